@@ -1,0 +1,1 @@
+"""Text in, judgement out. Nothing in this package imports Django."""

@@ -1,0 +1,1 @@
+"""Data sets, sampling, training loops, calibration and evaluation."""
