@@ -1,0 +1,97 @@
+"""A desk's characteristic phrases (Takei et al., section 3.2) and its incident words."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+from importlib.resources import files
+
+from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
+
+from classifier.judgement import PhraseKind, PhraseSpan
+from classifier.signals.titles import WordEdges, evidence_needed, has_evidence
+from classifier.text.normalise import searchable
+
+_Hit = tuple[int, int, PhraseKind]  # start and end in the normalised text
+
+
+class Lexicon:
+    def __init__(
+        self, phrases: Mapping[PhraseKind, Iterable[str]], incident_words: Iterable[str]
+    ) -> None:
+        self._entries = [
+            (phrase, PhraseKind(kind))
+            for kind, listed in phrases.items()
+            for phrase in _folded(listed)
+            if len(phrase) > 1
+        ]
+        self._phrases = AhoCorasick(
+            [phrase for phrase, _ in self._entries], implementation=Implementation.ContiguousNFA
+        )
+        self._incident_words = AhoCorasick(_folded(incident_words), MatchKind.LeftmostLongest)
+
+    def find_phrases(self, text: str) -> tuple[PhraseSpan, ...]:
+        """The titles and idioms in a post, in order, with offsets into `text`."""
+        post = searchable(text)
+        candidates = self._phrases.find_matches_as_indexes(post.text, overlapping=True)
+        if not candidates:
+            return ()
+        edges = WordEdges(post.text)
+        hits = []
+        for index, start, end in candidates:
+            phrase, kind = self._entries[index]
+            if kind is PhraseKind.IDIOM:  # a stem, so it may end anywhere
+                counts = edges.is_edge(start)
+            else:
+                names_incident = bool(self.incident_spans(phrase))
+                needed = evidence_needed(phrase, names_incident=names_incident)
+                counts = has_evidence(needed, post.text, start, end) and edges.is_whole(start, end)
+            if counts:
+                hits.append((start, end, kind))
+        spans = [(kind, *post.source_span(start, end)) for start, end, kind in _outermost(hits)]
+        return tuple(PhraseSpan(kind, text[start:end], start, end) for kind, start, end in spans)
+
+    def has_incident_word(self, text: str) -> bool:
+        return bool(self.incident_spans(searchable(text).text))
+
+    def incident_spans(self, normalised: str) -> list[tuple[int, int]]:
+        """Where the incident words stand in a text that is already normalised."""
+        matches = self._incident_words.find_matches_as_indexes(normalised)
+        return [(start, end) for _, start, end in matches]
+
+
+def _folded(entries: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(folded for entry in entries if (folded := searchable(entry).text)))
+
+
+def _outermost(hits: list[_Hit]) -> list[_Hit]:
+    """Drops a title inside any longer phrase, and an idiom inside a longer idiom."""
+    kept = []
+    widest = (0, 0)
+    idioms_end = 0
+    for start, end, kind in sorted(hits, key=lambda hit: (hit[0], -hit[1], hit[2])):
+        if end > widest[1]:
+            widest = (start, end)
+        if kind is PhraseKind.IDIOM:
+            if end > idioms_end:
+                kept.append((start, end, kind))
+                idioms_end = end
+        elif (start, end) == widest:
+            kept.append((start, end, kind))
+    return kept
+
+
+def _starter_list(name: str) -> tuple[str, ...]:
+    lines = (files("classifier.starter") / name).read_text("utf-8").splitlines()
+    return tuple(entry for line in lines if (entry := line.strip()) and entry[0] != "#")
+
+
+def starter_phrases() -> dict[PhraseKind, tuple[str, ...]]:
+    return {kind: _starter_list(f"phrases/{kind}.txt") for kind in PhraseKind}
+
+
+def starter_incident_words() -> tuple[str, ...]:
+    return _starter_list("incident-words.txt")
+
+
+@cache
+def starter_lexicon() -> Lexicon:
+    return Lexicon(starter_phrases(), starter_incident_words())

@@ -1,0 +1,59 @@
+"""What a query means, whatever way it was typed."""
+
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+
+from classifier.text.normalise import fold_kana, searchable
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    text: str  # folded, never empty; holds when it is a substring of the folded post
+
+
+@dataclass(frozen=True, slots=True)
+class Not:
+    part: "Query"
+
+
+@dataclass(frozen=True, slots=True)
+class And:
+    parts: tuple["Query", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Or:
+    parts: tuple["Query", ...]
+
+
+Query = Term | Not | And | Or
+
+
+def fold(text: str) -> str:
+    """The form in which terms and posts are compared."""
+    return fold_kana(searchable(text).text)
+
+
+def holds(query: Query, present: Container[str]) -> bool:
+    """Whether a post that contains exactly the terms in `present` matches."""
+    match query:
+        case Term(text):
+            return text in present
+        case Not(part):
+            return not holds(part, present)
+        case And(parts):
+            return all(holds(part, present) for part in parts)
+        case Or(parts):
+            return any(holds(part, present) for part in parts)
+
+
+def terms(query: Query, *, wanted: bool = True) -> Iterator[tuple[str, bool]]:
+    """Each term, and whether the query looks for it (True) or excludes it (False)."""
+    match query:
+        case Term(text):
+            yield text, wanted
+        case Not(part):
+            yield from terms(part, wanted=not wanted)
+        case And(parts) | Or(parts):
+            for part in parts:
+                yield from terms(part, wanted=wanted)

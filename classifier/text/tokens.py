@@ -1,0 +1,57 @@
+"""Words, by MeCab with UniDic. Pass normalised text: MeCab stops at a NUL."""
+
+import threading
+from dataclasses import dataclass
+
+import fugashi
+import unidic_lite
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    surface: str
+    lemma: str
+    pos: tuple[str, ...]  # broadest first: ("名詞", "固有名詞", "地名", "一般")
+    form: str  # of a word that inflects, such as 仮定形; otherwise empty
+    known: bool  # whether the dictionary has it
+    start: int
+    end: int
+
+
+class _PerThread(threading.local):
+    """A tagger's next parse overwrites the nodes of its last, so threads cannot share one."""
+
+    def __init__(self) -> None:
+        # Named outright, because fugashi prefers the full UniDic wherever that is installed.
+        folder = unidic_lite.DICDIR
+        self.tagger = fugashi.Tagger(f'-Owakati -r "{folder}/mecabrc" -d "{folder}"')
+
+
+_thread = _PerThread()
+
+
+def tokenise(text: str) -> list[Token]:
+    tokens = []
+    end = 0
+    for node in _thread.tagger(text):
+        feature = node.feature
+        start = text.index(node.surface, end)
+        end = start + len(node.surface)
+        tokens.append(
+            Token(
+                surface=node.surface,
+                # UniDic glosses loanwords: スーパーマン-superman.
+                lemma=(feature.lemma or "").partition("-")[0] or node.surface,
+                pos=tuple(level for level in feature[:4] if level != "*"),
+                form=feature.cForm.partition("-")[0].strip("*"),
+                known=not node.is_unk,
+                start=start,
+                end=end,
+            )
+        )
+    return tokens
+
+
+def words(text: str) -> list[str]:
+    """The surfaces of `tokenise`, several times faster."""
+    return _thread.tagger.parse(text).split()
