@@ -1,0 +1,33 @@
+"""The entry point behind `hinomi`, `python manage.py` and `python -m newsroom`."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from tempfile import TemporaryDirectory
+
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line
+
+
+@contextmanager
+def throw_away_home() -> Iterator[None]:
+    """Chosen before the settings are read, so that a demo cannot touch a real desk's data."""
+    with TemporaryDirectory(prefix="hinomi-demo-") as home:
+        os.environ.update(HINOMI_HOME=home, HINOMI_DEMO="true")
+        for name in ("DATABASE_URL", "REDIS_URL", "HINOMI_SECRET_KEY"):
+            os.environ.pop(name, None)
+        yield
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "newsroom.config.settings"
+    with throw_away_home() if sys.argv[1:2] == ["demo"] else nullcontext():
+        try:
+            execute_from_command_line(["hinomi", *sys.argv[1:]])
+        except ImproperlyConfigured as error:
+            sys.exit(f"Error: {error}")
+
+
+if __name__ == "__main__":
+    main()

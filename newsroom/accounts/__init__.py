@@ -1,0 +1,1 @@
+"""Users, their roles and the first-run set-up."""

@@ -1,0 +1,53 @@
+"""Who may open what: every view needs a login, and `role_required` asks for more."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth import middleware
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django_htmx.middleware import HtmxDetails
+
+from newsroom.accounts.models import Role, User
+
+View = Callable[..., HttpResponseBase]
+
+
+class DeskRequest(HttpRequest):
+    """The request as a view behind `role_required` gets it."""
+
+    user: User
+    htmx: HtmxDetails
+
+
+def ask_for_login(request: HttpRequest) -> HttpResponse:
+    if HtmxDetails(request):
+        # htmx would follow a redirect and take the login page for a saved verdict.
+        return HttpResponse(status=401)
+    return redirect_to_login(request.get_full_path())
+
+
+class LoginRequiredMiddleware(middleware.LoginRequiredMiddleware):
+    def handle_no_permission(self, request: HttpRequest, view_func: View) -> Any:
+        return ask_for_login(request)
+
+
+def role_required(role: Role) -> Callable[[View], View]:
+    """Let in `role` and those above it. The view keeps its rule as `required_role`."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+            if not request.user.is_authenticated:
+                return ask_for_login(request)
+            if request.user.role < role:
+                raise PermissionDenied
+            return view(request, *args, **kwargs)
+
+        guarded.required_role = role  # type: ignore[attr-defined]
+        return guarded
+
+    return decorate

@@ -1,0 +1,20 @@
+from django.contrib import admin
+from django.contrib.auth import admin as auth_admin
+from django.contrib.auth.models import Group
+
+from newsroom.accounts.models import User
+
+admin.site.site_header = admin.site.site_title = "Hinomi"
+admin.site.unregister(Group)  # roles take the place of groups
+
+
+@admin.register(User)
+class UserAdmin(auth_admin.UserAdmin):
+    list_display = ["username", "role", "is_active", "last_login"]
+    list_filter = ["role", "is_active"]
+    filter_horizontal = []
+    fieldsets = [
+        (None, {"fields": ["username", "password", "role", "is_active"]}),
+        (None, {"fields": ["last_name", "first_name", "email"]}),
+    ]
+    add_fieldsets = ((None, {"fields": ("username", "role", "password1", "password2")}),)

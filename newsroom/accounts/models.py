@@ -1,0 +1,49 @@
+from typing import Any, ClassVar
+
+from django.contrib.auth import models as auth
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+
+class Role(models.IntegerChoices):
+    """Each role may do all that the lower ones may."""
+
+    EDITOR = 1, _("Editor")
+    TEAM_LEAD = 2, _("Team lead")
+    ADMIN = 3, _("Admin")
+
+
+class UserManager(auth.UserManager["User"]):
+    def create_superuser(self, *args: Any, **fields: Any) -> "User":
+        return super().create_superuser(*args, **fields | {"role": Role.ADMIN})
+
+
+class User(auth.AbstractUser):
+    role = models.PositiveSmallIntegerField(_("role"), choices=Role, default=Role.EDITOR)
+
+    objects: ClassVar[UserManager] = UserManager()
+
+    def save(self, **options: Any) -> None:  # type: ignore[override]
+        # The role alone decides; Django's admin site reads these two flags.
+        self.is_staff = self.is_superuser = self.is_admin
+        if "role" in (changed := options.get("update_fields") or ()):
+            options["update_fields"] = {*changed, "is_staff", "is_superuser"}
+        super().save(**options)
+
+    @property
+    def is_team_lead(self) -> bool:
+        return self.role >= Role.TEAM_LEAD
+
+    @property
+    def is_admin(self) -> bool:
+        return self.role >= Role.ADMIN
+
+
+class SetupLink(models.Model):
+    """A link that creates the first admin. Only a digest of its token is kept."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"Set-up link of {self.created_at:%Y-%m-%d %H:%M}"

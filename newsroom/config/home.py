@@ -1,0 +1,32 @@
+"""The data folder: the embedded database, the embedded queue and the secret key."""
+
+import secrets
+from pathlib import Path
+
+from django.core.exceptions import ImproperlyConfigured
+from filelock import FileLock
+from platformdirs import user_data_path
+
+
+def open_home(chosen: str) -> Path:
+    home = Path(chosen).expanduser().resolve() if chosen else user_data_path("hinomi")
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # SQLite would create its file readable by all, and an existing folder may be as well.
+        if not (database := home / "hinomi.sqlite3").exists():
+            database.touch(mode=0o600)
+    except OSError as error:
+        raise ImproperlyConfigured(
+            f"Cannot use {home} as the data folder ({error.strerror}). Set HINOMI_HOME to another."
+        ) from error
+    return home
+
+
+def secret_key(home: Path) -> str:
+    """Generated at the first start and kept, so that logins outlive a restart."""
+    file = home / "secret-key"
+    with FileLock(home / "secret-key.lock"):
+        if not file.exists() or not file.stat().st_size:
+            file.touch(mode=0o600)
+            file.write_text(secrets.token_urlsafe(50))
+        return file.read_text().strip()

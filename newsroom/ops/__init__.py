@@ -1,0 +1,1 @@
+"""Starting the desk and telling how it is."""

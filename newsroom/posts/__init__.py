@@ -1,0 +1,1 @@
+"""Posts and the editors' verdicts on them."""

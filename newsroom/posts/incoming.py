@@ -1,0 +1,65 @@
+"""The one shape that every source gives its posts."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Literal
+
+from classifier.labels import Category, Reason, Verdict
+
+MAX_TEXT_LENGTH = 30_000  # code points; the longest posts on X have 25,000
+MAX_ID_LENGTH = 500
+MAX_NAME_LENGTH = 200
+MAX_NETWORK_LENGTH = 32
+MAX_URL_LENGTH = 2_000
+UNKNOWN_NETWORK = "other"
+
+
+class InvalidPost(ValueError):
+    """The message names the cause, for whoever sent the post."""
+
+
+@dataclass(frozen=True, slots=True)
+class Media:
+    kind: Literal["image", "video"]
+    url: str
+    preview_url: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class IncomingPost:
+    """Raises `InvalidPost` past a limit. Without an id, it gets one from author, time and text."""
+
+    text: str
+    id: str = ""
+    network: str = UNKNOWN_NETWORK
+    created_at: datetime | None = None  # with a zone
+    author: str = ""  # the handle, without @
+    author_name: str = ""
+    author_created_at: datetime | None = None
+    url: str = ""
+    media: tuple[Media, ...] = ()
+    sensitive: bool = False
+    lat: float | None = None
+    lon: float | None = None
+    repost_count: int = 0
+    # Only a labelled file has these.
+    label: Verdict | None = None
+    category: Category | None = None
+    reason: Reason | None = None
+
+    def __post_init__(self) -> None:
+        for name, limit in (
+            ("text", MAX_TEXT_LENGTH),
+            ("id", MAX_ID_LENGTH),
+            ("network", MAX_NETWORK_LENGTH),
+            ("author", MAX_NAME_LENGTH),
+            ("author_name", MAX_NAME_LENGTH),
+            ("url", MAX_URL_LENGTH),
+        ):
+            if (length := len(getattr(self, name))) > limit:
+                raise InvalidPost(f'"{name}" has {length:,} characters; the limit is {limit:,}')
+        if not self.id:
+            time = self.created_at.astimezone(UTC).isoformat() if self.created_at else ""
+            content = "\n".join((self.author, time, self.text)).encode(errors="replace")
+            object.__setattr__(self, "id", hashlib.blake2b(content, digest_size=12).hexdigest())

@@ -1,0 +1,1 @@
+"""The desk's keyword queries, phrases and incident words."""

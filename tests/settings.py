@@ -1,0 +1,14 @@
+"""The real settings, in a data folder of their own."""
+
+import os
+from tempfile import TemporaryDirectory
+
+_home = TemporaryDirectory(prefix="hinomi-test-")
+for _name in [name for name in os.environ if name.startswith("HINOMI_")]:
+    del os.environ[_name]
+# Tests must never reach the desk that the developer's shell points at.
+os.environ.update(HINOMI_HOME=_home.name, DATABASE_URL="", REDIS_URL="")
+
+from newsroom.config.settings import *  # noqa: E402, F403
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
