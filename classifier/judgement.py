@@ -25,7 +25,7 @@ class Judgement:
     score: float
     lead: bool
     verdict: Verdict
-    category: Category
+    category: Category | None  # None if there is nothing to read, or the model has no such head
     # One weight per code point, summing to 1; None where the attention network did not read it.
     attention: tuple[float, ...] | None = None
     phrases: tuple[PhraseSpan, ...] = ()

@@ -1,0 +1,52 @@
+"""A post as the networks see it."""
+
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classifier.judgement import PhraseSpan
+from classifier.text.tokens import tokenise
+
+# Twice a full-length Japanese post on X. A longer text is read in windows of this size.
+WINDOW = 280
+
+
+class Flags(NamedTuple):
+    """The second paper's four extra inputs, in its order."""
+
+    tv: bool = False
+    virtual: bool = False
+    idiom: bool = False
+    hypothesis: bool = False
+
+    @classmethod
+    def of(cls, phrases: Iterable[PhraseSpan], hypothesis: bool = False) -> Self:
+        return cls(**{phrase.kind.value: True for phrase in phrases}, hypothesis=hypothesis)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    text: str  # normalised by `readable`, at most WINDOW long
+    flags: Flags = Flags()  # noqa: RUF009 - a tuple is immutable
+
+    @cached_property
+    def words(self) -> NDArray[np.int32]:
+        """A row per word: the hashes of its surface and its lemma, and where it ends."""
+        rows = [(word_hash(t.surface), word_hash(t.lemma), t.end) for t in tokenise(self.text)]
+        return np.array(rows, np.int32).reshape(-1, 3)
+
+
+def word_hash(word: str) -> int:
+    return zlib.crc32(word.encode()) - 2**31
+
+
+def code_points(posts: Sequence[Evidence]) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
+    """All the posts' characters end to end, and each post's length."""
+    joined = "".join(post.text for post in posts)
+    lengths = np.fromiter((len(post.text) for post in posts), np.int64, len(posts))
+    return np.frombuffer(joined.encode("utf-32-le"), np.uint32), lengths

@@ -1,0 +1,77 @@
+"""What the three networks have in common: how they are called and what their outputs mean."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from classifier.labels import Category, Reason, Verdict
+from classifier.models.evidence import Evidence
+
+# A row of logits holds verdicts, then categories, then reasons. The papers' networks stop after
+# the first two: lead or not.
+VERDICTS = (Verdict.LEAD, Verdict.NOISE, Verdict.RELAY)
+CATEGORIES = tuple(Category)
+REASONS = tuple(Reason)
+VERDICT_COLUMNS = slice(0, len(VERDICTS))
+CATEGORY_COLUMNS = slice(VERDICT_COLUMNS.stop, VERDICT_COLUMNS.stop + len(CATEGORIES))
+REASON_COLUMNS = slice(CATEGORY_COLUMNS.stop, CATEGORY_COLUMNS.stop + len(REASONS))
+BINARY_OUTPUTS = 2
+ALL_OUTPUTS = REASON_COLUMNS.stop
+
+
+@dataclass(frozen=True)
+class Output:
+    logits: Tensor  # (posts, outputs)
+    attention: Tensor | None = None  # (posts, longest text), zero past each text's end
+
+
+def lead_log_odds(logits: Tensor) -> Tensor:
+    verdicts = logits[..., VERDICT_COLUMNS]
+    return verdicts[..., 0] - verdicts[..., 1:].logsumexp(-1)
+
+
+class Network(nn.Module, ABC):
+    config: Any  # a frozen dataclass of plain values, saved on the model card
+    # How many characters, padding included, to judge at a time.
+    characters_per_batch = 200_000
+    # Whether a batch costs as much as its longest text, so that training should sort by length.
+    pads = False
+
+    @abstractmethod
+    def encode(self, posts: Sequence[Evidence]) -> tuple[Tensor, ...]:
+        """The arguments of `forward`."""
+
+    def read(self, posts: Sequence[Evidence]) -> Output:
+        device = next(self.parameters()).device
+        output: Output = self(*(tensor.to(device) for tensor in self.encode(posts)))
+        return output
+
+    @torch.inference_mode()
+    def judge(self, posts: Sequence[Evidence]) -> Output:
+        """Read any number of posts (at least one), in batches of like length."""
+        self.eval()
+        logits = attention = None
+        for batch in self._batches(posts):
+            output = self.read([posts[index] for index in batch])
+            if logits is None:
+                logits = torch.empty(len(posts), output.logits.shape[1])
+            logits[batch] = output.logits.cpu()
+            if output.attention is not None:
+                if attention is None:  # the first batch holds the longest text
+                    attention = torch.zeros(len(posts), output.attention.shape[1])
+                attention[batch, : output.attention.shape[1]] = output.attention.cpu()
+        if logits is None:
+            raise ValueError("there are no posts to judge")
+        return Output(logits, attention)
+
+    def _batches(self, posts: Sequence[Evidence]) -> Iterator[list[int]]:
+        order = sorted(range(len(posts)), key=lambda index: -len(posts[index].text))
+        start = 0
+        while start < len(order):
+            size = max(self.characters_per_batch // max(len(posts[order[start]].text), 1), 1)
+            yield order[start : start + size]
+            start += size

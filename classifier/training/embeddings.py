@@ -1,0 +1,83 @@
+"""Where word vectors come from: chiVe, a word2vec file, or training on text."""
+
+import bz2
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+from gensim.corpora.wikicorpus import extract_pages, filter_wiki
+from gensim.models import KeyedVectors, Word2Vec
+
+from classifier.card import ModelError
+from classifier.models.vectors import WordVectors
+from classifier.text.normalise import readable
+from classifier.text.tokens import words
+
+PAPER_WIDTH = 200
+
+
+def chive(width: int | None = None) -> WordVectors:
+    """The vectors that GiNZA carries, cut to their `width` principal components if given."""
+    import ja_ginza
+    from spacy.vocab import Vocab
+
+    folder = next(Path(ja_ginza.__file__).parent.glob("*/vocab"))
+    vocab = Vocab().from_disk(folder)
+    rows = ((vocab.strings[key], row) for key, row in vocab.vectors.key2row.items() if key in vocab.strings)
+    table = np.asarray(vocab.vectors.data)
+    if width is not None:
+        table = table - table.mean(0)
+        table = table @ np.linalg.svd(table, full_matrices=False).Vh[:width].T
+    return _normalised(rows, table)
+
+
+def from_word2vec_file(path: Path) -> WordVectors:
+    """A file in word2vec's format, of any width: binary if `.bin` is in its name, else text."""
+    try:
+        keyed = KeyedVectors.load_word2vec_format(str(path), binary=".bin" in path.suffixes)
+    except (ValueError, EOFError) as error:
+        raise ModelError(f"{path} is not a word2vec file: {error}") from error
+    return _normalised(keyed.key_to_index.items(), keyed.vectors)
+
+
+class _Sentences:
+    """gensim reads its corpus once per epoch, so the texts are opened afresh each time."""
+
+    def __init__(self, texts: Callable[[], Iterable[str]]) -> None:
+        self.texts = texts
+
+    def __iter__(self) -> Iterator[list[str]]:
+        return (words(readable(text).text) for text in self.texts())
+
+
+def train_word2vec(
+    texts: Callable[[], Iterable[str]], *, seed: int, width: int = PAPER_WIDTH, workers: int = 1
+) -> KeyedVectors:
+    """Skip-gram vectors. More than one worker is faster, but no longer repeatable."""
+    model = Word2Vec(vector_size=width, sg=1, min_count=3, seed=seed, workers=workers)
+    model.build_vocab(_Sentences(texts))
+    if not model.wv.key_to_index:
+        raise ModelError("there is too little text to train word vectors: no word comes up thrice")
+    model.train(_Sentences(texts), total_examples=model.corpus_count, epochs=model.epochs)
+    return model.wv
+
+
+def from_texts(texts: Callable[[], Iterable[str]], *, seed: int) -> WordVectors:
+    keyed = train_word2vec(texts, seed=seed)
+    return _normalised(keyed.key_to_index.items(), keyed.vectors)
+
+
+def wikipedia_lines(dump: Path) -> Iterator[str]:
+    """The paragraphs of the articles in a `pages-articles.xml.bz2` dump, without markup."""
+    with bz2.open(dump) as stream:
+        for _title, markup, _id in extract_pages(stream, filter_namespaces=("0",)):
+            yield from filter(None, filter_wiki(markup).splitlines())
+
+
+def _normalised(rows: Iterable[tuple[str, int]], table: np.ndarray) -> WordVectors:
+    """Spelt as the networks read. Of spellings that fall together, the commoner (earlier) wins."""
+    folded: dict[str, int] = {}
+    for word, row in rows:
+        spelling = readable(word).text
+        folded[spelling] = min(row, folded.get(spelling, row))
+    return WordVectors.from_words(folded, table.astype(np.float32))

@@ -1,0 +1,83 @@
+"""The one training loop."""
+
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from classifier.training.progress import Listener, Step
+
+# Batches are cut from pools sorted by length: little padding, and new company every epoch.
+BATCHES_PER_POOL = 20
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """Defaults are the first paper's: plain Adam, in batches of 200."""
+
+    epochs: int
+    batch: int = 200
+    learning_rate: float = 1e-3
+    weight_decay: float = 0.0
+    anneal: bool = False  # warm up, then fall to zero
+    clip: float | None = None
+
+
+def shuffled_batches(
+    indexes: Sequence[int], size: int, lengths: Sequence[int] | None, rng: random.Random
+) -> list[list[int]]:
+    order = rng.sample(indexes, len(indexes))
+    batches = []
+    for start in range(0, len(order), size * BATCHES_PER_POOL):
+        pool = order[start : start + size * BATCHES_PER_POOL]
+        if lengths is not None:
+            pool.sort(key=lengths.__getitem__)
+        batches += [pool[first : first + size] for first in range(0, len(pool), size)]
+    rng.shuffle(batches)
+    return [batch for batch in batches if len(batch) > 1]  # batch normalisation needs two
+
+
+def fit(
+    module: nn.Module,
+    loss_of: Callable[[list[int]], Tensor],
+    draw_epoch: Callable[[random.Random], Sequence[int]],
+    schedule: Schedule,
+    *,
+    lengths: Sequence[int] | None,
+    seed: int,
+    stage: str,
+    listener: Listener,
+) -> None:
+    """Train on the indexes that `draw_epoch` picks, batched by `lengths` if they are given."""
+    rng = random.Random(seed)
+    torch.manual_seed(seed)
+    torch.set_flush_denormal(True)  # an LSTM's vanishing gradients are otherwise slow to multiply
+    batches = [
+        batch
+        for _ in range(schedule.epochs)
+        for batch in shuffled_batches(draw_epoch(rng), schedule.batch, lengths, rng)
+    ]
+    module.to("cuda" if torch.cuda.is_available() else "cpu").train()
+    optimiser = torch.optim.AdamW(
+        module.parameters(), schedule.learning_rate, weight_decay=schedule.weight_decay, fused=True
+    )
+    rates = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: _annealed(step, len(batches)) if schedule.anneal else 1.0
+    )
+    for done, batch in enumerate(batches, 1):
+        loss = loss_of(batch)
+        optimiser.zero_grad()
+        torch.autograd.backward(loss)
+        if schedule.clip is not None:
+            nn.utils.clip_grad_norm_(module.parameters(), schedule.clip)
+        optimiser.step()
+        rates.step()
+        listener(Step(stage, done, len(batches), loss.item()))
+    module.cpu().eval()
+
+
+def _annealed(step: int, steps: int) -> float:
+    warm_up = steps // 20 + 1
+    return min((step + 1) / warm_up, (steps - step) / max(steps - warm_up, 1))

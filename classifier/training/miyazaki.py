@@ -1,0 +1,90 @@
+"""The first paper's six models, trained with its settings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+
+from classifier.labels import Example, Verdict
+from classifier.models.attention import (
+    Attention,
+    AttentionConfig,
+    AttentionNetwork,
+    character_table,
+)
+from classifier.models.evidence import WINDOW, Evidence
+from classifier.text.normalise import readable
+from classifier.training.checkpoints import Checkpoints
+from classifier.training.lessons import Lessons, teach
+from classifier.training.loop import Schedule
+from classifier.training.pretraining import adopt_reading, pretrain
+from classifier.training.progress import Listener, silent
+
+SCHEDULE = Schedule(epochs=10)
+
+
+@dataclass(frozen=True)
+class Variant:
+    attention: Attention = Attention.MEAN_VECTOR
+    pretrained: bool = True
+
+
+VARIANTS = {
+    "Without attention": Variant(Attention.NONE, pretrained=False),
+    "Without attention + multi-task": Variant(Attention.NONE),
+    "FinalState": Variant(Attention.FINAL_STATE, pretrained=False),
+    "FinalState + multi-task": Variant(Attention.FINAL_STATE),
+    "MeanVector": Variant(pretrained=False),
+    "MeanVector + multi-task": Variant(),
+}
+
+
+def characters_only(texts: Sequence[str]) -> list[Evidence]:
+    return [Evidence(readable(text).text[:WINDOW]) for text in texts]
+
+
+class Trainer:
+    """Trains any of the variants on one data set and seed. They share one pre-training."""
+
+    def __init__(
+        self,
+        examples: Sequence[Example],
+        checkpoints: Checkpoints,
+        *,
+        name: str,
+        seed: int,
+        listener: Listener = silent,
+    ) -> None:
+        examples = [example for example in examples if example.verdict != Verdict.RELAY]
+        self.lessons = Lessons.of(characters_only([e.text for e in examples]), examples)
+        self.characters = character_table(post.text for post in self.lessons.posts)
+        self.checkpoints, self.name, self.seed, self.listener = checkpoints, name, seed, listener
+
+    def train(self, variant: Variant) -> AttentionNetwork:
+        network = self._untrained(variant.attention)
+        task = "multi-task" if variant.pretrained else "single-task"
+        stage = f"{self.name}, seed {self.seed}: attention {variant.attention}, {task}"
+
+        def train() -> None:
+            if variant.pretrained:
+                adopt_reading(network, self._pretrained())
+            teach(
+                network, self.lessons, SCHEDULE, seed=self.seed, stage=stage, listener=self.listener
+            )
+
+        return self.checkpoints.trained(stage, network, train)
+
+    def _pretrained(self) -> AttentionNetwork:
+        network = self._untrained(Attention.NONE)
+        stage = f"{self.name}, seed {self.seed}: pre-training"
+        return self.checkpoints.trained(
+            stage,
+            network,
+            lambda: pretrain(
+                network, self.lessons.posts, seed=self.seed, stage=stage, listener=self.listener
+            ),
+        )
+
+    def _untrained(self, attention: Attention) -> AttentionNetwork:
+        torch.manual_seed(self.seed)
+        return AttentionNetwork(AttentionConfig(self.characters, attention))
