@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from classifier.signals.lexicon import Lexicon
-from classifier.text.normalise import readable
 from classifier.text.tokens import Token, tokenise
 
 MAX_SENTENCE = 300  # characters; a longer run without a full stop is read in pieces
@@ -18,11 +17,8 @@ _MAYBE_CONDITIONAL = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
-    """Spans and tokens count from the sentence's start, which is `offset` into `post`."""
-
     text: str
-    post: str  # normalised
-    offset: int
+    offset: int  # into the post; the spans and tokens below count from here
     incident_spans: list[tuple[int, int]]
     tokens: list[Token]
     conditionals: list[Token]
@@ -36,8 +32,8 @@ def _is_conditional(token: Token) -> bool:
     return token.surface == "場合"
 
 
-def candidate_sentences(text: str, lexicon: Lexicon) -> Iterator[Sentence]:
-    post = readable(text).text
+def candidate_sentences(post: str, lexicon: Lexicon) -> Iterator[Sentence]:
+    """`post` is normalised."""
     if not lexicon.incident_spans(post):
         return
     for match in _SENTENCE.finditer(post):
@@ -45,4 +41,4 @@ def candidate_sentences(text: str, lexicon: Lexicon) -> Iterator[Sentence]:
         if (spans := lexicon.incident_spans(sentence)) and _MAYBE_CONDITIONAL.search(sentence):
             tokens = tokenise(sentence)
             if conditionals := [token for token in tokens if _is_conditional(token)]:
-                yield Sentence(sentence, post, match.start(), spans, tokens, conditionals)
+                yield Sentence(sentence, match.start(), spans, tokens, conditionals)

@@ -6,7 +6,8 @@ from enum import StrEnum
 from classifier.signals.conditionals import Sentence, candidate_sentences
 from classifier.signals.lexicon import Lexicon
 from classifier.signals.parsers import DEFAULT_PARSER, Chunk, Parser, parser_named
-from classifier.signals.supposition import Link, is_supposition
+from classifier.signals.supposition import Link, is_supposition, testimony
+from classifier.text.normalise import readable
 
 
 class Rule(StrEnum):
@@ -14,9 +15,9 @@ class Rule(StrEnum):
     SUPPOSITION = "supposition"  # that, unless it is a discovery or a guess about something seen
 
 
-def needs_parse(text: str, lexicon: Lexicon) -> bool:
-    """False where the post cannot be hypothetical under either rule."""
-    return any(candidate_sentences(text, lexicon))
+def needs_parse(text: str, lexicon: Lexicon, *, rule: Rule = Rule.PAPER) -> bool:
+    """Whether `is_hypothetical` would call the parser. The default covers both rules."""
+    return any(_questions(text, lexicon, Rule(rule)))
 
 
 def is_hypothetical(
@@ -27,12 +28,10 @@ def is_hypothetical(
     parser: str | Parser = DEFAULT_PARSER,
 ) -> list[bool]:
     parse = parser_named(parser) if isinstance(parser, str) else parser
-    # The words alone settle which pairs could count, so the parser is asked only about those.
     pending = [
         (number, sentence, links)
         for number, text in enumerate(texts)
-        for sentence in candidate_sentences(text, lexicon)
-        if (links := list(_possible_links(sentence, lexicon, Rule(rule))))
+        for sentence, links in _questions(text, lexicon, Rule(rule))
     ]
     flags = [False] * len(texts)
     if pending:
@@ -42,12 +41,21 @@ def is_hypothetical(
     return flags
 
 
-def _possible_links(sentence: Sentence, lexicon: Lexicon, rule: Rule) -> Iterator[Link]:
-    for start, _ in sentence.incident_spans:
-        for conditional in sentence.conditionals:
-            link = Link(sentence, start, conditional)
-            if rule is Rule.PAPER or is_supposition(link, lexicon):
-                yield link
+def _questions(text: str, lexicon: Lexicon, rule: Rule) -> Iterator[tuple[Sentence, list[Link]]]:
+    """The words alone settle which pairs could count, so the parser is asked only about those."""
+    post = readable(text).text
+    sentences = list(candidate_sentences(post, lexicon))
+    witnessed = testimony(post, lexicon) if sentences else []
+    for sentence in sentences:
+        links = [
+            Link(sentence, start, end, conditional)
+            for start, end in sentence.incident_spans
+            for conditional in sentence.conditionals
+        ]
+        if rule is Rule.SUPPOSITION:
+            links = [link for link in links if is_supposition(link, witnessed)]
+        if links:
+            yield sentence, links
 
 
 def _is_linked(link: Link, chunks: Sequence[Chunk]) -> bool:

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cache
-from importlib.resources import files
 
 from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
 
 from classifier.judgement import PhraseKind, PhraseSpan
-from classifier.signals.titles import WordEdges, evidence_needed, has_evidence
+from classifier.signals.starter_lists import starter_incident_words, starter_phrases
+from classifier.signals.titles import Evidence, evidence_needed, has_evidence
+from classifier.signals.word_edges import WordEdges
 from classifier.text.normalise import searchable
+
+__all__ = ["Lexicon", "starter_incident_words", "starter_lexicon", "starter_phrases"]
 
 _Hit = tuple[int, int, PhraseKind]  # start and end in the normalised text
 
@@ -41,13 +44,19 @@ class Lexicon:
             if kind is PhraseKind.IDIOM:  # a stem, so it may end anywhere
                 counts = edges.is_edge(start)
             else:
-                names_incident = bool(self.incident_spans(phrase))
-                needed = evidence_needed(phrase, names_incident=names_incident)
+                needed = self._evidence_needed(phrase)
                 counts = has_evidence(needed, post.text, start, end) and edges.is_whole(start, end)
             if counts:
                 hits.append((start, end, kind))
         spans = [(kind, *post.source_span(start, end)) for start, end, kind in _outermost(hits)]
         return tuple(PhraseSpan(kind, text[start:end], start, end) for kind, start, end in spans)
+
+    def evidence_needed(self, title: str) -> Evidence:
+        """What a post must show for this title to count, for telling whoever adds it."""
+        return self._evidence_needed(searchable(title).text)
+
+    def _evidence_needed(self, normalised: str) -> Evidence:
+        return evidence_needed(normalised, names_incident=bool(self.incident_spans(normalised)))
 
     def has_incident_word(self, text: str) -> bool:
         return bool(self.incident_spans(searchable(text).text))
@@ -77,19 +86,6 @@ def _outermost(hits: list[_Hit]) -> list[_Hit]:
         elif (start, end) == widest:
             kept.append((start, end, kind))
     return kept
-
-
-def _starter_list(name: str) -> tuple[str, ...]:
-    lines = (files("classifier.starter") / name).read_text("utf-8").splitlines()
-    return tuple(entry for line in lines if (entry := line.strip()) and entry[0] != "#")
-
-
-def starter_phrases() -> dict[PhraseKind, tuple[str, ...]]:
-    return {kind: _starter_list(f"phrases/{kind}.txt") for kind in PhraseKind}
-
-
-def starter_incident_words() -> tuple[str, ...]:
-    return _starter_list("incident-words.txt")
 
 
 @cache

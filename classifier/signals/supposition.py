@@ -15,73 +15,117 @@ from classifier.text.tokens import Token
 
 @dataclass(frozen=True, slots=True)
 class Link:
-    """An incident word and a conditional that share a chunk or a dependency."""
+    """An incident word and a conditional of one sentence, which the parser may find linked."""
 
     sentence: Sentence
     incident_start: int
+    incident_end: int
     conditional: Token
 
 
-# Each of these is matched against the text up to the end of the conditional.
+# These are matched against the condition: the text up to the end of the conditional.
 _SET_PHRASE = re.compile(
-    r"(?:と|って|か)(?:思|おも)(?:っ(?:て|てい)?たら|えば|うと)$"  # "I thought X, but"
-    r"|(?:そう|と|って|で)(?:[い言]えば|[い言]うと|[い言]ったら)$"
-    r"|(?:もしか|ひょっと)(?:したら|すると)$|に(?:よると|よれば)$|から(?:すると|したら)$"
-    r"|(?:よ|良|よろし)(?:かったら|ければ)$|(?:気[づ付]|気が[つ付])(?:いたら|けば|くと)$"
+    r"(?:(?:と|って|か)(?:思|おも)(?:っ(?:て|てい)?たら|えば|うと)"  # "I thought X, but"
+    r"|(?:そう|と|って|で)[い言](?:えば|うと|ったら)|(?:もしか|ひょっと)(?:したら|すると)"
+    r"|によ(?:ると|れば)|比べ(?:ると|れば|たら)|から(?:すると|したら)|だけなら"
+    r"|(?:よ|良|よろし)(?:かったら|ければ)|気(?:[づ付]|が[つ付])(?:いたら|けば|くと))$"
+)
+# 停電が直ったら and このまま揺れたら take the incident itself for granted.
+_UNDER_WAY = re.compile(
+    r"(?:収ま|治ま|おさま|終わ|落ち着|復旧|解除|解消|再開|鎮火|直|止[んめ]|やん|続|長引)[ぁ-ん]{1,5}$"
+    r"|このまま|これ以上|これだけ|こんなに|[てで]い?る[のん]?なら$"
 )
 _ONLY_SUPPOSES = re.compile(r"(?:なら|ば|ゃ|場合|だったら|でしたら|と(?:したら|すると))$")
+_LOOKING = re.compile(r"(?:[見み出]|着い|起き|開け|帰っ|[てで]い?)たら$|[見出]ると$")
 _IF = re.compile(r"もし(?!か|もし)|仮に|万が?一")
 
-_OBLIGATION = re.compile(r"(?:なら|いけ|だめ|ダメ)")  # 避難しなければならない
-_CLAUSE = re.compile(r"[、, ]*.[^、,。!? …]*")
+# And these against what follows it.
+_OBLIGATION = re.compile(r"なら|いけ|だめ|ダメ|[\W\d]|[なねw]|$")  # 避難しなければならない
+_CLAUSE = re.compile(r"[、, ]*.[^、,。!? ]*")
 _CLAUSE_TAIL = re.compile(
-    r"(?:んだ|んです|のだ)?(?:けど|けれど|ので|から|し|が|[よねなわぞのぁー〜っw.)])*$"
+    r"(?:(?<=[ただる])(?:んだ|んです|のだ|のか))?(?:けど|ので|から|んで|し|が)?[よねなわぞのぁーっw笑\W]{0,20}$"
 )
-_SUBORDINATE = re.compile(r"(?<=[ただるい])(?:けど|ので|から|んで|のに)")
+_SUBORDINATE = re.compile(r"(?<=[ただるい])(?:けど|ので|から|のに|と思)|\.\.|\(")
 _UNREAL_OUTCOME = re.compile(
-    r"だろ|でしょ|かも|はず|ところだった|どうし|どうな|どうす|(?:よ|良)かった"
+    r"だろ|でしょ|かも|はず|ところだった|どう[しなす]|(?:よ|良)かった|かな|そう(?!だった)|のに"
 )
-_REPORTED_OUTCOME = re.compile(r"(?:[たっ]|んだ|[てで]い?(?:る|ます)|中|なう|[てで])$")
+_FEARED_OUTCOME = re.compile(
+    r"(?:怖|こわ|危な|いけな|やば|ヤバ|まず)い|困る|こまる|大変|嫌|[いや]やだ"
+)
+_REPORTED_OUTCOME = re.compile(r"(?:た|[んい]だ|[てで]い?(?:る|ます)|中|なう)$")
+_COUNTERFACTUAL = re.compile(r"[てで]い?たら.+[てで]い?た")  # 燃えてたら死んでた
 
 _PERCEPTION = re.compile(
     r"(?:見え|みえ|聞こえ|きこえ)(?:る|た|て|ます)|(?:音|匂い|臭い|におい|ニオイ)が?(?:する|した|して|します|すご)"
     r"|(?:焦げ|こげ|ガス|煙)(?:臭|くさ)い|鳴って|鳴り(?:響|止ま|やま)|集まって|(?:すご|凄)い(?:音|煙|数)"
+    r"|空が(?:赤|真っ赤|明る|オレンジ)|騒がしい|人だかり|(?:動|進)[かま]ない|つかない"
 )
 _ASSERTED = re.compile(
-    r"(?:だ(?:[ー〜!。、 ]|$)|だ(?:けど|し)|なう|中|発生|!|か[な?]|\?|っぽい|で(?:電車|止|遅)"
+    r"(?:だ(?:[ー~!。、 ]|$)|だ(?:けど|し)|なう|中|発生|!|か[な?]|\?|っぽい|で(?:電車|止|遅)"
     r"|[がはも]?(?:すご|凄|やば|ヤバ|多い|うるさ)"
-    r"|[がはも]?(?:し|っ|き|来|出|あっ|起き|上がっ|いっぱい|たくさん来)?(?:て(?:る|い[るた]|た|ます)|た))"
+    r"|(?:[がはも](?:(?!たら|なら)\w){0,8}?|し|っ|き|来|出|起き)?(?:て(?:る|い[るた]|た|ます)|た(?![くい])))"
 )
-_NOT_ASSERTED = re.compile(r"ら|り|と|時|とき|場合|ことな|はず")
+_NOT_ASSERTED = re.compile(r"ら|り|と|時|とき|場合|ことな|はず|なら|後|あと")
 
 
-def is_supposition(link: Link, lexicon: Lexicon) -> bool:
-    text, conditional = link.sentence.text, link.conditional
-    condition = text[: conditional.end]
-    if _SET_PHRASE.search(condition) or _is_obligation(condition, text[conditional.end :]):
+def testimony(post: str, lexicon: Lexicon) -> list[int]:
+    """Where, in order, a normalised post senses something or states an incident as a fact."""
+    claims = [
+        *_PERCEPTION.finditer(post),
+        *(_ASSERTED.match(post, end) for _, end in lexicon.incident_spans(post)),
+    ]
+    return sorted(
+        claim.start() for claim in claims if claim and not _NOT_ASSERTED.match(post, claim.end())
+    )
+
+
+def is_supposition(link: Link, witnessed: list[int]) -> bool:
+    """`witnessed` is the post's `testimony`."""
+    sentence, conditional = link.sentence, link.conditional
+    condition, rest = sentence.text[: conditional.end], sentence.text[conditional.end :]
+    if _SET_PHRASE.search(condition) or _UNDER_WAY.search(condition):
+        return False
+    if condition.endswith(("なければ", "なきゃ", "ねば", "ないと")) and _OBLIGATION.match(rest):
         return False
 
-    in_condition = link.incident_start < conditional.end
-    outcome_end = _outcome_end(text, conditional.end if in_condition else link.incident_start)
-    outcome = text[conditional.end : outcome_end]
-    if in_condition:
-        supposes = bool(_ONLY_SUPPOSES.search(condition)) or not _is_report(outcome)
-    else:
-        supposes = _predicts(link, outcome, outcome_end)
-    if not (supposes or _IF.search(condition)):
+    end = _outcome_end(sentence.text, max(link.incident_start, conditional.end))
+    if witnessed and (
+        witnessed[0] < sentence.offset + conditional.start or witnessed[-1] > sentence.offset + end
+    ):
         return False
-
-    offset = link.sentence.offset
-    before = link.sentence.post[: offset + min(link.incident_start, conditional.start)]
-    after = link.sentence.post[offset + outcome_end :]
-    return not (_witnesses(before, lexicon) or _witnesses(after, lexicon))
-
-
-def _is_obligation(condition: str, rest: str) -> bool:
-    if condition.endswith(("なきゃ", "なけりゃ")):
+    if _IF.search(condition):
         return True
-    return condition.endswith(("なければ", "ねば", "ないと")) and (
-        bool(_OBLIGATION.match(rest)) or not rest[:1].isalnum()
+    judge = _supposes_incident if link.incident_start < conditional.end else _predicts_incident
+    return judge(link, condition, sentence.text[conditional.end : end])
+
+
+def _supposes_incident(link: Link, condition: str, outcome: str) -> bool:
+    """For an incident in the condition: 地震が来たら逃げよう, but not 地震が来たら棚が倒れた."""
+    if _ONLY_SUPPOSES.search(condition) or _COUNTERFACTUAL.search(condition[-4:] + outcome):
+        return True
+    text, end = link.sentence.text, len(condition) + len(outcome)
+    if _is_report(outcome) or (outcome.endswith(("て", "で")) and text[end : end + 1] == "、"):
+        return False
+    if _UNREAL_OUTCOME.search(outcome) or _FEARED_OUTCOME.search(outcome):
+        return True
+    # と and 行ったら mostly narrate, 停電で外に出たら gives a cause, 揺れたら停電 a sequel.
+    return not (
+        condition.endswith(("と", "見たら", "行ったら", "着いたら", "帰ったら"))
+        or text.startswith("で", link.incident_end)
+        or any(stop == end for _, stop in link.sentence.incident_spans)
+    )
+
+
+def _predicts_incident(link: Link, condition: str, outcome: str) -> bool:
+    """For an incident in the outcome: 落としたら爆発する, but not 駅に着いたら人身事故."""
+    if _is_report(outcome) or _PERCEPTION.search(outcome) or "るし" in outcome:
+        return False
+    if _UNREAL_OUTCOME.search(outcome):  # 外を見たら火事かも is a guess about something seen
+        return not _LOOKING.search(condition)
+    return not condition.endswith("と") and any(
+        token.pos[0] == "動詞" and token.form in ("終止形", "連体形")
+        for token in link.sentence.tokens
+        if link.incident_start <= token.start < len(condition) + len(outcome)
     )
 
 
@@ -98,23 +142,3 @@ def _is_report(outcome: str) -> bool:
     if _UNREAL_OUTCOME.search(outcome):
         return False
     return bool(_REPORTED_OUTCOME.search(_CLAUSE_TAIL.sub("", outcome, count=1)))
-
-
-def _predicts(link: Link, outcome: str, outcome_end: int) -> bool:
-    """For an incident in the outcome: 落としたら爆発する, but not 駅に着いたら人身事故."""
-    if _is_report(outcome) or _PERCEPTION.search(outcome):
-        return False
-    return bool(_UNREAL_OUTCOME.search(outcome)) or any(
-        token.pos[0] == "動詞" and token.form in ("終止形", "連体形") and token.lemma != "居る"
-        for token in link.sentence.tokens
-        if link.incident_start <= token.start < outcome_end
-    )
-
-
-def _witnesses(text: str, lexicon: Lexicon) -> bool:
-    """Whether the writer senses something, or states an incident as a fact."""
-    claims = [
-        *_PERCEPTION.finditer(text),
-        *(_ASSERTED.match(text, end) for _, end in lexicon.incident_spans(text)),
-    ]
-    return any(claim and not _NOT_ASSERTED.match(text, claim.end()) for claim in claims)

@@ -6,8 +6,10 @@ is, the more the post has to show that it means the work.
 
 import re
 from enum import Enum, auto
-from functools import lru_cache
+from functools import cache, lru_cache
 
+from classifier.signals.starter_lists import read_list
+from classifier.text.normalise import searchable
 from classifier.text.tokens import Token, tokenise
 
 
@@ -21,9 +23,11 @@ class Evidence(Enum):
 
 
 _CONTENT = ("名詞", "動詞", "形容詞", "形状詞", "副詞")
+_LONGEST_COMPOUND = 6  # characters; two common words no longer than this are often one: ボールペン
 _KATAKANA = re.compile(r"[ァ-ヺー]+")
 
 _MEDIUM = r"ドラマ|朝ドラ|大河|アニメ|映画(?!館)|劇場版|漫画|マンガ|ゲーム(?!セン)|番組|小説"
+_BARE_MEDIA = ("ドラマ", "アニメ", "映画", "漫画", "マンガ", "ゲーム", "番組", "小説")
 _ABOUT_A_WORK = (
     r"最終回|最終話|初回|第?\d+[話巻期]|再放送|録画|視聴|主題歌|シーン|予告編|次回予告|新刊|原作"
     r"|実写化|声優|主演|脚本|ネタバレ|神回|総集編|見逃し|リアタイ"
@@ -38,26 +42,42 @@ _WATCHING_NEXT = re.compile(
 _MEDIUM_BEFORE = re.compile(rf"(?:{_MEDIUM})[ 「]?$")
 _WORK_AFTER = re.compile(rf"」?の?(?:{_ABOUT_A_WORK})(?<!録画)|」?(?:という|って)(?:{_MEDIUM})")
 _BRACKETS = ("「」", "『』", "【】", "〈〉", "《》", "[]", '""', "“”")
-_SAME_WORD = re.compile(r"[ァ-ヺー][ァ-ヺ]|[ァ-ヺ]ー|[a-z]{2}|\d{2}")
-_KANJI_PAIR = re.compile(r"[一-鿿々]{2}")
 
 
 @lru_cache(maxsize=20_000)
 def evidence_needed(title: str, *, names_incident: bool) -> Evidence:
     """Judged from the normalised title alone, the first time that a post contains it."""
-    if sum(char.isalnum() for char in title) < 2:
+    if sum(char.isalnum() for char in title) < 2 or title in _BARE_MEDIA:
         return Evidence.NEVER
+    if title in _listed("unmistakable-titles.txt"):
+        return Evidence.NONE
+    if title in _listed("everyday-titles.txt"):
+        return Evidence.NAMED_AS_WORK
     tokens = [token for token in tokenise(title) if any(map(str.isalnum, token.surface))]
-    content = [token for token in tokens if _is_content(token)]
     if len(tokens) == 1 and tokens[0].pos[0] in ("動詞", "形容詞") and tokens[0].form != "連用形":
         return Evidence.NEVER
-    if len(content) <= 2 and names_incident:
-        return Evidence.NAMED_AS_WORK
+
+    content = [token for token in tokens if _is_content(token)]
     if content and all("地名" in token.pos for token in content):
         return Evidence.NAMED_AS_WORK
-    if len(content) > 1 or any(map(_is_coined, content)):
+    if len(content) > 2 or any(map(_is_coined, content)):
         return Evidence.NONE
+    is_pair = len(content) == 2
+    if is_pair and title in _listed("phrases/tv.txt", "phrases/virtual.txt"):
+        return Evidence.NONE  # famous enough to outweigh the plain sense: 火の鳥
+    if names_incident:
+        is_phrase = is_pair and any(token.pos[0] == "助詞" for token in tokens)
+        return Evidence.CONTEXT if is_phrase else Evidence.NAMED_AS_WORK
+    if is_pair and (len(title) > _LONGEST_COMPOUND or any("人名" in t.pos for t in content)):
+        return Evidence.NONE
+    if len(title) == 2 and (not content or "副詞可能" in content[0].pos):  # かも, 今日
+        return Evidence.NAMED_AS_WORK
     return Evidence.CONTEXT
+
+
+@cache
+def _listed(*names: str) -> frozenset[str]:
+    return frozenset(searchable(title).text for name in names for title in read_list(name))
 
 
 def _is_content(token: Token) -> bool:
@@ -65,11 +85,14 @@ def _is_content(token: Token) -> bool:
 
 
 def _is_coined(token: Token) -> bool:
-    """A name rather than a word: ドラえもん, naruto; not 田中 or jr."""
-    if token.surface.isascii():
-        return len(token.surface) > 4
+    """A name rather than a word: ドラえもん, but not 田中 or apple."""
     is_name = not token.known or "固有名詞" in token.pos
-    return is_name and len(token.surface) > 2 and bool(_KATAKANA.search(token.surface))
+    return (
+        is_name
+        and "地名" not in token.pos
+        and len(token.surface) > 2
+        and bool(_KATAKANA.search(token.surface))
+    )
 
 
 def has_evidence(needed: Evidence, text: str, start: int, end: int) -> bool:
@@ -86,30 +109,3 @@ def has_evidence(needed: Evidence, text: str, start: int, end: int) -> bool:
         or _WATCHING_NEARBY.search(before)
         or _WATCHING_NEARBY.search(after)
     )
-
-
-class WordEdges:
-    """Where the words of one normalised text begin and end. Tokenises only when it has to."""
-
-    def __init__(self, text: str) -> None:
-        self._text = text
-        self._starting: dict[int, Token] | None = None
-
-    def is_edge(self, position: int) -> bool:
-        pair = self._text[position - 1 : position + 1] if position else ""
-        if len(pair) < 2 or not pair.isalnum():
-            return True
-        return not _SAME_WORD.match(pair) and position in self._tokens()
-
-    def is_whole(self, start: int, end: int) -> bool:
-        """False inside a longer word: スーパーマン in スーパーマンション, 名探偵 in 名探偵団."""
-        if not (self.is_edge(start) and self.is_edge(end)):
-            return False
-        return not (
-            _KANJI_PAIR.match(self._text, end - 1) and self._tokens()[end].pos[0] == "接尾辞"
-        )
-
-    def _tokens(self) -> dict[int, Token]:
-        if self._starting is None:
-            self._starting = {token.start: token for token in tokenise(self._text)}
-        return self._starting

@@ -16,7 +16,11 @@ def _fold(text: str) -> str:
 
 _CHARACTERS = [chr(point) for point in range(0x20000)]
 _FOLDED = {char: folded for char in _CHARACTERS if (folded := _fold(char)) != char}
-_ONE_FOR_ONE = str.maketrans({char: to for char, to in _FOLDED.items() if len(to) == 1})
+_FOLDED["〜"] = "~"  # the wave dash of a Mac; Windows types ～, which NFKC folds
+# A string is a table that `translate` reads twice as fast as a dict, where every miss raises.
+_ONE_FOR_ONE = "".join(
+    folded if len(folded := _FOLDED.get(char, char)) == 1 else char for char in _CHARACTERS
+)
 # NFKC spells an accent that stands alone as a space and a mark, which would break up kaomoji.
 _EXPANDING = "".join(char for char, to in _FOLDED.items() if len(to) > 1 and " " not in to)
 _KATAKANA_TO_HIRAGANA = str.maketrans(
@@ -39,7 +43,10 @@ _LINK = r"https?://[!-~]+"
 _MENTION = r"(?<![a-z0-9_])@[a-z0-9_]+(?:[.@-][a-z0-9_]+)*"
 _HTML_TAG = r"</?[a-z][a-z0-9]{0,15}(?:\s[^<>]{0,300})?/?>"
 _HASHTAG = r"(?<![a-z0-9&])#(?!\d+\b)\w[\w\u3099\u309a]*"
-_INVISIBLE = r"\x00-\x08\x0e-\x1b\x7f\u200b-\u200f\u202a-\u202e\u2060\ufe00-\ufe0f\ufeff\ud800-\udfff"
+_INVISIBLE = (
+    r"\x00-\x08\x0e-\x1b\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff"
+    r"\ud800-\udfff\U000e0100-\U000e01ef"
+)
 _MARKS = r"\u0300-\u036f\u3099\u309a"
 
 
@@ -48,7 +55,7 @@ def _edits_pattern(*hidden: str) -> re.Pattern[str]:
     return re.compile(
         # The look-ahead turns most characters away in one test.
         rf"(?=[h@<#\s{_INVISIBLE}\U00010000-\U0001ffff{expanding}]|.[{_MARKS}])"
-        rf"(?:(?P<hidden>(?:{'|'.join(hidden)})\s*|[{_INVISIBLE}]+)"
+        rf"(?:(?P<hidden>{'|'.join(hidden)}|[{_INVISIBLE}]+)"
         r"|(?P<space>\s+)"
         rf"|[^{_MARKS}][{_MARKS}]{{1,4}}|[{expanding}])"
     )
