@@ -3,7 +3,7 @@
 import gzip
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from io import BufferedIOBase
 from itertools import count
@@ -49,6 +49,22 @@ def read_posts(
             except (EOFError, zlib.error, gzip.BadGzipFile):
                 yield Rejected(number, "the gzip file is cut off or damaged from here on")
                 return
+
+
+def in_batches(
+    lines: Iterable[IncomingPost | Rejected], size: int, on_rejected: Callable[[Rejected], None]
+) -> Iterator[list[IncomingPost]]:
+    batch: list[IncomingPost] = []
+    for line in lines:
+        if isinstance(line, Rejected):
+            on_rejected(line)
+            continue
+        batch.append(line)
+        if len(batch) == size:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
 
 
 def _next_line(stream: BufferedIOBase) -> bytes:

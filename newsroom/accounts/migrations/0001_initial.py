@@ -2,8 +2,9 @@
 
 import django.contrib.auth.validators
 import django.utils.timezone
-import newsroom.accounts.models
 from django.db import migrations, models
+
+import newsroom.accounts.models
 
 
 class Migration(migrations.Migration):

@@ -1,0 +1,36 @@
+"""What the desk calls the classifier's labels."""
+
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
+
+from classifier.judgement import PhraseKind
+from classifier.labels import Category, Reason, Verdict
+
+VERDICTS = {
+    Verdict.LEAD.value: pgettext_lazy("verdict", "Lead"),
+    Verdict.RELAY.value: pgettext_lazy("verdict", "Relay"),
+    Verdict.NOISE.value: pgettext_lazy("verdict", "Noise"),
+}
+CATEGORIES = {
+    Category.FIRE.value: _("Fire"),
+    Category.TRAFFIC.value: _("Traffic"),
+    Category.RAIL.value: _("Rail"),
+    Category.CRIME.value: _("Crime"),
+    Category.WEATHER.value: _("Weather"),
+    Category.QUAKE.value: _("Quake"),
+    Category.OUTAGE.value: _("Outage"),
+    Category.OTHER.value: _("Other"),
+}
+REASONS = {
+    Reason.FICTION.value: _("Fiction"),
+    Reason.FIGURATIVE.value: _("Figurative"),
+    Reason.HYPOTHETICAL.value: _("Hypothetical"),
+    Reason.PAST.value: _("Past"),
+    Reason.COMMENT.value: _("Comment"),
+    Reason.UNRELATED.value: _("Unrelated"),
+}
+PHRASE_KINDS = {
+    PhraseKind.TV.value: _("TV programme"),
+    PhraseKind.VIRTUAL.value: _("Anime, film or game"),
+    PhraseKind.IDIOM.value: _("Idiom"),
+}

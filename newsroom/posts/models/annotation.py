@@ -1,0 +1,84 @@
+from typing import Any, NoReturn, Self
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
+
+from newsroom.posts.choices import CATEGORIES, REASONS, VERDICTS
+from newsroom.posts.models.post import Post
+
+
+def _refuse() -> NoReturn:
+    raise TypeError("Annotations are only ever appended; undo one instead.")
+
+
+class AnnotationQuerySet(models.QuerySet["Annotation"]):
+    def in_force(self) -> Self:
+        """Verdicts that have not been undone."""
+        return self.filter(undoes__isnull=True, undone_by__isnull=True)
+
+    def standing(self) -> Self:
+        """Each editor's latest verdict on each post."""
+        later = Annotation.objects.in_force().filter(
+            post=OuterRef("post"), editor=OuterRef("editor"), id__gt=OuterRef("id")
+        )
+        return self.in_force().filter(~Exists(later))
+
+    def settled(self) -> Self:
+        """One verdict a post: the latest ruling, or else the latest if the editors agree."""
+        others = Annotation.objects.standing().filter(post=OuterRef("post"))
+        later = Q(id__gt=OuterRef("id"))
+        objections = others.filter(later | Q(ruling=True) | ~Q(verdict=OuterRef("verdict")))
+        return self.standing().filter(
+            Q(~Exists(others.filter(later, ruling=True)), ruling=True)
+            | Q(~Exists(objections), ruling=False)
+        )
+
+    def update(self, **fields: Any) -> NoReturn:
+        _refuse()
+
+    def delete(self) -> NoReturn:
+        _refuse()
+
+
+class Annotation(models.Model):
+    """An editor's verdict on a post, or the undoing of one."""
+
+    post = models.ForeignKey(Post, models.PROTECT, related_name="annotations")
+    editor = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="annotations")
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+    verdict = models.CharField(max_length=16, choices=VERDICTS, blank=True)  # empty for an undo
+    category = models.CharField(max_length=16, choices=CATEGORIES, blank=True)
+    reason = models.CharField(max_length=16, choices=REASONS, blank=True)
+    not_for_us = models.BooleanField(default=False)  # real, but too small or far for this desk
+    ruling = models.BooleanField(default=False)  # a team lead's last word where editors differ
+    undoes = models.OneToOneField(
+        "self", models.PROTECT, null=True, blank=True, related_name="undone_by"
+    )
+    # What the model said at the time. The post's own judgement is replaced when it is rescored.
+    model_name = models.CharField(max_length=100, blank=True)
+    model_score = models.FloatField(null=True, blank=True)
+    model_lead = models.BooleanField(default=False)
+
+    objects = AnnotationQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(verdict="", undoes__isnull=False)
+                | Q(verdict__in=list(VERDICTS), undoes__isnull=True),
+                name="annotation_is_verdict_or_undo",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.verdict or 'undo'} on post {self.post_id}"
+
+    def save(self, **options: Any) -> None:  # type: ignore[override]
+        if not self._state.adding:
+            _refuse()
+        super().save(**options)
+
+    def delete(self, *args: Any, **options: Any) -> NoReturn:
+        _refuse()

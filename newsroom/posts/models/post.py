@@ -1,0 +1,95 @@
+from typing import Self
+
+from django.db import models
+from django.db.models import Q
+
+from newsroom.posts import incoming
+from newsroom.posts.choices import CATEGORIES, VERDICTS
+
+
+class Lane(models.IntegerChoices):
+    """Where a post waits to be judged. Workers empty the lower numbers first."""
+
+    LIVE = 1
+    IMPORT = 2
+    RESCORE = 3
+
+
+class PostQuerySet(models.QuerySet["Post"]):
+    def present(self) -> Self:
+        """Not deleted by their authors."""
+        return self.filter(deleted_at__isnull=True)
+
+    def unscored(self) -> Self:
+        return self.present().filter(score__isnull=True)
+
+    def set_aside(self) -> Self:
+        return self.unscored().exclude(failure="")
+
+    def ranked(self) -> Self:
+        return self.present().filter(score__isnull=False).order_by("-score", "-id")
+
+
+class Post(models.Model):
+    # As it came. The text is never altered, and every offset counts its code points.
+    network = models.CharField(max_length=incoming.MAX_NETWORK_LENGTH)
+    external_id = models.CharField(max_length=incoming.MAX_ID_LENGTH)
+    text = models.TextField(blank=True)
+    author = models.CharField(max_length=incoming.MAX_NAME_LENGTH, blank=True)
+    author_name = models.CharField(max_length=incoming.MAX_NAME_LENGTH, blank=True)
+    author_created_at = models.DateTimeField(null=True, blank=True)
+    url = models.URLField(max_length=incoming.MAX_URL_LENGTH, blank=True)
+    media = models.JSONField(default=list, blank=True)  # `incoming.Media` as objects
+    sensitive = models.BooleanField(default=False)
+    lat = models.FloatField(null=True, blank=True)
+    lon = models.FloatField(null=True, blank=True)
+    repost_count = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField()
+    undated = models.BooleanField(default=False)  # no time came with it: created_at is received_at
+    deleted_at = models.DateTimeField(null=True, blank=True)
+
+    # How it reached the desk.
+    source = models.CharField(max_length=incoming.MAX_NAME_LENGTH)
+    live = models.BooleanField(default=False)  # false for an import
+    received_at = models.DateTimeField()
+    copy_key = models.BigIntegerField()  # the same for near-identical texts: see `copies`
+
+    # Its place in the workers' queue: see `waiting`.
+    lane = models.PositiveSmallIntegerField(choices=Lane, null=True, blank=True)
+    lease = models.CharField(max_length=32, blank=True)
+    leased_until = models.DateTimeField(null=True, blank=True)
+    failure = models.TextField(blank=True)  # why the scorer could not judge it
+
+    # Its one current judgement.
+    score = models.FloatField(null=True, blank=True)
+    lead = models.BooleanField(default=False)
+    verdict = models.CharField(max_length=16, choices=VERDICTS, blank=True)
+    category = models.CharField(max_length=16, choices=CATEGORIES, blank=True)
+    attention = models.BinaryField(default=b"")  # a byte per code point, 255 at the peak; or empty
+    phrases = models.JSONField(default=list, blank=True)  # [kind, start, end] each
+    hypothesis = models.BooleanField(default=False)
+    disagreement = models.FloatField(default=0)
+    # [start, end] of each query word. Which queries matched is in `query_matches`.
+    query_spans = models.JSONField(default=list, blank=True)
+    model_name = models.CharField(max_length=100, blank=True)
+    rules_revision = models.PositiveIntegerField(default=0)
+    scored_at = models.DateTimeField(null=True, blank=True)
+
+    objects = PostQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["network", "external_id"], name="post_stored_once")
+        ]
+        indexes = [
+            models.Index(fields=["-score", "-id"], name="post_ranked"),
+            models.Index(
+                fields=["lane", "-id"], condition=Q(lane__isnull=False), name="post_waiting"
+            ),
+            models.Index(fields=["received_at"], name="post_received"),
+            models.Index(fields=["copy_key"], name="post_copies"),
+            models.Index(fields=["author"], name="post_author"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.network}:{self.external_id}"

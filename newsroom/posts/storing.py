@@ -1,0 +1,92 @@
+"""The one way in for posts."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from newsroom.config.database import insert_new
+from newsroom.posts.copies import copy_key
+from newsroom.posts.incoming import MAX_NAME_LENGTH, IncomingPost
+from newsroom.posts.models import Lane, Post
+from newsroom.posts.waiting import nudge_workers
+
+# Editors' verdicts wait while a batch is written, so callers keep to about this many.
+BATCH_SIZE = 1_000
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_WEB_ADDRESS = re.compile(r"https?://\S+", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Stored:
+    stored: int
+    duplicate: int
+
+
+def store_posts(posts: Sequence[IncomingPost], *, source: str, live: bool) -> Stored:
+    """Store a batch for scoring. A post whose network and id are known is left as it is."""
+    arrival = {
+        "source": _storable(source[:MAX_NAME_LENGTH]),
+        "live": live,
+        "lane": Lane.LIVE if live else Lane.IMPORT,
+    }
+    now = timezone.now()
+    rows = [_row(post, now) | arrival for post in posts]
+    with transaction.atomic():
+        if stored := insert_new(Post, rows):
+            nudge_workers()
+    return Stored(stored, len(posts) - stored)
+
+
+def id_clashes(posts: Sequence[IncomingPost]) -> list[IncomingPost]:
+    """Those of a stored batch whose id belongs to another text, as when two files count from 1."""
+    known = Post.objects.present().filter(
+        network__in={_storable(post.network) for post in posts},
+        external_id__in=[_storable(post.id) for post in posts],
+    )
+    texts = {row[:2]: row[2] for row in known.values_list("network", "external_id", "text")}
+    return [
+        post
+        for post in posts
+        if texts.get((post.network, post.id)) not in (None, _storable(post.text))
+    ]
+
+
+def _row(post: IncomingPost, now: datetime) -> dict[str, Any]:
+    return {
+        "network": _storable(post.network),
+        "external_id": _storable(post.id),
+        "text": _storable(post.text),
+        "author": _storable(post.author),
+        "author_name": _storable(post.author_name),
+        "author_created_at": post.author_created_at,
+        "url": _link(post.url),
+        "media": [
+            asdict(item) | {"url": url, "preview_url": _link(item.preview_url)}
+            for item in post.media
+            if (url := _link(item.url))
+        ],
+        "sensitive": post.sensitive,
+        "lat": post.lat,
+        "lon": post.lon,
+        "repost_count": post.repost_count,
+        "created_at": post.created_at or now,
+        "undated": post.created_at is None,
+        "received_at": now,
+        "copy_key": copy_key(post.text, post.network, post.id),
+    }
+
+
+def _storable(text: str) -> str:
+    """PostgreSQL takes no NUL and UTF-8 no lone surrogate. One for one, so offsets hold."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def _link(url: str) -> str:
+    """Pages link to these, so `javascript:` and its like never get as far as the database."""
+    return _storable(url) if _WEB_ADDRESS.fullmatch(url) else ""

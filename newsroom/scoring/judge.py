@@ -1,0 +1,57 @@
+"""The active model together with the desk's rules."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from classifier.judgement import Judgement
+from newsroom.rules.models import current_revision
+from newsroom.rules.rulebook import Rulebook, load_rulebook
+from newsroom.versions.active import active_model
+
+if TYPE_CHECKING:
+    from classifier.scorer import Scorer
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    judgement: Judgement
+    matches: dict[int, tuple[tuple[int, int], ...]]  # query id: the spans of its words
+
+
+@dataclass(frozen=True)
+class Judge:
+    model_name: str
+    scorer: "Scorer"
+    rulebook: Rulebook
+
+    def judge(self, texts: Sequence[str], *, explain: bool = False) -> list[Finding]:
+        matches = [self.rulebook.queries.match(text) for text in texts]
+        judgements = self.scorer.score(
+            texts,
+            self.rulebook.lexicon,
+            explain=explain,
+            in_full={index for index, matched in enumerate(matches) if matched},
+        )
+        return [Finding(*pair) for pair in zip(judgements, matches, strict=True)]
+
+
+def current_judge() -> Judge:
+    """Reloads only what has changed since the last call. For workers: it imports PyTorch."""
+    model = active_model()
+    return Judge(model.name, load_scorer(model.folder), _rulebook(current_revision()))
+
+
+@lru_cache(maxsize=1)
+def load_scorer(folder: Path) -> "Scorer":
+    # The web process imports this module too, and must stay free of PyTorch.
+    from classifier.scorer import Scorer
+
+    return Scorer.load(folder)
+
+
+@lru_cache(maxsize=1)
+def _rulebook(revision: int) -> Rulebook:
+    return load_rulebook()

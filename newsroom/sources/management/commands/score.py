@@ -1,0 +1,66 @@
+import json
+from argparse import ArgumentParser
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandError
+
+from classifier import starter
+from classifier.card import ModelError
+from classifier.judgement import Judgement
+from newsroom.config.commands import HinomiCommand
+from newsroom.config.progress import Progress
+from newsroom.posts.incoming import IncomingPost
+from newsroom.scoring.judge import load_scorer
+from newsroom.sources.files import Rejected, in_batches, read_posts
+
+BATCH_SIZE = 1_000
+
+
+class Command(HinomiCommand):
+    help = "Judge the posts in a file without storing them: one JSON line per post, in order."
+    expected_errors = (ModelError,)
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, help="JSON Lines, gzipped or not")
+        parser.add_argument(
+            "--model", type=Path, default=starter.MODEL, metavar="DIR", help="a model folder"
+        )
+        parser.add_argument(
+            "--explain", action="store_true", help="skip every short cut and fill every key"
+        )
+
+    def handle(self, *, file: Path, model: Path, explain: bool, **_: Any) -> None:
+        scored = rejected = 0
+        with Progress("Scoring") as progress:
+
+            def report(line: Rejected) -> None:
+                nonlocal rejected
+                rejected += 1
+                progress.note(f"{file}: {line}")
+
+            lines = read_posts(file, labels=False, keep_blank=True)
+            for posts in in_batches(lines, BATCH_SIZE, report):
+                texts = [post.text for post in posts]
+                judgements = load_scorer(model).score(texts, explain=explain)
+                for post, judgement in zip(posts, judgements, strict=True):
+                    self.stdout.write(json.dumps(_line(post, judgement), ensure_ascii=False))
+                scored += len(posts)
+                progress.advance(len(posts))
+        if rejected and not scored:
+            raise CommandError(f"No line of {file} could be read.")
+
+
+def _line(post: IncomingPost, judgement: Judgement) -> dict[str, Any]:
+    return {
+        "id": post.id,
+        "text": post.text,
+        "score": judgement.score,
+        "lead": judgement.lead,
+        "attention": judgement.attention,
+        "phrases": [asdict(span) for span in judgement.phrases],
+        "hypothesis": judgement.hypothesis,
+        "verdict": judgement.verdict,
+        "category": judgement.category,
+    }
