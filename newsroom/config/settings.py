@@ -126,7 +126,7 @@ except (ZoneInfoNotFoundError, ValueError, OSError):
 if redis_url := env.str("REDIS_URL", ""):
     CELERY_BROKER_URL = redis_url
 else:
-    CELERY_BROKER_URL = "filesystem://"
+    CELERY_BROKER_URL = "filesystem://localhost"
     CELERY_BROKER_TRANSPORT = "newsroom.config.transport:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {"folder": str(HOME / "queue"), "polling_interval": 0.1}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None

@@ -3,5 +3,7 @@ from django.urls import include, path
 
 urlpatterns = [
     path("", include("newsroom.accounts.urls")),
+    path("", include("newsroom.desk.urls")),
+    path("", include("newsroom.ops.urls")),
     path("admin/", admin.site.urls),
 ]

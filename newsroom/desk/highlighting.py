@@ -1,0 +1,51 @@
+"""Cutting a post's text into runs that look alike, never inside a grapheme cluster."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from itertools import groupby
+
+import regex
+
+from newsroom.posts.models import Post
+
+# The share of the peak weight at which each level of highlighting begins.
+LEVELS = (0.2, 0.4, 0.6, 0.8)
+
+_GRAPHEME = regex.compile(r"\X")
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    text: str
+    level: int = 0  # of attention, up to len(LEVELS)
+    queried: bool = False
+    phrase: str = ""  # the kind of phrase that it is part of
+
+    @property
+    def classes(self) -> str:
+        """As `static/css/highlight.css` names them."""
+        wanted = {f"heat-{self.level}": self.level, "queried": self.queried, "phrase": self.phrase}
+        return " ".join(name for name, applies in wanted.items() if applies)
+
+
+def highlight(post: Post) -> list[Run]:
+    clusters = [match.span() for match in _GRAPHEME.finditer(post.text)]
+    attention = bytes(post.attention)
+    # Summed, because ｶﾞ or a joined emoji has its weight spread over several code points.
+    weights = [sum(attention[start:end]) for start, end in clusters]
+    peak = max(weights, default=0) or 1
+    queried = {at for start, end in post.query_spans for at in range(start, end)}
+    phrases = {at: kind for kind, start, end in post.phrases for at in range(start, end)}
+
+    def look(index: int) -> tuple[int, bool, str]:
+        points = range(*clusters[index])
+        return (
+            bisect_right(LEVELS, weights[index] / peak),
+            not queried.isdisjoint(points),
+            next((phrases[at] for at in points if at in phrases), ""),
+        )
+
+    return [
+        Run("".join(post.text[slice(*clusters[index])] for index in indexes), *shared)
+        for shared, indexes in groupby(range(len(clusters)), key=look)
+    ]

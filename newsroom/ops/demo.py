@@ -1,0 +1,47 @@
+"""The demo desk: invented posts, and a link that logs its visitor in."""
+
+import random
+import time
+from pathlib import Path
+
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from newsroom.accounts.models import Role, User
+from newsroom.posts.incoming import IncomingPost
+from newsroom.posts.models import Post
+from newsroom.posts.storing import store_posts
+from newsroom.sources.files import read_posts
+
+POSTS = Path(__file__).with_name("demo_posts.jsonl")
+NETWORK = "demo"  # cards mark this network's posts as invented
+OPENING_POSTS = 60
+SECONDS_BETWEEN_POSTS = 1.5
+
+
+def entrance_token() -> str:
+    """Unguessable, since each demo has a secret key of its own."""
+    return salted_hmac("demo entrance", "", algorithm="sha256").hexdigest()[:32]
+
+
+def entrance_path() -> str:
+    return reverse("ops:demo", args=[entrance_token()])
+
+
+def demo_user() -> User:
+    return User.objects.get_or_create(username="demo", defaults={"role": Role.ADMIN})[0]
+
+
+def replay() -> None:
+    """Store the texts one by one, as a live source would. The model alone judges them."""
+    texts = [line.text for line in read_posts(POSTS) if isinstance(line, IncomingPost)]
+    random.Random(0).shuffle(texts)
+    done = Post.objects.filter(network=NETWORK).count()
+    for number, text in enumerate(texts[done:], start=done):
+        if number >= OPENING_POSTS:
+            time.sleep(SECONDS_BETWEEN_POSTS)
+        post = IncomingPost(text, id=str(number), network=NETWORK, created_at=timezone.now())
+        store_posts([post], source="demo", live=True)
+    while True:  # a part that ends is started again
+        time.sleep(3600)

@@ -1,0 +1,68 @@
+"""The processes that make up a running desk. Each function runs until it gets SIGTERM."""
+
+import os
+import socket
+import warnings
+from collections.abc import Callable
+
+from celery.exceptions import SecurityWarning
+from django.conf import settings
+
+from newsroom.config.celery import app
+from newsroom.ops.address import Address
+from newsroom.ops.demo import replay
+
+
+def web(address: Address) -> None:
+    from granian import Granian
+    from granian.constants import Interfaces
+    from granian.log import LogLevels
+
+    Granian(
+        "newsroom.config.wsgi:application",
+        address=str(address.host),
+        port=address.port,
+        interface=Interfaces.WSGI,
+        blocking_threads=8,
+        websockets=False,
+        workers_kill_timeout=3,  # an open browser tab would keep it waiting
+        log_level=LogLevels.error,
+    ).serve()
+
+
+def scoring(_: Address) -> None:
+    # One core is left to the web server and the database. Read when PyTorch is imported.
+    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, min(4, (os.cpu_count() or 1) - 1))))
+    _work("scoring")
+
+
+def scheduler(_: Address) -> None:
+    app.start(["--quiet", "beat"])
+
+
+def _work(queue: str) -> None:
+    # Its advice for root users names an option that `serve` does not have.
+    warnings.filterwarnings("ignore", "You're running the worker", SecurityWarning)
+    # The solo pool never forks, which PyTorch and macOS both take badly.
+    app.start(
+        [
+            "--quiet",
+            "worker",
+            "--pool=solo",
+            "--concurrency=1",
+            f"--queues={queue}",
+            f"--hostname={queue}@{socket.gethostname()}",
+            "--without-gossip",
+            "--without-mingle",
+            "--without-heartbeat",
+        ]
+    )
+
+
+PARTS: dict[str, Callable[[Address], None]] = {
+    "web": web,
+    "scoring": scoring,
+    "scheduler": scheduler,
+}
+if settings.DEMO:
+    PARTS["replay"] = lambda _: replay()

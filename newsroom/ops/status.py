@@ -1,0 +1,30 @@
+"""How the desk is doing."""
+
+from dataclasses import dataclass
+
+from newsroom.posts.models import Annotation, Post
+from newsroom.scoring.models import live_workers
+from newsroom.versions.active import active_model
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    posts: int
+    unscored: int
+    set_aside: int
+    annotations: int
+    incidents: int
+    model: str
+    workers: int
+
+
+def current_status() -> Status:
+    return Status(
+        posts=Post.objects.count(),
+        unscored=Post.objects.unscored().count(),
+        set_aside=Post.objects.set_aside().count(),
+        annotations=Annotation.objects.count(),
+        incidents=0,  # nothing groups posts into incidents yet
+        model=active_model().name,
+        workers=live_workers(),
+    )

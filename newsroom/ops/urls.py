@@ -1,0 +1,9 @@
+from django.urls import path
+
+from newsroom.ops import views
+
+app_name = "ops"
+urlpatterns = [
+    path("healthz", views.health, name="health"),
+    path("demo/<slug:token>/", views.enter_demo, name="demo"),
+]
