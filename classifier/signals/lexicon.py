@@ -73,7 +73,7 @@ def _folded(entries: Iterable[str]) -> list[str]:
 
 def _outermost(hits: list[_Hit]) -> list[_Hit]:
     """Drops a title inside any longer phrase, and an idiom inside a longer idiom."""
-    kept = []
+    kept: list[_Hit] = []
     widest = (0, 0)
     idioms_end = 0
     for start, end, kind in sorted(hits, key=lambda hit: (hit[0], -hit[1], hit[2])):

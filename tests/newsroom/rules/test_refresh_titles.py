@@ -1,0 +1,59 @@
+from io import StringIO
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from newsroom.rules.models import Phrase, current_revision
+from tests.mock_wikidata import Reply, mock_wikidata
+
+pytestmark = pytest.mark.django_db
+SERIES, FILM = "Q5398426", "Q11424"
+
+
+@pytest.fixture(autouse=True)
+def _own_home(settings, tmp_path):
+    settings.HOME = tmp_path
+
+
+def refresh(titles, first=()):
+    output = StringIO()
+    with mock_wikidata(titles, first) as service:
+        call_command("refresh_titles", endpoint=service.url, stdout=output, stderr=StringIO())
+    return output.getvalue().strip()
+
+
+def listed():
+    return set(Phrase.objects.values_list("kind", "text"))
+
+
+def test_it_adds_new_titles_and_tells_the_workers():
+    before, revision = listed(), current_revision()
+    assert (
+        refresh({SERIES: ["櫓の番人 (テレビドラマ)"], FILM: ["半鐘の夜"]}) == "2 fetched, 2 added"
+    )
+    assert listed() == before | {("tv", "櫓の番人"), ("virtual", "半鐘の夜")}
+    assert current_revision() > revision
+
+
+def test_it_leaves_alone_what_team_leads_changed():
+    titles = {SERIES: ["櫓の番人", "半鐘の夜", "夜回り日記", "ひよっこ", "ＴＯＷＥＲ９９"]}
+    Phrase.objects.filter(text="ひよっこ").delete()
+    Phrase.objects.create(kind="virtual", text="Tower99")
+    Phrase.objects.create(kind="tv", text="今夜だけの特番")
+    assert refresh(titles) == "5 fetched, 3 added"
+
+    Phrase.objects.filter(text__in=["櫓の番人", "Tower99"]).delete()
+    Phrase.objects.filter(text="半鐘の夜").update(kind="virtual")
+    Phrase.objects.filter(text="夜回り日記").update(text="夜回り日記2")
+    before, revision = listed(), current_revision()
+    assert refresh(titles) == "5 fetched, 0 added"
+    assert (listed(), current_revision()) == (before, revision)
+
+
+def test_a_failure_halfway_changes_nothing():
+    before = listed()
+    first_class = Reply(200, '{"results": {"bindings": [{"title": {"value": "櫓の番人"}}]}}')
+    with pytest.raises(CommandError, match="HTTP 500"):
+        refresh({}, first=[first_class, Reply(500)])
+    assert listed() == before
+    assert refresh({SERIES: ["櫓の番人"]}) == "1 fetched, 1 added"
