@@ -15,7 +15,8 @@ class Role(models.IntegerChoices):
 
 class UserManager(auth.UserManager["User"]):
     def create_superuser(self, *args: Any, **fields: Any) -> "User":
-        return super().create_superuser(*args, **fields | {"role": Role.ADMIN})
+        fields["role"] = Role.ADMIN
+        return super().create_superuser(*args, **fields)
 
 
 class User(auth.AbstractUser):
@@ -23,7 +24,7 @@ class User(auth.AbstractUser):
 
     objects: ClassVar[UserManager] = UserManager()
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         # The role alone decides; Django's admin site reads these two flags.
         self.is_staff = self.is_superuser = self.is_admin
         if "role" in (changed := options.get("update_fields") or ()):

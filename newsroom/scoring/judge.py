@@ -41,7 +41,7 @@ class Judge:
 def current_judge() -> Judge:
     """Reloads only what has changed since the last call. For workers: it imports PyTorch."""
     model = active_model()
-    return Judge(model.name, load_scorer(model.folder), _rulebook(current_revision()))
+    return Judge(model.name, load_scorer(model.folder), rulebook_at(current_revision()))
 
 
 @lru_cache(maxsize=1)
@@ -53,5 +53,5 @@ def load_scorer(folder: Path) -> "Scorer":
 
 
 @lru_cache(maxsize=1)
-def _rulebook(revision: int) -> Rulebook:
+def rulebook_at(revision: int) -> Rulebook:
     return load_rulebook()

@@ -75,7 +75,7 @@ class Annotation(models.Model):
     def __str__(self) -> str:
         return f"{self.verdict or 'undo'} on post {self.post_id}"
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         if not self._state.adding:
             _refuse()
         super().save(**options)

@@ -1,0 +1,44 @@
+import httpx
+from playwright.sync_api import expect
+
+from tests.running_desk import PASSWORD
+
+
+def test_from_an_empty_desk_to_a_stored_verdict(new_desk, new_page):
+    page = new_page()
+    page.goto(new_desk.start())
+    page.fill("[name=username]", "night")
+    page.fill("[name=password1]", PASSWORD)
+    page.fill("[name=password2]", PASSWORD)
+    page.get_by_role("button", name="Create").click()
+    expect(page.get_by_text("hinomi ingest")).to_be_visible()
+
+    report = "@someone 👨‍👩‍👧 人身事故でﾀﾞｲﾔが乱れて電車が止まってる https://example.com/a"
+    new_desk.ingest("今日の昼ごはんはカレー", {"id": "report", "text": report})
+    expect(page.locator(".card")).to_have_count(2)
+    top = page.locator(".card").first
+    assert top.locator(".text").text_content() == report
+    highlighted = "".join(top.locator("[class*=heat-]").all_text_contents())
+    assert highlighted
+    assert set(highlighted) <= set("👨‍👩‍👧 人身事故でﾀﾞｲﾔが乱れて電車が止まってる")
+
+    page.keyboard.press("1")
+    expect(top.get_by_role("button", name="Lead", pressed=True)).to_be_visible()
+    assert new_desk.sql(
+        "SELECT external_id, a.verdict FROM posts_annotation a JOIN posts_post p ON p.id = post_id"
+    ) == [("report", "lead")]
+
+
+def test_the_demo_fills_with_invented_posts_and_leaves_nothing(new_desk, new_page, tmp_path):
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    new_desk.environment |= {"TMPDIR": str(scratch), "DATABASE_URL": f"sqlite:///{tmp_path}/real"}
+    page = new_page()
+    page.goto(new_desk.start("demo"))
+    expect(page.locator(".card.lead").first).to_contain_text("Invented")
+    assert httpx.get(f"{new_desk.url}/demo/wrong/", trust_env=False).status_code == 404
+
+    assert new_desk.stop() == 0
+    assert not list(scratch.glob("hinomi-*"))
+    assert not new_desk.home.exists()
+    assert not (tmp_path / "real").exists()

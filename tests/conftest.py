@@ -1,0 +1,175 @@
+"""Fixtures for the whole suite. Each imports what it needs, so unused ones cost nothing."""
+
+import itertools
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.running_desk import PASSWORD, PATIENCE, RunningDesk
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """Other people's data, which is never committed."""
+    folder = Path(__file__).parent.parent.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip("needs ../shared")
+    return folder
+
+
+# In this process, on the test database.
+
+
+@pytest.fixture
+def make_user(db):
+    from newsroom.accounts.models import Role, User
+
+    return lambda name, role="EDITOR": User.objects.create_user(
+        name, password=PASSWORD, role=Role[role]
+    )
+
+
+@pytest.fixture
+def editor(make_user):
+    return make_user("editor")
+
+
+@pytest.fixture
+def team_lead(make_user):
+    return make_user("team_lead", "TEAM_LEAD")
+
+
+@pytest.fixture
+def admin(make_user):
+    return make_user("admin", "ADMIN")
+
+
+@pytest.fixture
+def client_for():
+    """A test client that is logged in as the given user."""
+    from django.test import Client
+
+    def logged_in(user):
+        client = Client()
+        client.force_login(user)
+        return client
+
+    return logged_in
+
+
+@pytest.fixture
+def make_post(db):
+    """Stores a post, then sets any fields given. With a `score` it counts as judged."""
+    from django.utils import timezone
+
+    from newsroom.posts.incoming import IncomingPost
+    from newsroom.posts.models import Post
+    from newsroom.posts.storing import store_posts
+
+    numbers = itertools.count(1)
+
+    def make(text="駅前のビルから煙が出てる", *, live=False, **fields):
+        id = f"made-{next(numbers)}"
+        store_posts([IncomingPost(text, id=id)], source="test", live=live)
+        if (score := fields.get("score")) is not None:
+            lead = score >= 0.5
+            fields = {
+                "lane": None,
+                "lead": lead,
+                "verdict": "lead" if lead else "noise",
+                "category": "fire",
+                "scored_at": timezone.now(),
+            } | fields
+        stored = Post.objects.filter(pk=Post.objects.get(external_id=id).pk)
+        stored.update(**fields)
+        return stored.get()
+
+    return make
+
+
+@pytest.fixture
+def score_waiting(db):
+    """Does a worker's job here and now, with the real model."""
+    from newsroom.scoring import batches, judge
+
+    judge.rulebook_at.cache_clear()  # a rolled-back test has used the same revision numbers
+
+    def score():
+        while batches.judge_next_batch():
+            pass
+
+    return score
+
+
+# In processes of their own.
+
+
+@pytest.fixture
+def new_desk(tmp_path):
+    """A desk that has never run. Start it if you need to; it is stopped afterwards."""
+    desk = RunningDesk(tmp_path)
+    yield desk
+    desk.stop()
+
+
+@pytest.fixture(scope="module")
+def desk(tmp_path_factory):
+    """A running `serve`, shared by a module, with users editor, colleague, team_lead and admin."""
+    desk = RunningDesk(tmp_path_factory.mktemp("desk"))
+    try:
+        desk.start()
+        desk.add_users(editor="EDITOR", colleague="EDITOR", team_lead="TEAM_LEAD", admin="ADMIN")
+        yield desk
+    finally:
+        desk.stop()
+
+
+# Not for the session: Django refuses queries in a thread where Playwright's event loop runs.
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import expect, sync_playwright
+
+    path = next(
+        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+    )
+    if not path:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on PATH")
+    expect.set_options(timeout=PATIENCE * 1000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def new_page(browser):
+    """Opens a page with cookies of its own. An error in a script fails the test."""
+    contexts, errors = [], []
+
+    def open_page(**options):
+        contexts.append(browser.new_context(**{"locale": "en-GB"} | options))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(PATIENCE * 1000)
+        page.on("pageerror", lambda error: errors.append(error))
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not errors
+
+
+@pytest.fixture
+def page_for(desk, new_page):
+    """A page of `desk` that is logged in as the named user."""
+
+    def logged_in(username, path="/", **options):
+        page = new_page(**options)
+        page.goto(desk.url + path)
+        page.fill("[name=username]", username)
+        page.fill("[name=password]", PASSWORD)
+        page.press("[name=password]", "Enter")
+        page.wait_for_url(desk.url + path)
+        return page
+
+    return logged_in

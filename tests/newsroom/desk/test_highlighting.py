@@ -1,0 +1,43 @@
+import regex
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from classifier.text.normalise import readable
+from newsroom.desk.highlighting import Run, highlight
+from newsroom.posts.models import Post
+from newsroom.scoring.batches import pack_attention
+
+FAMILY = "👨‍👩‍👧"
+
+
+def attending_to(text, wanted):
+    normalised = readable(text)
+    weights = normalised.spread([float(char in wanted) for char in normalised.text])
+    return Post(text=text, attention=pack_attention(weights))
+
+
+def test_it_stays_aligned_through_links_mentions_half_width_kana_and_emoji():
+    before = f"@someone https://example.com/a {FAMILY}㍿の"
+    assert highlight(attending_to(f"{before}ｶﾞｽ臭い", "ガス")) == [
+        Run(before),
+        Run("ｶﾞｽ", level=4),
+        Run("臭い"),
+    ]
+
+
+def test_marks_overlap():
+    post = Post(text="火の車だ", query_spans=[[0, 1]], phrases=[["idiom", 0, 3]])
+    assert [(run.text, run.classes) for run in highlight(post)] == [
+        ("火", "queried phrase"),
+        ("の車", "phrase"),
+        ("だ", ""),
+    ]
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from([FAMILY, "🇯🇵", "ｶﾞ", "か\u3099", "火", "\r\n", "1️⃣"])), st.data())
+def test_runs_rebuild_the_text_and_never_split_a_cluster(pieces, data):
+    text = "".join(pieces)
+    attention = data.draw(st.binary(min_size=len(text), max_size=len(text)))
+    runs = highlight(Post(text=text, attention=attention, query_spans=[[1, 2]][: len(text) // 2]))
+    assert [cluster for run in runs for cluster in regex.findall(r"\X", run.text)] == pieces

@@ -1,0 +1,73 @@
+import os
+import signal
+import socket
+import subprocess
+import sys
+
+import httpx
+
+from tests.running_desk import eventually
+
+LEASED = "SELECT count(*) FROM posts_post WHERE lease != ''"
+
+
+def test_every_post_is_scored_once_whatever_is_killed(new_desk):
+    desk = new_desk
+    desk.environment["HINOMI_LEASE_SECONDS"] = "2"
+    posts = [f"{number}丁目の交差点で車が燃えていて消防車が何台も来てる" for number in range(1500)]
+    desk.ingest(*posts)
+    desk.start()
+    worker = desk.parts()["scoring"]
+
+    def caught_mid_batch():
+        os.kill(worker, signal.SIGSTOP)
+        caught = desk.sql(LEASED) != [(0,)]
+        os.kill(worker, signal.SIGKILL if caught else signal.SIGCONT)
+        return caught
+
+    eventually(caught_mid_batch, "a batch to be leased", pause=0.02)
+    eventually(lambda: desk.parts().get("scoring", worker) != worker, "a new worker")
+
+    desk.stop(signal.SIGKILL)
+    eventually(lambda: not desk.parts(), "the orphans to stop")
+    assert desk.ingest(*posts, "あとから来た投稿")["stored"] == 1
+    desk.start()
+    desk.wait_until_scored()
+    assert desk.status().items() >= {"posts": 1501, "unscored": 0, "workers": 1}.items()
+    assert httpx.get(f"{desk.url}/healthz", trust_env=False).status_code == 200
+
+    assert desk.stop(signal.SIGINT) == 0
+    assert desk.parts() == {}
+    assert "Traceback" not in desk.log
+
+
+def test_a_port_in_use_is_one_clear_line(new_desk):
+    with socket.create_server(("127.0.0.1", new_desk.port), reuse_port=True):
+        done = new_desk.run("serve", "--port", new_desk.port, check=False)
+    [line] = done.stderr.splitlines()
+    assert done.returncode == 1
+    assert "Choose another with --port" in line
+
+
+def test_a_wrong_setting_is_one_clear_line(new_desk):
+    new_desk.environment["HINOMI_TIME_ZONE"] = "Tokyo"
+    done = new_desk.run("status", check=False)
+    [line] = done.stderr.splitlines()
+    assert done.returncode == 1
+    assert "HINOMI_TIME_ZONE" in line
+
+
+def test_the_web_process_does_not_import_torch(new_desk):
+    code = (
+        "import sys, newsroom.config.wsgi, newsroom.config.urls, newsroom.ops.parts\n"
+        "import newsroom.scoring.tasks\n"
+        "print('torch' in sys.modules)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", code], env=new_desk.environment)
+    assert printed == b"False\n"
+
+
+def test_a_real_desk_has_no_demo_entrance(client, db):
+    from newsroom.ops.demo import entrance_path
+
+    assert client.get(entrance_path()).status_code == 404

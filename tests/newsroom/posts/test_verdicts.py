@@ -1,0 +1,66 @@
+import pytest
+from django.core.exceptions import PermissionDenied, ValidationError
+
+from newsroom.posts.models import Annotation
+from newsroom.posts.verdicts import give_verdict, undo_verdict
+
+
+@pytest.fixture
+def post(make_post):
+    return make_post(score=0.9)
+
+
+def test_the_latest_stands_and_undo_brings_back_the_one_before(post, editor):
+    first = give_verdict(post, editor, "lead", category="fire")
+    second = give_verdict(post, editor, "noise", reason="fiction")
+    assert list(Annotation.objects.standing()) == [second]
+    undo_verdict(second, editor)
+    assert list(Annotation.objects.standing()) == [first]
+    assert Annotation.objects.count() == 3
+
+
+def test_a_retry_adds_nothing(post, editor):
+    verdict = give_verdict(post, editor, "lead")
+    assert give_verdict(post, editor, "lead") == verdict
+    assert undo_verdict(verdict, editor) == undo_verdict(verdict, editor)
+
+
+def test_editors_who_differ_wait_for_a_ruling(post, editor, team_lead, make_user):
+    colleague = make_user("colleague")
+    give_verdict(post, editor, "lead")
+    agreed = give_verdict(post, colleague, "lead", not_for_us=True)
+    assert list(Annotation.objects.settled()) == [agreed]
+    give_verdict(post, colleague, "noise")
+    assert not Annotation.objects.settled()
+    ruling = give_verdict(post, team_lead, "lead", ruling=True)
+    give_verdict(post, editor, "relay")
+    assert list(Annotation.objects.settled()) == [ruling]
+
+
+def test_an_editor_neither_rules_nor_undoes_for_others(post, editor, team_lead):
+    with pytest.raises(PermissionDenied):
+        give_verdict(post, editor, "lead", ruling=True)
+    with pytest.raises(PermissionDenied):
+        undo_verdict(give_verdict(post, team_lead, "lead"), editor)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        {"verdict": ""},
+        {"verdict": "maybe"},
+        {"verdict": "lead", "category": "sport"},
+        {"verdict": "lead", "reason": "fiction"},
+        {"verdict": "noise", "not_for_us": True},
+    ],
+)
+def test_nonsense_is_refused(post, editor, said):
+    with pytest.raises(ValidationError):
+        give_verdict(post, editor, **said)
+
+
+def test_nothing_rewrites_a_verdict(post, editor):
+    verdict, all = give_verdict(post, editor, "lead"), Annotation.objects.all()
+    for change in (verdict.save, verdict.delete, all.delete, lambda: all.update(verdict="noise")):
+        with pytest.raises(TypeError, match="appended"):
+            change()

@@ -1,0 +1,77 @@
+import pytest
+
+from newsroom.posts.models import Post
+from newsroom.posts.waiting import claim_batch, request_rescoring
+from newsroom.rules.models import Phrase, Query, current_revision
+from newsroom.scoring.batches import save_findings
+from newsroom.scoring.judge import Judge, current_judge
+from newsroom.versions.active import active_model
+
+
+def test_a_report_outranks_chatter_and_records_its_judge(make_post, score_waiting):
+    report = make_post("人身事故で電車が止まってる")
+    chatter = make_post("今日の昼ごはんはカレー")
+    link = make_post("https://example.com/")
+    score_waiting()
+    assert list(Post.objects.ranked()) == [report, chatter, link]
+    report.refresh_from_db()
+    assert (report.lead, report.lane, report.lease) == (True, None, "")
+    assert (report.model_name, report.rules_revision) == (active_model().name, current_revision())
+    assert (len(report.attention), max(report.attention)) == (len(report.text), 255)
+
+
+def test_edited_rules_reach_the_worker(make_post, score_waiting):
+    post = make_post("今夜は鍋を囲んで雪見酒")
+    score_waiting()
+    query = Query.objects.create(name="Hotpot", source="鍋")
+    Phrase.objects.create(kind="idiom", text="雪見酒")
+    request_rescoring(Post.objects.all())
+    score_waiting()
+    post.refresh_from_db()
+    assert [match.query for match in post.query_matches.all()] == [query]
+    assert (post.query_spans, post.phrases) == ([[3, 4]], [["idiom", 8, 11]])
+    assert post.attention, "a post that matches a query is read in full"
+
+    Query.objects.update(enabled=False)
+    request_rescoring(Post.objects.all())
+    score_waiting()
+    assert not post.query_matches.exists()
+
+
+def test_a_worker_that_lost_its_lease_writes_nothing(make_post):
+    post = make_post("火事だ")
+    claim, judge = claim_batch(1), current_judge()
+    request_rescoring(Post.objects.all())
+    save_findings(claim, judge, {post.pk: judge.judge([post.text])[0]}, {})
+    assert Post.objects.unscored().get() == post
+
+
+@pytest.fixture
+def fail_on(monkeypatch):
+    real = Judge.judge
+
+    def install(is_fatal):
+        def judge(self, texts, **options):
+            if any(map(is_fatal, texts)):
+                raise RuntimeError("broken")
+            return real(self, texts, **options)
+
+        monkeypatch.setattr(Judge, "judge", judge)
+
+    return install
+
+
+def test_a_post_that_breaks_the_scorer_is_set_aside(make_post, score_waiting, fail_on):
+    fine, fatal = make_post(), make_post("毒")
+    fail_on(lambda text: text == "毒")
+    score_waiting()
+    assert list(Post.objects.ranked()) == [fine]
+    assert list(Post.objects.set_aside()) == [fatal]
+
+
+def test_a_broken_scorer_leaves_posts_queued(make_post, score_waiting, fail_on):
+    make_post()
+    fail_on(lambda text: True)
+    with pytest.raises(RuntimeError):
+        score_waiting()
+    assert Post.objects.filter(lane__isnull=False, failure="").count() == 1

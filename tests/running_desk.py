@@ -1,0 +1,119 @@
+"""A desk as its users run it: real processes, in a data folder and on a port of their own."""
+
+import json
+import os
+import re
+import signal
+import socket
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+
+MANAGE = Path(__file__).parent.parent / "manage.py"
+PASSWORD = "a-long-night-shift"
+PATIENCE = 90  # seconds; only a failing test waits this long
+
+
+def eventually(condition, what="the condition", pause=0.05):
+    """The first true value that `condition` returns."""
+    deadline = time.monotonic() + PATIENCE
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"Gave up waiting for {what}"
+        time.sleep(pause)
+    return value
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+class RunningDesk:
+    def __init__(self, folder, **environment):
+        self.folder = folder
+        self.home = folder / "home"
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.process = None
+        self.environment = os.environ | {"HINOMI_HOME": str(self.home), "OMP_NUM_THREADS": "1"}
+        self.environment |= environment
+
+    def start(self, command="serve"):
+        """Returns the link that the command prints once it is ready."""
+        with (self.folder / "log").open("w") as log:
+            self.process = subprocess.Popen(
+                [sys.executable, MANAGE, command, "--port", str(self.port)],
+                env=self.environment,
+                stdout=log,
+                stderr=log,
+            )
+
+        def link():
+            assert self.process.poll() is None, self.log
+            return re.search(rf"{self.url}/\S*", self.log)
+
+        return eventually(link, "the desk to start")[0]
+
+    def stop(self, how=signal.SIGTERM):
+        if self.process:
+            self.process.send_signal(how)
+            return self.process.wait(PATIENCE)
+        return None
+
+    @property
+    def log(self):
+        return (self.folder / "log").read_text()
+
+    def parts(self):
+        """The process id of each running part of this desk, by name."""
+        listing = subprocess.check_output(["ps", "-axww", "-o", "pid=,pgid=,args="], text=True)
+        pattern = rf"^ *(\d+) +\1 .* part --supervised (\w+) .*--port={self.port}$"
+        return {name: int(pid) for pid, name in re.findall(pattern, listing, re.MULTILINE)}
+
+    def run(self, *arguments, check=True):
+        """Run a `hinomi` command on this desk."""
+        done = subprocess.run(
+            [sys.executable, MANAGE, *map(str, arguments)],
+            env=self.environment,
+            capture_output=True,
+            text=True,
+            timeout=PATIENCE,
+        )
+        assert done.returncode == 0 or not check, done.stderr
+        return done
+
+    def python(self, code):
+        """Run code with Django set up and every model imported, and return what it prints."""
+        return self.run("shell", "--verbosity=0", "--command", code).stdout
+
+    def sql(self, statement, *parameters):
+        with closing(sqlite3.connect(self.home / "hinomi.sqlite3", timeout=PATIENCE)) as database:
+            return database.execute(statement, parameters).fetchall()
+
+    def add_users(self, **roles):
+        """Such as `add_users(ann="EDITOR")`. All have the password PASSWORD."""
+        self.python(
+            "from django.contrib.auth.hashers import make_password\n"
+            "from newsroom.accounts.models import Role\n"
+            f"password = make_password({PASSWORD!r})\n"
+            f"for name, role in {roles!r}.items():\n"
+            "    User.objects.create(username=name, role=Role[role], password=password)"
+        )
+
+    def ingest(self, *posts):
+        """Each post is a text or a record. Returns the command's counts."""
+        file = self.folder / "posts.jsonl"
+        records = [{"text": post} if isinstance(post, str) else post for post in posts]
+        file.write_text("".join(json.dumps(record) + "\n" for record in records))
+        return json.loads(self.run("ingest", file, "--json").stdout)
+
+    def status(self):
+        return json.loads(self.run("status", "--json").stdout)
+
+    def wait_until_scored(self):
+        waiting = "SELECT 1 FROM posts_post WHERE lane IS NOT NULL LIMIT 1"
+        eventually(lambda: not self.sql(waiting), "every post to be scored")
