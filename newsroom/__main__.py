@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from io import TextIOWrapper
 from tempfile import TemporaryDirectory
 
 from django.core.exceptions import ImproperlyConfigured
@@ -22,6 +23,8 @@ def throw_away_home() -> Iterator[None]:
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "newsroom.config.settings"
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # results are UTF-8 whatever the locale
     with throw_away_home() if sys.argv[1:2] == ["demo"] else nullcontext():
         try:
             execute_from_command_line(["hinomi", *sys.argv[1:]])

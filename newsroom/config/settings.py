@@ -1,11 +1,13 @@
 """One settings file, fed by the environment. `docs/settings.md` lists the variables."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
+from classifier.signals.parsers import DEFAULT_PARSER, PARSERS
 from newsroom.config.home import open_home, secret_key
 
 env = environ.Env()
@@ -17,6 +19,12 @@ ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 HOME = open_home(env.str("HINOMI_HOME", ""))
 DEMO = env.bool("HINOMI_DEMO", False)
 LEASE_SECONDS = env.int("HINOMI_LEASE_SECONDS", 30)
+
+HINOMI_PARSER = env.str("HINOMI_PARSER", DEFAULT_PARSER)
+if HINOMI_PARSER not in PARSERS:
+    raise ImproperlyConfigured(f"HINOMI_PARSER must be {' or '.join(PARSERS)}.")
+if HINOMI_PARSER == "cabocha" and not find_spec("CaboCha"):
+    raise ImproperlyConfigured("HINOMI_PARSER=cabocha needs native CaboCha and the cabocha extra.")
 
 DEBUG = env.bool("HINOMI_DEBUG", False)
 SECRET_KEY = env.str("HINOMI_SECRET_KEY", "") or secret_key(HOME)

@@ -16,7 +16,7 @@ from newsroom.sources.files import read_posts
 
 POSTS = Path(__file__).with_name("demo_posts.jsonl")
 NETWORK = "demo"  # cards mark this network's posts as invented
-OPENING_POSTS = 60
+OPENING_POSTS = 100
 SECONDS_BETWEEN_POSTS = 1.5
 
 

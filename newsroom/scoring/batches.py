@@ -14,6 +14,7 @@ from newsroom.rules.models import Query, QueryMatch
 from newsroom.scoring.judge import Finding, Judge, current_judge
 
 BATCH_SIZE = 256
+PROBE = "火事になったら困る"  # passes through every network and the parser
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +38,7 @@ def _judge_apart_from_failures(
     except Exception:
         logger.exception("A batch failed, so its posts are judged one by one")
     # If this fails too, the posts are not to blame: they stay queued.
-    judge.judge(["駅前で火事"], explain=True)
+    judge.judge([PROBE], explain=True)
     findings, failures = {}, {}
     for post_id, text in texts.items():
         try:

@@ -6,6 +6,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from django.conf import settings
+
 from classifier.judgement import Judgement
 from newsroom.rules.models import current_revision
 from newsroom.rules.rulebook import Rulebook, load_rulebook
@@ -49,7 +51,7 @@ def load_scorer(folder: Path) -> "Scorer":
     # The web process imports this module too, and must stay free of PyTorch.
     from classifier.scorer import Scorer
 
-    return Scorer.load(folder)
+    return Scorer.load(folder, settings.HINOMI_PARSER)
 
 
 @lru_cache(maxsize=1)

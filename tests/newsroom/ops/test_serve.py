@@ -5,7 +5,9 @@ import subprocess
 import sys
 
 import httpx
+import pytest
 
+from newsroom.ops.demo import entrance_path
 from tests.running_desk import eventually
 
 LEASED = "SELECT count(*) FROM posts_post WHERE lease != ''"
@@ -49,12 +51,13 @@ def test_a_port_in_use_is_one_clear_line(new_desk):
     assert "Choose another with --port" in line
 
 
-def test_a_wrong_setting_is_one_clear_line(new_desk):
-    new_desk.environment["HINOMI_TIME_ZONE"] = "Tokyo"
+@pytest.mark.parametrize("name", ["HINOMI_TIME_ZONE", "HINOMI_PARSER"])
+def test_a_wrong_setting_is_one_clear_line(new_desk, name):
+    new_desk.environment[name] = "Tokyo"
     done = new_desk.run("status", check=False)
     [line] = done.stderr.splitlines()
     assert done.returncode == 1
-    assert "HINOMI_TIME_ZONE" in line
+    assert name in line
 
 
 def test_the_web_process_does_not_import_torch(new_desk):
@@ -68,6 +71,4 @@ def test_the_web_process_does_not_import_torch(new_desk):
 
 
 def test_a_real_desk_has_no_demo_entrance(client, db):
-    from newsroom.ops.demo import entrance_path
-
     assert client.get(entrance_path()).status_code == 404
