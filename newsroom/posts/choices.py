@@ -5,6 +5,7 @@ from django.utils.translation import pgettext_lazy
 
 from classifier.judgement import PhraseKind
 from classifier.labels import Category, Reason, Verdict
+from classifier.signals.speaker.marks import Stance
 
 VERDICTS = {
     Verdict.LEAD.value: pgettext_lazy("verdict", "Lead"),
@@ -33,4 +34,9 @@ PHRASE_KINDS = {
     PhraseKind.TV.value: _("TV programme"),
     PhraseKind.VIRTUAL.value: _("Anime, film or game"),
     PhraseKind.IDIOM.value: _("Idiom"),
+}
+STANCES = {
+    Stance.CAUGHT.value: _("Caught in it"),
+    Stance.SEES.value: _("Sees it"),
+    Stance.SECOND_HAND.value: _("Second-hand"),
 }

@@ -3,8 +3,9 @@ from typing import Self
 from django.db import models
 from django.db.models import Q
 
+from classifier.signals.places.place import Place
 from newsroom.posts import incoming
-from newsroom.posts.choices import CATEGORIES, VERDICTS
+from newsroom.posts.choices import CATEGORIES, STANCES, VERDICTS
 
 
 class Lane(models.IntegerChoices):
@@ -75,6 +76,12 @@ class Post(models.Model):
     rules_revision = models.PositiveIntegerField(default=0)
     scored_at = models.DateTimeField(null=True, blank=True)
 
+    # Where it happened and who is speaking. Left empty on a plainly ordinary post.
+    places = models.JSONField(default=list, blank=True)  # `Place.to_json` each, best first
+    stance = models.CharField(max_length=16, choices=STANCES, blank=True)
+    life_at_risk = models.BooleanField(default=False)
+    denies = models.BooleanField(default=False)
+
     objects = PostQuerySet.as_manager()
 
     class Meta:
@@ -93,3 +100,7 @@ class Post(models.Model):
 
     def __str__(self) -> str:
         return f"{self.network}:{self.external_id}"
+
+    @property
+    def found_places(self) -> list[Place]:
+        return [Place.from_json(place) for place in self.places]

@@ -1,0 +1,1 @@
+"""Where a post says that it happened."""

@@ -1,0 +1,15 @@
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Stance(StrEnum):
+    CAUGHT = "caught"  # it is happening to the writer
+    SEES = "sees"  # the writer sees, hears or smells it
+    SECOND_HAND = "second_hand"
+
+
+@dataclass(frozen=True, slots=True)
+class Speaker:
+    stance: Stance | None = None  # None where the wording does not tell
+    life_at_risk: bool = False  # someone is trapped, injured or asking for rescue
+    denies: bool = False  # it denies or doubts an incident
