@@ -1,0 +1,20 @@
+from newsroom.rules.models.change import Action, Change, Subject
+from newsroom.rules.models.mute import Mute
+from newsroom.rules.models.phrase import INCIDENT_WORD, LISTS, DeclinedPhrase, Phrase
+from newsroom.rules.models.query import Query, QueryMatch
+from newsroom.rules.models.rule import Revision, current_revision
+
+__all__ = [
+    "INCIDENT_WORD",
+    "LISTS",
+    "Action",
+    "Change",
+    "DeclinedPhrase",
+    "Mute",
+    "Phrase",
+    "Query",
+    "QueryMatch",
+    "Revision",
+    "Subject",
+    "current_revision",
+]

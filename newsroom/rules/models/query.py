@@ -1,0 +1,43 @@
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from classifier.text.query import QuerySyntaxError, parse
+from newsroom.posts.models import Post
+from newsroom.rules.models.rule import Rule
+
+
+def validate_query(source: str) -> None:
+    try:
+        parse(source)
+    except QuerySyntaxError as error:
+        raise ValidationError(str(error)) from error
+
+
+class Query(Rule):
+    """A keyword query. A post that matches one is always judged in full."""
+
+    name = models.CharField(_("name"), max_length=100, unique=True)
+    source = models.TextField(_("query"), validators=[validate_query])
+    enabled = models.BooleanField(_("enabled"), default=True)
+
+    class Meta:
+        ordering = ["name"]
+        verbose_name = _("query")
+        verbose_name_plural = _("queries")
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class QueryMatch(models.Model):
+    """Part of a post's current judgement, kept as rows so that a query's posts can be listed."""
+
+    query = models.ForeignKey(Query, models.CASCADE, related_name="matches", db_index=False)
+    post = models.ForeignKey(Post, models.CASCADE, related_name="query_matches")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["query", "post"], name="query_matched_once")]
+
+    def __str__(self) -> str:
+        return f"Query {self.query_id} matches post {self.post_id}"
