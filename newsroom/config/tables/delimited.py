@@ -1,0 +1,85 @@
+"""CSV and TSV."""
+
+import csv
+import io
+import re
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from itertools import count, islice
+
+from django.utils.translation import gettext as _
+
+from newsroom.config.tables.guarding import unguard
+from newsroom.config.tables.rows import Row
+from newsroom.config.unpacking import Text, line_problem
+
+DELIMITERS = ",\t;|"
+SAMPLE_ROWS = 50
+
+_DELIMITER_HINT = re.compile(r'"?sep=(.)"?\s*[\r\n]', re.IGNORECASE)  # Excel's own first line
+
+
+def delimited_rows(text: Text) -> Iterator[Row]:
+    lines = text.lines()
+    if _DELIMITER_HINT.match(text.head):
+        next(lines)
+    return _rows(lines, _delimiter(text.head))
+
+
+def first_rows(text: Text) -> list[Row]:
+    """A look at the file as a table, without using it up."""
+    lines = io.StringIO(text.head, newline="")
+    return list(islice(_rows(lines, _delimiter(text.head)), SAMPLE_ROWS))
+
+
+def _delimiter(head: str) -> str:
+    """The one that cuts most rows into the same number of cells. `csv.Sniffer` trips on titles."""
+    if hint := _DELIMITER_HINT.match(head):
+        return hint[1]
+    return max(DELIMITERS, key=lambda delimiter: _evenness(head, delimiter))
+
+
+def _evenness(head: str, delimiter: str) -> tuple[int, int]:
+    reader = csv.reader(io.StringIO(head, newline=""), delimiter=delimiter, strict=True)
+    widths: Counter[int] = Counter()
+    errors = 0
+    for _row in range(SAMPLE_ROWS):
+        try:
+            widths[len(next(reader, []))] += 1
+        except csv.Error:
+            errors += 1
+    del widths[0]
+    uncut = widths.pop(1, 0)
+    # One cell in a list of phrases may well hold a semicolon.
+    if delimiter != "," and widths.total() * 2 <= uncut:
+        return -SAMPLE_ROWS - 1, 0
+    return widths.total() + max(widths.values(), default=0) - errors, max(widths, default=0)
+
+
+def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+    """After a stray quote, the lines that it swallowed are read again."""
+    source = iter(lines)
+    again: deque[str] = deque()
+    taken: list[str] = []
+
+    def next_line() -> str:
+        taken.append(again.popleft() if again else next(source, ""))
+        return taken[-1]
+
+    for number in count(1):
+        taken.clear()
+        problem = ""
+        try:
+            cells = next(csv.reader(iter(next_line, ""), delimiter=delimiter, strict=True))
+        except StopIteration:
+            return
+        except csv.Error:
+            again.extendleft(reversed(taken[1:]))
+            del taken[1:]
+            cells = taken[0].rstrip("\r\n").split(delimiter)
+            if delimiter != "\t":  # many programs write TSV without any quoting
+                problem = _("a quotation mark is not closed or not doubled, or a cell is too long")
+        if problem := line_problem("".join(taken)) or problem:
+            yield Row(number, [], problem)
+        elif row := Row(number, [unguard(cell) for cell in cells]):
+            yield row

@@ -1,0 +1,24 @@
+from collections.abc import Iterator
+from typing import IO
+
+from newsroom.config.tables.delimited import delimited_rows
+from newsroom.config.tables.rows import Row
+from newsroom.config.tables.workbook import is_workbook, sheets
+from newsroom.config.unpacking import Text, unpack
+
+
+def read_rows(file: IO[bytes]) -> Iterator[Row]:
+    """Every row that is not empty, titles and headers included, of CSV, TSV or xlsx.
+
+    The content decides the format, and may be gzipped. Of a workbook, the first sheet that has
+    rows is read. Raises `UnreadableFile`; check each row's `problem` too.
+    """
+    content = unpack(file)
+    if not is_workbook(content):
+        yield from delimited_rows(Text(content))
+        return
+    for sheet in sheets(content):
+        if first := next(sheet.rows, None):
+            yield first
+            yield from sheet.rows
+            return

@@ -1,0 +1,25 @@
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    number: int  # as a spreadsheet shows it, from 1
+    cells: list[str]  # not trimmed; empty ones at the end are left off
+    problem: str = ""  # if set, the row could not be read and has no cells
+
+    def __post_init__(self) -> None:
+        while self.cells and not self.cells[-1].strip():
+            self.cells.pop()
+
+    def __bool__(self) -> bool:
+        return bool(self.cells or self.problem)
+
+    def cell(self, index: int) -> str:
+        return self.cells[index] if index < len(self.cells) else ""
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    name: str
+    rows: Iterator[Row]

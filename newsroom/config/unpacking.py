@@ -1,0 +1,95 @@
+"""From a file's bytes to its text, as a stream."""
+
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Callable, Iterator
+from typing import IO
+
+import chardet
+from django.utils.translation import gettext as _
+
+MAX_UNPACKED_BYTES = 20 * 2**30
+MAX_LINE_LENGTH = 16 * 2**20  # characters
+HEAD_BYTES = 2**20
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "euc-jp")
+GZIP_MAGIC = b"\x1f\x8b"
+
+_UNDECODED = re.compile("[\udc80-\udcff]")
+
+
+class UnreadableFile(ValueError):
+    """Nothing more can be read. The message names the cause, for whoever sent the file."""
+
+
+def unpack(file: IO[bytes]) -> io.BufferedReader:
+    """The content, gunzipped if need be. `peek` shows its head, even if `file` is a pipe."""
+    stream = io.BufferedReader(_Metered(file.read), HEAD_BYTES)
+    if stream.peek().startswith(GZIP_MAGIC):
+        return io.BufferedReader(_Metered(gzip.GzipFile(fileobj=stream).read1), HEAD_BYTES)
+    return stream
+
+
+class Text:
+    """Line ends are kept as written. Ask `line_problem` about whatever is read."""
+
+    def __init__(self, content: io.BufferedReader) -> None:
+        head = content.peek()
+        encoding = chardet.detect(
+            head, max_bytes=HEAD_BYTES, include_encodings=ENCODINGS, no_match_encoding="utf-8"
+        )["encoding"]
+        if not encoding:
+            raise UnreadableFile(_("This is not text or an xlsx workbook. Save it as CSV or xlsx."))
+        self.head = head.decode(encoding, "replace")
+        self.stream = io.TextIOWrapper(content, encoding, "surrogateescape", newline="")
+
+    def read(self, size: int, *, line: bool = False) -> str:
+        try:
+            return self.stream.readline(size) if line else self.stream.read(size)
+        except UnicodeDecodeError:
+            raise UnreadableFile(_("The file is cut off or damaged from here on.")) from None
+
+    def lines(self) -> Iterator[str]:
+        """Of an endless line, only enough to tell that it is too long."""
+        while line := self.read(MAX_LINE_LENGTH + 1, line=True):
+            yield line
+            while len(line) > MAX_LINE_LENGTH and not line.endswith(("\n", "\r")):
+                line = self.read(MAX_LINE_LENGTH + 1, line=True)
+
+
+def line_problem(line: str) -> str:
+    if len(line) > MAX_LINE_LENGTH:
+        return _("longer than {limit:,} characters").format(limit=MAX_LINE_LENGTH)
+    if _UNDECODED.search(line):
+        return _("has bytes that do not fit the file's encoding; save the file as UTF-8")
+    return ""
+
+
+class _Metered(io.RawIOBase):
+    """Fills each buffer, stops at the size limit, and hands over all that precedes any damage."""
+
+    def __init__(self, read: Callable[[int], bytes]) -> None:
+        self._read = read
+        self._total = 0
+        self._damaged = False
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        filled = 0
+        try:
+            while not self._damaged and (chunk := self._read(len(buffer) - filled)):
+                buffer[filled : filled + len(chunk)] = chunk
+                if (filled := filled + len(chunk)) == len(buffer):
+                    break
+        except (EOFError, zlib.error, gzip.BadGzipFile):
+            self._damaged = True
+        if self._damaged and not filled:
+            raise UnreadableFile(_("The gzip file is cut off or damaged from here on."))
+        self._total += filled
+        if self._total > MAX_UNPACKED_BYTES:
+            message = _("The file holds more than {limit} GB. Split it into smaller ones.")
+            raise UnreadableFile(message.format(limit=MAX_UNPACKED_BYTES // 2**30))
+        return filled
