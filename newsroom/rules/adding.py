@@ -1,0 +1,71 @@
+"""Adding phrases, one or a hundred thousand, as one change."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from newsroom.accounts.models import User
+from newsroom.rules.changes import check_expiry, record, take_turn
+from newsroom.rules.edits import Edit, state_of
+from newsroom.rules.models import Change, DeclinedPhrase, Phrase, Subject
+
+MAX_PHRASES = 300_000  # in one change; Wikidata has fewer titles in all
+FEW = 1_000  # up to here, asking for each phrase beats reading the lists
+
+
+@dataclass
+class Sorted:
+    new: list[Phrase] = field(default_factory=list)
+    listed: list[Phrase] = field(default_factory=list)  # already, or earlier in the same batch
+    refused: list[tuple[Phrase, str]] = field(default_factory=list)  # with the cause
+    change: Change | None = None  # once they are added
+
+
+def sort_phrases(phrases: Sequence[Phrase]) -> Sorted:
+    """What adding these unsaved phrases would do."""
+    if len(phrases) > MAX_PHRASES:
+        raise ValidationError(_("Add at most %s phrases at a time.") % f"{MAX_PHRASES:,}")
+    outcome, valid = Sorted(), []
+    for phrase in phrases:
+        phrase.text = phrase.text.strip()
+        try:
+            phrase.clean_fields()
+            phrase.clean()
+            check_expiry(phrase)
+            valid.append(phrase)
+        except ValidationError as error:
+            outcome.refused.append((phrase, " ".join(error.messages)))
+
+    stored = Phrase.objects.values_list("kind", "folded")
+    if len(valid) <= FEW:
+        stored = stored.filter(folded__in=[phrase.folded for phrase in valid])
+    known = set(stored)
+    for phrase in valid:
+        key = (phrase.kind, phrase.folded)
+        (outcome.listed if key in known else outcome.new).append(phrase)
+        known.add(key)
+    return outcome
+
+
+def add_phrases(phrases: Sequence[Phrase], user: User | None) -> Sorted:
+    """Add those that are valid and new, and say what became of the rest."""
+    outcome = sort_phrases(phrases)  # slow for a long list, so done before verdicts have to wait
+    with transaction.atomic():
+        take_turn(user)
+        if outcome.new:  # even an empty write makes every worker reload its rules
+            last = Phrase.objects.order_by("id").values_list("id", flat=True).last() or 0
+            Phrase.objects.bulk_create(outcome.new, ignore_conflicts=True)
+            outcome.new = list(Phrase.objects.filter(id__gt=last).order_by("id"))
+            edits = [Edit(None, state_of(phrase)) for phrase in outcome.new]
+            outcome.change = record(Subject.PHRASE, edits, user)
+    return outcome
+
+
+def known_phrases(among: Sequence[str] | None = None) -> set[str]:
+    """The folded texts that are on any list, or that a team lead removed or turned down."""
+    only = {} if among is None else {"folded__in": among}
+    listed = Phrase.objects.filter(**only).values_list("folded", flat=True)
+    return {*listed, *DeclinedPhrase.objects.filter(**only).values_list("folded", flat=True)}

@@ -1,0 +1,195 @@
+"""The one way to change the rules: each change is validated, recorded and applied to recent posts.
+
+`user` is None where the desk acts by itself. A refusal is a `ValidationError`, and changes nothing.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from classifier.text.normalise import searchable
+from newsroom.accounts.models import User
+from newsroom.rules.applying import nudge_applying
+from newsroom.rules.edits import AnyRule, Edit, State, model_of, rule_from, state_of
+from newsroom.rules.models import (
+    Action,
+    Change,
+    DeclinedPhrase,
+    Mute,
+    Phrase,
+    Query,
+    QueryMatch,
+    Revision,
+    Subject,
+)
+
+SAMPLE_SIZE = 8
+IDS_PER_STATEMENT = 10_000  # SQLite takes 32,766 parameters
+
+
+@transaction.atomic
+def save_rule(rule: AnyRule, user: User | None, *, seen: State | None = None) -> Change | None:
+    """Add a rule, or save the fields set on one. None if nothing differs.
+
+    `seen` is the `state_of` the rule that the user began from, so that no colleague is overwritten.
+    """
+    take_turn(user)
+    subject = _subject_of(rule)
+    before = None
+    if rule.pk:
+        if not (stored := model_of(subject).objects.filter(pk=rule.pk).first()):
+            raise ValidationError(_("Someone has removed this meanwhile."))
+        before = state_of(stored)
+        if seen not in (None, before):
+            raise ValidationError(
+                _("Someone has changed this meanwhile. Open it again to see how.")
+            )
+    rule.full_clean()
+    if state_of(rule) == before:
+        return None
+    check_expiry(rule)
+    rule.save()
+    return record(subject, [Edit(before, state_of(rule))], user)
+
+
+@transaction.atomic
+def remove_rules(rules: Sequence[AnyRule], user: User | None) -> Change | None:
+    """Remove rules of one kind. None if they are gone already."""
+    take_turn(user)
+    if not rules:
+        return None
+    subject = _subject_of(rules[0])
+    stored = model_of(subject).objects.in_bulk([rule.pk for rule in rules])
+    return record(subject, _delete(subject, list(stored.values())), user)
+
+
+@transaction.atomic
+def revert_change(change: Change, user: User | None) -> Change:
+    """Put back what a change found. Rules that have been edited since are left as they are."""
+    take_turn(user)
+    if Change.objects.filter(reverts=change).exists():
+        raise ValidationError(_("This change has been reverted already."))
+    subject = change.subject
+    edits = [Edit(*pair) for pair in change.edits]
+    stored = model_of(subject).objects.in_bulk([edit.latest["id"] for edit in edits])
+    current = {id: state_of(rule) for id, rule in stored.items()}
+    intact = [edit for edit in edits if current.get(edit.latest["id"]) == edit.after]
+    lasting = {"expires_at": None} if change.action == Action.EXPIRED else {}
+
+    undone = _delete(subject, [stored[edit.latest["id"]] for edit in intact if not edit.before])
+    undone += _restore(subject, [edit.latest | lasting for edit in intact if not edit.after])
+    for before, after in intact:
+        if before and after:
+            with suppress(IntegrityError), transaction.atomic():  # its old name may be taken
+                rule_from(subject, before).save(update_fields=_written_fields(subject))
+                undone.append(Edit(after, before))
+    if not (reverting := record(subject, undone, user, reverts=change)):
+        raise ValidationError(_("A later change stands in the way. Revert that one first."))
+    return reverting
+
+
+def remove_expired() -> None:
+    for model in (Phrase, Mute):
+        expired = model.objects.filter(expires_at__lte=timezone.now())
+        if expired.exists():  # nearly always false, and needs no write lock
+            with transaction.atomic():
+                take_turn(None)
+                subject = model.__name__.lower()
+                record(subject, _delete(subject, list(expired)), None, expiry=True)
+
+
+def take_turn(user: User | None) -> None:
+    """Check the role, and keep other changes waiting until this transaction ends."""
+    if user and not user.is_team_lead:
+        raise PermissionDenied
+    Revision.objects.select_for_update().first()
+
+
+def check_expiry(rule: AnyRule) -> None:
+    if not isinstance(rule, Query) and rule.expires_at and rule.expires_at <= timezone.now():
+        raise ValidationError({"expires_at": _("That time has passed.")})
+
+
+def record(
+    subject: str,
+    edits: Sequence[Edit],
+    user: User | None,
+    *,
+    reverts: Change | None = None,
+    expiry: bool = False,
+) -> Change | None:
+    """Write down edits that have just been made, and have the workers apply them."""
+    if not edits:
+        return None
+    before, after = edits[0]
+    action = Action.CHANGED if before and after else Action.ADDED if after else Action.REMOVED
+    if subject == Subject.PHRASE and not expiry:
+        decline([edit.before["text"] for edit in edits if edit.before])
+    nudge_applying()
+    return Change.objects.create(
+        user=user,
+        subject=subject,
+        action=Action.EXPIRED if expiry else action,
+        edits=edits,
+        sample=edits[:SAMPLE_SIZE],
+        count=len(edits),
+        reverts=reverts,
+        pending=subject != Subject.MUTE,
+    )
+
+
+def decline(texts: Sequence[str]) -> None:
+    """Keep these out of suggestions and of `refresh_titles` from now on."""
+    DeclinedPhrase.objects.bulk_create(
+        (DeclinedPhrase(folded=searchable(text).text) for text in texts), ignore_conflicts=True
+    )
+
+
+def _subject_of(rule: AnyRule) -> str:
+    return str(rule._meta.model_name)
+
+
+def _written_fields(subject: str) -> list[str]:
+    fields = model_of(subject)._meta.fields
+    return [field.name for field in fields if field.name not in ("id", "created_at")]
+
+
+def _delete(subject: str, rules: Sequence[Any]) -> list[Edit]:
+    if subject == Subject.QUERY:
+        for query in rules:
+            _refuse_if_in_use(query)
+    for start in range(0, len(rules), IDS_PER_STATEMENT):
+        ids = [rule.pk for rule in rules[start : start + IDS_PER_STATEMENT]]
+        model_of(subject).objects.filter(pk__in=ids).delete()
+    return [Edit(state_of(rule), None) for rule in rules]
+
+
+def _refuse_if_in_use(query: Query) -> None:
+    """A revert could not bring back the alert rules or columns that would go with the query."""
+    for relation in query._meta.get_fields(include_hidden=True):
+        user: Any = relation.related_model
+        if not relation.one_to_many or user is QueryMatch:
+            continue
+        if user._base_manager.filter(**{relation.remote_field.name: query}).exists():  # type: ignore[union-attr]
+            raise ValidationError(
+                _("“%(name)s” is in use (%(users)s). Switch it off instead.")
+                % {
+                    "name": query,
+                    "users": (user._meta.auto_created or user)._meta.verbose_name_plural,
+                }
+            )
+
+
+def _restore(subject: str, states: Sequence[State]) -> list[Edit]:
+    """Rules return under their old ids, unless their name or text has been added again since."""
+    if not states:
+        return []
+    rules = model_of(subject).objects
+    rules.bulk_create((rule_from(subject, state) for state in states), ignore_conflicts=True)
+    restored = rules.in_bulk([state["id"] for state in states])
+    return [Edit(None, state) for state in states if state["id"] in restored]

@@ -1,0 +1,92 @@
+"""What a query would find, beside what it finds now."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from classifier.labels import Verdict
+from classifier.text.query import QuerySet, parse
+from newsroom.rules.models import Query
+from newsroom.rules.rulebook import parsed_queries
+from newsroom.rules.samples import Example, Sample, recent_posts, settled_verdicts
+
+_DRAFT = 0  # no saved query has this id
+
+
+@dataclass
+class Catch:
+    """What one version of a query matches."""
+
+    recent: list[Example] = field(default_factory=list)
+    leads: int = 0
+    noise: int = 0
+    all_leads: int = 0
+
+    @property
+    def reviewed(self) -> int:
+        return self.leads + self.noise
+
+    @property
+    def precision(self) -> float | None:
+        return self.leads / self.reviewed if self.reviewed else None
+
+    @property
+    def recall(self) -> float | None:
+        return self.leads / self.all_leads if self.all_leads else None
+
+
+@dataclass
+class Difference:
+    """What one version matches and the other does not. Leads come first among the examples."""
+
+    recent: int = 0
+    leads: int = 0
+    noise: int = 0
+    leads_alone: int = 0  # that no other query matches
+    examples: list[Example] = field(default_factory=list)
+
+
+@dataclass
+class QueryPreview:
+    posts: int  # how many recent ones were tried
+    since: datetime | None
+    draft: Catch = field(default_factory=Catch)
+    saved: Catch = field(default_factory=Catch)
+    gained: Difference = field(default_factory=Difference)
+    lost: Difference = field(default_factory=Difference)
+
+
+def preview_query(source: str, saved: Query | None = None, *, enabled: bool = True) -> QueryPreview:
+    """Raises `QuerySyntaxError`. Relays count neither for nor against, as in evaluation."""
+    draft = parse(source)
+    queries = QuerySet(parsed_queries() | ({_DRAFT: draft} if enabled else {}))
+    saved_id = saved.pk if saved else None
+    recent = list(recent_posts().values_list("id", "text", "received_at"))
+    recent_ids = {id for id, _text, _received in recent}
+    samples = {id: Sample(id, text) for id, text, _received in recent}
+    samples |= {each.post_id: each for each in settled_verdicts([Verdict.LEAD, Verdict.NOISE])}
+
+    preview = QueryPreview(len(recent), recent[-1][2] if recent else None)
+    for sample in samples.values():
+        matches = queries.match(sample.text)
+        is_recent = sample.post_id in recent_ids
+        is_lead, is_noise = sample.verdict == Verdict.LEAD, sample.verdict == Verdict.NOISE
+        for key, other, catch, difference in (
+            (_DRAFT, saved_id, preview.draft, preview.gained),
+            (saved_id, _DRAFT, preview.saved, preview.lost),
+        ):
+            catch.all_leads += is_lead
+            if key is None or key not in matches:
+                continue
+            example = Example(sample, matches[key])
+            catch.recent += [example] * is_recent
+            catch.leads += is_lead
+            catch.noise += is_noise
+            if other not in matches:
+                difference.recent += is_recent
+                difference.leads += is_lead
+                difference.noise += is_noise
+                difference.leads_alone += is_lead and len(matches) == 1
+                difference.examples.append(example)
+    for difference in (preview.gained, preview.lost):
+        difference.examples.sort(key=lambda example: example.sample.verdict != Verdict.LEAD)
+    return preview

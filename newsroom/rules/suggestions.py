@@ -1,0 +1,181 @@
+"""Phrases that are surging in the posts that editors mark as fiction or figurative.
+
+Takei et al. name this as future work: their lists knew titles, but not tonight's cast or hashtag.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+from itertools import groupby
+
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from classifier.judgement import PhraseKind
+from classifier.labels import Reason
+from classifier.signals.lexicon import Lexicon
+from classifier.text.normalise import searchable
+from classifier.text.tokens import Token, tokenise
+from newsroom.posts.models import Annotation
+from newsroom.rules.adding import known_phrases
+from newsroom.rules.models import Phrase
+from newsroom.rules.phrase_preview import PhraseTrial
+from newsroom.rules.samples import SAMPLE_SIZE, Example, Sample
+
+WINDOW = timedelta(hours=24)
+BASELINE = timedelta(days=14)  # before the window
+MIN_AUTHORS = 3
+MIN_SURGE = 3  # times its usual daily count
+MAX_SUGGESTIONS = 30
+READ_LENGTH = 1_000  # characters of a post
+
+HASHTAG, TITLE, NAME, EXPRESSION = _("Hashtag"), _("Title"), _("Name"), _("Expression")
+
+_HASHTAG = re.compile(r"(?<![a-z0-9&])#(?!\d+\b)(\w{2,40})")
+_BRACKETED = re.compile(r"[『「【]([^『』「」【】]{2,40})[』」】]")
+_NOT_ON_TV = re.compile("アニメ|映画|劇場版|漫画|マンガ|ゲーム|ガチャ|プレイ")
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    phrase: Phrase  # unsaved
+    found_as: str
+    authors: int
+    usual: float  # posts a day before
+    condition: str
+    examples: list[Example]
+    leads_hit: list[Example]
+
+
+@dataclass(frozen=True, slots=True)
+class _Marked:
+    sample: Sample
+    voice: tuple[str, str] | int  # its author, or the post itself if it names none
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class _Surge:
+    phrase: Phrase
+    found_as: str
+    posts: list[_Marked]
+    usual: float
+
+
+def suggest_phrases() -> list[Suggestion]:
+    """The strongest first. None is listed already, was turned down before, or would never match."""
+    surges = _surges()
+    trial = PhraseTrial([surge.phrase for surge in surges])
+    suggestions = []
+    for surge in surges:
+        hits = [
+            (post, Example(post.sample, spans))
+            for post in surge.posts
+            if (spans := _spans(trial.lexicon, surge.phrase, post.sample.text))
+        ]
+        if (authors := len({post.voice for post, _example in hits})) >= MIN_AUTHORS:
+            suggestions.append(
+                Suggestion(
+                    surge.phrase,
+                    surge.found_as,
+                    authors,
+                    surge.usual,
+                    trial.condition(surge.phrase),
+                    [example for _post, example in hits],
+                    trial.leads_hit(surge.phrase),
+                )
+            )
+    suggestions.sort(key=lambda each: (-each.authors / (1 + each.usual), each.phrase.text))
+    return suggestions[:MAX_SUGGESTIONS]
+
+
+def _surges() -> list[_Surge]:
+    start = timezone.now() - WINDOW
+    marked = Annotation.objects.settled().order_by("-id")
+    marked = marked.filter(reason__in=[Reason.FICTION, Reason.FIGURATIVE], post__deleted_at=None)
+    incident_words = PhraseTrial([]).lexicon
+
+    posts_with, spellings = defaultdict(list), {}
+    columns = ("post", "post__text", "post__network", "post__author", "reason")
+    lately = marked.filter(created_at__gte=start).values_list(*columns)[:SAMPLE_SIZE]
+    for id, text, network, author, reason in lately:
+        post = _Marked(Sample(id, text), (network, author) if author else id, reason)
+        for folded, spelling in _candidates(text, reason, incident_words).items():
+            posts_with[folded].append(post)
+            spellings.setdefault(folded, spelling)
+    common = [folded for folded, posts in posts_with.items() if len(posts) >= MIN_AUTHORS]
+    fresh = set(common) - known_phrases(common)
+
+    before = marked.filter(created_at__range=(start - BASELINE, start))
+    earlier = list(before.values_list("post__text", "created_at")[:SAMPLE_SIZE])
+    # A young desk, or a sample that was cut short, covers less than the whole baseline.
+    days = max((start - earlier[-1][1]) / WINDOW, 1) if earlier else 1
+    texts = [searchable(text[:READ_LENGTH]).text for text, _time in earlier] if fresh else []
+    counts = Counter(folded for text in texts for folded in fresh if folded in text)
+
+    surges = []
+    for folded in sorted(fresh):
+        posts, usual = posts_with[folded], counts[folded] / days
+        if len(posts) >= MIN_SURGE * usual:
+            text, found_as = spellings[folded]
+            phrase = Phrase(kind=_list_for(found_as, posts).value, text=text, folded=folded)
+            surges.append(_Surge(phrase, found_as, posts, usual))
+    return surges
+
+
+def _candidates(text: str, reason: str, incident_words: Lexicon) -> dict[str, tuple[str, str]]:
+    """By its folded form, each possible phrase as it was written, and what it looks like."""
+    post = searchable(text[:READ_LENGTH])
+    tokens = tokenise(post.text)
+    incidents = incident_words.incident_spans(post.text)
+    spans = [(match.span(1), HASHTAG) for match in _HASHTAG.finditer(post.text)]
+    spans += [(match.span(1), TITLE) for match in _BRACKETED.finditer(post.text)]
+    spans += [(span, NAME) for span in _names(tokens)]
+    if reason == Reason.FIGURATIVE:
+        spans += [(span, EXPRESSION) for span in _expressions(tokens, incidents)]
+    found: dict[str, tuple[str, str]] = {}
+    for (start, end), found_as in spans:
+        if end - start > 1 and (start, end) not in incidents:
+            written = text[slice(*post.source_span(start, end))]
+            found.setdefault(post.text[start:end], (written, str(found_as)))
+    return found
+
+
+def _names(tokens: list[Token]) -> Iterator[tuple[int, int]]:
+    """Runs of proper nouns and of words unknown to the dictionary. Places belong to witnesses."""
+
+    def is_name(token: Token) -> bool:
+        is_coined = not token.known and token.surface.isalpha() and len(token.surface) > 2
+        return is_coined or ("固有名詞" in token.pos and "地名" not in token.pos)
+
+    for named, group in groupby(tokens, is_name):
+        if named:
+            run = list(group)
+            yield run[0].start, run[-1].end
+
+
+def _expressions(
+    tokens: list[Token], incidents: list[tuple[int, int]]
+) -> Iterator[tuple[int, int]]:
+    """An incident word with the noun that makes it a figure of speech: 腹筋崩壊, 食欲が爆発."""
+    starting = {token.start: index for index, token in enumerate(tokens)}
+    for start, end in incidents:
+        index = starting.get(start, 0) - 1
+        if index > 0 and tokens[index].pos[0] == "助詞":
+            index -= 1
+        if index >= 0 and tokens[index].pos[:2] == ("名詞", "普通名詞"):
+            yield tokens[index].start, end
+
+
+def _list_for(found_as: str, posts: list[_Marked]) -> PhraseKind:
+    if found_as == str(EXPRESSION):
+        return PhraseKind.IDIOM
+    not_on_tv = sum(bool(_NOT_ON_TV.search(post.sample.text)) for post in posts)
+    return PhraseKind.VIRTUAL if 3 * not_on_tv >= len(posts) else PhraseKind.TV
+
+
+def _spans(lexicon: Lexicon, phrase: Phrase, text: str) -> tuple[tuple[int, int], ...]:
+    found = lexicon.find_phrases(text)
+    return tuple((at.start, at.end) for at in found if searchable(at.text).text == phrase.folded)

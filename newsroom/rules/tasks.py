@@ -1,0 +1,10 @@
+from newsroom.config.celery import app
+from newsroom.rules.applying import APPLY_TASK, apply_next_round
+from newsroom.rules.changes import remove_expired
+
+
+@app.task(name=APPLY_TASK)
+def apply_changes() -> None:
+    """Sent after every change, and every few seconds."""
+    remove_expired()
+    apply_next_round()
