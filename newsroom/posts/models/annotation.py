@@ -35,6 +35,13 @@ class AnnotationQuerySet(models.QuerySet["Annotation"]):
             | Q(~Exists(objections), ruling=False)
         )
 
+    def disputed(self) -> Self:
+        """The standing verdicts on posts where editors differ and no team lead has ruled."""
+        others = Annotation.objects.standing().filter(post=OuterRef("post"))
+        return self.standing().filter(
+            Exists(others.exclude(verdict=OuterRef("verdict"))), ~Exists(others.filter(ruling=True))
+        )
+
     def update(self, **fields: Any) -> NoReturn:
         _refuse()
 

@@ -1,0 +1,80 @@
+"""A `Selection` as it is written in an address, a saved column or a form."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from classifier.text.query import QuerySyntaxError, parse
+from newsroom.desk.selection import Order, Selection, Show
+from newsroom.posts.choices import CATEGORIES
+from newsroom.posts.incoming import MAX_NAME_LENGTH
+from newsroom.rules.models import Query
+
+PERIODS = {1: _("1 hour"), 6: _("6 hours"), 24: _("24 hours"), 168: _("7 days"), 0: _("Any time")}
+MAX_HOURS = 24 * 366 * 10
+ANY = _("Any")
+
+EVERYTHING = Selection()
+TO_REVIEW = Selection(show=Show.OPEN, order=Order.SCORE, hours=24)
+
+
+class SelectionForm(forms.Form):
+    q = forms.CharField(label=_("Words"), required=False)
+    query = forms.ModelChoiceField(
+        Query.objects.all(),
+        label=_("Query"),
+        required=False,
+        empty_label=ANY,
+        error_messages={"invalid_choice": _("That query no longer exists.")},
+    )
+    category = forms.ChoiceField(
+        label=_("Category"), choices={"": ANY} | CATEGORIES, required=False
+    )
+    source = forms.CharField(
+        label=_("Source"),
+        max_length=MAX_NAME_LENGTH,
+        required=False,
+        widget=forms.TextInput({"list": "sources"}),
+    )
+    author = forms.CharField(label=_("Author"), max_length=MAX_NAME_LENGTH, required=False)
+    score = forms.IntegerField(label=_("Lowest score"), min_value=0, max_value=100, required=False)
+    hours = forms.IntegerField(
+        label=_("Received within"),
+        min_value=0,
+        max_value=MAX_HOURS,
+        widget=forms.Select(choices=PERIODS),
+    )
+    show = forms.ChoiceField(label=_("Show"), choices=Show.choices)
+    order = forms.ChoiceField(label=_("Order"), choices=Order.choices)
+    leads = forms.BooleanField(label=_("Only likely leads"), required=False)
+    uncaught = forms.BooleanField(label=_("Only leads that no query caught"), required=False)
+    media = forms.BooleanField(label=_("Has pictures or video"), required=False)
+    with_muted = forms.BooleanField(label=_("Include muted authors"), required=False)
+
+    def __init__(self, data: Mapping[str, Any], defaults: Selection = TO_REVIEW) -> None:
+        """Whatever `data` leaves out is as in `defaults`."""
+        super().__init__(asdict(defaults) | dict(data.items()), label_suffix="")
+        self.defaults = defaults
+
+    def clean_q(self) -> str:
+        if source := self.cleaned_data["q"]:
+            try:
+                parse(source)
+            except QuerySyntaxError as error:
+                raise forms.ValidationError(str(error)) from error
+        return source
+
+    def selection(self) -> Selection:
+        """Raises `ValidationError`, with a message for each faulty field."""
+        if not self.is_valid():
+            raise forms.ValidationError(
+                [f"{field.label}: {error}" for field in self for error in field.errors]
+            )
+        fields = dict(self.cleaned_data)
+        fields["min_score"] = (fields.pop("score") or 0) / 100
+        fields["query"] = fields["query"] and fields["query"].pk
+        fields["author"] = fields["author"].lstrip("@＠")
+        return replace(self.defaults, **fields)

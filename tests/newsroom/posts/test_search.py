@@ -1,0 +1,80 @@
+import random
+
+import pytest
+from django.db import connection
+from django.utils import timezone
+
+from classifier.text.query import MAX_DEPTH, QuerySet, QuerySyntaxError, parse
+from newsroom.posts.incoming import IncomingPost
+from newsroom.posts.models import Post, SearchEntry
+from newsroom.posts.search import matches, reindex_posts
+from newsroom.posts.storing import store_posts
+
+
+def found(source):
+    return set(Post.objects.filter(matches(parse(source))).values_list("text", flat=True))
+
+
+def test_it_finds_words_of_one_and_two_characters(make_post):
+    for text in ("隣が火事", "火が出た", "事故で火", "ｶﾞｽ漏れ #Fire"):
+        make_post(text)
+    assert found("火") == {"隣が火事", "火が出た", "事故で火"}
+    assert found("火事") == {"隣が火事"}
+    assert found("火 -事") == {"火が出た"}
+    assert found("がす #fire") == {"ｶﾞｽ漏れ #Fire"}
+
+
+def test_it_agrees_with_the_workers_matching(db):
+    chance = random.Random(0)
+    letters = "火事ガがaB1 %_*\\'^:🔥"
+
+    def word(longest):
+        return "".join(chance.choices(letters, k=chance.randint(1, longest)))
+
+    def query(depth):
+        minus = chance.choice(["", "", "-"])
+        if not depth or chance.random() < 0.3:
+            return f'{minus}"{word(2)}"'
+        parts = [query(depth - 1) for _ in range(chance.randint(2, 3))]
+        return f"{minus}({chance.choice([' ', ' OR ']).join(parts)})"
+
+    texts = {word(20) for _ in range(100)}
+    store_posts([IncomingPost(text) for text in texts], source="test", live=False)
+    with_matches = 0
+    for source in (query(3) for _ in range(200)):
+        try:
+            queries = QuerySet({0: parse(source)})
+        except QuerySyntaxError:
+            continue
+        expected = {text for text in texts if queries.match(text)}
+        assert found(source) == expected, source
+        with_matches += bool(expected)
+    assert with_matches > 50
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "無 OR 火 (" * MAX_DEPTH + "事" + ")" * MAX_DEPTH,
+        "無 OR 火 -(" * (MAX_DEPTH // 2) + "事" + ")" * (MAX_DEPTH // 2),
+        " OR ".join([*(chr(0x4E00 + number) for number in range(1900)), "火"]),
+    ],
+    ids=["brackets", "exclusions", "alternatives"],
+)
+def test_it_takes_the_largest_queries(make_post, source):
+    make_post("火事")
+    assert found(source) == {"火事"}
+
+
+def test_an_edited_deleted_or_removed_post_leaves_the_index(make_post):
+    edited, deleted, removed = (Post.objects.filter(pk=make_post("火事").pk) for _ in range(3))
+    edited.update(text="地震")
+    deleted.update(deleted_at=timezone.now())
+    reindex_posts(edited | deleted)
+    removed.delete()
+    assert not found("火事")
+    assert found("地震") == {"地震"}
+    assert SearchEntry.objects.count() == 1
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            assert not cursor.execute("SELECT rowid FROM posts_search('火')").fetchall()
