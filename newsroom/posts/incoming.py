@@ -19,6 +19,11 @@ class InvalidPost(ValueError):
     """The message names the cause, for whoever sent the post."""
 
 
+def check_id(id: str) -> None:
+    if len(id) > MAX_ID_LENGTH or not id.isprintable():
+        raise InvalidPost(f"an id must be up to {MAX_ID_LENGTH} printable characters")
+
+
 @dataclass(frozen=True, slots=True)
 class Media:
     kind: Literal["image", "video"]
@@ -43,6 +48,8 @@ class IncomingPost:
     lat: float | None = None
     lon: float | None = None
     repost_count: int = 0
+    language: str = ""  # as its service declares it; not stored
+    aliases: tuple[str, ...] = ()  # other ids by which a repost or a deletion may name it
     # Only a labelled file has these.
     label: Verdict | None = None
     category: Category | None = None
@@ -59,6 +66,8 @@ class IncomingPost:
         ):
             if (length := len(getattr(self, name))) > limit:
                 raise InvalidPost(f'"{name}" has {length:,} characters; the limit is {limit:,}')
+        for alias in self.aliases:
+            check_id(alias)
         if not self.id:
             time = self.created_at.astimezone(UTC).isoformat() if self.created_at else ""
             content = "\n".join((self.author, time, self.text)).encode(errors="replace")

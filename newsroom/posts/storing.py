@@ -11,8 +11,11 @@ from django.utils import timezone
 
 from newsroom.config.database import insert_new
 from newsroom.posts.copies import copy_key
+from newsroom.posts.erasing import erase_posts
+from newsroom.posts.identity import Key, stored_under, tombstoned
 from newsroom.posts.incoming import MAX_NAME_LENGTH, IncomingPost
-from newsroom.posts.models import Lane, Post
+from newsroom.posts.models import Alias, Lane, Post
+from newsroom.posts.search import index_posts
 from newsroom.posts.waiting import nudge_workers
 
 # Editors' verdicts wait while a batch is written, so callers keep to about this many.
@@ -36,10 +39,16 @@ def store_posts(posts: Sequence[IncomingPost], *, source: str, live: bool) -> St
         "lane": Lane.LIVE if live else Lane.IMPORT,
     }
     now = timezone.now()
-    rows = [_row(post, now) | arrival for post in posts]
+    rows = [(_keys(post), _row(post, now) | arrival) for post in posts]
     with transaction.atomic():
-        if stored := insert_new(Post, rows):
+        gone = tombstoned(key for keys, _ in rows for key in keys)
+        if stored := insert_new(Post, [row for keys, row in rows if gone.isdisjoint(keys)]):
+            index_posts(Post.objects.filter(received_at=now))
             nudge_workers()
+        if deleted := {keys[0]: row for keys, row in rows if not gone.isdisjoint(keys)}:
+            insert_new(Post, list(deleted.values()))
+            erase_posts(Post.objects.filter(id__in=stored_under(deleted).values()))
+        _store_aliases([keys for keys, _ in rows if keys[1:]])
     return Stored(stored, len(posts) - stored)
 
 
@@ -57,14 +66,10 @@ def id_clashes(posts: Sequence[IncomingPost]) -> list[IncomingPost]:
     ]
 
 
-def _row(post: IncomingPost, now: datetime) -> dict[str, Any]:
+def content_of(post: IncomingPost) -> dict[str, Any]:
+    """The columns that an edit replaces."""
     return {
-        "network": _storable(post.network),
-        "external_id": _storable(post.id),
         "text": _storable(post.text),
-        "author": _storable(post.author),
-        "author_name": _storable(post.author_name),
-        "author_created_at": post.author_created_at,
         "url": _link(post.url),
         "media": [
             asdict(item) | {"url": url, "preview_url": _link(item.preview_url)}
@@ -72,13 +77,39 @@ def _row(post: IncomingPost, now: datetime) -> dict[str, Any]:
             if (url := _link(item.url))
         ],
         "sensitive": post.sensitive,
+        "copy_key": copy_key(post.text, post.network, post.id),
+    }
+
+
+def _keys(post: IncomingPost) -> list[Key]:
+    return [(_storable(post.network), id) for id in (_storable(post.id), *post.aliases)]
+
+
+def _store_aliases(named: Sequence[list[Key]]) -> None:
+    ids = stored_under(keys[0] for keys in named)
+    insert_new(
+        Alias,
+        [
+            {"network": network, "external_id": alias, "post": ids[key]}
+            for key, *aliases in named
+            for network, alias in aliases
+        ],
+    )
+
+
+def _row(post: IncomingPost, now: datetime) -> dict[str, Any]:
+    return content_of(post) | {
+        "network": _storable(post.network),
+        "external_id": _storable(post.id),
+        "author": _storable(post.author),
+        "author_name": _storable(post.author_name),
+        "author_created_at": post.author_created_at,
         "lat": post.lat,
         "lon": post.lon,
         "repost_count": post.repost_count,
         "created_at": post.created_at or now,
         "undated": post.created_at is None,
         "received_at": now,
-        "copy_key": copy_key(post.text, post.network, post.id),
     }
 
 

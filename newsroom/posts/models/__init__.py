@@ -1,4 +1,6 @@
 from newsroom.posts.models.annotation import Annotation
 from newsroom.posts.models.post import Lane, Post
+from newsroom.posts.models.search import SearchEntry
+from newsroom.posts.models.traces import Alias, CountedRepost, Tombstone
 
-__all__ = ["Annotation", "Lane", "Post"]
+__all__ = ["Alias", "Annotation", "CountedRepost", "Lane", "Post", "SearchEntry", "Tombstone"]

@@ -25,14 +25,14 @@ class PostQuerySet(models.QuerySet["Post"]):
         return self.present().filter(score__isnull=True)
 
     def set_aside(self) -> Self:
-        return self.unscored().exclude(failure="")
+        return self.unscored().filter(lane__isnull=True).exclude(failure="")
 
     def ranked(self) -> Self:
         return self.present().filter(score__isnull=False).order_by("-score", "-id")
 
 
 class Post(models.Model):
-    # As it came. The text is never altered, and every offset counts its code points.
+    # As it came. Only its author alters the text, and every offset counts its code points.
     network = models.CharField(max_length=incoming.MAX_NETWORK_LENGTH)
     external_id = models.CharField(max_length=incoming.MAX_ID_LENGTH)
     text = models.TextField(blank=True)
@@ -47,6 +47,7 @@ class Post(models.Model):
     repost_count = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField()
     undated = models.BooleanField(default=False)  # no time came with it: created_at is received_at
+    edited_at = models.DateTimeField(null=True, blank=True)
     deleted_at = models.DateTimeField(null=True, blank=True)
 
     # How it reached the desk.
@@ -89,7 +90,14 @@ class Post(models.Model):
             models.UniqueConstraint(fields=["network", "external_id"], name="post_stored_once")
         ]
         indexes = [
-            models.Index(fields=["-score", "-id"], name="post_ranked"),
+            # With the columns that lists filter on, so that skipping a post reads no row.
+            models.Index(fields=["-score", "-id", "received_at", "source"], name="post_ranked"),
+            models.Index(fields=["received_at"], condition=Q(lead=True), name="post_leads"),
+            models.Index(
+                fields=["received_at"],
+                condition=Q(score__isnull=True, lane__isnull=True),
+                name="post_set_aside",
+            ),
             models.Index(
                 fields=["lane", "-id"], condition=Q(lane__isnull=False), name="post_waiting"
             ),

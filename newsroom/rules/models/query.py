@@ -1,8 +1,12 @@
+from typing import Any
+
 from django.core.exceptions import ValidationError
 from django.db import models
+from django.dispatch import receiver
 from django.utils.translation import gettext_lazy as _
 
 from classifier.text.query import QuerySyntaxError, parse
+from newsroom.posts.erasing import posts_erased
 from newsroom.posts.models import Post
 from newsroom.rules.models.rule import Rule
 
@@ -41,3 +45,8 @@ class QueryMatch(models.Model):
 
     def __str__(self) -> str:
         return f"Query {self.query_id} matches post {self.post_id}"
+
+
+@receiver(posts_erased)
+def forget_matches(post_ids: list[int], **_: Any) -> None:
+    QueryMatch.objects.filter(post_id__in=post_ids).delete()

@@ -1,0 +1,33 @@
+"""Taking a deleted post's content off the desk, while its row and its verdicts stay."""
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.dispatch import Signal
+from django.utils import timezone
+
+from newsroom.posts.models import Post
+from newsroom.posts.search import reindex_posts
+
+# For apps that keep something made from a post's text, which `posts` may not import. Sent with
+# `post_ids` inside the transaction, after the rows have been erased.
+posts_erased = Signal()
+
+# Every other field is reset, so one that is added later is erased without anyone remembering to.
+KEPT = {"id", "network", "external_id", "created_at", "undated", "source", "live", "received_at"}
+
+
+@transaction.atomic
+def erase_posts(posts: QuerySet[Post]) -> int:
+    """The row that is left keeps the post from being stored again."""
+    ids = list(posts.filter(deleted_at__isnull=True).values_list("id", flat=True))
+    if not ids:
+        return 0
+    blank = {
+        field.name: field.get_default() for field in Post._meta.fields if field.name not in KEPT
+    }
+    # A negative id is as unlikely as any hash to be shared, and says nothing about the text.
+    blank |= {"deleted_at": timezone.now(), "copy_key": -F("id")}
+    Post.objects.filter(id__in=ids).update(**blank)
+    reindex_posts(Post.objects.filter(id__in=ids))
+    posts_erased.send(Post, post_ids=ids)
+    return len(ids)

@@ -1,0 +1,62 @@
+"""What can happen to a post on its network, besides being written."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from newsroom.posts.incoming import IncomingPost, check_id
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    post: IncomingPost  # the new version, under the id of the first
+    edited_at: datetime | None  # so that an older version never replaces a newer
+
+    def __post_init__(self) -> None:
+        check_id(self.post.id)
+
+
+@dataclass(frozen=True, slots=True)
+class Repost:
+    network: str
+    id: str  # the repost's own, so that it counts once
+    original_id: str
+    original: IncomingPost | Edit | None = None  # where the service sends it along
+
+    def __post_init__(self) -> None:
+        check_id(self.id)
+        check_id(self.original_id)
+
+
+@dataclass(frozen=True, slots=True)
+class Deletion:
+    network: str
+    id: str  # the post's id or one of its aliases
+
+    def __post_init__(self) -> None:
+        check_id(self.id)
+
+
+@dataclass(frozen=True, slots=True)
+class AuthorGone:
+    """An account was closed or taken down, and its posts with it."""
+
+    network: str
+    author: str
+
+    def __post_init__(self) -> None:
+        check_id(self.author)
+
+
+Event = IncomingPost | Edit | Repost | Deletion | AuthorGone
+
+
+def post_in(event: Event | None) -> IncomingPost | None:
+    """The text that an event carries, if any: for a repost, its original."""
+    match event:
+        case IncomingPost():
+            return event
+        case Edit():
+            return event.post
+        case Repost():
+            return post_in(event.original)
+    return None
