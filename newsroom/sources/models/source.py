@@ -1,0 +1,105 @@
+from datetime import timedelta
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
+
+SILENT_AFTER = timedelta(minutes=2)
+DEFAULT_DAILY_CAP = 5_000
+X_MONTHLY_LIMIT = 3_000_000
+
+
+class Kind(models.TextChoices):
+    BLUESKY = "bluesky", "Bluesky"
+    MASTODON = "mastodon", "Mastodon"
+    MISSKEY = "misskey", "Misskey"
+    X_STREAM = "x-stream", _("X filtered stream")
+    X_SEARCH = "x-search", _("X recent search")
+
+
+class State(models.TextChoices):
+    CONNECTING = "connecting", pgettext_lazy("source", "Connecting")
+    READING = "reading", pgettext_lazy("source", "Reading")
+    RETRYING = "retrying", pgettext_lazy("source", "Waiting to reconnect")
+    STOPPED = "stopped", pgettext_lazy("source", "Stopped")  # until someone changes something
+    CAPPED = "capped", pgettext_lazy("source", "Daily cap reached")
+
+
+class Problem(models.TextChoices):
+    UNREACHABLE = "unreachable", _("The service could not be reached.")
+    DROPPED = "dropped", _("The connection was dropped.")
+    STALLED = "stalled", _("The service stopped sending.")
+    RATE_LIMITED = "rate_limited", _("The service asked us to slow down.")
+    SERVER_ERROR = "server_error", _("The service has a fault of its own.")
+    REFUSED = "refused", _("The service refused access. Check the token and what it may read.")
+    UNPAID = "unpaid", _("The account has run out of credit.")
+    REJECTED = "rejected", _("The service did not accept the request.")
+    WRONG_ADDRESS = "wrong_address", _("What answered is not this service. Check the address.")
+    IN_USE = "in_use", _("Another program is reading this account’s stream, and X allows only one.")
+    NO_RULES = "no_rules", _("There are no rules that X accepts, so there is nothing to read.")
+    UNREADABLE = "unreadable", _("A message could not be read and was skipped.")
+    GAP = "gap", _("The service does not go back far enough, so some posts were missed.")
+    INTERNAL = "internal", _("Hinomi could not store what it read. The log has the cause.")
+
+
+class Source(models.Model):
+    """A service that the desk reads live. Never register it with the admin: it holds a token."""
+
+    kind = models.CharField(max_length=16, choices=Kind)
+    name = models.CharField(_("name"), max_length=100, unique=True)  # `Post.source` of its posts
+    address = models.CharField(_("address"), max_length=500)
+    token = models.CharField(_("token"), max_length=1_000, blank=True)
+    federated = models.BooleanField(_("include other servers’ posts"), default=False)
+    japanese_only = models.BooleanField(_("keep only Japanese posts"), default=True)
+    enabled = models.BooleanField(default=False)
+    changed_at = models.DateTimeField(default=timezone.now)  # the reader starts afresh on a change
+
+    # X only.
+    daily_cap = models.PositiveIntegerField(
+        _("daily cap"),
+        null=True,
+        blank=True,
+        default=DEFAULT_DAILY_CAP,
+        validators=[MinValueValidator(10), MaxValueValidator(X_MONTHLY_LIMIT)],
+    )
+    cap_lifted_until = models.DateTimeField(null=True, blank=True)
+    says_post = models.BooleanField(_("ask for “post.fields”, not “tweet.fields”"), default=False)
+    rule_tag = models.CharField(max_length=40, blank=True)  # marks our rules on the account
+
+    # Written by its reader.
+    holder = models.CharField(max_length=32, blank=True)  # the one process that may read it
+    held_until = models.DateTimeField(null=True, blank=True)
+    cursor = models.JSONField(default=dict, blank=True)
+    state = models.CharField(max_length=16, choices=State, default=State.CONNECTING)
+    retry_at = models.DateTimeField(null=True, blank=True)
+    problem = models.CharField(max_length=16, choices=Problem, blank=True)  # the last one
+    problem_detail = models.CharField(max_length=300, blank=True)
+    problem_at = models.DateTimeField(null=True, blank=True)
+    heard_at = models.DateTimeField(null=True, blank=True)  # any sign of life, not only a post
+    last_post_at = models.DateTimeField(null=True, blank=True)
+    per_minute = models.PositiveIntegerField(default=0)  # posts kept in the last minute
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_x(self) -> bool:
+        return self.kind in (Kind.X_STREAM, Kind.X_SEARCH)
+
+    @property
+    def is_held(self) -> bool:
+        """Whether a process is looking after it, without which its state is out of date."""
+        return bool(self.held_until and self.held_until > timezone.now())
+
+    @property
+    def is_silent(self) -> bool:
+        """Switched on, yet not delivering. A quick reconnection does not count."""
+        since = max(self.changed_at, self.heard_at or self.changed_at)
+        return self.enabled and (
+            self.state in (State.STOPPED, State.CAPPED) or timezone.now() - since > SILENT_AFTER
+        )

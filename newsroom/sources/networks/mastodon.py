@@ -1,0 +1,114 @@
+"""Mastodon: a status, or a frame of the streaming API."""
+
+import json
+import re
+from collections.abc import Iterator
+from html.parser import HTMLParser
+from typing import Any
+
+from newsroom.posts.events import Deletion, Edit, Repost
+from newsroom.posts.incoming import MAX_TEXT_LENGTH, IncomingPost, InvalidPost, Media
+from newsroom.sources.networks.record import Reading, Record
+
+NETWORK = "mastodon"
+
+_MAX_HTML_LENGTH = 10 * MAX_TEXT_LENGTH
+_BLOCKS = {"p", "div", "blockquote", "pre", "ul", "ol", "h1", "h2", "h3", "h4", "h5", "h6"}
+_UNREAD = {"rt", "rp", "script", "style"}
+_SHORTCODE = re.compile(r":(\w+):", re.ASCII)
+
+
+def recognises(record: dict[str, Any]) -> bool:
+    return record.keys() >= {"event", "payload"} or record.keys() >= {"uri", "content", "account"}
+
+
+def read(record: Record, server: str) -> Iterator[Reading]:
+    """A server-sent event is read as `{"event": name, "payload": data}`, its WebSocket form."""
+    event = record.text("event")
+    if not event:
+        yield _event(record, server)
+    elif event == "delete":
+        yield Deletion(NETWORK, _alias(server, record.id("payload")))
+    elif event in ("update", "status.update"):
+        yield _event(status_in(record), server)
+
+
+def status_in(frame: Record) -> Record:
+    payload = frame.members.get("payload")
+    try:
+        return Record(json.loads(payload) if isinstance(payload, str) else payload)
+    except (ValueError, RecursionError):
+        raise InvalidPost('"payload" is not a whole status') from None
+
+
+def _alias(server: str, id: str) -> str:
+    """A deletion names a status only by the id that it has on the sending server."""
+    return f"{server}/{id}"
+
+
+def _event(status: Record, server: str) -> IncomingPost | Edit | Repost:
+    if original := status.child("reblog"):
+        return Repost(NETWORK, status.id("uri"), original.id("uri"), _version(original, server))
+    return _version(status, server)
+
+
+def _version(status: Record, server: str) -> IncomingPost | Edit:
+    if status.text("visibility") in ("private", "direct"):
+        raise InvalidPost("the post is not public")
+    account, warning = status.child("account"), status.text("spoiler_text")
+    text = f"{warning}\n\n{plain_text(status.text('content'))}"
+    handle = account.text("acct", "username")
+    post = IncomingPost(
+        text=_without_emojis(text, status),
+        id=status.id("uri"),
+        network=NETWORK,
+        created_at=status.time("created_at"),
+        author=f"{handle}@{server}" if server and "@" not in handle else handle,
+        author_name=_without_emojis(account.text("display_name"), account),
+        author_created_at=account.time("created_at"),
+        url=status.text("url", "uri"),
+        media=tuple(
+            Media("image" if kind == "image" else "video", url, item.text("preview_url"))
+            for item in status.children("media_attachments")
+            if (kind := item.text("type")) in ("image", "video", "gifv")
+            and (url := item.text("url", "remote_url"))
+        ),
+        sensitive=status.flag("sensitive") or bool(warning),
+        repost_count=status.count("reblogs_count"),
+        language=status.text("language"),
+        aliases=(_alias(server, status.id("id")),),
+    )
+    return Edit(post, edited_at) if (edited_at := status.time("edited_at")) else post
+
+
+def _without_emojis(text: str, owner: Record) -> str:
+    custom = {emoji.text("shortcode") for emoji in owner.children("emojis")}
+    return _SHORTCODE.sub(lambda code: "" if code[1] in custom else code[0], text).strip()
+
+
+def plain_text(html: str) -> str:
+    if len(html) > _MAX_HTML_LENGTH:
+        raise InvalidPost(f'"content" is longer than {_MAX_HTML_LENGTH:,} characters')
+    parser = _TextOfHtml(convert_charrefs=True)
+    try:
+        parser.feed(html)
+        parser.close()
+    except AssertionError:  # how `html.parser` refuses an unknown <![section
+        raise InvalidPost('"content" is not HTML') from None
+    return re.sub(r"\n{3,}", "\n\n", parser.text).strip()
+
+
+class _TextOfHtml(HTMLParser):
+    text = ""
+    _reading = True
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self._reading = tag not in _UNREAD
+        self.text += "\n\n" if tag in _BLOCKS else "\n" if tag in ("br", "li") else ""
+
+    def handle_endtag(self, tag: str) -> None:
+        self._reading = True
+        self.text += "\n\n" if tag in _BLOCKS else ""
+
+    def handle_data(self, data: str) -> None:
+        self.text += data if self._reading else ""

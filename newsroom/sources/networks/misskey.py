@@ -1,0 +1,83 @@
+"""Misskey: a note, or a frame of the streaming API."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from newsroom.posts.events import Deletion, Edit, Repost
+from newsroom.posts.incoming import MAX_TEXT_LENGTH, IncomingPost, InvalidPost, Media
+from newsroom.sources.networks.mfm import plain_text
+from newsroom.sources.networks.record import Reading, Record
+
+NETWORK = "misskey"
+
+
+def recognises(record: dict[str, Any]) -> bool:
+    if record.get("type") in ("channel", "noteUpdated"):
+        return isinstance(record.get("body"), dict)
+    return (
+        record.keys() >= {"id", "createdAt"}
+        and isinstance(record.get("user"), dict)
+        and not record.keys().isdisjoint({"userId", "renoteId", "visibility", "cw"})
+    )
+
+
+def read(record: Record, server: str) -> Iterator[Reading]:
+    body = record.child("body")
+    if note := note_in(record):
+        yield _event(note, server)
+    elif (record.text("type"), body.text("type")) == ("noteUpdated", "deleted"):
+        yield Deletion(NETWORK, _local_id(server, body.id("id")))
+
+
+def note_in(record: Record) -> Record | None:
+    if not (body := record.child("body")):
+        return record
+    return body.child("body") if body.text("type") == "note" else None
+
+
+def _local_id(server: str, id: str) -> str:
+    """The address under which the note federates, if it was written on that server."""
+    return f"https://{server}/notes/{id}" if server else id
+
+
+def _id(note: Record, server: str) -> str:
+    return note.text("uri") or _local_id(server, note.id("id"))
+
+
+def _event(note: Record, server: str) -> IncomingPost | Edit | Repost:
+    says_nothing = not (note.text("text") or note.text("cw") or note.values("files"))
+    if not (says_nothing and note.has("renoteId", "renote")):
+        return _version(note, server)
+    if original := note.child("renote"):
+        return Repost(NETWORK, _id(note, server), _id(original, server), _version(original, server))
+    return Repost(NETWORK, _id(note, server), _local_id(server, note.id("renoteId")))
+
+
+def _version(note: Record, server: str) -> IncomingPost | Edit:
+    if note.text("visibility") in ("followers", "specified"):
+        raise InvalidPost("the post is not public")
+    user, files = note.child("user"), note.children("files")
+    markup = f"{note.text('cw')}\n\n{note.text('text')}"
+    if len(markup) > MAX_TEXT_LENGTH:
+        raise InvalidPost(f'"text" is longer than {MAX_TEXT_LENGTH:,} characters')
+    host = user.text("host") or server
+    post = IncomingPost(
+        text=plain_text(markup),
+        id=_id(note, server),
+        network=NETWORK,
+        created_at=note.time("createdAt"),
+        author=f"{user.text('username')}@{host}" if host else user.text("username"),
+        author_name=plain_text(user.text("name")),
+        url=note.text("url") or _id(note, server),
+        media=tuple(
+            Media("image" if kind == "image" else "video", url, file.text("thumbnailUrl"))
+            for file in files
+            if (kind := file.text("type").partition("/")[0]) in ("image", "video")
+            and (url := file.text("url"))
+        ),
+        sensitive=note.has("cw") or any(file.flag("isSensitive") for file in files),
+        repost_count=note.count("renoteCount"),
+        aliases=(_local_id(server, note.id("id")),) if note.has("uri") else (),
+    )
+    # Misskey itself has no edits, but several of its forks do.
+    return Edit(post, edited_at) if (edited_at := note.time("updatedAt")) else post

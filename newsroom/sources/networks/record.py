@@ -1,0 +1,91 @@
+"""Taking typed values out of JSON that someone else wrote."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from newsroom.posts.events import Event
+from newsroom.posts.incoming import InvalidPost
+
+Reading = Event | InvalidPost
+
+MAX_COUNT = 2**31 - 1
+_YEARS = range(1970, 9999)
+
+
+class Record:
+    """A JSON object. A missing or null member reads as empty; a mistyped one raises `InvalidPost`.
+
+    Where several names are given, they are spellings of one member and the first present counts.
+    """
+
+    def __init__(self, members: Any) -> None:
+        if not isinstance(members, dict):
+            raise InvalidPost("expected a JSON object")
+        self.members: dict[str, Any] = members
+
+    def __bool__(self) -> bool:
+        return bool(self.members)
+
+    def has(self, *names: str) -> bool:
+        return any(self.members.get(name) is not None for name in names)
+
+    def _typed(self, names: tuple[str, ...], kinds: tuple[type, ...], called: str) -> Any:
+        for name in names:
+            if (value := self.members.get(name)) is not None:
+                if type(value) not in kinds:
+                    raise InvalidPost(f'"{name}" must be {called}')
+                return value
+        return kinds[0]()
+
+    def text(self, *names: str) -> str:
+        return self._typed(names, (str,), "a string")
+
+    def id(self, *names: str) -> str:
+        """Required. A float is refused, since it has lost the last digits."""
+        if not (found := str(self._typed(names, (str, int), "a string"))):
+            raise InvalidPost(f'"{names[0]}" is missing')
+        return found
+
+    def flag(self, *names: str) -> bool:
+        return self._typed(names, (bool,), "true or false")
+
+    def integer(self, *names: str) -> int:
+        return self._typed(names, (int,), "a whole number")
+
+    def count(self, *names: str) -> int:
+        """Counts are decoration, and come as "100+" in old files: an odd one is 0."""
+        counts = (self.members.get(name) for name in names)
+        return next((min(n, MAX_COUNT) for n in counts if type(n) is int and n > 0), 0)
+
+    def child(self, *names: str) -> "Record":
+        return Record(self._typed(names, (dict,), "an object"))
+
+    def values(self, *names: str) -> list[Any]:
+        return self._typed(names, (list,), "a list")
+
+    def children(self, *names: str) -> list["Record"]:
+        return [Record(item) for item in self.values(*names) if item is not None]
+
+    def time(self, name: str, layout: str = "") -> datetime | None:
+        """ISO 8601, or else the `strptime` layout."""
+        if not (written := self.text(name)):
+            return None
+        try:
+            if layout and not written[0].isdigit():
+                time = datetime.strptime(written, layout)
+            else:
+                time = datetime.fromisoformat(written)
+        except ValueError:
+            time = None
+        if not time or time.year not in _YEARS:
+            raise InvalidPost(f'"{name}" is not a time: {written[:40]!r}')
+        return time if time.tzinfo else time.replace(tzinfo=UTC)
+
+    def point(self) -> tuple[float, float] | tuple[None, None]:
+        """Latitude and longitude, from a GeoJSON point, which has them the other way round."""
+        match self.values("coordinates"):
+            case [int() | float() as lon, int() | float() as lat] if (
+                abs(lat) <= 90 and abs(lon) <= 180
+            ):
+                return lat, lon
+        return None, None
