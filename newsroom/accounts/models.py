@@ -1,5 +1,6 @@
 from typing import Any, ClassVar
 
+from django.conf import settings
 from django.contrib.auth import models as auth
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -13,6 +14,16 @@ class Role(models.IntegerChoices):
     ADMIN = 3, _("Admin")
 
 
+class Theme(models.TextChoices):
+    SYSTEM = "", _("As the device")
+    LIGHT = "light", _("Light")
+    DARK = "dark", _("Dark")
+
+
+def languages() -> list[tuple[str, Any]]:
+    return [("", _("As the browser")), *settings.LANGUAGES]
+
+
 class UserManager(auth.UserManager["User"]):
     def create_superuser(self, *args: Any, **fields: Any) -> "User":
         fields["role"] = Role.ADMIN
@@ -21,6 +32,13 @@ class UserManager(auth.UserManager["User"]):
 
 class User(auth.AbstractUser):
     role = models.PositiveSmallIntegerField(_("role"), choices=Role, default=Role.EDITOR)
+    language = models.CharField(_("language"), max_length=8, choices=languages, blank=True)
+    theme = models.CharField(_("theme"), max_length=8, choices=Theme, blank=True)
+    always_blur = models.BooleanField(
+        _("always blur pictures"),
+        default=False,
+        help_text=_("Pictures that are marked sensitive are blurred in any case."),
+    )
 
     objects: ClassVar[UserManager] = UserManager()
 

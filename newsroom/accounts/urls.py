@@ -1,12 +1,14 @@
 from django.urls import path
 
-from newsroom.accounts import views
+from newsroom.accounts import preferences, views
 
 app_name = "accounts"
 urlpatterns = [
     path("login/", views.login, name="login"),
     path("logout/", views.logout, name="logout"),
     path("password/", views.change_password, name="password"),
+    path("preferences/", preferences.edit, name="preferences"),
+    path("language/", preferences.switch_language, name="language"),
     path("setup/<slug:token>/", views.setup, name="setup"),
     path("admin/login/", views.admin_login, name="admin_login"),
 ]

@@ -58,6 +58,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "newsroom.accounts.preferences.LanguageMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "newsroom.accounts.access.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",

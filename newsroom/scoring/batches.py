@@ -60,7 +60,7 @@ def save_findings(
         "rules_revision": judge.rulebook.revision,
         "scored_at": timezone.now(),
     }
-    update_rows(Post, [{"id": id} | _columns(found) | stamp for id, found in findings.items()])
+    update_rows(Post, [{"id": id} | columns_of(found) | stamp for id, found in findings.items()])
     update_rows(
         Post, [{"id": id, "failure": failures[id]} | OUT_OF_QUEUE for id in held & set(failures)]
     )
@@ -76,7 +76,7 @@ def save_findings(
     )
 
 
-def _columns(finding: Finding) -> dict[str, Any]:
+def columns_of(finding: Finding) -> dict[str, Any]:
     judgement = finding.judgement
     return {
         "score": judgement.score,

@@ -16,6 +16,19 @@ class Heartbeat(models.Model):
         return self.worker
 
 
+class Question(models.Model):
+    """Texts that someone is waiting to see judged. The row lasts as long as the wait."""
+
+    texts = models.TextField()  # a JSON list
+    expires_at = models.DateTimeField()
+    taken = models.BooleanField(default=False)
+    findings = models.TextField(blank=True)  # a JSON list, once answered
+    failure = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"Question {self.pk}"
+
+
 def record_heartbeat(worker: str) -> None:
     Heartbeat.objects.update_or_create(worker=worker, defaults={"seen_at": timezone.now()})
 
