@@ -34,7 +34,7 @@ class Stored:
 def store_posts(posts: Sequence[IncomingPost], *, source: str, live: bool) -> Stored:
     """Store a batch for scoring. A post whose network and id are known is left as it is."""
     arrival = {
-        "source": _storable(source[:MAX_NAME_LENGTH]),
+        "source": storable(source[:MAX_NAME_LENGTH]),
         "live": live,
         "lane": Lane.LIVE if live else Lane.IMPORT,
     }
@@ -55,21 +55,21 @@ def store_posts(posts: Sequence[IncomingPost], *, source: str, live: bool) -> St
 def id_clashes(posts: Sequence[IncomingPost]) -> list[IncomingPost]:
     """Those of a stored batch whose id belongs to another text, as when two files count from 1."""
     known = Post.objects.present().filter(
-        network__in={_storable(post.network) for post in posts},
-        external_id__in=[_storable(post.id) for post in posts],
+        network__in={storable(post.network) for post in posts},
+        external_id__in=[storable(post.id) for post in posts],
     )
     texts = {row[:2]: row[2] for row in known.values_list("network", "external_id", "text")}
     return [
         post
         for post in posts
-        if texts.get((post.network, post.id)) not in (None, _storable(post.text))
+        if texts.get((post.network, post.id)) not in (None, storable(post.text))
     ]
 
 
 def content_of(post: IncomingPost) -> dict[str, Any]:
     """The columns that an edit replaces."""
     return {
-        "text": _storable(post.text),
+        "text": storable(post.text),
         "url": _link(post.url),
         "media": [
             asdict(item) | {"url": url, "preview_url": _link(item.preview_url)}
@@ -82,7 +82,7 @@ def content_of(post: IncomingPost) -> dict[str, Any]:
 
 
 def _keys(post: IncomingPost) -> list[Key]:
-    return [(_storable(post.network), id) for id in (_storable(post.id), *post.aliases)]
+    return [(storable(post.network), id) for id in (storable(post.id), *post.aliases)]
 
 
 def _store_aliases(named: Sequence[list[Key]]) -> None:
@@ -99,10 +99,10 @@ def _store_aliases(named: Sequence[list[Key]]) -> None:
 
 def _row(post: IncomingPost, now: datetime) -> dict[str, Any]:
     return content_of(post) | {
-        "network": _storable(post.network),
-        "external_id": _storable(post.id),
-        "author": _storable(post.author),
-        "author_name": _storable(post.author_name),
+        "network": storable(post.network),
+        "external_id": storable(post.id),
+        "author": storable(post.author),
+        "author_name": storable(post.author_name),
         "author_created_at": post.author_created_at,
         "lat": post.lat,
         "lon": post.lon,
@@ -113,11 +113,11 @@ def _row(post: IncomingPost, now: datetime) -> dict[str, Any]:
     }
 
 
-def _storable(text: str) -> str:
+def storable(text: str) -> str:
     """PostgreSQL takes no NUL and UTF-8 no lone surrogate. One for one, so offsets hold."""
     return _UNSTORABLE.sub("\ufffd", text)
 
 
 def _link(url: str) -> str:
     """Pages link to these, so `javascript:` and its like never get as far as the database."""
-    return _storable(url) if _WEB_ADDRESS.fullmatch(url) else ""
+    return storable(url) if _WEB_ADDRESS.fullmatch(url) else ""

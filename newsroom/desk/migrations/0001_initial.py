@@ -9,7 +9,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("accounts", "0002_placeholder_name"),
+        ("accounts", "0002_preferences"),
         ("posts", "0005_following"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
