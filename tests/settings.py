@@ -8,6 +8,7 @@ for _name in [name for name in os.environ if name.startswith("HINOMI_")]:
     del os.environ[_name]
 # Tests must never reach the desk that the developer's shell points at.
 os.environ.update(HINOMI_HOME=_home.name, DATABASE_URL="", REDIS_URL="")
+os.environ["HINOMI_PLACE_FILE_URLS"] = ""  # nor the publishers of the place files
 
 from newsroom.config.settings import *  # noqa: E402, F403
 

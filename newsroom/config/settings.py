@@ -21,6 +21,13 @@ DEMO = env.bool("HINOMI_DEMO", False)
 LEASE_SECONDS = env.int("HINOMI_LEASE_SECONDS", 30)
 
 HINOMI_PARSER = env.str("HINOMI_PARSER", DEFAULT_PARSER)
+PLACE_FILE_URLS = env.list(
+    "HINOMI_PLACE_FILE_URLS",
+    default=[
+        "https://code4fukui.github.io/localgovjp/localgovjp-utf8.csv",
+        "https://www.info-proto.com/static/ksj-station-N02.csv",
+    ],
+)
 if HINOMI_PARSER not in PARSERS:
     raise ImproperlyConfigured(f"HINOMI_PARSER must be {' or '.join(PARSERS)}.")
 if HINOMI_PARSER == "cabocha" and not find_spec("CaboCha"):
@@ -33,6 +40,7 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("HINOMI_ALLOWED_HO
 INSTALLED_APPS = [
     "newsroom.accounts",
     "newsroom.posts",
+    "newsroom.places",
     "newsroom.rules",
     "newsroom.versions",
     "newsroom.scoring",

@@ -4,6 +4,9 @@ from django.urls import include, path
 urlpatterns = [
     path("", include("newsroom.accounts.urls")),
     path("", include("newsroom.desk.urls")),
+    path("", include("newsroom.places.urls")),
     path("", include("newsroom.ops.urls")),
+    path("rules/", include("newsroom.rules.urls")),
+    path("dashboard/", include("newsroom.desk.dashboard.urls")),
     path("admin/", admin.site.urls),
 ]

@@ -26,6 +26,7 @@ OUT_OF_QUEUE = {"lane": None, "lease": "", "leased_until": None}
 class Claim:
     lease: str
     texts: dict[int, str]  # by post id
+    geotags: dict[int, tuple[float, float]]  # of the posts that have one
 
     def still_held(self) -> set[int]:
         """The ids that are still ours, locked until the caller's transaction ends."""
@@ -51,7 +52,9 @@ def claim_batch(size: int) -> Claim | None:
         until = now + timedelta(seconds=settings.LEASE_SECONDS)
         # The condition is repeated because another worker may have read the same ids.
         if chosen.filter(free).update(lease=lease, leased_until=until):
-            return Claim(lease, dict(chosen.filter(lease=lease).values_list("id", "text")))
+            rows = list(chosen.filter(lease=lease).values_list("id", "text", "lat", "lon"))
+            geotags = {id: (lat, lon) for id, _, lat, lon in rows if lat and lon}
+            return Claim(lease, {id: text for id, text, *_ in rows}, geotags)
     return None
 
 

@@ -25,16 +25,17 @@ def judge_next_batch() -> int:
     if not (claim := claim_batch(BATCH_SIZE)):
         return 0
     judge = current_judge()  # after the claim, so that a request to rescore is never missed
-    findings, failures = _judge_apart_from_failures(judge, claim.texts)
+    findings, failures = _judge_apart_from_failures(judge, claim)
     save_findings(claim, judge, findings, failures)
     return len(claim.texts)
 
 
 def _judge_apart_from_failures(
-    judge: Judge, texts: Mapping[int, str]
+    judge: Judge, claim: Claim
 ) -> tuple[dict[int, Finding], dict[int, str]]:
+    texts, geotags = claim.texts, [claim.geotags.get(id) for id in claim.texts]
     try:
-        return dict(zip(texts, judge.judge(list(texts.values())), strict=True)), {}
+        return dict(zip(texts, judge.judge(list(texts.values()), geotags), strict=True)), {}
     except Exception:
         logger.exception("A batch failed, so its posts are judged one by one")
     # If this fails too, the posts are not to blame: they stay queued.
@@ -42,7 +43,7 @@ def _judge_apart_from_failures(
     findings, failures = {}, {}
     for post_id, text in texts.items():
         try:
-            [findings[post_id]] = judge.judge([text])
+            [findings[post_id]] = judge.judge([text], [claim.geotags.get(post_id)])
         except Exception as error:
             failures[post_id] = repr(error)
     return findings, failures
@@ -77,7 +78,7 @@ def save_findings(
 
 
 def columns_of(finding: Finding) -> dict[str, Any]:
-    judgement = finding.judgement
+    judgement, speaker = finding.judgement, finding.circumstances.speaker
     return {
         "score": judgement.score,
         "lead": judgement.lead,
@@ -88,6 +89,10 @@ def columns_of(finding: Finding) -> dict[str, Any]:
         "hypothesis": judgement.hypothesis,
         "disagreement": judgement.disagreement,
         "query_spans": sorted({span for spans in finding.matches.values() for span in spans}),
+        "places": [place.to_json() for place in finding.circumstances.places],
+        "stance": speaker.stance or "",
+        "life_at_risk": speaker.life_at_risk,
+        "denies": speaker.denies,
     }
 
 

@@ -9,6 +9,10 @@ from typing import TYPE_CHECKING
 from django.conf import settings
 
 from classifier.judgement import Judgement
+from classifier.signals.circumstances import Circumstances, circumstances_of
+from classifier.signals.places.gazetteer import Gazetteer
+from classifier.signals.places.place import Point
+from newsroom.places.gazetteer import current_gazetteer
 from newsroom.rules.models import current_revision
 from newsroom.rules.rulebook import Rulebook, load_rulebook
 from newsroom.versions.active import active_model
@@ -21,6 +25,7 @@ if TYPE_CHECKING:
 class Finding:
     judgement: Judgement
     matches: dict[int, tuple[tuple[int, int], ...]]  # query id: the spans of its words
+    circumstances: Circumstances
 
 
 @dataclass(frozen=True)
@@ -28,8 +33,11 @@ class Judge:
     model_name: str
     scorer: "Scorer"
     rulebook: Rulebook
+    gazetteer: Gazetteer
 
-    def judge(self, texts: Sequence[str], *, explain: bool = False) -> list[Finding]:
+    def judge(
+        self, texts: Sequence[str], geotags: Sequence[Point | None] = (), *, explain: bool = False
+    ) -> list[Finding]:
         matches = [self.rulebook.queries.match(text) for text in texts]
         judgements = self.scorer.score(
             texts,
@@ -37,13 +45,20 @@ class Judge:
             explain=explain,
             in_full={index for index, matched in enumerate(matches) if matched},
         )
-        return [Finding(*pair) for pair in zip(judgements, matches, strict=True)]
+        circumstances = [
+            circumstances_of(text, judgement, self.gazetteer, geotag, explain=explain)
+            for text, judgement, geotag in zip(
+                texts, judgements, geotags or [None] * len(texts), strict=True
+            )
+        ]
+        return list(map(Finding, judgements, matches, circumstances))
 
 
 def current_judge() -> Judge:
     """Reloads only what has changed since the last call. For workers: it imports PyTorch."""
     model = active_model()
-    return Judge(model.name, load_scorer(model.folder), rulebook_at(current_revision()))
+    rulebook = rulebook_at(current_revision())
+    return Judge(model.name, load_scorer(model.folder), rulebook, current_gazetteer())
 
 
 @lru_cache(maxsize=1)

@@ -36,6 +36,8 @@ class Place:
     end: int = 0
     rivals: tuple["Place", ...] = ()
     crosses: tuple[str, ...] = ()  # the prefectures of a line, road or river
+    # Of a short line, road or river: how far it runs from its position, which is its middle.
+    reach_km: float | None = None
 
     @property
     def point(self) -> Point | None:

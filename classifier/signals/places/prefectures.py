@@ -51,3 +51,10 @@ PREFECTURES: dict[str, Point] = {
     "鹿児島県": (31.56, 130.56),
     "沖縄県": (26.21, 127.68),
 }
+
+
+def short_name(prefecture: str) -> str:
+    return prefecture if prefecture == "北海道" else prefecture[:-1]
+
+
+BY_SHORT_NAME = {short_name(prefecture): prefecture for prefecture in PREFECTURES}

@@ -9,11 +9,19 @@ from django.core.management.base import CommandError
 from classifier import starter
 from classifier.card import ModelError
 from classifier.judgement import Judgement
+from classifier.signals.circumstances import Circumstances, circumstances_of
 from newsroom.config.commands import HinomiCommand
 from newsroom.config.progress import Progress
+from newsroom.places.gazetteer import gazetteer_for_files
 from newsroom.posts.incoming import IncomingPost
 from newsroom.scoring.judge import load_scorer
 from newsroom.sources.files import Rejected, in_batches, read_posts
+from newsroom.sources.management.file_options import (
+    FILE_HELP,
+    add_layout_arguments,
+    layout_from,
+    suggesting_options,
+)
 
 BATCH_SIZE = 1_000
 
@@ -23,36 +31,40 @@ class Command(HinomiCommand):
     expected_errors = (ModelError,)
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path, help="JSON Lines, gzipped or not")
+        parser.add_argument("file", type=Path, help=FILE_HELP)
         parser.add_argument(
             "--model", type=Path, default=starter.MODEL, metavar="DIR", help="a model folder"
         )
         parser.add_argument(
             "--explain", action="store_true", help="skip every short cut and fill every key"
         )
+        add_layout_arguments(parser)
 
-    def handle(self, *, file: Path, model: Path, explain: bool, **_: Any) -> None:
+    def handle(self, *, file: Path, model: Path, explain: bool, **options: Any) -> None:
         scored = rejected = 0
-        with Progress("Scoring") as progress:
+        with Progress("Scoring") as progress, suggesting_options():
 
             def report(line: Rejected) -> None:
                 nonlocal rejected
                 rejected += 1
                 progress.note(f"{file}: {line}")
 
-            lines = read_posts(file, labels=False, keep_blank=True)
+            lines = read_posts(file, labels=False, keep_blank=True, layout=layout_from(options))
             for posts in in_batches(lines, BATCH_SIZE, report):
                 texts = [post.text for post in posts]
                 judgements = load_scorer(model).score(texts, explain=explain)
+                gazetteer = gazetteer_for_files()
                 for post, judgement in zip(posts, judgements, strict=True):
-                    self.stdout.write(json.dumps(_line(post, judgement), ensure_ascii=False))
+                    tag = (post.lat, post.lon) if post.lat and post.lon else None
+                    found = circumstances_of(post.text, judgement, gazetteer, tag, explain=explain)
+                    self.stdout.write(json.dumps(_line(post, judgement, found), ensure_ascii=False))
                 scored += len(posts)
                 progress.advance(len(posts))
         if rejected and not scored:
             raise CommandError(f"No line of {file} could be read.")
 
 
-def _line(post: IncomingPost, judgement: Judgement) -> dict[str, Any]:
+def _line(post: IncomingPost, judgement: Judgement, found: Circumstances) -> dict[str, Any]:
     return {
         "id": post.id,
         "text": post.text,
@@ -63,4 +75,10 @@ def _line(post: IncomingPost, judgement: Judgement) -> dict[str, Any]:
         "hypothesis": judgement.hypothesis,
         "verdict": judgement.verdict,
         "category": judgement.category,
+        "places": [
+            # The four fixed keys are always there, null where the place does not settle them.
+            {"name": None, "prefecture": None, "lat": None, "lon": None} | place.to_json()
+            for place in found.places
+        ],
+        "speaker": asdict(found.speaker),
     }

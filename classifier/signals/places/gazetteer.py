@@ -1,0 +1,232 @@
+"""Every name that a place goes by, and the places that each name may mean."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import cache, lru_cache
+
+from ahocorasick_rs import AhoCorasick, Implementation
+
+from classifier.signals.places.municipalities import WARD, Municipalities, placed_among
+from classifier.signals.places.place import Place, PlaceKind, Point, distance_km
+from classifier.signals.places.prefectures import BY_SHORT_NAME, PREFECTURES, short_name
+from classifier.signals.places.published import Site
+from classifier.signals.places.spelling import spelling
+from classifier.signals.starter_lists import read_list
+
+SAME_STATION_KM = 3  # the file has a row for each line that calls there
+AT_LANDMARK_KM = 0.4
+NAMESAKE_KM = 12
+MAX_REACH_KM = 50  # the middle of a longer route says nothing of where on it something happened
+ROUTE_LISTS = {PlaceKind.LINE: "lines", PlaceKind.ROAD: "roads", PlaceKind.RIVER: "rivers"}
+_GLOSS = re.compile(r"\(.*\)")  # 広島港(宇品)
+_LINE_NUMBER = re.compile(r"^\d+号線\(?|\)$")  # 3号線(七隈線)
+
+
+class Fame(IntEnum):
+    """Among namesakes the most famous is meant, unless the post says otherwise."""
+
+    NEIGHBOURHOOD = 1
+    LOCAL = 2  # a station, town, village or ward of a city
+    CITY = 3
+    LANDMARK = 4
+    PREFECTURE = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    place: Place
+    fame: Fame
+    spelt_out: bool = False  # with 市, 駅, 線 or the like, so that it can hardly be anything else
+    lines: frozenset[str] = frozenset()  # of a station, or the line itself
+
+
+class Gazetteer:
+    """Stations and neighbourhoods become places only when a post names them."""
+
+    def __init__(self, municipalities: Sequence[Site] = (), stations: Sequence[Site] = ()) -> None:
+        self.municipalities = Municipalities(municipalities)
+        self._listed: dict[str, list[Reading]] = defaultdict(list)
+        for source in (_prefectures(), self._towns(), _landmarks(), self._routes()):
+            for name, reading in source:
+                self._listed[spelling(name)].append(reading)
+
+        self._stations: dict[str, list[Site]] = defaultdict(list)
+        self._lines: dict[str, dict[str, list[Site]]] = defaultdict(lambda: defaultdict(list))
+        for row in stations:
+            self._stations[_GLOSS.sub("", spelling(row.name))].append(row)
+            if len(line := _line_name(row.within)) > 2 and line not in self._listed:
+                self._lines[line][row.within].append(row)
+
+        names = {*self._listed, *self._stations, *self._lines} - {""}
+        names.update(name for name in self.municipalities.by_neighbourhood if len(name) > 1)
+        self._names = AhoCorasick(
+            names, store_patterns=False, implementation=Implementation.NoncontiguousNFA
+        )
+        self.readings = lru_cache(maxsize=5_000)(self._readings)
+        self.station_readings = lru_cache(maxsize=5_000)(self._station_readings)
+
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        """Of every name in a respelt text, overlapping or not: leftmost first, then longest."""
+        found = self._names.find_matches_as_indexes(text, overlapping=True)
+        return sorted(((start, end) for _, start, end in found), key=lambda s: (s[0], -s[1]))
+
+    def _readings(self, name: str) -> tuple[Reading, ...]:
+        listed = self._listed.get(name, [])
+        stations = self._stations_named(name)
+        lines = [self._line(name, rows) for rows in self._lines.get(name, {}).values()]
+        known = [reading.place for reading in (*listed, *stations)]
+        neighbourhoods = [
+            Reading(_neighbourhood(name, town, known), Fame.NEIGHBOURHOOD)
+            for town in self.municipalities.by_neighbourhood.get(name, ())
+        ]
+        return (*listed, *stations, *lines, *neighbourhoods)
+
+    def _station_readings(self, name: str) -> tuple[Reading, ...]:
+        """The readings of `name` followed by 駅. A station shares the fame of its namesake."""
+        towns = [
+            reading
+            for reading in (*self.readings(name), *self._listed.get(f"{name}市", ()))
+            if reading.place.kind not in (PlaceKind.STATION, *ROUTE_LISTS)
+        ]
+        if stations := self._stations_named(name):
+            return tuple(
+                replace(station, spelt_out=True, fame=_fame_near(station.place, towns))
+                for station in stations
+            )
+        # With no list to say where the station is, the place that it is named after has to do.
+        if name != "東京":
+            towns = [town for town in towns if town.fame < Fame.PREFECTURE]
+        return tuple(
+            Reading(replace(town.place, name=f"{name}駅", kind=PlaceKind.STATION), town.fame, True)
+            for town in dict.fromkeys(replace(town, spelt_out=False) for town in towns)
+        )
+
+    def _towns(self) -> Iterator[tuple[str, Reading]]:
+        for name, place in self.municipalities.with_district:
+            yield name, Reading(place, Fame.CITY, spelt_out=True)
+        for place in self.municipalities.all():
+            name = place.name
+            if ward := WARD.fullmatch(name):
+                yield name, Reading(place, Fame.CITY, spelt_out=True)
+                name = ward[2]
+            fame = Fame.CITY if name[-1] in "市区" else Fame.LOCAL
+            yield name, Reading(place, fame, spelt_out=True)
+            if len(name) > 2 or name in ("柏市", "堺市", "呉市", "蕨市", "津市"):
+                yield name[:-1], Reading(place, Fame.LOCAL if ward else fame)
+
+    def _routes(self) -> Iterator[tuple[str, Reading]]:
+        for kind, list_name in ROUTE_LISTS.items():
+            for names, regions, *short in _entries(list_name):
+                ends = [self._listed[spelling(end)][0].place for ends in short for end in ends]
+                prefectures = [BY_SHORT_NAME[region] for region in regions]
+                place = _route(names[0], kind, prefectures, [end.point for end in ends])
+                forms = [name.lstrip("~") for name in names]
+                for name, form in zip(names, forms, strict=True):
+                    fame = Fame.LANDMARK if name == form else Fame.LOCAL
+                    spelt_out = kind is not PlaceKind.RIVER or len(form) > 2
+                    yield form, Reading(place, fame, spelt_out, frozenset(forms))
+
+    def _stations_named(self, name: str) -> list[Reading]:
+        groups: list[list[Site]] = []
+        for row in self._stations.get(name, ()):
+            near = (g for g in groups if distance_km(g[0].point, row.point) < SAME_STATION_KM)
+            if group := next(near, None):
+                group.append(row)
+            else:
+                groups.append([row])
+        readings = []
+        for rows in groups:
+            point = rows[0].point
+            around = _landmark_at(point) or self.municipalities.around(point, name)
+            place = placed_among(f"{rows[0].name}駅", PlaceKind.STATION, point, around)
+            lines = frozenset(_line_name(row.within) for row in rows)
+            readings.append(Reading(place, Fame.LOCAL, lines=lines))
+        return readings
+
+    def _line(self, name: str, stations: list[Site]) -> Reading:
+        towns = [town for row in stations for town in self.municipalities.around(row.point)[:1]]
+        prefectures = list(dict.fromkeys(town.prefecture for town in towns))
+        place = _route(name, PlaceKind.LINE, prefectures, [row.point for row in stations])
+        return Reading(place, Fame.LOCAL, spelt_out=True, lines=frozenset([name]))
+
+
+@cache
+def packaged_gazetteer() -> Gazetteer:
+    return Gazetteer()
+
+
+def _prefectures() -> Iterator[tuple[str, Reading]]:
+    for name, (lat, lon) in PREFECTURES.items():
+        place = Place(name, PlaceKind.PREFECTURE, name, lat=lat, lon=lon)
+        yield name, Reading(place, Fame.PREFECTURE, spelt_out=True)
+        if short_name(name) != name:
+            yield short_name(name), Reading(place, Fame.PREFECTURE)
+        if name == "東京都":
+            yield from ((form, Reading(place, Fame.PREFECTURE, True)) for form in ("都内", "都心"))
+
+
+def _entries(list_name: str) -> Iterator[list[list[str]]]:
+    for entry in read_list(f"places/{list_name}.txt"):
+        yield [column.split() for column in entry.split("|")]
+
+
+def _landmarks() -> Iterator[tuple[str, Reading]]:
+    for names, (region, town, lat, lon) in _entries("landmarks"):
+        kind, prefecture = PlaceKind.NEIGHBOURHOOD, BY_SHORT_NAME[region]
+        place = Place(names[0], kind, prefecture, town.strip("-"), float(lat), float(lon))
+        yield from ((name, Reading(place, Fame.LANDMARK, len(name) > 3)) for name in names)
+
+
+def _landmark_at(point: Point) -> list[Place]:
+    """Its address is known, where a station's has to be inferred."""
+    return [place for at, place in _landmark_points() if distance_km(point, at) < AT_LANDMARK_KM][
+        :1
+    ]
+
+
+@cache
+def _landmark_points() -> list[tuple[Point, Place]]:
+    return [
+        (reading.place.point, reading.place) for _, reading in _landmarks() if reading.place.point
+    ]
+
+
+def _route(
+    name: str, kind: PlaceKind, prefectures: list[str], along: Sequence[Point | None]
+) -> Place:
+    place = Place(name, kind, crosses=tuple(prefectures))
+    if len(prefectures) == 1:
+        place = Place(name, kind, prefectures[0])
+    points = [point for point in along if point]
+    if len(points) < 2:
+        return place
+    lat, lon = (round((min(axis) + max(axis)) / 2, 3) for axis in zip(*points, strict=True))
+    reach = round(max(distance_km((lat, lon), point) for point in points), 1)
+    return replace(place, lat=lat, lon=lon, reach_km=reach) if reach <= MAX_REACH_KM else place
+
+
+@lru_cache(maxsize=1_000)
+def _line_name(operator_and_line: str) -> str:
+    return _LINE_NUMBER.sub("", spelling(operator_and_line).rpartition("/")[2])
+
+
+def _neighbourhood(name: str, town: Place, namesakes: list[Place]) -> Place:
+    """At the station or landmark of its name if the town has one, or else at the town hall."""
+    inside = (
+        p for p in namesakes if (p.prefecture, p.municipality) == (town.prefecture, town.name)
+    )
+    site = next(inside, town)
+    return replace(town, name=name, kind=PlaceKind.NEIGHBOURHOOD, lat=site.lat, lon=site.lon)
+
+
+def _fame_near(station: Place, towns: list[Reading]) -> Fame:
+    fames = [
+        min(town.fame, Fame.LANDMARK)
+        for town in towns
+        if station.point and town.place.point
+        if distance_km(station.point, town.place.point) < NAMESAKE_KM
+    ]
+    return max([Fame.LOCAL, *fames])

@@ -1,0 +1,200 @@
+"""Tells the names in a post that mean places from those that mean people or things."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cache, lru_cache
+
+from classifier.signals.places.gazetteer import Fame, Gazetteer, Reading
+from classifier.signals.places.place import Place, PlaceKind
+from classifier.signals.places.spelling import respell
+from classifier.signals.starter_lists import read_list
+from classifier.text.tokens import Token, tokenise
+
+MAX_MENTIONS = 40  # settling compares each with every other
+CONTEXT = 8  # characters on each side that the tokeniser is shown
+
+_NUMBERED_ROAD = re.compile(r"国道 ?(\d{1,3})(?!\d)(?:号線?)?")
+_NOT_A_PLACE = re.compile(
+    r"さん(?!の方|ぽ)|さま|様(?!子)|氏|君|くん|ちゃん|たん|殿|先生|先輩|選手|投手|監督|[社部課係店校]長|議員|"
+    r"大臣|首相|総理|知事|教授|アナ|容疑者|被告|記者|家(?![屋族具])|一家|夫妻|"
+    r"電力|ガス|銀行|新聞|テレビ|放送|製作所|製鉄|自動車|建設|商事|百貨店|"
+    r"弁|産(?!業道)|名物|土産|みやげ|出身|生まれ|育ち|代表|戦|牛|犬|焼き?(?![けか])|ラーメン|時代|"
+    r"[都道府県市区]?民(?!家)|人(?!身)|っ子|五輪|オリンピック"
+)
+# With these a short name is half of another word: 大津波, 行方不明, 伊勢湾, 淡路大震災.
+# 大分 without a particle is the adverb だいぶ.
+_COMPOUND = re.compile(
+    r"(?<=津)波|不明|[川湾線]|半島|大?震災|(?<=大分)(?![のではもにへかと市県、・ ]|$)"
+)
+_FACILITY = (
+    r"大橋|公園|病院|[支本]?店|空?港|工場|[小中]学校|高校|大学|市場|団地|バイパス|トンネル|海岸|"
+    r"温泉|会館|球場|湖|勤務"
+)
+_INCIDENT = r"火事|火災|事故|停電|断水|地震|余震|揺れ|震度|冠水|浸水|氾濫|渋滞|被害|津波|大雨|大雪"
+_LOCATIVE = re.compile(
+    r"で(?![すしも])|にて|なう|[市区町村都府県]内|付近|周辺|近[くい辺郊]|界隈|方面|あたり|辺り|在住|地[区域方]|"
+    r"[東西南北]口|[東西南北]部|[\d一二三四五六七八九]+丁目|交差点|インター|ic|商店街|ま[でだ]|へ|"
+    r"に(?:[い居着来行向戻帰住あ]|つい|到着)|から(?:.{0,4}(?:歩|帰|電車|バス|時間|まで))|"
+    rf"[はも](?:大丈夫|無事|平気)|の?(?:{_FACILITY}|イオン|スーパー|コンビニ)|"
+    r"の(?:[駅街町方辺ビ家店]|会社|職場|自宅|実家|交差点|踏切|商店街|あたり|近|マンション|アパート|工場|"
+    rf"水位|堤防|河川敷)|[のはもが、 ]?.{{0,3}}(?:{_INCIDENT})"
+)
+# What a small place needs if it is also a surname: 田中で火事, but not 田中の家が火事.
+_ONLY_OF_PLACES = re.compile(
+    rf"にて|なう|付近|周辺|近[辺郊]|界隈|方面|在住|地区|[東西南北]口|交差点|インター|ic|商店街|{_FACILITY}|"
+    rf"の(?:駅|交差点|踏切|商店街|あたり|辺り)|で[^。]{{0,10}}(?:{_INCIDENT})|まで歩|から(?:歩|徒歩)|に(?:着|到着|住)|"
+    r"[はもが](?:停電|断水|冠水|浸水|渋滞|震度)"
+)
+_AS_A_PERSON = re.compile(
+    r"が|を|と(?![かこ])|って|です|だけど|の(?:奴|やつ|誕生日|話)|に(?:聞|言|会)"
+)
+_PART_OF_TOWN = re.compile(r"内|役[所場]|立|営|道|[外境側]|街")
+_IN_A_WORD = re.compile(r"[一-鿿\d]")
+_BLOCK = re.compile(r"[\d一二三四五六七八九]+丁目|\d+-\d")
+_JOINS = re.compile(r"[の、・ ]?|内の?")
+
+
+class Sense(Enum):
+    """What the dictionary takes a name for, out of context."""
+
+    PLACE = auto()
+    SURNAME_TOO = auto()
+    OTHER = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    start: int  # in the normalised text
+    end: int
+    readings: tuple[Reading, ...]
+
+
+def find_mentions(text: str, gazetteer: Gazetteer) -> list[Mention]:
+    """In order. An address such as 東京都中野区中野 is one mention, of its last part."""
+    respelt = respell(text)
+    mentions: list[Mention] = []
+    for start, end in gazetteer.spans(respelt):
+        last = mentions[-1] if mentions else None
+        if last and start < last.end:
+            continue
+        name = respelt[start:end]
+        if text.startswith("駅", end) and not text.startswith(("駅伝", "駅弁"), end):
+            readings, end = gazetteer.station_readings(name), end + 1
+        else:
+            readings = gazetteer.readings(name)
+        if last and (address := _continued(last, text, start, end, readings)):
+            mentions[-1] = address
+        elif credible := _credible(text, start, end, readings):
+            if len(mentions) == MAX_MENTIONS:
+                break
+            mentions.append(Mention(start, end, credible))
+    for road in list(_NUMBERED_ROAD.finditer(text))[:MAX_MENTIONS]:
+        reading = Reading(Place(f"国道{road[1]}号", PlaceKind.ROAD), Fame.CITY, spelt_out=True)
+        mentions.append(Mention(*road.span(), (reading,)))
+    return sorted(mentions, key=lambda mention: mention.start)
+
+
+def _continued(
+    outer: Mention, text: str, start: int, end: int, readings: tuple[Reading, ...]
+) -> Mention | None:
+    """The longer address, if the name is of a place inside the one just before it."""
+    if not _JOINS.fullmatch(text, outer.end, start) or _NOT_A_PLACE.match(text, end):
+        return None
+    holders = [reading.place for reading in outer.readings if reading.fame > Fame.NEIGHBOURHOOD]
+    inside = tuple(r for r in readings if any(_holds(holder, r.place) for holder in holders))
+    if not inside or not _tokens_of(text, start, end):
+        return None
+    # 中野区中央 is an address, but 中野の中央 and 千葉中央 need not be.
+    is_address = start == outer.end and text[start - 1] in "市区町村"
+    if not (is_address or any(r.spelt_out for r in inside) or _is_name(text[start:end])):
+        return None
+    return Mention(outer.start, end, inside)
+
+
+def _holds(outer: Place, inner: Place) -> bool:
+    if inner.prefecture != outer.prefecture or inner == outer:
+        return False
+    if outer.kind is PlaceKind.PREFECTURE:
+        return bool(inner.municipality or inner.point)
+    return outer.kind is PlaceKind.MUNICIPALITY and inner.municipality.startswith(outer.name)
+
+
+def _credible(
+    text: str, start: int, end: int, readings: tuple[Reading, ...]
+) -> tuple[Reading, ...]:
+    """The readings that the wording around a name allows."""
+    if not readings:
+        return ()
+    name = text[start:end]
+    if spelt_out := tuple(reading for reading in readings if reading.spelt_out):
+        is_thing = _NOT_A_PLACE.match(text, end) and not text.startswith("さん", end)
+        return spelt_out if not is_thing and _tokens_of(text, start, end) else ()
+    if _BLOCK.match(text, end):
+        return readings if _tokens_of(text, start, end) else ()
+
+    fame, sense = max(reading.fame for reading in readings), _sense(name)
+    if name in _everyday_names() or _COMPOUND.match(text, end):
+        return ()
+    if fame < Fame.CITY and (sense is Sense.OTHER or len(name) == 1):
+        return ()
+    if _NOT_A_PLACE.match(text, end) or not (tokens := _tokens_of(text, start, end)):
+        return ()
+    *own, following = tokens
+    if following.pos[2:3] == ("人名",) and following.pos[-1] == "名":
+        return ()
+    is_obscure = fame is Fame.NEIGHBOURHOOD and len(name) < 3
+    if is_obscure and (_IN_A_WORD.match(text[start - 1 : start]) or not _is_place_word(own[0])):
+        return ()
+    if sense is Sense.SURNAME_TOO and not _ONLY_OF_PLACES.match(text, end):
+        if fame < Fame.CITY and not _is_place_word(own[0]):
+            return ()
+        if _AS_A_PERSON.match(text, end) and fame < Fame.PREFECTURE:
+            return ()
+    if _LOCATIVE.match(text, end):
+        return readings
+    if is_obscure:
+        return ()
+    if sense is Sense.SURNAME_TOO and (fame < Fame.CITY or _AS_A_PERSON.match(text, end)):
+        return ()
+    return readings if any(map(_is_place_word, own)) or len(name) > 2 else ()
+
+
+def _tokens_of(text: str, start: int, end: int) -> list[Token]:
+    """The words of a name and then the word after it. Empty if the name is part of a word."""
+    left = max(0, start - CONTEXT)
+    tokens = tokenise(f"{text[left : end + CONTEXT]}。")
+    own = [token for token in tokens if token.end > start - left and token.start < end - left]
+    if not own or own[0].start != start - left:
+        return []
+    if own[-1].end != end - left and not (  # the dictionary has 市内 and 駅前 as words
+        text[end - 1] == "駅"
+        or text.startswith("沿", end)
+        or (text[end - 1] in "都府県市区町村" and _PART_OF_TOWN.match(text, end))
+    ):
+        return []
+    return [*own, next((token for token in tokens if token.start >= own[-1].end), own[-1])]
+
+
+def _is_name(name: str) -> bool:
+    return _sense(name) is not Sense.OTHER and name not in _everyday_names()
+
+
+@lru_cache(maxsize=20_000)
+def _sense(name: str) -> Sense:
+    as_person = tokenise(f"{name}さん")
+    if len(as_person) == 2 and as_person[0].pos[2:] == ("人名", "姓"):
+        return Sense.SURNAME_TOO
+    words = [token for token in tokenise(f"{name}に着く") if token.start < len(name)]
+    # The dictionary cuts up a name that it lacks, mostly into other names: 西/尾久.
+    is_cut_up = len(name) > 2 and len(words) > 1 and any("固有名詞" in w.pos for w in words)
+    return Sense.PLACE if is_cut_up or any(map(_is_place_word, words)) else Sense.OTHER
+
+
+def _is_place_word(token: Token) -> bool:
+    return token.pos[2:] == ("地名", "一般")
+
+
+@cache
+def _everyday_names() -> frozenset[str]:
+    return frozenset(read_list("places/everyday-names.txt"))

@@ -1,0 +1,107 @@
+"""Every municipality and ward, with its neighbourhoods and, where known, its position."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from classifier.signals.places import packaged
+from classifier.signals.places.place import Place, PlaceKind, Point, distance_km
+from classifier.signals.places.prefectures import short_name
+from classifier.signals.places.published import Site
+from classifier.signals.places.spelling import spelling
+
+WARD = re.compile(r"(.+市)(.+区)")
+DISTRICT = re.compile(r"^(?:.+?郡|三宅島|八丈島)(?=.+[町村]$)")
+ABROAD_KM = 60  # from the nearest town hall
+CONTENDERS = 8
+
+
+class Municipalities:
+    """Japan Post's, placed by the published file or else by GeoNames."""
+
+    def __init__(self, published: Sequence[Site] = ()) -> None:
+        listed = {(row.within, spelling(row.name)): row.point for row in published}
+        towns = {(p, spelling(name)): at for (p, name), at in packaged.town_points().items()}
+
+        addresses = [
+            (prefecture, DISTRICT.sub("", in_full), in_full, neighbourhoods)
+            for prefecture, in_full, neighbourhoods in packaged.addresses()
+        ]
+        stems = Counter((prefecture, name[:-1]) for prefecture, name, *_ in addresses)
+
+        def locate(prefecture: str, name: str) -> Point | None:
+            region, ward = short_name(prefecture), WARD.fullmatch(name)
+            if point := listed.get((prefecture, name)) or towns.get((region, name)):
+                return point
+            if ward:
+                return locate(prefecture, ward[1])
+            # GeoNames often has the stem alone, and Hiroshima has both 府中市 and 府中町.
+            is_sole = stems[prefecture, name[:-1]] < 2 or name.endswith("市")
+            return towns.get((region, name[:-1])) if is_sole else None
+
+        self._places: dict[tuple[str, str], Place] = {}
+
+        def add(prefecture: str, name: str) -> Place:
+            if (prefecture, name) not in self._places:
+                lat, lon = locate(prefecture, spelling(name)) or (None, None)
+                place = Place(name, PlaceKind.MUNICIPALITY, prefecture, name, lat, lon)
+                self._places[prefecture, name] = place
+            return self._places[prefecture, name]
+
+        # Tuples, since most of the 80,000 names have one municipality and can share its tuple.
+        self.by_neighbourhood: dict[str, tuple[Place, ...]] = defaultdict(tuple)
+        self.with_district: list[tuple[str, Place]] = []  # 周智郡森町
+        for prefecture, name, in_full, neighbourhoods in addresses:
+            if name != in_full:
+                self.with_district.append((in_full, add(prefecture, name)))
+            if ward := WARD.fullmatch(name):
+                add(prefecture, ward[1])
+            here = (add(prefecture, name),)
+            for neighbourhood in set(spelling(neighbourhoods).split()):
+                self.by_neighbourhood[neighbourhood] += here
+        self.by_neighbourhood = dict(self.by_neighbourhood)
+        for row in published:
+            add(row.within, row.name)
+
+        self._located = [place for place in self.all() if place.point]
+        self._points = np.array([place.point for place in self._located])
+
+    def all(self) -> Iterable[Place]:
+        return self._places.values()
+
+    def around(self, point: Point, name: str = "") -> list[Place]:
+        """Those in which a point may lie, the likeliest first; none if it is abroad.
+
+        There are no boundaries to go by, only town halls, and the `name` of what stands there:
+        二子玉川 is nearest to a hall in Kawasaki, but Setagaya has a 玉川.
+        """
+        flat = (self._points - point) * (1, np.cos(np.radians(point[0])))
+        nearest = [self._located[i] for i in np.argsort((flat**2).sum(1))[:CONTENDERS]]
+        away = {place: distance_km(point, place.point or point) for place in nearest}
+        least = away[nearest[0]]
+        if least > ABROAD_KM:
+            return []
+        for length in range(len(name), 1, -1):
+            parts = {name[start : start + length] for start in range(len(name) - length + 1)}
+            within_reach = (place for place in nearest if away[place] <= 2 * least + 4)
+            if named := [p for p in within_reach if any(self._has(p, part) for part in parts)]:
+                return named
+        return [place for place in nearest if away[place] <= 1.5 * least]
+
+    def _has(self, place: Place, name: str) -> bool:
+        return spelling(place.name[:-1]).endswith(name) or any(
+            place is holder
+            for suffix in ("", "町")
+            for holder in self.by_neighbourhood.get(name + suffix, ())
+        )
+
+
+def placed_among(name: str, kind: PlaceKind, point: Point, candidates: Sequence[Place]) -> Place:
+    """A place at a point, with as much of its address as the candidates agree on."""
+    prefectures = tuple(dict.fromkeys(place.prefecture for place in candidates))
+    if len(prefectures) != 1:
+        return Place(name, kind, lat=point[0], lon=point[1], crosses=prefectures)
+    municipality = candidates[0].municipality if len(candidates) == 1 else ""
+    return Place(name, kind, prefectures[0], municipality, *point)

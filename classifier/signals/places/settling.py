@@ -1,0 +1,82 @@
+"""Chooses among the readings of a name by the other names in the post, or declines to."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+
+from classifier.signals.places.gazetteer import Fame, Reading
+from classifier.signals.places.mentions import Mention
+from classifier.signals.places.place import Place, PlaceKind, distance_km
+
+NEAR_KM = 25
+MAX_RIVALS = 12
+
+
+def settle(mentions: Sequence[Mention], text: str, geotag: Place | None) -> list[Place]:
+    """One place for each mention, with the span of the mention."""
+    likeliest = [_most_famous(mention.readings) for mention in mentions]
+    places = []
+    for index, (mention, readings) in enumerate(zip(mentions, likeliest, strict=True)):
+        clues = [
+            others[0]
+            for other, others in enumerate(likeliest)
+            if len(others) == 1 and other != index and others != readings
+        ]
+        if geotag:
+            clues.append(Reading(geotag, Fame.LANDMARK))
+        readings = _best_supported(mention.readings, readings, clues)
+        place = readings[0].place
+        if len(readings) > 1:
+            place = _unsettled(text[mention.start : mention.end], [r.place for r in readings])
+        places.append(replace(place, start=mention.start, end=mention.end))
+    return places
+
+
+def _most_famous(readings: Sequence[Reading]) -> list[Reading]:
+    """A town and the station that is named after it count as one."""
+    fame = max(reading.fame for reading in readings)
+    famous = [reading for reading in readings if reading.fame == fame]
+    towns = [r.place for r in famous if r.place.kind is PlaceKind.MUNICIPALITY]
+    return [
+        reading
+        for reading in famous
+        if reading.place in towns or not any(_km(reading.place, t) < NEAR_KM / 2 for t in towns)
+    ]
+
+
+def _best_supported(
+    every: Sequence[Reading], famous: list[Reading], clues: list[Reading]
+) -> list[Reading]:
+    if not clues or len(every) == 1:
+        return famous
+    # 福島駅 is in Osaka if the post is. A bare 福島 is not, since posts so often name far places.
+    contenders = [r for r in every if r in famous or r.spelt_out]
+    support = [sum(_support(reading, clue) for clue in clues) for reading in contenders]
+    best = max(support)
+    return _most_famous([r for r, s in zip(contenders, support, strict=True) if s == best])
+
+
+def _support(reading: Reading, clue: Reading) -> int:
+    kinds = {reading.place.kind, clue.place.kind}
+    if kinds == {PlaceKind.LINE, PlaceKind.STATION} and reading.lines & clue.lines:
+        return 3
+    near = PlaceKind.PREFECTURE not in kinds and _km(reading.place, clue.place) < NEAR_KM
+    return near + bool(reading.place.prefectures & clue.place.prefectures)
+
+
+def _unsettled(name: str, rivals: list[Place]) -> Place:
+    prefectures = {rival.prefecture for rival in rivals}
+    municipality = os.path.commonprefix([rival.municipality for rival in rivals])
+    shared = len(prefectures) == 1
+    return Place(
+        name,
+        rivals[0].kind,
+        prefecture=prefectures.pop() if shared else "",
+        municipality=municipality if shared and municipality.endswith(tuple("市区町村")) else "",
+        # A name that hundreds of places have tells nothing, and a few of them would mislead.
+        rivals=tuple(rivals) if len(rivals) <= MAX_RIVALS else (),
+    )
+
+
+def _km(one: Place, other: Place) -> float:
+    return distance_km(one.point, other.point) if one.point and other.point else float("inf")

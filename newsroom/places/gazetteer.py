@@ -1,0 +1,35 @@
+"""The gazetteer with whatever files the desk has loaded."""
+
+from datetime import datetime
+from functools import lru_cache
+from pathlib import Path
+
+from django.db import connection
+
+from classifier.signals.places.gazetteer import Gazetteer, packaged_gazetteer
+from classifier.signals.places.published import Site
+from newsroom.places.models import FileKind, PlaceFile
+
+
+def current_gazetteer() -> Gazetteer:
+    """One small query; it is built again only after a file has been loaded or removed."""
+    return _gazetteer_at(frozenset(PlaceFile.objects.values_list("kind", "loaded_at")))
+
+
+def gazetteer_for_files() -> Gazetteer:
+    """For commands that must not create a database only to find it empty."""
+    in_a_file = connection.vendor == "sqlite" and not connection.is_in_memory_db()  # type: ignore[attr-defined]
+    if in_a_file and not Path(connection.settings_dict["NAME"]).exists():
+        return packaged_gazetteer()
+    if PlaceFile._meta.db_table not in connection.introspection.table_names():
+        return packaged_gazetteer()
+    return current_gazetteer()
+
+
+@lru_cache(maxsize=1)
+def _gazetteer_at(loads: frozenset[tuple[str, datetime]]) -> Gazetteer:
+    if not loads:
+        return packaged_gazetteer()
+    packaged_gazetteer.cache_clear()  # or a worker would hold both
+    sites = {file.kind: [Site(*row) for row in file.sites] for file in PlaceFile.objects.all()}
+    return Gazetteer(sites.get(FileKind.MUNICIPALITIES, []), sites.get(FileKind.STATIONS, []))
