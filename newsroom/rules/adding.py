@@ -12,7 +12,7 @@ from newsroom.rules.changes import check_expiry, record, take_turn
 from newsroom.rules.edits import Edit, state_of
 from newsroom.rules.models import Change, DeclinedPhrase, Phrase, Subject
 
-MAX_PHRASES = 300_000  # in one change; Wikidata has fewer titles in all
+MAX_PHRASES = 300_000  # in one change
 FEW = 1_000  # up to here, asking for each phrase beats reading the lists
 
 
@@ -24,10 +24,14 @@ class Sorted:
     change: Change | None = None  # once they are added
 
 
+def check_count(count: int) -> None:
+    if count > MAX_PHRASES:
+        raise ValidationError(_("Add at most %s phrases at a time.") % f"{MAX_PHRASES:,}")
+
+
 def sort_phrases(phrases: Sequence[Phrase]) -> Sorted:
     """What adding these unsaved phrases would do."""
-    if len(phrases) > MAX_PHRASES:
-        raise ValidationError(_("Add at most %s phrases at a time.") % f"{MAX_PHRASES:,}")
+    check_count(len(phrases))
     outcome, valid = Sorted(), []
     for phrase in phrases:
         phrase.text = phrase.text.strip()

@@ -3,16 +3,12 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
-from newsroom.rules.models import Phrase, current_revision
+from newsroom.rules.changes import remove_rules, save_rule
+from newsroom.rules.models import Change, Phrase, current_revision
 from tests.mock_wikidata import Reply, mock_wikidata
 
 pytestmark = pytest.mark.django_db
 SERIES, FILM = "Q5398426", "Q11424"
-
-
-@pytest.fixture(autouse=True)
-def _own_home(settings, tmp_path):
-    settings.HOME = tmp_path
 
 
 def refresh(titles, first=()):
@@ -33,18 +29,21 @@ def test_it_adds_new_titles_and_tells_the_workers():
     )
     assert listed() == before | {("tv", "櫓の番人"), ("virtual", "半鐘の夜")}
     assert current_revision() > revision
+    assert Change.objects.get().count == 2
 
 
-def test_it_leaves_alone_what_team_leads_changed():
+def test_it_leaves_alone_what_team_leads_changed(team_lead):
     titles = {SERIES: ["櫓の番人", "半鐘の夜", "夜回り日記", "ひよっこ", "ＴＯＷＥＲ９９"]}
-    Phrase.objects.filter(text="ひよっこ").delete()
+    remove_rules(Phrase.objects.filter(text="ひよっこ"), team_lead)
     Phrase.objects.create(kind="virtual", text="Tower99")
     Phrase.objects.create(kind="tv", text="今夜だけの特番")
     assert refresh(titles) == "5 fetched, 3 added"
 
-    Phrase.objects.filter(text__in=["櫓の番人", "Tower99"]).delete()
-    Phrase.objects.filter(text="半鐘の夜").update(kind="virtual")
-    Phrase.objects.filter(text="夜回り日記").update(text="夜回り日記2")
+    remove_rules(Phrase.objects.filter(text__in=["櫓の番人", "Tower99"]), team_lead)
+    moved, renamed = Phrase.objects.get(text="半鐘の夜"), Phrase.objects.get(text="夜回り日記")
+    moved.kind, renamed.text = "virtual", "夜回り日記2"
+    save_rule(moved, team_lead)
+    save_rule(renamed, team_lead)
     before, revision = listed(), current_revision()
     assert refresh(titles) == "5 fetched, 0 added"
     assert (listed(), current_revision()) == (before, revision)

@@ -30,12 +30,6 @@ def test_every_kind_of_edit_raises_the_revision(edit):
     assert current_revision() > before
 
 
-def test_the_admin_form_explains_a_broken_query(client_for, admin):
-    page = client_for(admin).post("/admin/rules/query/add/", {"name": "Bad", "source": "(火事"})
-    assert "at character" in page.text
-    assert not Query.objects.filter(name="Bad").exists()
-
-
 def test_a_broken_or_disabled_query_leaves_the_others_working():
     Query.objects.all().delete()
     Query.objects.create(name="Broken", source="(火事")

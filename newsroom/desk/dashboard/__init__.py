@@ -1,0 +1,1 @@
+"""How the desk, its model and its queries are doing."""

@@ -1,0 +1,121 @@
+from datetime import datetime, timedelta
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from newsroom.accounts.models import User
+from newsroom.config.tables import UnreadableFile
+from newsroom.rules.changes import save_rule
+from newsroom.rules.edits import state_of
+from newsroom.rules.models import LISTS, Change, Mute, Phrase, Query
+from newsroom.rules.phrase_files import Offered
+
+MAX_FILE_BYTES = 50 * 2**20
+NIGHT_ENDS = 5  # o'clock
+
+
+def expiry_after(span: str) -> datetime:
+    now = timezone.localtime().replace(second=0, microsecond=0)
+    if span != "night":
+        return now + timedelta(days=int(span))
+    morning = now.replace(hour=NIGHT_ENDS, minute=0)
+    return morning if morning > now else morning + timedelta(days=1)
+
+
+class ExpiryField(forms.TypedChoiceField):
+    def __init__(self) -> None:
+        spans = [
+            ("", _("Never")),
+            ("night", _("At the next 5:00")),
+            ("1", _("In 24 hours")),
+            ("7", _("In a week")),
+            ("90", _("In 90 days")),
+        ]
+        super().__init__(
+            label=_("Expires"), choices=spans, coerce=expiry_after, empty_value=None, required=False
+        )
+
+
+class RuleForm(forms.ModelForm):
+    """Carries the rule as its user first saw it, so that a colleague's edit is not overwritten."""
+
+    seen = forms.JSONField(widget=forms.HiddenInput, required=False)
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, label_suffix="", **options)  # type: ignore[misc]
+        if self.instance.pk:
+            self.initial["seen"] = state_of(self.instance)
+
+    def save_as(self, user: User) -> Change | None:
+        """A refusal is added to the form's errors."""
+        if self.is_valid():
+            try:
+                return save_rule(self.instance, user, seen=self.cleaned_data["seen"])
+            except ValidationError as error:
+                self.add_error(None, error)
+        return None
+
+
+class QueryForm(RuleForm):
+    class Meta:
+        model = Query
+        fields = ["name", "source", "enabled"]
+        widgets = {"source": forms.Textarea({"rows": 9, "lang": "ja", "spellcheck": "false"})}
+
+    def clean_source(self) -> str:
+        return self.cleaned_data["source"].replace("\r\n", "\n")
+
+
+class PhraseForm(RuleForm):
+    class Meta:
+        model = Phrase
+        fields = ["text", "kind", "expires_at"]
+        widgets = {"expires_at": forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M")}
+
+
+class MuteForm(RuleForm):
+    expires_at = ExpiryField()
+
+    class Meta:
+        model = Mute
+        fields = ["author", "network", "expires_at", "note"]
+        labels = {"author": _("Handle")}
+        widgets = {"network": forms.HiddenInput}
+
+
+class AddPhrasesForm(forms.Form):
+    lines = forms.CharField(
+        label=_("Phrases, one a line"),
+        required=False,
+        widget=forms.Textarea({"rows": 3, "lang": "ja"}),
+    )
+    kind = forms.ChoiceField(label=_("List"), choices=LISTS)
+    expires_at = ExpiryField()
+    file = forms.FileField(
+        label=_("Or a file"),
+        required=False,
+        help_text=_("A list as text, or a table as CSV, TSV or xlsx with a column “text”."),
+    )
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, label_suffix="", **options)  # type: ignore[misc]
+
+    def clean_file(self) -> Any:
+        if (file := self.cleaned_data["file"]) and file.size > MAX_FILE_BYTES:
+            raise ValidationError(_("The file is larger than %d MB.") % (MAX_FILE_BYTES // 2**20))
+        return file
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        fields = self.cleaned_data
+        self.offered = Offered(fields["kind"], fields["expires_at"])
+        self.offered.read_lines(fields["lines"].splitlines())
+        if file := fields["file"]:
+            try:
+                self.offered.read_file(file.file, file.name)
+            except UnreadableFile as error:
+                raise ValidationError(str(error)) from error

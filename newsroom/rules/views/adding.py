@@ -1,0 +1,74 @@
+"""The form that adds phrases, on the page of lists and in a card's dialog."""
+
+from hashlib import sha256
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from newsroom.accounts.access import DeskRequest, role_required
+from newsroom.accounts.models import Role
+from newsroom.rules.adding import add_phrases, sort_phrases
+from newsroom.rules.forms import AddPhrasesForm
+from newsroom.rules.phrase_files import Offered
+from newsroom.rules.phrase_preview import PhraseTrial
+from newsroom.rules.views.outcomes import report
+from newsroom.rules.views.phrases import list_address
+
+SHOWN = 20
+
+
+@role_required(Role.TEAM_LEAD)
+@require_safe
+def dialog(request: DeskRequest) -> HttpResponse:
+    selected = " ".join(request.GET.get("text", "").split())
+    form = AddPhrasesForm(initial={"lines": selected}, auto_id="dialog_%s")
+    del form.fields["file"]
+    return render(request, "rules/dialog_phrase.html", {"form": form})
+
+
+@role_required(Role.TEAM_LEAD)
+@require_POST
+def preview(request: DeskRequest) -> HttpResponse:
+    form = AddPhrasesForm(request.POST, request.FILES)
+    review = _review(form.offered) if form.is_valid() else {}
+    return render(request, "rules/phrase_review.html", {"form": form} | review)
+
+
+@role_required(Role.TEAM_LEAD)
+@require_POST
+def add(request: DeskRequest) -> HttpResponse:
+    """Adds at once if nothing is amiss. Otherwise the very warnings must have been seen."""
+    form = AddPhrasesForm(request.POST, request.FILES)
+    review = _review(form.offered) if form.is_valid() else {}
+    seen = request.POST.get("confirm") or request.POST.get("harmless", "")
+    if not review.get("new") or review["warnings"] not in ("", seen):
+        return render(request, "rules/phrase_review.html", {"form": form, "sent": True} | review)
+    outcome = add_phrases(review["harmless" if "harmless" in request.POST else "new"], request.user)
+    message = _("Added: %(added)d. Listed already: %(listed)d. Left out: %(left)d.") % {
+        "added": len(outcome.new),
+        "listed": review["listed"],
+        "left": len(review["refused"]) + len(review["new"]) - len(outcome.new),
+    }
+    level = messages.SUCCESS if outcome.new else messages.INFO
+    return report(request, message, list_address(form.offered.kind), outcome.change, level)
+
+
+def _review(offered: Offered) -> dict[str, Any]:
+    outcome = sort_phrases(offered.phrases)
+    trial = PhraseTrial(outcome.new)
+    refused = [*offered.unread, *outcome.refused]
+    risky = [(phrase, leads) for phrase in outcome.new if (leads := trial.leads_hit(phrase))]
+    warned_of = "\n".join(str(what) for what, _why in (*refused, *risky))
+    return {
+        "new": outcome.new,
+        "first": [(phrase, trial.condition(phrase)) for phrase in outcome.new[:SHOWN]],
+        "listed": len(outcome.listed),
+        "refused": refused,
+        "risky": risky,
+        "warnings": sha256(warned_of.encode()).hexdigest() if refused or risky else "",
+        "harmless": [phrase for phrase in outcome.new if not trial.leads_hit(phrase)],
+    }

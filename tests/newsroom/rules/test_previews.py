@@ -1,0 +1,50 @@
+from newsroom.rules.models import Phrase, Query
+from newsroom.rules.phrase_preview import PhraseTrial
+from newsroom.rules.query_preview import preview_query
+from newsroom.rules.samples import Example, Sample
+
+
+def test_a_query_is_measured_against_the_verdicts(reviewed, make_post):
+    Query.objects.all().delete()
+    Query.objects.create(name="Other", source="線路")
+    saved = Query.objects.create(name="Animals", source="熊")
+    reviewed("庭に熊がいる")
+    reviewed("線路に熊がいる")
+    reviewed("熊本に行きたい", "noise")
+    reviewed("猪が走ってる")
+    reviewed("猪が出たとのニュース", "relay")
+    reviewed("隣が燃えてる")
+    make_post("猪鍋")
+
+    preview = preview_query("猪", saved)
+    assert (preview.saved.precision, preview.saved.recall) == (2 / 3, 2 / 4)
+    assert (preview.draft.precision, preview.draft.recall) == (1, 1 / 4)
+    assert (len(preview.saved.recent), len(preview.draft.recent)) == (3, 3)
+    assert (preview.lost.leads, preview.lost.noise, preview.lost.leads_alone) == (2, 1, 1)
+    assert (preview.gained.recent, preview.gained.leads) == (3, 1)
+    assert preview.gained.examples[0].sample.text == "猪が走ってる"
+    assert preview_query("熊", saved, enabled=False).lost.recent == 3
+
+
+def test_without_verdicts_there_is_no_precision(make_post):
+    make_post("熊")
+    draft = preview_query("熊").draft
+    assert (len(draft.recent), draft.precision, draft.recall) == (1, None, None)
+
+
+def test_a_phrase_hits_a_lead_only_where_a_worker_would_mark_it(reviewed):
+    lead = reviewed("駅前が火の海になってる、竜巻も見える")
+    reviewed("ゲームで火の海", "noise")
+    idiom = Phrase(kind="idiom", text="火の海", folded="火の海")
+    title = Phrase(kind="virtual", text="竜巻", folded="竜巻")
+    trial = PhraseTrial([idiom, title])
+    assert [hit.sample.post_id for hit in trial.leads_hit(idiom)] == [lead.pk]
+    assert trial.leads_hit(title) == []
+    assert "named as a work" in trial.condition(title)
+
+
+def test_an_example_is_cut_around_marks_that_may_overlap():
+    text = "あ" * 100 + "火事場" + "い" * 300
+    pieces = Example(Sample(1, text), ((100, 102), (101, 103))).pieces
+    assert "".join(piece for piece, marked in pieces if marked) == "火事場"
+    assert "".join(piece for piece, _ in pieces) == f"…{text[40:220]}…"

@@ -1,0 +1,159 @@
+import re
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+
+from newsroom.rules import urls
+from newsroom.rules.changes import save_rule
+from newsroom.rules.models import Change, Mute, Phrase, Query
+
+HOSTILE = "<img src=x>"
+NEW_PHRASE = {"kind": "tv", "lines": "夜回り日記\n半鐘の夜"}
+# Each route: what is posted to it, or None for a GET; and its most queries, login included.
+ROUTES = {
+    "queries/": (None, 3),
+    "queries/new/": (None, 2),
+    "queries/new/preview/": ({"source": "煙", "enabled": "on"}, 5),
+    "queries/<int:query_id>/": (None, 3),
+    "queries/<int:query_id>/preview/": ({"source": "煙", "enabled": "on"}, 6),
+    "queries/<int:query_id>/remove/": ({}, 22),
+    "phrases/": (None, 6),
+    "phrases/<int:phrase_id>/": (None, 5),
+    "phrases/remove/": ({"phrase": [1, 2, 3]}, 14),
+    "phrases/export.<slug:format>": (None, 3),
+    "phrases/add/": (NEW_PHRASE, 16),
+    "phrases/preview/": (NEW_PHRASE, 5),
+    "phrases/dialog/": (None, 2),
+    "suggestions/": (None, 9),
+    "suggestions/accept/": ({"text": "夜回り日記", "kind": "tv"}, 16),
+    "suggestions/decline/": ({"text": "夜回り日記"}, 3),
+    "mutes/": (None, 4),
+    "mutes/dialog/<int:post_id>/": (None, 4),
+    "mutes/<int:mute_id>/remove/": ({}, 9),
+    "history/": (None, 4),
+    "history/<int:change_id>/revert/": ({}, 11),
+}
+
+
+@pytest.fixture
+def visit(team_lead, reviewed):
+    """Requests a route, on a desk with a dozen of everything."""
+    for number in range(12):
+        name = f"{HOSTILE}{number}櫓"
+        post = reviewed(f"煙 {name} #櫓の番人", "noise", "fiction", author=f"a{name}")
+        reviewed(f"煙 {name}")
+        save_rule(query := Query(name=name, source="煙"), team_lead)
+        save_rule(phrase := Phrase(kind="tv", text=name), team_lead)
+        save_rule(mute := Mute(author=name, note=name), team_lead)
+    change = save_rule(Mute(author="reverted"), team_lead)
+    values = {"query_id": query.pk, "phrase_id": phrase.pk, "mute_id": mute.pk, "format": "csv"}
+    values |= {"post_id": post.pk, "change_id": change.pk}
+
+    def request(client, route):
+        path = "/rules/" + re.sub(r"<\w+:(\w+)>", lambda found: str(values[found[1]]), route)
+        data, _queries = ROUTES[route]
+        response = client.get(path) if data is None else client.post(path, data)
+        return response.status_code, response.getvalue().decode()
+
+    return request
+
+
+def test_every_route_is_covered_here():
+    assert {str(route.pattern) for route in urls.urlpatterns} == set(ROUTES)
+
+
+def test_editors_and_strangers_are_kept_out(visit, client, client_for, editor):
+    changes, editors_client = Change.objects.count(), client_for(editor)
+    for route in ROUTES:
+        assert visit(client, route) == (302, ""), route
+        assert visit(editors_client, route)[0] == 403, route
+    assert Change.objects.count() == changes
+
+
+@pytest.mark.parametrize("role", ["team_lead", "admin"])
+def test_each_route_works_in_a_few_queries(
+    request, role, visit, client_for, django_assert_max_num_queries
+):
+    client = client_for(request.getfixturevalue(role))
+    for route in ROUTES:
+        with django_assert_max_num_queries(ROUTES[route][1], info=route):
+            status, body = visit(client, route)
+        assert status in (200, 302), route
+        assert "export" in route or not re.search(r"<img src=x|<style|\sstyle=", body), route
+
+
+def test_the_admin_site_has_no_way_round_the_history(client_for, admin):
+    assert "/admin/rules/" not in client_for(admin).get("/admin/").text
+
+
+def test_a_broken_query_is_explained_and_kept_in_the_form(lead_client):
+    page = lead_client.post(reverse("rules:query"), {"name": "Bad", "source": "(火事"})
+    assert "at character 1" in page.text
+    assert "(火事</textarea>" in page.text
+    preview = lead_client.post(reverse("rules:preview_query"), {"source": "煙 (火事"})
+    assert "<mark>(</mark>" in preview.text
+    assert not Change.objects.exists()
+
+
+def test_two_team_leads_do_not_overwrite_each_other(lead_client):
+    query = Query.objects.create(name="Bears", source="熊")
+    address = reverse("rules:query", args=[query.pk])
+    form = {"name": "Bears", "seen": lead_client.get(address).context["form"]["seen"].value()}
+    assert lead_client.post(address, form | {"source": "クマ"}).status_code == 302
+    assert "changed this meanwhile" in lead_client.post(address, form | {"source": "猪"}).text
+    assert Query.objects.get(pk=query.pk).source == "クマ"
+
+
+def test_a_phrase_that_hits_leads_is_added_only_once_that_has_been_seen(lead_client, reviewed):
+    reviewed("駅前が赤い海みたいに燃えてる")
+    address, form = reverse("rules:add_phrases"), {"kind": "idiom", "lines": "赤い海\n財布が大火傷"}
+    warning = lead_client.post(address, form | {"confirm": "of another warning"})
+    assert "“赤い海” hits 1 confirmed lead" in warning.text
+    assert not Change.objects.exists()
+
+    lead_client.post(address, form | {"harmless": warning.context["warnings"]})
+    assert Phrase.objects.latest("id").text == "財布が大火傷"
+    lead_client.post(address, form | {"confirm": warning.context["warnings"]})
+    assert Phrase.objects.latest("id").text == "赤い海"
+
+
+def test_editing_a_phrase_warns_of_leads_too(lead_client, reviewed):
+    reviewed("駅前が赤い海みたいに燃えてる")
+    phrase = Phrase.objects.create(kind="idiom", text="青い海")
+    address, form = reverse("rules:phrase", args=[phrase.pk]), {"kind": "idiom", "text": "赤い海"}
+    assert "Save anyway" in lead_client.post(address, form).text
+    assert not Change.objects.exists()
+    lead_client.post(address, form | {"confirm": "赤い海"})
+    assert Phrase.objects.get(pk=phrase.pk).folded == "赤い海"
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [(b"PK\x03\x04 cut off", "not an xlsx"), (b"\n\n", "nothing to add")]
+)
+def test_a_file_without_phrases_says_why(lead_client, content, cause):
+    form = {"kind": "tv", "file": SimpleUploadedFile("list.xlsx", content)}
+    assert cause in lead_client.post(reverse("rules:add_phrases"), form).text
+
+
+def test_search_ignores_width_and_narrows_the_export(lead_client):
+    Phrase.objects.create(kind="tv", text="Tower99")
+    rows = lead_client.get("/rules/phrases/?q=ｔｏｗｅｒ９").context["rows"]
+    assert [phrase.text for phrase, _condition in rows] == ["Tower99"]
+    file = lead_client.get("/rules/phrases/export.csv?q=tower9").getvalue()
+    assert file.decode("utf-8-sig").split() == ['"text","list","expires"', '"Tower99","tv",""']
+
+
+def test_a_muted_author_leaves_the_desk_until_unmuted(lead_client, make_post):
+    card = f'id="post-{make_post(score=0.9, author="bot").pk}"'
+    lead_client.post("/rules/mutes/", {"author": "@Bot"})
+    assert "muted already" in lead_client.post("/rules/mutes/", {"author": "BOT"}).text
+    assert card not in lead_client.get("/").text
+    lead_client.post(reverse("rules:unmute", args=[Mute.objects.get().pk]))
+    assert card in lead_client.get("/").text
+
+
+def test_only_team_leads_have_the_buttons_on_a_card(lead_client, client_for, editor, make_post):
+    make_post(score=0.9, author="bot")
+    assert "Mute author" in lead_client.get("/").text
+    assert "Mute author" not in client_for(editor).get("/").text
