@@ -8,6 +8,7 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import DatabaseError
 
 from newsroom.config.database import ensure_database
+from newsroom.config.unpacking import UnreadableFile
 
 
 class HinomiCommand(BaseCommand):
@@ -44,5 +45,5 @@ class HinomiCommand(BaseCommand):
             raise CommandError(cause) from error
         except DatabaseError as error:
             raise CommandError(f"The database failed: {' '.join(str(error).split())}") from error
-        except self.expected_errors as error:
+        except (UnreadableFile, *self.expected_errors) as error:
             raise CommandError(str(error)) from error

@@ -1,40 +1,122 @@
-"""Storing the posts of a file."""
+"""Storing what a file holds, and accounting for every row."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from itertools import islice
 
-from newsroom.posts.storing import BATCH_SIZE, id_clashes, store_posts
-from newsroom.sources.files import Rejected, in_batches, read_posts
+from django.db import transaction
+from django.db.models import TextChoices
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from newsroom.posts.events import Edit, Repost, post_in
+from newsroom.posts.following import apply_events
+from newsroom.posts.identity import Key, stored_under, tombstoned
+from newsroom.posts.incoming import IncomingPost
+from newsroom.posts.storing import BATCH_SIZE, id_clashes, storable
+from newsroom.sources.files.entries import Entry, Found, Note, Rejected, Where
+
+# Each post that is read is one of these three.
+OUTCOMES = ("stored", "duplicate", "rejected")
+# What else a file did to posts that were already there.
+EFFECTS = ("edited", "deleted")
 
 
-@dataclass(slots=True)
-class Tally:
-    stored: int = 0
-    duplicate: int = 0
-    rejected: int = 0
-
-    @property
-    def read(self) -> int:
-        return self.stored + self.duplicate + self.rejected
+class Finding(TextChoices):
+    REJECTED = "rejected", gettext_lazy("Rejected")
+    DUPLICATE = "duplicate", gettext_lazy("Duplicate")
+    NOTE = "note", gettext_lazy("Note")
 
 
-def import_file(
-    path: Path, tally: Tally, *, on_problem: Callable[[str], None], on_batch: Callable[[], None]
-) -> None:
-    """Adds to `tally` as it goes. Each batch is committed, so an import can simply be rerun."""
+@dataclass(frozen=True, slots=True)
+class Remark:
+    where: Where
+    finding: Finding
+    cause: str
 
-    def reject(line: Rejected) -> None:
-        tally.rejected += 1
-        on_problem(f"{path}: {line}")
 
-    for posts in in_batches(read_posts(path, labels=False), BATCH_SIZE, reject):
-        result = store_posts(posts, source=path.name, live=False)
-        tally.stored += result.stored
-        tally.duplicate += result.duplicate
-        for post in id_clashes(posts) if result.duplicate else ():
-            on_problem(
-                f"{path}: id {post.id!r} is already stored with another text, which is kept. "
+@dataclass(frozen=True, slots=True)
+class Imported:
+    counts: Counter[str]  # of OUTCOMES and EFFECTS
+    remarks: list[Remark]  # in the file's order
+
+
+def batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
+    source = iter(entries)
+    return iter(lambda: list(islice(source, BATCH_SIZE)), [])
+
+
+@transaction.atomic
+def import_batch(entries: Sequence[Entry], source: str) -> Imported:
+    """Importing a batch again changes nothing, so an interrupted import can simply be rerun."""
+    found = [entry for entry in entries if isinstance(entry, Found)]
+    keys = [_key(entry) for entry in found if entry.is_post]
+    known = set(stored_under(keys))
+    applied = apply_events([entry.event for entry in found], source=source, live=False)
+    account = _Account(known, present=set(stored_under(keys)), deleted=tombstoned(keys))
+    remarks = list(account.remarks(entries))
+    read = len(keys) + sum(isinstance(entry, Rejected) for entry in entries)
+    rejected = sum(remark.finding == Finding.REJECTED for remark in remarks)
+    counts = Counter(
+        stored=applied.stored,
+        duplicate=read - applied.stored - rejected,
+        rejected=rejected,
+        edited=applied.edited,
+        deleted=applied.deleted,
+    )
+    return Imported(counts, remarks)
+
+
+def _key(found: Found) -> Key:
+    """Of the post that is stored for it: for a repost, the original."""
+    if post := post_in(found.event):
+        return storable(post.network), storable(post.id)
+    assert isinstance(found.event, Repost)
+    return found.event.network, found.event.original_id
+
+
+@dataclass(frozen=True, slots=True)
+class _Account:
+    known: set[Key]  # before the batch
+    present: set[Key]  # after it
+    deleted: set[Key]
+
+    def remarks(self, entries: Sequence[Entry]) -> Iterator[Remark]:
+        posts = [entry for entry in entries if isinstance(entry, Found) and entry.is_post]
+        # As `apply_events` does, a post itself is stored before a repost can bring it along.
+        posts.sort(key=lambda entry: not isinstance(entry.event, IncomingPost))
+        first: dict[Key, Found] = {}
+        for post in posts:
+            first.setdefault(_key(post), post)
+        new = {id(post) for key, post in first.items() if key not in self.known}
+        repeated = [post.event for post in posts if id(post) not in new]
+        plain = [post for post in repeated if isinstance(post, IncomingPost) and not post.aliases]
+        clashes = set(id_clashes(plain))
+        for entry in entries:
+            if isinstance(entry, Rejected):
+                yield Remark(entry.where, Finding.REJECTED, entry.cause)
+            elif isinstance(entry, Note):
+                yield Remark(entry.where, Finding.NOTE, entry.text)
+            elif entry.is_post and (said := self._of(entry, id(entry) in new, clashes)):
+                yield Remark(entry.where, *said)
+
+    def _of(self, post: Found, new: bool, clashes: set[IncomingPost]) -> tuple[Finding, str] | None:
+        key = _key(post)
+        if key not in self.present:
+            return Finding.REJECTED, _("a repost without its original, which is not stored either")
+        if key in self.deleted:
+            return Finding.DUPLICATE, _("its author has deleted it")
+        if new:
+            return None
+        if isinstance(post.event, Repost):
+            return Finding.DUPLICATE, _("a repost, counted towards its original")
+        if isinstance(post.event, Edit):
+            return Finding.DUPLICATE, _("a version of a stored post; the newer is kept")
+        if post.event in clashes:
+            message = _(
+                "id {id!r} is already stored with another text, which is kept. "
                 'If this is a different post, give it another "id" or "network".'
             )
-        on_batch()
+            return Finding.NOTE, message.format(id=key[1])
+        return Finding.DUPLICATE, _("already stored")

@@ -2,16 +2,18 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime, tzinfo
 from enum import StrEnum
 from typing import Any, TypeVar
 
-from django.utils import timezone
-from django.utils.dateparse import parse_datetime
+from django.utils.translation import gettext as _
 
 from classifier.labels import Category, Reason, Verdict
-from newsroom.posts.incoming import UNKNOWN_NETWORK, IncomingPost, InvalidPost
+from newsroom.config.times import read_time
+from newsroom.posts.incoming import UNKNOWN_NETWORK, IncomingPost, InvalidPost, Media
+from newsroom.sources.networks.record import MAX_COUNT, Record
 
 Choice = TypeVar("Choice", bound=StrEnum)
 
@@ -19,24 +21,37 @@ Choice = TypeVar("Choice", bound=StrEnum)
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def post_from_record(record: Any, *, labels: bool = True, keep_blank: bool = False) -> IncomingPost:
-    """Raises `InvalidPost`. Unknown keys are ignored, and so are labels unless asked for."""
+def post_from_record(
+    record: Any, *, labels: bool = True, keep_blank: bool = False, zone: tzinfo | None = None
+) -> IncomingPost:
+    """Raises `InvalidPost`. Unknown keys are ignored, and so are labels unless asked for.
+
+    Any value may be a string, as in a table. `zone` is for times that state none.
+    """
     if not isinstance(record, dict):
-        raise InvalidPost('expected an object such as {"text": "…"}')
+        raise InvalidPost(_('expected an object such as {"text": "…"}'))
     if record.get("text") is None:
-        raise InvalidPost('"text" is missing')
+        raise InvalidPost(_('"text" is missing'))
     if not isinstance(record["text"], str):
-        raise InvalidPost(f'"text" must be a string, not {_shown(record["text"])}')
-    if not (keep_blank or record["text"].strip()):
-        raise InvalidPost('"text" is empty')
+        raise _no_string("text", record["text"])
+    media = _media(record.get("media"))
+    if not (keep_blank or media or record["text"].strip()):
+        raise InvalidPost(_('"text" is empty'))
+    lat, lon = _number(record, "lat", -90, 90), _number(record, "lon", -180, 180)
     post = IncomingPost(
-        text=_LONE_SURROGATE.sub("\ufffd", record["text"]),
+        text=encodable(record["text"]),
         id=_string(record, "id"),
         network=_string(record, "network").lower() or UNKNOWN_NETWORK,
-        created_at=_time(record, "created_at"),
+        created_at=_time(record, "created_at", zone),
         author=_string(record, "author").removeprefix("@"),
         author_name=_string(record, "author_name"),
+        author_created_at=read_time(str(record.get("author_created_at") or ""), zone),
         url=_string(record, "url"),
+        media=media,
+        sensitive=str(record.get("sensitive")).lower() in ("true", "1", "yes"),
+        lat=None if lon is None else lat,
+        lon=None if lat is None else lon,
+        repost_count=int(_number(record, "repost_count", 0, MAX_COUNT) or 0),
     )
     if not labels:
         return post
@@ -48,10 +63,24 @@ def post_from_record(record: Any, *, labels: bool = True, keep_blank: bool = Fal
     )
 
 
+def is_erased(record: Any) -> bool:
+    """Whether this is what an export of verdicts keeps of a deleted post."""
+    return isinstance(record, dict) and bool(record.get("deleted_at")) and not record.get("text")
+
+
+def encodable(text: str) -> str:
+    return _LONE_SURROGATE.sub("\ufffd", text)
+
+
+def _no_string(key: str, value: Any) -> InvalidPost:
+    message = _('"{key}" must be a string, not {value}')
+    return InvalidPost(message.format(key=key, value=_shown(value)))
+
+
 def _shown(value: Any) -> str:
     if isinstance(value, list | dict):
-        return "a list" if isinstance(value, list) else "an object"
-    shown = json.dumps(value, ensure_ascii=False)
+        return _("a list") if isinstance(value, list) else _("an object")
+    shown = encodable(json.dumps(value, ensure_ascii=False))
     return shown if len(shown) <= 60 else f"{shown[:60]}…"
 
 
@@ -61,22 +90,42 @@ def _string(record: dict[str, Any], key: str) -> str:
         return ""
     # A float has already lost the last digits of a long id.
     if type(value) not in (str, int):
-        raise InvalidPost(f'"{key}" must be a string, not {_shown(value)}')
-    return _LONE_SURROGATE.sub("\ufffd", str(value).strip())
+        raise _no_string(key, value)
+    return encodable(str(value).strip())
 
 
-def _time(record: dict[str, Any], key: str) -> datetime | None:
-    if not (written := _string(record, key)):
-        return None
-    try:
-        # Bare digits may be seconds, milliseconds or a date.
-        if not written.isdigit() and (time := parse_datetime(written)):
-            time = (time if time.tzinfo else timezone.make_aware(time)).astimezone(UTC)
-            timezone.localtime(time)  # overflows at the calendar's ends, as a page would
-            return time
-    except (ValueError, OverflowError):
-        pass
-    raise InvalidPost(f'"{key}" is {_shown(written)}; write a time as 2026-03-01T21:30:00+09:00')
+def _time(record: dict[str, Any], key: str, zone: tzinfo | None) -> datetime | None:
+    value = record.get(key)
+    written = str(value) if isinstance(value, float) else _string(record, key)
+    if (time := read_time(written, zone)) or not written:
+        return time
+    message = _(
+        '"{key}" is {value}, which is no time or could be two; write it as 2026-03-01 21:30'
+    )
+    raise InvalidPost(message.format(key=key, value=_shown(written)))
+
+
+# Other programs use the keys below for other things. An odd value is left out and costs no post.
+
+
+def _number(record: dict[str, Any], key: str, lowest: float, highest: float) -> float | None:
+    with suppress(ValueError):
+        if lowest <= (number := float(str(record.get(key)).replace(",", ""))) <= highest:
+            return number
+    return None
+
+
+def _media(value: Any) -> tuple[Media, ...]:
+    if value:
+        with suppress(ValueError, RecursionError):
+            items = Record({"media": json.loads(value) if isinstance(value, str) else value})
+            return tuple(
+                Media(kind, url, item.text("preview_url"))
+                for item in items.children("media")
+                for kind in ("image", "video")
+                if item.text("kind") == kind and (url := item.text("url"))
+            )
+    return ()
 
 
 def _choice(record: dict[str, Any], key: str, choices: type[Choice]) -> Choice | None:
@@ -84,4 +133,7 @@ def _choice(record: dict[str, Any], key: str, choices: type[Choice]) -> Choice |
     try:
         return choices(written.lower()) if written else None
     except ValueError:
-        raise InvalidPost(f'"{key}" is {_shown(written)}; use {", ".join(choices)}') from None
+        message = _('"{key}" is {value}; use {choices}')
+        raise InvalidPost(
+            message.format(key=key, value=_shown(written), choices=", ".join(choices))
+        ) from None

@@ -3,7 +3,7 @@ from typing import IO
 
 from newsroom.config.tables.delimited import delimited_rows
 from newsroom.config.tables.rows import Row
-from newsroom.config.tables.workbook import is_workbook, sheets
+from newsroom.config.tables.workbook import is_workbook, open_sheets
 from newsroom.config.unpacking import Text, unpack
 
 
@@ -17,8 +17,9 @@ def read_rows(file: IO[bytes]) -> Iterator[Row]:
     if not is_workbook(content):
         yield from delimited_rows(Text(content))
         return
-    for sheet in sheets(content):
-        if first := next(sheet.rows, None):
-            yield first
-            yield from sheet.rows
-            return
+    with open_sheets(content) as sheets:
+        for sheet in sheets:
+            if first := next(sheet.rows, None):
+                yield first
+                yield from sheet.rows
+                return

@@ -1,5 +1,5 @@
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, slots=True)
@@ -7,8 +7,10 @@ class Row:
     number: int  # as a spreadsheet shows it, from 1
     cells: list[str]  # not trimmed; empty ones at the end are left off
     problem: str = ""  # if set, the row could not be read and has no cells
+    width: int = field(init=False)  # with the empty ones
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "width", len(self.cells))
         while self.cells and not self.cells[-1].strip():
             self.cells.pop()
 
@@ -21,5 +23,5 @@ class Row:
 
 @dataclass(frozen=True, slots=True)
 class Sheet:
-    name: str
+    name: str  # empty for CSV and TSV
     rows: Iterator[Row]

@@ -32,8 +32,9 @@ def is_workbook(content: io.BufferedReader) -> bool:
     return content.peek().startswith(ZIP_MAGIC)
 
 
-def sheets(content: io.BufferedReader) -> Iterator[Sheet]:
-    """The visible ones. Read each before asking for the next."""
+@contextmanager
+def open_sheets(content: io.BufferedReader) -> Iterator[list[Sheet]]:
+    """The visible ones."""
     from openpyxl import load_workbook  # slow to import
 
     with TemporaryFile() as copy:  # a zip file is read from its end
@@ -43,15 +44,14 @@ def sheets(content: io.BufferedReader) -> Iterator[Sheet]:
                 message = _("The workbook unpacks to more than {limit} GB. Save it as CSV.")
                 raise UnreadableFile(message.format(limit=MAX_WORKBOOK_BYTES // 2**30))
             book = load_workbook(copy, read_only=True, data_only=True, keep_links=False)
-        for sheet in book.worksheets:
-            if sheet.sheet_state == "visible":
-                sheet.reset_dimensions()  # some programs state a wrong size
-                yield Sheet(sheet.title, _rows(sheet))
+        visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        yield [Sheet(sheet.title, _rows(sheet)) for sheet in visible]
 
 
 def _rows(sheet: Any) -> Iterator[Row]:
     from openpyxl.utils.escape import unescape
 
+    sheet.reset_dimensions()  # some programs state a wrong size
     with _damage_reported():
         for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
             if number > MAX_SHEET_ROWS:

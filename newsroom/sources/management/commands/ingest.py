@@ -1,6 +1,7 @@
 import json
 from argparse import ArgumentParser
-from dataclasses import asdict
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,16 @@ from django.core.management.base import CommandError
 
 from newsroom.config.commands import HinomiCommand
 from newsroom.config.progress import Progress
-from newsroom.sources.importing import Tally, import_file
+from newsroom.sources.files import Layout
+from newsroom.sources.files.formats import open_posts
+from newsroom.sources.files.posts import naming
+from newsroom.sources.importing import EFFECTS, OUTCOMES, Finding, Imported, batches, import_batch
+from newsroom.sources.management.file_options import (
+    FILE_HELP,
+    add_layout_arguments,
+    layout_from,
+    suggesting_options,
+)
 
 
 class Command(HinomiCommand):
@@ -16,25 +26,34 @@ class Command(HinomiCommand):
     needs_database = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument(
-            "files", nargs="+", type=Path, metavar="FILE", help="JSON Lines, gzipped or not"
-        )
+        parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help=FILE_HELP)
         parser.add_argument("--json", action="store_true", help="print the counts as JSON")
+        parser.add_argument("--duplicates", action="store_true", help="name each duplicate's row")
+        add_layout_arguments(parser)
 
-    def handle(self, *, files: list[Path], **options: Any) -> None:
+    def handle(self, *, files: list[Path], duplicates: bool, **options: Any) -> None:
         for file in files:
             file.stat()  # a mistyped name stops the command before anything is stored
-        tally = Tally()
-        with Progress("Reading") as progress:
+        tally: Counter[str] = Counter()
+        with Progress("Reading") as progress, suggesting_options():
             for file in files:
-                import_file(
-                    file,
-                    tally,
-                    on_problem=progress.note,
-                    on_batch=lambda: progress.update("Reading", tally.read),
-                )
-        counts = {"read": tally.read, **asdict(tally)}
+                for batch in _import(file, layout_from(options)):
+                    tally.update(batch.counts)
+                    for remark in batch.remarks:
+                        if duplicates or remark.finding != Finding.DUPLICATE:
+                            progress.note(f"{file}: {remark.where}: {remark.cause}")
+                    progress.advance(sum(batch.counts[name] for name in OUTCOMES))
+            for name in filter(tally.get, EFFECTS):
+                progress.note(f"Stored posts that their authors {name}: {tally[name]:,}")
+        counts = {name: tally[name] for name in OUTCOMES}
+        counts = {"read": sum(counts.values()), **counts}
         in_words = ", ".join(f"{count:,} {name}" for name, count in counts.items())
         self.stdout.write(json.dumps(counts) if options["json"] else in_words)
-        if tally.rejected and tally.rejected == tally.read:
+        if counts["rejected"] and counts["rejected"] == counts["read"]:
             raise CommandError("No line could be read.")
+
+
+def _import(path: Path, layout: Layout) -> Iterator[Imported]:
+    with path.open("rb") as file, naming(path), open_posts(file, layout) as opened:
+        for batch in batches(opened.entries):
+            yield import_batch(batch, path.name)

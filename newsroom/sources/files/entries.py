@@ -1,0 +1,75 @@
+"""What a reader may be told about a file, and what it finds there."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import tzinfo
+
+from django.utils.translation import gettext as _
+
+from newsroom.posts.events import Edit, Event, Repost
+from newsroom.posts.incoming import IncomingPost, InvalidPost
+from newsroom.sources.networks import bluesky
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """Only needed where the content does not settle it."""
+
+    # For a key of a post: a column's name or its number from 1, or "" for none.
+    columns: Mapping[str, str] = field(default_factory=dict)
+    no_header: bool = False
+    lines: bool = False  # every line is a post, whatever it looks like
+    zone: tzinfo | None = None  # of times that state none
+
+
+@dataclass(frozen=True, slots=True)
+class Where:
+    number: int
+    item: int = 0  # in a JSON array or a page of results
+    sheet: str | None = None  # None outside tables
+
+    def __str__(self) -> str:
+        if self.sheet is not None:
+            place = _("{sheet}, row {number}") if self.sheet else _("row {number}")
+        else:
+            place = _("line {number}, item {item}") if self.item else _("line {number}")
+        return place.format(number=self.number, item=self.item, sheet=self.sheet)
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    where: Where
+    event: Event
+
+    @property
+    def is_post(self) -> bool:
+        """A repost is a post of its own, except on Bluesky, where it is a mere pointer."""
+        if isinstance(self.event, Repost):
+            return self.event.network != bluesky.NETWORK
+        return isinstance(self.event, IncomingPost | Edit)
+
+
+@dataclass(frozen=True, slots=True)
+class Rejected:
+    where: Where
+    cause: str
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.cause}"
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """Something that was passed over or assumed, which whoever sent the file should know."""
+
+    where: Where
+    text: str
+
+
+Entry = Found | Rejected | Note
+
+
+def entry_for(where: Where, reading: Event | InvalidPost) -> Entry:
+    if isinstance(reading, InvalidPost):
+        return Rejected(where, str(reading))
+    return Found(where, reading)

@@ -1,0 +1,117 @@
+"""Telling a file's format from its content, and opening it with the right reader."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import IO
+
+from django.db.models import TextChoices
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from newsroom.config.tables.delimited import delimited_rows, first_rows
+from newsroom.config.tables.rows import Sheet
+from newsroom.config.tables.workbook import is_workbook, open_sheets
+from newsroom.config.unpacking import Text, UnreadableFile, unpack
+from newsroom.sources.files import json_values
+from newsroom.sources.files.columns import Header, find_header
+from newsroom.sources.files.entries import Entry, Layout, Rejected, Where
+from newsroom.sources.files.json_records import read_values
+from newsroom.sources.files.tables import read_tables
+
+
+class Format(TextChoices):
+    JSON = "json", gettext_lazy("JSON")
+    JSON_LINES = "json_lines", gettext_lazy("JSON Lines")
+    EVENTS = "events", gettext_lazy("Mastodon event stream")
+    DELIMITED = "delimited", gettext_lazy("CSV or TSV")
+    WORKBOOK = "workbook", gettext_lazy("Excel workbook")
+    LINES = "lines", gettext_lazy("Plain text, a post a line")
+
+
+_VALUES = {
+    Format.JSON: json_values.document_values,
+    Format.JSON_LINES: json_values.line_values,
+    Format.EVENTS: json_values.event_values,
+    Format.LINES: json_values.text_values,
+}
+_OBJECT = re.compile(r"""\s*\{\s*("[^"]+"|'[^']+'|\w+)\s*:""", re.ASCII)
+_DOCUMENT = re.compile(r'\s*(\[[\s\[]*(\{|"|\]\s*$)|\{ *[\r\n]|\{.*[{\[:] *[\r\n])')
+_EVENT = re.compile(r"^event: ?[\w.]+\r?\ndata:", re.MULTILINE)
+_MARKUP = re.compile(r"\s*<(\?xml|!doctype|html|table)", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class PostFile:
+    format: Format
+    header: Header | None  # of a table
+    entries: Iterator[Entry]
+
+
+@contextmanager
+def open_posts(
+    file: IO[bytes], layout: Layout, *, labels: bool = False, keep_blank: bool = False
+) -> Iterator[PostFile]:
+    """Raises `UnreadableFile` if nothing can be read. Damage further on is the last entry."""
+    content = unpack(file)
+    options = {"labels": labels, "keep_blank": keep_blank}
+    header = None
+    with ExitStack() as stack:
+        if is_workbook(content):
+            format = Format.WORKBOOK
+            sheets = stack.enter_context(open_sheets(content))
+            header, entries = read_tables(sheets, layout, **options)
+        elif (format := _format_of(text := Text(content), layout)) is Format.DELIMITED:
+            header, entries = read_tables([Sheet("", delimited_rows(text))], layout, **options)
+        else:
+            entries = read_values(_VALUES[format](text), layout.zone, **options)
+        yield PostFile(format, header, _until_damaged(entries))
+
+
+def _format_of(text: Text, layout: Layout) -> Format:
+    if layout.lines:
+        return Format.LINES
+    lines = [line for line in text.head.split("\n", 50)[:50] if line.strip()]
+    objects = [bool(_OBJECT.match(line)) for line in lines]
+    mostly_objects = sum(objects) * 2 >= len(lines) > 0
+    if _DOCUMENT.match(text.head) and not (lines[0][0] == "{" and _has_whole_objects(lines)):
+        return Format.JSON
+    if mostly_objects or any(objects[:1]):
+        return Format.JSON_LINES
+    if _EVENT.search(text.head):
+        return Format.EVENTS
+    if _MARKUP.match(text.head):
+        raise UnreadableFile(_("This is HTML or XML. Open it and save it as CSV or xlsx."))
+    return Format.DELIMITED if _is_table(text, layout) else Format.LINES
+
+
+def _has_whole_objects(lines: list[str]) -> bool:
+    """As JSON Lines has, even if its first line was cut off."""
+    return any(line.startswith("{") and line.rstrip().endswith("}") for line in lines)
+
+
+def _is_table(text: Text, layout: Layout) -> bool:
+    """Posts have commas too, but not the same number on nearly every line."""
+    if not (rows := first_rows(text)):
+        return False
+    if layout.columns or layout.no_header or find_header(rows, layout).columns:
+        return True
+    [(width, count)] = Counter(row.width for row in rows).most_common(1)
+    if width > 1:
+        return count > 1 and count * 3 >= len(rows) * 2
+    # A single column, whose quotes are there for the commas and line breaks inside them.
+    return count == len(rows) and any(re.search("[,\n]", row.cell(0)) for row in rows)
+
+
+def _until_damaged(entries: Iterator[Entry]) -> Iterator[Entry]:
+    last = None
+    try:
+        for entry in entries:
+            last = entry.where
+            yield entry
+    except UnreadableFile as error:
+        if last is None:
+            raise
+        yield Rejected(Where(last.number + 1, sheet=last.sheet), str(error))

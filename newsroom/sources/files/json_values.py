@@ -1,0 +1,123 @@
+"""The JSON values in a file: one a line, in a document, in server-sent events, or plain text."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import count
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from newsroom.config.unpacking import MAX_LINE_LENGTH, Text, line_problem
+from newsroom.sources.files.entries import Rejected, Where
+
+MAX_DEPTH = 100  # the services' records reach about 12
+CHUNK_LENGTH = 2**16
+
+Values = Iterator[tuple[Where, Any] | Rejected]
+
+_DECODER = json.JSONDecoder(strict=False)
+_BETWEEN_VALUES = re.compile(r"[\s,\[\]\ufeff]*")
+
+
+def line_values(text: Text) -> Values:
+    for number, line in enumerate(text.lines(), 1):
+        if line.strip():
+            yield _value(Where(number), line)
+
+
+def text_values(text: Text) -> Values:
+    """Plain text, each line as the simplest record."""
+    for number, line in enumerate(text.lines(), 1):
+        if problem := line_problem(line):
+            yield Rejected(Where(number), problem)
+        elif line.strip():
+            yield Where(number), {"text": line.rstrip("\r\n").removeprefix("\ufeff")}
+
+
+def event_values(text: Text) -> Values:
+    """A recording of Mastodon's event stream, in the frames that its WebSocket would send."""
+    event = ""
+    for number, line in enumerate(text.lines(), 1):
+        field, _colon, value = line.partition(":")
+        if field == "event":
+            event = value.strip()
+        elif field == "data" and (problem := line_problem(line)):
+            yield Rejected(Where(number), problem)
+        elif field == "data":
+            yield Where(number), {"event": event, "payload": value.strip()}
+
+
+def document_values(text: Text) -> Values:
+    """Objects that span lines, and the items of arrays, without holding a whole array."""
+    buffer, start, line = "", 0, 1
+    for item in count(1):
+        while True:
+            gap = _BETWEEN_VALUES.match(buffer, start)
+            assert gap
+            line, start = line + gap[0].count("\n"), gap.end()
+            try:
+                value, end = _DECODER.raw_decode(buffer, start)
+                break
+            except (ValueError, RecursionError) as error:
+                held = len(buffer) - start
+                wanted = max(held, CHUNK_LENGTH) if held <= MAX_LINE_LENGTH else 0
+                if _ran_out(error) and (more := text.read(wanted)):
+                    buffer, start = buffer[start:] + more, 0
+                    continue
+                if held:
+                    cause = _cause(error) if wanted else line_problem(buffer)
+                    message = _("{cause}; the rest of the file was not read").format(cause=cause)
+                    yield Rejected(Where(line, item=item), message)
+                return
+        written = buffer[start:end]
+        yield _checked(Where(line, item=item), written, value)
+        line, start = line + written.count("\n"), end
+
+
+def _value(where: Where, line: str) -> tuple[Where, Any] | Rejected:
+    try:
+        # Files that were joined end to end keep their byte-order marks.
+        value = _DECODER.decode(line.strip().removeprefix("\ufeff").removesuffix(","))
+    except (ValueError, RecursionError) as error:
+        return Rejected(where, line_problem(line) or _cause(error))
+    return _checked(where, line, value)
+
+
+def _checked(where: Where, written: str, value: Any) -> tuple[Where, Any] | Rejected:
+    if problem := line_problem(written):
+        return Rejected(where, problem)
+    if written.count("{") + written.count("[") > MAX_DEPTH and _too_deep(value):
+        return Rejected(where, _cause(RecursionError()))
+    return where, value
+
+
+def _too_deep(value: Any) -> bool:
+    level = [value] if isinstance(value, dict | list) else []
+    for _depth in range(MAX_DEPTH):
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+            if isinstance(child, dict | list)
+        ]
+    return bool(level)
+
+
+def _ran_out(error: Exception) -> bool:
+    """Whether more of the file could complete the value. An escaped emoji has 12 characters."""
+    return isinstance(error, json.JSONDecodeError) and (
+        error.msg.startswith("Unterminated") or error.pos >= len(error.doc) - 12
+    )
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, json.JSONDecodeError):
+        cause = error.msg.removesuffix(" at")
+        near = error.doc[error.pos : error.pos + 20]
+        if not near or error.msg.startswith("Unterminated"):
+            return _("not JSON: it is cut off")
+        return _("not JSON: {cause} at {near!r}").format(cause=cause, near=near)
+    if isinstance(error, RecursionError):
+        return _("the JSON is nested more than {limit} levels deep").format(limit=MAX_DEPTH)
+    return _("the JSON holds a number that is too long")
