@@ -11,6 +11,7 @@ from django.conf import settings
 from newsroom.config.celery import app
 from newsroom.ops.address import Address
 from newsroom.ops.demo import replay
+from newsroom.sources.uploads.importer import import_forever
 
 
 def web(address: Address) -> None:
@@ -63,6 +64,7 @@ PARTS: dict[str, Callable[[Address], None]] = {
     "web": web,
     "scoring": scoring,
     "scheduler": scheduler,
+    "imports": lambda _: import_forever(),
 }
 if settings.DEMO:
     PARTS["replay"] = lambda _: replay()

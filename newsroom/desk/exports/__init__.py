@@ -1,0 +1,1 @@
+"""Lists and verdicts as files, which can be imported again."""

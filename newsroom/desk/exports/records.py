@@ -1,0 +1,94 @@
+"""What an export says about each post and each verdict."""
+
+from array import array
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import QuerySet
+
+from newsroom.posts.models import Annotation, Post
+
+CHUNK_SIZE = 1_000
+
+Record = dict[str, Any]
+
+# As `post_from_record` reads them.
+_CONTENT = ("created_at", "author", "author_name", "text", "url", "network")
+_DETAILS = ("media", "sensitive", "lat", "lon", "repost_count", "author_created_at")
+_ARRIVAL = ("source", "received_at")
+_POST_FIELDS = ("external_id", "undated", "deleted_at", *_CONTENT, *_DETAILS, *_ARRIVAL)
+_LABEL = ("label", "category", "reason")
+_JUDGEMENT = ("score", "lead", "model_verdict", "model_category", "places")
+_VERDICT = ("not_for_us", "ruling", "model_name", "model_score")
+
+
+@dataclass(frozen=True, slots=True)
+class Export:
+    columns: tuple[str, ...]
+    records: Iterator[Record]
+
+
+def post_export(posts: QuerySet[Post]) -> Export:
+    """In the order of `posts`. `label` is the editors' settled verdict, never the model's."""
+    columns = ("id", *_CONTENT, *_LABEL, *_JUDGEMENT, *_DETAILS, *_ARRIVAL)
+    return Export(columns, (record for ids in _id_chunks(posts) for record in _posts(ids)))
+
+
+def verdict_export() -> Export:
+    """Each editor's standing verdict on each post. Only the settled one carries `label`."""
+    who = ("verdict", "editor", "verdict_at")
+    columns = ("id", *_CONTENT, *_LABEL, *who, *_VERDICT, "deleted_at", *_DETAILS, *_ARRIVAL)
+    chunks = _id_chunks(Annotation.objects.standing().order_by("id"))
+    return Export(columns, (record for ids in chunks for record in _verdicts(ids)))
+
+
+def _id_chunks(rows: QuerySet[Any]) -> Iterator[list[int]]:
+    """The list is fixed first, at 8 bytes a row, and its content read only as it is written.
+
+    A slow download then holds no query open, and a post that is deleted meanwhile stays out.
+    """
+    ids = array("q", rows.values_list("id", flat=True).iterator())
+    for start in range(0, len(ids), CHUNK_SIZE):
+        yield ids[start : start + CHUNK_SIZE].tolist()
+
+
+def _posts(ids: list[int]) -> Iterator[Record]:
+    judgement = ("score", "lead", "verdict", "category", "places")
+    rows = Post.objects.present().filter(id__in=ids).values("id", *_POST_FIELDS, *judgement)
+    posts = {row["id"]: row for row in rows}
+    settled = Annotation.objects.settled().filter(post__in=ids)
+    labels = {row[0]: row[1:] for row in settled.values_list("post", "verdict", *_LABEL[1:])}
+    for post in filter(None, map(posts.get, ids)):
+        yield _content(post) | {
+            **dict(zip(_LABEL, labels.get(post["id"], ("", "", "")), strict=True)),
+            "lead": None if post["score"] is None else post["lead"],
+            "model_verdict": post["verdict"],
+            "model_category": post["category"],
+            "places": "、".join(dict.fromkeys(place["name"] for place in post["places"])),
+        }
+
+
+def _verdicts(ids: list[int]) -> Iterator[Record]:
+    chosen = Annotation.objects.filter(id__in=ids)
+    settled = set(chosen.settled().values_list("id", flat=True))
+    verdicts = list(chosen.select_related("editor").order_by("id"))
+    rows = Post.objects.filter(id__in=chosen.values("post")).values("id", *_POST_FIELDS)
+    posts = {row["id"]: _content(row) for row in rows}
+    for verdict in verdicts:
+        post = posts[verdict.post_id]
+        yield post | {
+            **{name: getattr(verdict, name) for name in ("verdict", *_LABEL[1:], *_VERDICT)},
+            "label": verdict.verdict if verdict.pk in settled and not post["deleted_at"] else "",
+            "editor": verdict.editor.username,
+            "verdict_at": verdict.created_at,
+        }
+
+
+def _content(post: Record) -> Record:
+    record = post | {"id": post["external_id"]}
+    if post["undated"]:
+        record["created_at"] = None
+    if post["deleted_at"]:
+        record |= {"text": "", "media": [], "url": "", "author": "", "author_name": ""}
+    return record

@@ -1,0 +1,9 @@
+from django.urls import path
+
+from newsroom.desk.exports import views
+
+app_name = "exports"
+urlpatterns = [
+    path("posts.<slug:format>", views.posts, name="posts"),
+    path("verdicts.<slug:format>", views.verdicts, name="verdicts"),
+]

@@ -1,0 +1,40 @@
+import logging
+
+from django.core.exceptions import ValidationError
+from django.http import Http404, HttpResponseBadRequest
+from django.http.response import HttpResponseBase
+from django.utils import timezone
+from django.views.decorators.http import require_GET
+
+from newsroom.accounts.access import DeskRequest, role_required
+from newsroom.accounts.models import Role
+from newsroom.config.tables import download
+from newsroom.desk.exports.formats import FORMATS, export_chunks
+from newsroom.desk.exports.records import Export, post_export, verdict_export
+from newsroom.desk.filters import EVERYTHING, SelectionForm
+
+logger = logging.getLogger(__name__)
+
+
+@role_required(Role.EDITOR)
+@require_GET
+def posts(request: DeskRequest, format: str) -> HttpResponseBase:
+    try:
+        selection = SelectionForm(request.GET, EVERYTHING).selection()
+    except ValidationError as error:
+        return HttpResponseBadRequest("\n".join(error.messages), "text/plain; charset=utf-8")
+    return _download(request, "posts", post_export(selection.posts()), format)
+
+
+@role_required(Role.TEAM_LEAD)
+@require_GET
+def verdicts(request: DeskRequest, format: str) -> HttpResponseBase:
+    return _download(request, "verdicts", verdict_export(), format)
+
+
+def _download(request: DeskRequest, what: str, export: Export, format: str) -> HttpResponseBase:
+    if format not in FORMATS:
+        raise Http404
+    logger.info("%s exported %s", request.user.username, request.get_full_path())
+    name = f"hinomi-{what}-{timezone.localtime():%Y%m%d-%H%M}"
+    return download(name, format, export_chunks(export, format))

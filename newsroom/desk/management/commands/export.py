@@ -1,0 +1,86 @@
+import sys
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.management.base import CommandError
+from django.http import QueryDict
+
+from newsroom.config.commands import HinomiCommand
+from newsroom.config.progress import Progress
+from newsroom.desk.exports.formats import FORMATS, export_chunks
+from newsroom.desk.exports.records import Export, Record, post_export, verdict_export
+from newsroom.desk.filters import EVERYTHING, SelectionForm
+
+
+class Command(HinomiCommand):
+    help = "Write the desk's posts, or its verdicts, to a file that can be imported again."
+    needs_database = True
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", nargs="?", type=Path, help="by default, standard output")
+        parser.add_argument(
+            "--format", choices=FORMATS, help="by default the file's extension, or else jsonl"
+        )
+        parser.add_argument("--force", action="store_true", help="replace the file if it exists")
+        which = parser.add_mutually_exclusive_group()
+        which.add_argument("--verdicts", action="store_true", help="all verdicts, with their posts")
+        which.add_argument(
+            "--filter",
+            default="",
+            help="as in a list's address, such as 'leads=on&hours=24'; by default, every post",
+        )
+
+    def handle(self, *, file: Path | None, format: str | None, **options: Any) -> None:
+        format = format or (file and file.suffix[1:].lower()) or "jsonl"
+        if format not in FORMATS:
+            raise CommandError(f"Cannot write .{format}. Use {', '.join(FORMATS)}.")
+        if file and file.exists() and not (options["force"] and file.is_file()):
+            raise CommandError(f"{file} exists. Choose another name, or pass --force.")
+        if not file and format == "xlsx" and sys.stdout.isatty():
+            raise CommandError("Name a file for the workbook.")
+        export = verdict_export() if options["verdicts"] else _posts(options["filter"])
+        with Progress("Exporting") as progress:
+            counted = replace(export, records=_counted(export.records, progress))
+            chunks = export_chunks(counted, format)
+            if file:
+                _write_whole(file, chunks)
+            else:
+                sys.stdout.buffer.writelines(chunks)
+                sys.stdout.buffer.flush()
+
+
+def _posts(filter: str) -> Export:
+    given = QueryDict(filter.removeprefix("?"))
+    form = SelectionForm(given, replace(EVERYTHING, with_muted=True))
+    if unknown := given.keys() - form.fields.keys():
+        raise CommandError(f"No filter is called {min(unknown)!r}. Use {', '.join(form.fields)}.")
+    try:
+        return post_export(form.selection().posts())
+    except ValidationError as error:
+        raise CommandError(" ".join(error.messages)) from error
+
+
+def _counted(records: Iterator[Record], progress: Progress) -> Iterator[Record]:
+    count = 0
+    for count, record in enumerate(records, 1):
+        if not count % 1_000:
+            progress.update("Exporting", count)
+        yield record
+    progress.note(f"{count:,} exported")
+
+
+def _write_whole(file: Path, chunks: Iterator[bytes]) -> None:
+    """An export that is cut short leaves no file that looks complete."""
+    file.parent.stat()  # the error then names the folder, not a temporary file
+    with NamedTemporaryFile(dir=file.parent, prefix=f".{file.name}.", delete=False) as partial:
+        try:
+            partial.writelines(chunks)
+            partial.close()
+            Path(partial.name).replace(file)
+        finally:
+            Path(partial.name).unlink(missing_ok=True)

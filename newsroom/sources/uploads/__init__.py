@@ -1,0 +1,1 @@
+"""Files that arrive through the browser: kept, previewed, then imported in the background."""
