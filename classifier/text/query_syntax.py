@@ -45,6 +45,7 @@ class _Lexeme:
     kind: str  # term, and, or, not, open, close or end
     position: int
     text: str = ""
+    typed: str = ""
 
 
 def _lexemes(source: str) -> Iterator[_Lexeme]:
@@ -79,7 +80,7 @@ def _word(typed: str, position: int, *, quoted: bool) -> _Lexeme:
             f"X's operator {operator[0]} is not supported; remove it, or quote it to find the text",
             position,
         )
-    return _Lexeme("term", position, text)
+    return _Lexeme("term", position, text, typed)
 
 
 class _Parser:
@@ -112,7 +113,7 @@ class _Parser:
             raise self._missing_word()
         lexeme = self._take()
         if lexeme.kind == "term":
-            return Term(lexeme.text)
+            return Term(lexeme.text, lexeme.typed)
         if depth == MAX_DEPTH:
             raise QuerySyntaxError(f"A query may nest {MAX_DEPTH} deep at most", lexeme.position)
         if lexeme.kind == "not":

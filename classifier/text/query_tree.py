@@ -1,7 +1,7 @@
 """What a query means, whatever way it was typed."""
 
 from collections.abc import Container, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from classifier.text.normalise import fold_kana, searchable
 
@@ -9,6 +9,7 @@ from classifier.text.normalise import fold_kana, searchable
 @dataclass(frozen=True, slots=True)
 class Term:
     text: str  # folded, never empty; holds when it is a substring of the folded post
+    typed: str = field(default="", compare=False, repr=False)  # for services that do not fold
 
 
 @dataclass(frozen=True, slots=True)
