@@ -9,6 +9,7 @@ for _name in [name for name in os.environ if name.startswith("HINOMI_")]:
 # Tests must never reach the desk that the developer's shell points at.
 os.environ.update(HINOMI_HOME=_home.name, DATABASE_URL="", REDIS_URL="")
 os.environ["HINOMI_PLACE_FILE_URLS"] = ""  # nor the publishers of the place files
+os.environ["HINOMI_BLUESKY_URL"] = "ws://127.0.0.1:0/subscribe"  # nor the real Bluesky
 
 from newsroom.config.settings import *  # noqa: E402, F403
 

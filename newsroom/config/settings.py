@@ -19,6 +19,7 @@ ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 HOME = open_home(env.str("HINOMI_HOME", ""))
 DEMO = env.bool("HINOMI_DEMO", False)
 LEASE_SECONDS = env.int("HINOMI_LEASE_SECONDS", 30)
+BLUESKY_URL = env.str("HINOMI_BLUESKY_URL", "wss://jetstream2.us-west.bsky.network/subscribe")
 
 HINOMI_PARSER = env.str("HINOMI_PARSER", DEFAULT_PARSER)
 PLACE_FILE_URLS = env.list(
