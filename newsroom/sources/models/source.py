@@ -92,6 +92,10 @@ class Source(models.Model):
         return self.kind in (Kind.X_STREAM, Kind.X_SEARCH)
 
     @property
+    def has_run(self) -> bool:
+        return bool(self.heard_at or self.problem_at or self.holder)
+
+    @property
     def is_held(self) -> bool:
         """Whether a process is looking after it, without which its state is out of date."""
         return bool(self.held_until and self.held_until > timezone.now())

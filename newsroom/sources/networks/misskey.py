@@ -26,7 +26,7 @@ def read(record: Record, server: str) -> Iterator[Reading]:
     if note := note_in(record):
         yield _event(note, server)
     elif (record.text("type"), body.text("type")) == ("noteUpdated", "deleted"):
-        yield Deletion(NETWORK, _local_id(server, body.id("id")))
+        yield Deletion(NETWORK, local_id(server, body.id("id")))
 
 
 def note_in(record: Record) -> Record | None:
@@ -35,13 +35,13 @@ def note_in(record: Record) -> Record | None:
     return body.child("body") if body.text("type") == "note" else None
 
 
-def _local_id(server: str, id: str) -> str:
+def local_id(server: str, id: str) -> str:
     """The address under which the note federates, if it was written on that server."""
     return f"https://{server}/notes/{id}" if server else id
 
 
 def _id(note: Record, server: str) -> str:
-    return note.text("uri") or _local_id(server, note.id("id"))
+    return note.text("uri") or local_id(server, note.id("id"))
 
 
 def _event(note: Record, server: str) -> IncomingPost | Edit | Repost:
@@ -50,7 +50,7 @@ def _event(note: Record, server: str) -> IncomingPost | Edit | Repost:
         return _version(note, server)
     if original := note.child("renote"):
         return Repost(NETWORK, _id(note, server), _id(original, server), _version(original, server))
-    return Repost(NETWORK, _id(note, server), _local_id(server, note.id("renoteId")))
+    return Repost(NETWORK, _id(note, server), local_id(server, note.id("renoteId")))
 
 
 def _version(note: Record, server: str) -> IncomingPost | Edit:
@@ -77,7 +77,7 @@ def _version(note: Record, server: str) -> IncomingPost | Edit:
         ),
         sensitive=note.has("cw") or any(file.flag("isSensitive") for file in files),
         repost_count=note.count("renoteCount"),
-        aliases=(_local_id(server, note.id("id")),) if note.has("uri") else (),
+        aliases=(local_id(server, note.id("id")),) if note.has("uri") else (),
     )
     # Misskey itself has no edits, but several of its forks do.
     return Edit(post, edited_at) if (edited_at := note.time("updatedAt")) else post

@@ -1,0 +1,55 @@
+"""What people do to a source. The runner sees each change within a second."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.conf import settings
+from django.utils import timezone
+
+from newsroom.sources.models import Kind, Source, State
+
+LIFT_HOURS = 6
+
+
+def restart(source: Source, **changes: Any) -> None:
+    """Write only these fields, since the source's reader is writing others."""
+    fresh = {"changed_at": timezone.now(), "state": State.CONNECTING, "retry_at": None}
+    Source.objects.filter(id=source.id).update(**fresh, **changes)
+
+
+def reconfigure(source: Source, changes: dict[str, Any]) -> None:
+    """A position on one server means nothing on another."""
+    moved = not Source.objects.filter(id=source.id, address=changes["address"]).exists()
+    restart(source, **changes, **({"cursor": {}} if moved else {}))
+
+
+def start(source: Source) -> None:
+    restart(source, enabled=True)
+
+
+def pause(source: Source) -> None:
+    restart(source, enabled=False)
+
+
+def lift_cap(source: Source) -> None:
+    _set_lift(source, timezone.now() + timedelta(hours=LIFT_HOURS))
+
+
+def restore_cap(source: Source) -> None:
+    _set_lift(source, None)
+
+
+def _set_lift(source: Source, until: datetime | None) -> None:
+    """A running reader looks at the cap with every message, so it keeps its connection."""
+    Source.objects.filter(id=source.id).update(cap_lifted_until=until)
+
+
+def start_bluesky() -> Source:
+    source = Source.objects.filter(kind=Kind.BLUESKY).first()
+    if not source:
+        source, _ = Source.objects.get_or_create(
+            name="Bluesky", defaults={"kind": Kind.BLUESKY, "address": settings.BLUESKY_URL}
+        )
+    if not source.enabled and source.kind == Kind.BLUESKY:
+        start(source)
+    return source

@@ -1,0 +1,1 @@
+"""Adding, testing, pausing and watching live sources."""

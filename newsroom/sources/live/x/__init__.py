@@ -1,0 +1,1 @@
+"""X, which is paid by the post."""

@@ -1,0 +1,144 @@
+"""What reading X's stream and its search have in common."""
+
+import asyncio
+from abc import abstractmethod
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import partial
+
+from asgiref.sync import sync_to_async
+from django.utils import timezone
+
+from newsroom.sources.live import trouble
+from newsroom.sources.live.intake import presentable
+from newsroom.sources.live.reader import Reader, alongside
+from newsroom.sources.live.trouble import Ladder, Policy, Trouble
+from newsroom.sources.live.x import recheck
+from newsroom.sources.live.x.meter import charge, next_day, read_meter
+from newsroom.sources.models import State, XRule
+from newsroom.sources.networks import read_record
+from newsroom.sources.networks.record import Record
+
+# X's search goes back a week, but a long absence would spend the day's cap on stale posts.
+LOOK_BACK_SECONDS = 6 * 3_600
+CAP_SECONDS = 1
+RECHECK_SECONDS = 60
+
+_FIELDS = {
+    "tweet.fields": "created_at,lang,author_id,attachments,geo,public_metrics,"
+    "possibly_sensitive,referenced_tweets,note_tweet",
+    "expansions": "author_id,attachments.media_keys,referenced_tweets.id,"
+    "referenced_tweets.id.author_id,referenced_tweets.id.attachments.media_keys",
+    "user.fields": "username,name,created_at",
+    "media.fields": "type,url,preview_image_url,variants",
+}
+
+
+class XReader(Reader):
+    policy = Policy(network=Ladder(0.25, 16, doubles=False))
+
+    @abstractmethod
+    async def read_within_cap(self) -> None: ...
+
+    async def read(self) -> None:
+        """Whichever part spends the last of the cap, all of them are stopped together."""
+        while True:
+            await self._wait_for_cap()
+            try:
+                async with asyncio.timeout(None) as self._allowance:
+                    async with alongside(self._keep_rechecking()), alongside(self._watch_cap()):
+                        return await self.read_within_cap()
+            except TimeoutError:
+                continue
+
+    async def _wait_for_cap(self) -> None:
+        day, capped = timezone.localdate(), False
+        while (await sync_to_async(read_meter)(self.source)).reached:
+            if not capped:
+                self.intake.enter(State.CAPPED, next_day())
+            capped = True
+            await trouble.wait(CAP_SECONDS)
+        if capped:
+            self.intake.enter(State.CONNECTING)
+        if timezone.localdate() != day:
+            self.intake.cursor.clear()  # or yesterday's overflow would use up today's cap too
+
+    async def _watch_cap(self) -> None:
+        """For a lift that ends, or is taken back, while nothing arrives."""
+        while not (await sync_to_async(read_meter)(self.source)).reached:
+            await trouble.wait(CAP_SECONDS)
+        await self._stop_at_cap()
+
+    async def _stop_at_cap(self) -> None:
+        with suppress(RuntimeError):  # another part was first
+            self._allowance.reschedule(0)
+        await asyncio.Future()  # until the time-out cancels it
+
+    async def take(self, reply: Record, *, rechecked: bool = False) -> None:
+        await self.intake.take(read_record("X v2", reply.members))
+        await self._pay(reply, rechecked=rechecked)
+
+    async def _pay(self, reply: Record, *, rechecked: bool) -> None:
+        # Shielded, since a reply that has arrived is billed even if the reader is being stopped.
+        meter = await asyncio.shield(sync_to_async(charge)(self.source, reply, recheck=rechecked))
+        if meter.reached:
+            await self._stop_at_cap()
+
+    def fields(self, *, stream: bool = False) -> dict[str, str]:
+        if stream or not self.source.says_post:
+            return _FIELDS
+        return {k.replace("tweet", "post"): v.replace("tweet", "post") for k, v in _FIELDS.items()}
+
+    async def get(self, path: str, query: dict[str, str]) -> Record:
+        return Record(await self.wire.call("GET", self.source.address + path, params=query))
+
+    async def rules(self) -> list[XRule]:
+        return [rule async for rule in XRule.objects.filter(source=self.source)]
+
+    async def mark(self, rule: XRule, refusal: str) -> None:
+        refusal = presentable(self.wire.scrubbed(refusal))
+        if refusal != rule.refusal:
+            await XRule.objects.filter(id=rule.id).aupdate(refusal=refusal)
+
+    async def search(self, rule: XRule, window: dict[str, str]) -> str:
+        """Take every page of a rule's results. Returns the newest id, if there was a post."""
+        newest = ""
+        async for page in self._pages({"query": rule.value} | window | self.fields()):
+            newest = newest or page.child("meta").text("newest_id")
+            await self.take(page)
+        return newest
+
+    async def _pages(self, query: dict[str, str]) -> AsyncIterator[Record]:
+        while True:
+            left = (await sync_to_async(read_meter)(self.source)).left
+            query["max_results"] = str(100 if left is None else max(10, min(100, left)))
+            # The same page is tried again, or those before it would be paid for twice.
+            page = await self.patiently(partial(self.get, "/2/tweets/search/recent", query))
+            yield page
+            if not (token := page.child("meta").text("next_token")):
+                return
+            query["next_token"] = token
+
+    async def _keep_rechecking(self) -> None:
+        while True:
+            with suppress(Trouble):  # `patiently` has noted it
+                while await self.patiently(self._recheck_some):
+                    pass
+            await trouble.wait(RECHECK_SECONDS)
+
+    async def _recheck_some(self) -> bool:
+        if not (due := await sync_to_async(recheck.due_posts)(self.source)):
+            return False
+        # Bare posts first: authors and pictures cost extra, and only an edit needs them.
+        reply = await self.get("/2/tweets", {"ids": ",".join(due)})
+        edited = await sync_to_async(recheck.settle)(due, reply)
+        await self._pay(reply, rechecked=True)
+        if edited:
+            fetch = partial(self.get, "/2/tweets", {"ids": ",".join(edited)} | self.fields())
+            await self.take(await self.patiently(fetch), rechecked=True)
+        return True
+
+
+def since(seconds: float) -> dict[str, str]:
+    return {"start_time": datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")}

@@ -1,0 +1,90 @@
+"""X announces no deletions, so the posts that matter are looked up again."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import F, Q
+from django.utils import timezone
+
+from newsroom.posts.erasing import erase_posts
+from newsroom.posts.models import Annotation, Post
+from newsroom.sources.live.x.meter import read_meter
+from newsroom.sources.models import Source, XCheck
+from newsroom.sources.networks.record import Record
+from newsroom.sources.networks.x_posts import NETWORK
+from newsroom.sources.networks.x_v2 import HISTORY
+
+PER_CALL = 100
+FIRST_AFTER = timedelta(minutes=10)
+LONGEST_PAUSE = timedelta(hours=23)  # X's terms allow 24
+SHOWN = 200  # the top of the last day's ranking
+LEADS_FOR = timedelta(days=30)
+
+_GONE = ("resource-not-found", "not-authorized-for-resource", "resource-unavailable")
+
+
+def due_posts(source: Source) -> dict[str, Post]:
+    """The next posts to look up, by the id of the newest version known."""
+    meter, now = read_meter(source), timezone.now()
+    room = PER_CALL
+    if meter.cap is not None and meter.left is not None:
+        # Half the cap at most, so that there is always room for news.
+        room = max(0, min(room, meter.left, meter.cap // 2 - meter.rechecks))
+    due = (
+        Post.objects.present()
+        .filter(id__in=_worth_checking(), received_at__lte=now - FIRST_AFTER)
+        .filter(Q(x_check__isnull=True) | Q(x_check__due_at__lte=now))
+        .filter(external_id__regex=r"^[0-9]{1,19}$")
+        .order_by(F("x_check__due_at").asc(nulls_first=True), "-id")
+        .prefetch_related("aliases")
+    )
+    return {
+        max([post.external_id, *(a.external_id for a in post.aliases.all())], key=_age): post
+        for post in due[:room]
+    }
+
+
+def _age(id: str) -> tuple[int, str]:
+    return len(id), id
+
+
+def _worth_checking() -> set[int]:
+    now = timezone.now()
+    # The network is compared here, so that each query takes the index that suits it.
+    recent = Post.objects.filter(received_at__gte=now - timedelta(days=1), score__isnull=False)
+    rows = (
+        *Annotation.objects.values_list("post_id", "post__network"),
+        *Post.objects.filter(lead=True, received_at__gte=now - LEADS_FOR).values_list(
+            "id", "network"
+        ),
+        *recent.order_by("-score", "-id").values_list("id", "network")[:SHOWN],
+    )
+    return {id for id, network in rows if network == NETWORK}
+
+
+@transaction.atomic
+def settle(asked: dict[str, Post], reply: Record) -> list[str]:
+    """Erase what X says is gone, and return the ids of versions that are newer than ours.
+
+    A post that is merely absent from the reply stays: erasing cannot be undone.
+    """
+    gone = {
+        error.text("resource_id", "value")
+        for error in reply.children("errors")
+        if error.text("type").endswith(_GONE)
+    }
+    erase_posts(Post.objects.filter(id__in=[asked[id].id for id in gone & asked.keys()]))
+    now = timezone.now()
+    for post in asked.values():
+        # Most deletions and all edits come early, so the pause grows with the post's age.
+        pause = min(6 * (now - post.created_at), LONGEST_PAUSE)
+        XCheck.objects.update_or_create(
+            post=post, defaults={"due_at": now + max(pause, FIRST_AFTER)}
+        )
+    return [
+        str(history[-1])
+        for found in reply.children("data")
+        if len(history := found.values(*HISTORY)) > 1
+        and (id := found.text("id")) in asked
+        and (str(history[-1]) != id or not asked[id].edited_at)
+    ]

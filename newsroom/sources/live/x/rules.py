@@ -1,0 +1,101 @@
+"""A source's X rules: drafting them from desk queries and place names, and saving them."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+from django.db import transaction
+
+from classifier.signals.places.packaged import addresses
+from classifier.signals.places.prefectures import short_name
+from classifier.text.query_tree import And, Not, Or, Query, Term
+from newsroom.sources.live.control import restart
+from newsroom.sources.models import Kind, Source, XRule
+
+MAX_SEARCH_LENGTH = 512
+MAX_LENGTH = {Kind.X_STREAM.value: 1_024, Kind.X_SEARCH.value: MAX_SEARCH_LENGTH}
+MAX_RULES = {Kind.X_STREAM.value: 1_000, Kind.X_SEARCH.value: 100}  # searched one after another
+
+_SUFFIX = " lang:ja -is:retweet"  # a repost would be paid for like a post
+_COUNTY = re.compile(r"^.+?郡(?=.+[町村]$)")
+_WARD = re.compile(r"(?<=.市).+区$")
+
+
+@transaction.atomic
+def save_rules(source: Source, values: Sequence[str]) -> None:
+    """A rule that stays keeps its row, and with it its place in the search."""
+    kept = set(source.rules.values_list("value", flat=True))
+    if kept != set(values):
+        source.rules.exclude(value__in=values).delete()
+        XRule.objects.bulk_create(XRule(source=source, value=v) for v in values if v not in kept)
+        restart(source)
+
+
+def places_in(prefecture: str) -> list[str]:
+    """The prefecture and its municipalities, as people write them."""
+    towns = (name for within, name, _ in addresses() if within == prefecture)
+    names = (_WARD.sub("", _COUNTY.sub("", town)) for town in towns)
+    return list(dict.fromkeys([short_name(prefecture), *names]))
+
+
+def draft_rules(queries: Sequence[Query], places: Sequence[str]) -> Iterator[str]:
+    """Given both, a post must match a query and name a place. Each rule is short enough to search."""
+    anywhere = [Or(tuple(Term(place, place) for place in places))] if places else []
+    for parts in [(query, *anywhere) for query in queries] or [tuple(anywhere)]:
+        if parts:
+            yield from _fitting(_negations_on_words(And(parts)))
+
+
+def _negations_on_words(query: Query, negated: bool = False) -> Query:
+    """X cannot negate a bracket."""
+    match query:
+        case Term():
+            return Not(query) if negated else query
+        case Not(part):
+            return _negations_on_words(part, not negated)
+        case And(parts) | Or(parts):
+            kind = And if isinstance(query, And) != negated else Or
+            return kind(tuple(_negations_on_words(part, negated) for part in parts))
+
+
+def _fitting(query: Query) -> Iterator[str]:
+    rule = _written(query) + _SUFFIX
+    longest = max(_alternatives(query), key=lambda node: len(_written(node)), default=None)
+    if len(rule) <= MAX_SEARCH_LENGTH or not longest:
+        yield rule
+        return
+    middle = len(longest.parts) // 2
+    for half in (longest.parts[:middle], longest.parts[middle:]):
+        yield from _fitting(_replaced(query, longest, Or(half)))
+
+
+def _alternatives(query: Query) -> Iterator[Or]:
+    if isinstance(query, And | Or):
+        if isinstance(query, Or) and len(query.parts) > 1:
+            yield query
+        for part in query.parts:
+            yield from _alternatives(part)
+
+
+def _replaced(query: Query, old: Query, new: Query) -> Query:
+    if query is old:
+        return new
+    if isinstance(query, And | Or):
+        return type(query)(tuple(_replaced(part, old, new) for part in query.parts))
+    return query
+
+
+def _written(query: Query) -> str:
+    match query:
+        case Term():
+            word = " ".join(unicodedata.normalize("NFKC", query.typed).replace('"', " ").split())
+            return word if re.fullmatch(r"#?\w+", word) and word != "OR" else f'"{word}"'
+        case Not(part):
+            return f"-{_written(part)}"
+        case And(parts):
+            return " ".join(map(_written, parts))
+        case Or((only,)):
+            return _written(only)
+        case Or(parts):
+            each = (f"({_written(p)})" if isinstance(p, And) else _written(p) for p in parts)
+            return f"({' OR '.join(each)})"

@@ -1,0 +1,69 @@
+"""X's recent search, asked again and again for each rule."""
+
+import time
+from typing import Any
+
+from asgiref.sync import sync_to_async
+
+from newsroom.sources.live import trouble
+from newsroom.sources.live.trouble import Trouble
+from newsroom.sources.live.x.meter import charge
+from newsroom.sources.live.x.reader import LOOK_BACK_SECONDS, XReader, since
+from newsroom.sources.models import Problem, XRule
+
+ROUND_SECONDS = 15
+CALL_SECONDS = 2.5  # X allows 450 calls in 15 minutes
+FIRST_LOOK_SECONDS = 600
+OVERLAP_SECONDS = 60  # a post takes a while to become searchable
+ID_LIFE_SECONDS = 6 * 86_400  # X refuses a `since_id` that is a week old
+
+
+class SearchReader(XReader):
+    """The cursor holds, by rule: `asked_at`, and the newest `id` with its `found_at`."""
+
+    async def probe(self) -> None:
+        rules = await self.rules()
+        query = {"query": rules[0].value if rules else "火事 lang:ja", "max_results": "10"}
+        query |= since(time.time() - OVERLAP_SECONDS) | self.fields()
+        await sync_to_async(charge)(self.source, await self.get("/2/tweets/search/recent", query))
+
+    async def read_within_cap(self) -> None:
+        rules = await self.rules()
+        for key in self.intake.cursor.keys() - {str(rule.id) for rule in rules}:
+            del self.intake.cursor[key]
+        while rules:
+            for rule in list(rules):
+                if await self._poll(rule):
+                    self.connected()
+                else:
+                    rules.remove(rule)
+                await trouble.wait(max(CALL_SECONDS, ROUND_SECONDS / max(1, len(rules))))
+        raise Trouble(Problem.NO_RULES)
+
+    async def _poll(self, rule: XRule) -> bool:
+        """False if X refuses the rule, which leaves the others running."""
+        now = time.time()
+        place = self.intake.cursor.setdefault(str(rule.id), {"asked_at": now - FIRST_LOOK_SECONDS})
+        window = self._window(place, now)
+        try:
+            newest = await self.search(rule, window)
+        except Trouble as failure:
+            if failure.problem != Problem.REJECTED:
+                raise
+            if "since_id" in window:
+                del place["id"]
+                return await self._poll(rule)
+            await self.mark(rule, failure.detail)
+            return False
+        await self.mark(rule, "")
+        place |= {"asked_at": now} | ({"id": newest, "found_at": now} if newest else {})
+        return True
+
+    def _window(self, place: dict[str, Any], now: float) -> dict[str, str]:
+        if now - place["asked_at"] > LOOK_BACK_SECONDS:
+            self.intake.note(Problem.GAP)
+            place.pop("id", None)
+            return since(now - LOOK_BACK_SECONDS)
+        if "id" in place and now - place["found_at"] < ID_LIFE_SECONDS:
+            return {"since_id": place["id"]}
+        return since(place["asked_at"] - OVERLAP_SECONDS)

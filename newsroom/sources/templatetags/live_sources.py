@@ -1,0 +1,23 @@
+"""What other pages show of the live sources."""
+
+from typing import Any
+
+from django import template
+
+from newsroom.sources.live.control import LIFT_HOURS
+from newsroom.sources.live.x.meter import read_meter
+from newsroom.sources.models import Kind, Source
+
+register = template.Library()
+
+
+@register.inclusion_tag("live/offer.html", takes_context=True)
+def bluesky_offer(context: template.Context) -> dict[str, Any]:
+    return {"reading": Source.objects.filter(enabled=True).exists(), "user": context["user"]}
+
+
+@register.inclusion_tag("live/cap_warnings.html")
+def cap_warnings() -> dict[str, Any]:
+    paid = Source.objects.filter(enabled=True, kind__in=(Kind.X_STREAM, Kind.X_SEARCH))
+    meters = [(source, read_meter(source)) for source in paid.defer("token", "cursor")]
+    return {"meters": [row for row in meters if row[1].warns], "lift_hours": LIFT_HOURS}
