@@ -11,6 +11,8 @@ import chardet
 from django.utils.translation import gettext as _
 
 MAX_UNPACKED_BYTES = 20 * 2**30
+MAX_EXPANSION = 500  # posts pack to about a tenth; only padding does this well
+ALWAYS_UNPACKED_BYTES = 32 * 2**20
 MAX_LINE_LENGTH = 16 * 2**20  # characters
 HEAD_BYTES = 2**20
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "euc-jp")
@@ -27,8 +29,18 @@ def unpack(file: IO[bytes]) -> io.BufferedReader:
     """The content, gunzipped if need be. `peek` shows its head, even if `file` is a pipe."""
     stream = io.BufferedReader(_Metered(file.read), HEAD_BYTES)
     if stream.peek().startswith(GZIP_MAGIC):
-        return io.BufferedReader(_Metered(gzip.GzipFile(fileobj=stream).read1), HEAD_BYTES)
+        unpacked = _Metered(gzip.GzipFile(fileobj=stream).read1, packed=stream.tell)
+        return io.BufferedReader(unpacked, HEAD_BYTES)
     return stream
+
+
+def check_size(unpacked: int, packed: int, limit: int) -> None:
+    if unpacked > limit:
+        message = _("The file holds more than {limit} GB. Split it into smaller ones.")
+        raise UnreadableFile(message.format(limit=limit // 2**30))
+    if unpacked > max(ALWAYS_UNPACKED_BYTES, packed * MAX_EXPANSION):
+        message = _("The file unpacks to over {times} times its size, which no real one does.")
+        raise UnreadableFile(message.format(times=MAX_EXPANSION))
 
 
 class Text:
@@ -69,13 +81,19 @@ def line_problem(line: str) -> str:
 class _Metered(io.RawIOBase):
     """Fills each buffer, stops at the size limit, and hands over all that precedes any damage."""
 
-    def __init__(self, read: Callable[[int], bytes]) -> None:
+    def __init__(
+        self, read: Callable[[int], bytes], packed: Callable[[], int] | None = None
+    ) -> None:
         self._read = read
+        self._packed = packed or self.tell
         self._total = 0
         self._damaged = False
 
     def readable(self) -> bool:
         return True
+
+    def tell(self) -> int:
+        return self._total
 
     def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
         filled = 0
@@ -89,7 +107,5 @@ class _Metered(io.RawIOBase):
         if self._damaged and not filled:
             raise UnreadableFile(_("The gzip file is cut off or damaged from here on."))
         self._total += filled
-        if self._total > MAX_UNPACKED_BYTES:
-            message = _("The file holds more than {limit} GB. Split it into smaller ones.")
-            raise UnreadableFile(message.format(limit=MAX_UNPACKED_BYTES // 2**30))
+        check_size(self._total, self._packed(), MAX_UNPACKED_BYTES)
         return filled

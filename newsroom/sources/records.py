@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, tzinfo
@@ -19,6 +20,7 @@ Choice = TypeVar("Choice", bound=StrEnum)
 
 # Half of an emoji, left by a program that cut a text by UTF-16 units. It cannot be encoded.
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+_GROUPED = re.compile(r"\d{1,3}([,. ])\d{3}(\1\d{3})*")
 
 
 def post_from_record(
@@ -37,7 +39,7 @@ def post_from_record(
     media = _media(record.get("media"))
     if not (keep_blank or media or record["text"].strip()):
         raise InvalidPost(_('"text" is empty'))
-    lat, lon = _number(record, "lat", -90, 90), _number(record, "lon", -180, 180)
+    lat, lon = _degrees(record.get("lat"), 90), _degrees(record.get("lon"), 180)
     post = IncomingPost(
         text=encodable(record["text"]),
         id=_string(record, "id"),
@@ -51,7 +53,7 @@ def post_from_record(
         sensitive=str(record.get("sensitive")).lower() in ("true", "1", "yes"),
         lat=None if lon is None else lat,
         lon=None if lat is None else lon,
-        repost_count=int(_number(record, "repost_count", 0, MAX_COUNT) or 0),
+        repost_count=_count(record.get("repost_count")),
     )
     if not labels:
         return post
@@ -70,6 +72,14 @@ def is_erased(record: Any) -> bool:
 
 def encodable(text: str) -> str:
     return _LONE_SURROGATE.sub("\ufffd", text)
+
+
+def plain_digits(written: str) -> str:
+    """A whole number without full-width digits or thousands separators; anything else as it is."""
+    number = unicodedata.normalize("NFKC", written)
+    if grouped := _GROUPED.fullmatch(number):
+        return number.replace(grouped[1], "")
+    return number if number.isdecimal() else written
 
 
 def _no_string(key: str, value: Any) -> InvalidPost:
@@ -108,11 +118,16 @@ def _time(record: dict[str, Any], key: str, zone: tzinfo | None) -> datetime | N
 # Other programs use the keys below for other things. An odd value is left out and costs no post.
 
 
-def _number(record: dict[str, Any], key: str, lowest: float, highest: float) -> float | None:
+def _degrees(value: Any, limit: int) -> float | None:
     with suppress(ValueError):
-        if lowest <= (number := float(str(record.get(key)).replace(",", ""))) <= highest:
-            return number
+        if value not in (None, "") and abs(degrees := float(str(value).replace(",", "."))) <= limit:
+            return degrees
     return None
+
+
+def _count(value: Any) -> int:
+    digits = plain_digits(str(value).strip())
+    return min(int(digits[:20]), MAX_COUNT) if digits.isdecimal() else 0
 
 
 def _media(value: Any) -> tuple[Media, ...]:

@@ -23,13 +23,13 @@ def delimited_rows(text: Text) -> Iterator[Row]:
     lines = text.lines()
     if _DELIMITER_HINT.match(text.head):
         next(lines)
-    return _rows(lines, _delimiter(text.head))
+    return _rows(lines, text.head)
 
 
 def first_rows(text: Text) -> list[Row]:
     """A look at the file as a table, without using it up."""
     lines = io.StringIO(text.head, newline="")
-    return list(islice(_rows(lines, _delimiter(text.head)), SAMPLE_ROWS))
+    return list(islice(_rows(lines, text.head), SAMPLE_ROWS))
 
 
 def _delimiter(head: str) -> str:
@@ -56,8 +56,11 @@ def _evenness(head: str, delimiter: str) -> tuple[int, int]:
     return widths.total() + max(widths.values(), default=0) - errors, max(widths, default=0)
 
 
-def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+def _rows(lines: Iterable[str], head: str) -> Iterator[Row]:
     """After a stray quote, the lines that it swallowed are read again."""
+    delimiter = _delimiter(head)
+    first = next((line for line in head.split("\n", SAMPLE_ROWS) if delimiter in line), "")
+    padded = first.count(delimiter) == first.count(f"{delimiter} ") > 0
     source = iter(lines)
     again: deque[str] = deque()
     taken: list[str] = []
@@ -70,7 +73,11 @@ def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
         taken.clear()
         problem = ""
         try:
-            cells = next(csv.reader(iter(next_line, ""), delimiter=delimiter, strict=True))
+            cells = next(
+                csv.reader(
+                    iter(next_line, ""), delimiter=delimiter, skipinitialspace=padded, strict=True
+                )
+            )
         except StopIteration:
             return
         except csv.Error:

@@ -13,7 +13,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from newsroom.config.tables.rows import Row, Sheet
-from newsroom.config.unpacking import UnreadableFile
+from newsroom.config.unpacking import UnreadableFile, check_size
 
 MAX_WORKBOOK_BYTES = 2**30  # unpacked
 MAX_SHEET_ROWS = 2**20  # Excel's own limit
@@ -40,9 +40,9 @@ def open_sheets(content: io.BufferedReader) -> Iterator[list[Sheet]]:
     with TemporaryFile() as copy:  # a zip file is read from its end
         shutil.copyfileobj(content, copy)
         with _damage_reported():
-            if sum(part.file_size for part in zipfile.ZipFile(copy).filelist) > MAX_WORKBOOK_BYTES:
-                message = _("The workbook unpacks to more than {limit} GB. Save it as CSV.")
-                raise UnreadableFile(message.format(limit=MAX_WORKBOOK_BYTES // 2**30))
+            packed = copy.tell()
+            unpacked = sum(part.file_size for part in zipfile.ZipFile(copy).filelist)
+            check_size(unpacked, packed, MAX_WORKBOOK_BYTES)
             book = load_workbook(copy, read_only=True, data_only=True, keep_links=False)
         visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
         yield [Sheet(sheet.title, _rows(sheet)) for sheet in visible]

@@ -37,6 +37,7 @@ _VALUES = {
     Format.EVENTS: json_values.event_values,
     Format.LINES: json_values.text_values,
 }
+_PREAMBLE = re.compile(rf"(?:\s*+{json_values.ASIDE})*+")
 _OBJECT = re.compile(r"""\s*\{\s*("[^"]+"|'[^']+'|\w+)\s*:""", re.ASCII)
 _DOCUMENT = re.compile(r'\s*(\[[\s\[]*(\{|"|\]\s*$)|\{ *[\r\n]|\{.*[{\[:] *[\r\n])')
 _EVENT = re.compile(r"^event: ?[\w.]+\r?\ndata:", re.MULTILINE)
@@ -73,10 +74,11 @@ def open_posts(
 def _format_of(text: Text, layout: Layout) -> Format:
     if layout.lines:
         return Format.LINES
-    lines = [line for line in text.head.split("\n", 50)[:50] if line.strip()]
+    head = _PREAMBLE.sub("", text.head, count=1)
+    lines = [line for line in head.split("\n", 50)[:50] if line.strip()]
     objects = [bool(_OBJECT.match(line)) for line in lines]
     mostly_objects = sum(objects) * 2 >= len(lines) > 0
-    if _DOCUMENT.match(text.head) and not (lines[0][0] == "{" and _has_whole_objects(lines)):
+    if _DOCUMENT.match(head) and not (lines[0][0] == "{" and _has_whole_objects(lines)):
         return Format.JSON
     if mostly_objects or any(objects[:1]):
         return Format.JSON_LINES

@@ -17,12 +17,14 @@ CHUNK_LENGTH = 2**16
 Values = Iterator[tuple[Where, Any] | Rejected]
 
 _DECODER = json.JSONDecoder(strict=False)
-_BETWEEN_VALUES = re.compile(r"[\s,\[\]\ufeff]*")
+# Comments and Markdown fences are no JSON, but come with pasted files.
+ASIDE = r"(?://|```)[^\n]*+(?:\n|\Z)"
+_BETWEEN_VALUES = re.compile(rf"(?:[\s,\[\]\ufeff]++|{ASIDE})*+")
 
 
 def line_values(text: Text) -> Values:
     for number, line in enumerate(text.lines(), 1):
-        if line.strip():
+        if line.strip() and not re.match(ASIDE, line):
             yield _value(Where(number), line)
 
 
@@ -32,7 +34,7 @@ def text_values(text: Text) -> Values:
         if problem := line_problem(line):
             yield Rejected(Where(number), problem)
         elif line.strip():
-            yield Where(number), {"text": line.rstrip("\r\n").removeprefix("\ufeff")}
+            yield Where(number), {"text": line.rstrip(" \t\r\n").removeprefix("\ufeff")}
 
 
 def event_values(text: Text) -> Values:

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from newsroom.posts.incoming import UNKNOWN_NETWORK, IncomingPost
 from newsroom.sources.networks.x_posts import NETWORK as X
+from newsroom.sources.records import plain_digits
 
 _WRAPPED = re.compile(r"""'(\w+)|="(.*)"|(\d+)\.0+""")
-_GROUPED = re.compile(r"\d{1,3}(,\d{3})+")
+_NO_VALUE = re.compile(r"(?i)nan|n/?a|null|none|-?inf|[-－ー―]+|#[A-Z/0]+[!?]?|#+|なし|不明")
 _ROUNDED = re.compile(r"\d{15}0+|\d\.\d+[eE]\+?\d+|\d[eE]\+\d+")  # Excel keeps 15 digits
 _X_PAGE = re.compile(r"https?://(?:\w+\.)?(?:twitter|x)\.com/(?:\w+|i/web)/status(?:es)?/(\d+)")
 
@@ -18,7 +19,7 @@ def unwrapped(cell: str) -> str:
     id = cell.strip()
     if wrapped := _WRAPPED.fullmatch(id):
         return "".join(wrapped.groups(""))
-    return id.replace(",", "") if _GROUPED.fullmatch(id) else id
+    return "" if _NO_VALUE.fullmatch(id) else plain_digits(id)
 
 
 def is_rounded(id: str) -> bool:

@@ -1,4 +1,4 @@
-"""An uploaded file. Its bytes are rows too, so the importer needs no disk in common with the web."""
+"""An uploaded file. Its bytes are rows too, so the importer and the web share no disk."""
 
 from zoneinfo import ZoneInfo
 

@@ -116,9 +116,14 @@ def test_other_files_are_refused_with_the_cause(content, cause):
         cells(content)
 
 
+def test_a_file_of_padding_is_refused():
+    with pytest.raises(UnreadableFile, match="500 times its size"):
+        unpacking.unpack(io.BytesIO(gzip.compress(b" " * 40 * 2**20))).read()
+
+
 def test_unpacking_stops_at_its_limits(monkeypatch):
     monkeypatch.setattr(workbook, "MAX_WORKBOOK_BYTES", 1_000)
-    with pytest.raises(UnreadableFile, match="unpacks to more than"):
+    with pytest.raises(UnreadableFile, match="holds more than"):
         cells(written("xlsx", []))
     monkeypatch.setattr(unpacking, "MAX_UNPACKED_BYTES", 1_000)
     with pytest.raises(UnreadableFile, match="holds more than"):

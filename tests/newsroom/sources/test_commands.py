@@ -32,6 +32,14 @@ def test_ingest_says_when_an_id_belongs_to_another_text(db, file, capsys):
     assert "id '7' is already stored with another text" in capsys.readouterr().err
 
 
+def test_ingest_asks_for_the_text_column_and_takes_the_answer(db, file):
+    file.write_text("あ,い\n2024/1/5 9:03,火事だ\n2024/1/5 9:04,停電した\n")
+    with pytest.raises(CommandError, match=r"posts.jsonl: Cannot tell .* 1 'あ', 2 'い'.*--column"):
+        call_command("ingest", file)
+    call_command("ingest", file, "--column=text=い", "--column=created_at=1", "--time-zone=UTC")
+    assert Post.objects.get(text="火事だ").created_at.isoformat() == "2024-01-05T09:03:00+00:00"
+
+
 def test_ingest_stores_nothing_if_a_file_is_missing(db, file):
     with pytest.raises(CommandError, match=r"^absent: No such file"):
         call_command("ingest", file, "absent")
@@ -40,7 +48,7 @@ def test_ingest_stores_nothing_if_a_file_is_missing(db, file):
 
 @pytest.mark.parametrize("command", ["ingest", "score"])
 def test_a_file_without_a_good_line_is_a_failure(db, file, command):
-    file.write_text("oops")
+    file.write_text('{"text": oops}')
     with pytest.raises(CommandError, match="No line"):
         call_command(command, file)
 

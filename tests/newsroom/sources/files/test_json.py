@@ -6,25 +6,29 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from newsroom.config import unpacking
 from newsroom.posts.incoming import IncomingPost, InvalidPost
-from newsroom.sources import files
-from newsroom.sources.files import Rejected, read_posts
+from newsroom.sources.files import json_values
 from newsroom.sources.records import post_from_record
 
 GOOD = '{"id": 1441638296296194049, "text": "火事だ"}'.encode()
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read_bytes(content, **options):
-        (tmp_path / "posts").write_bytes(content)
-        return list(read_posts(tmp_path / "posts", **options))
-
-    return read_bytes
+SENTENCE = '{"text": "駅前のビルから黒い煙が出てる。消防車も来た"}'.encode()
 
 
 @pytest.mark.parametrize(
-    "content", [GOOD, b"\xef\xbb\xbf" + GOOD + b"\r\n\r\n", b"\n" + GOOD, gzip.compress(GOOD)]
+    "content",
+    [
+        GOOD,
+        b"\xef\xbb\xbf" + GOOD + b"\r\n\r\n",
+        b"\n" + GOOD,
+        gzip.compress(GOOD),
+        GOOD.decode().encode("utf-16"),
+        GOOD.decode().encode("cp932"),
+        b"[%s]" % GOOD,
+        b'{"posts": [%s]}' % GOOD,
+        b"```json\n[\n%s\n]\n```" % GOOD,
+        json.dumps(json.loads(GOOD), indent=2).encode(),
+    ],
 )
 def test_a_file_reads_the_same_however_it_was_saved(read, content):
     assert read(content) == [IncomingPost("火事だ", id="1441638296296194049")]
@@ -43,28 +47,49 @@ def test_a_file_reads_the_same_however_it_was_saved(read, content):
         (b'{"text": "a", "created_at": "9999-12-31T23:00:00Z"}', '"created_at"'),
         (b'{"text": "a", "label": "yes"}', "use lead, relay, noise"),
         pytest.param(b'{"text": "%s"}' % (b"a" * 30_001), "the limit is 30,000", id="long"),
-        pytest.param(b"[" * 100_000, "nested too deeply", id="deep"),
-        ('{"text": "火事"}'.encode("cp932"), "not UTF-8"),
+        pytest.param(b"[" * 100_000, "nested more than 100", id="very deep"),
+        pytest.param(b"[" * 101 + b"]" * 101, "nested more than 100", id="deep"),
+        pytest.param(GOOD[:-3], "do not fit the file's encoding", id="half a character"),
     ],
 )
 def test_a_bad_line_is_named_and_its_neighbours_are_kept(read, line, cause):
-    before, rejected, after = read(b"\n".join([GOOD, line, GOOD]))
-    assert before.text == after.text == "火事だ"
-    assert rejected.line == 2
+    before, rejected, after = read(b"\n".join([SENTENCE, line, SENTENCE]))
+    assert before.text == after.text == "駅前のビルから黒い煙が出てる。消防車も来た"
+    assert rejected.where.number == 2
     assert cause in rejected.cause
 
 
 def test_an_endless_line_is_skipped(read, monkeypatch):
-    monkeypatch.setattr(files, "MAX_LINE_BYTES", 100)
+    monkeypatch.setattr(unpacking, "MAX_LINE_LENGTH", 100)
     rejected, post = read(b"x" * 1000 + b"\n" + GOOD)
-    assert (rejected.line, post.text) == (1, "火事だ")
+    assert (str(rejected), post.text) == ("line 1: longer than 100 characters", "火事だ")
 
 
 def test_a_cut_off_gzip_file_gives_what_it_has(read):
     whole = gzip.compress(b"".join(b'{"text": "%d"}\n' % number for number in range(5000)))
     *posts, last = read(whole[: len(whole) // 2])
     assert [post.text for post in posts] == [str(number) for number in range(len(posts))] != []
-    assert last == Rejected(len(posts) + 1, "the gzip file is cut off or damaged from here on")
+    assert str(last) == f"line {len(posts) + 1}: The gzip file is cut off or damaged from here on."
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+@pytest.mark.parametrize("chunk", [1, 7, 50])
+def test_an_array_is_read_piece_by_piece(read, monkeypatch, indent, chunk):
+    monkeypatch.setattr(json_values, "CHUNK_LENGTH", chunk)
+    texts = [f'🔥 "{number}" ]}},\n' for number in range(30)]
+    records = [{"text": text, "sensitive": False, "lat": -1.5e-3} for text in texts]
+    assert [post.text for post in read(json.dumps(records, indent=indent))] == texts
+
+
+def test_a_cut_off_array_gives_what_it_has(read):
+    post, rejected = read(b'[\n%s,\n{"text": "ab' % GOOD)
+    assert post.text == "火事だ"
+    assert str(rejected).startswith("line 3, item 2: not JSON: it is cut off")
+
+
+def test_a_first_line_that_is_cut_off_costs_only_itself(read):
+    rejected, post = read(b'{"id": "1", "text":\n' + GOOD)
+    assert (rejected.where.number, post.text) == (1, "火事だ")
 
 
 def test_a_time_without_a_zone_is_the_desks():
