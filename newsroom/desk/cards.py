@@ -1,23 +1,30 @@
 """A post as one editor sees it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 
 from django.db.models import Prefetch, prefetch_related_objects
 
+from classifier.text.query import QuerySet, parse
 from newsroom.accounts.models import User
+from newsroom.desk.folding import count_copies
 from newsroom.desk.highlighting import Run, highlight
+from newsroom.desk.stamps import stamp
 from newsroom.posts.choices import PHRASE_KINDS
 from newsroom.posts.models import Annotation, Post
-from newsroom.rules.models import QueryMatch
+from newsroom.posts.storing import storable
+from newsroom.rules.models import Query, QueryMatch
+from newsroom.scoring.batches import columns_of
+from newsroom.scoring.judge import Finding
 
 
 @dataclass(frozen=True)
 class Card:
     post: Post
     queries: list[str]
-    own: Annotation | None
-    others: list[Annotation]
+    copies: int = 1  # with the post itself
+    own: Annotation | None = None
+    others: list[Annotation] = field(default_factory=list)
 
     @property
     def runs(self) -> list[Run]:
@@ -25,7 +32,8 @@ class Card:
 
     @property
     def percent(self) -> int:
-        return int(100 * (self.post.score or 0))
+        # Rounded first, or 0.29 would show as 28.
+        return int(round(100 * (self.post.score or 0), 6))
 
     @property
     def phrases(self) -> list[tuple[str, str]]:
@@ -34,9 +42,27 @@ class Card:
         found = [(str(PHRASE_KINDS[kind]), text[a:b]) for kind, a, b in self.post.phrases]
         return list(dict.fromkeys(found))
 
+    @property
+    def verdicts(self) -> list[Annotation]:
+        return [*self.others, self.own] if self.own else self.others
+
+    @property
+    def ruling(self) -> Annotation | None:
+        rulings = [verdict for verdict in self.verdicts if verdict.ruling]
+        return max(rulings, key=lambda verdict: verdict.pk, default=None)
+
+    @property
+    def disputed(self) -> bool:
+        """Whether the verdicts differ, even if a ruling has settled it."""
+        return len({verdict.verdict for verdict in self.verdicts}) > 1
+
+    @property
+    def stamp(self) -> str:
+        return stamp(self.post, self.copies, (verdict.pk for verdict in self.verdicts))
+
 
 def cards_for(posts: Sequence[Post], editor: User) -> list[Card]:
-    """Two database queries, however many posts."""
+    """A fixed number of database queries, however many posts."""
     prefetch_related_objects(
         posts,
         Prefetch("query_matches", QueryMatch.objects.select_related("query").order_by("query")),
@@ -44,10 +70,27 @@ def cards_for(posts: Sequence[Post], editor: User) -> list[Card]:
             "annotations", Annotation.objects.standing().select_related("editor").order_by("id")
         ),
     )
+    copies = count_copies({post.copy_key for post in posts})
     cards = []
     for post in posts:
         standing = {verdict.editor_id: verdict for verdict in post.annotations.all()}
         own = standing.pop(editor.pk, None)
         queries = [match.query.name for match in post.query_matches.all()]
-        cards.append(Card(post, queries, own, list(standing.values())))
+        cards.append(Card(post, queries, copies.get(post.copy_key, 1), own, [*standing.values()]))
     return cards
+
+
+def cards_by_id(ids: Collection[int], editor: User, search: str = "") -> dict[int, Card]:
+    """The words of `search` are marked as a query's are."""
+    posts = list(Post.objects.filter(pk__in=ids))
+    if search and posts:
+        words = QuerySet({search: parse(search)})
+        for post in posts:
+            post.query_spans += words.match(post.text).get(search, ())
+    return {card.post.pk: card for card in cards_for(posts, editor)}
+
+
+def preview_card(text: str, finding: Finding) -> Card:
+    """For a text that is not stored."""
+    names = Query.objects.filter(pk__in=finding.matches).values_list("name", flat=True)
+    return Card(Post(text=storable(text), **columns_of(finding)), list(names))

@@ -5,16 +5,20 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from django import forms
+from django.utils.http import urlencode
 from django.utils.translation import gettext_lazy as _
 
 from classifier.text.query import QuerySyntaxError, parse
 from newsroom.desk.selection import Order, Selection, Show
 from newsroom.posts.choices import CATEGORIES
 from newsroom.posts.incoming import MAX_NAME_LENGTH
+from newsroom.posts.models import Post
 from newsroom.rules.models import Query
+from newsroom.sources.models import Source
 
 PERIODS = {1: _("1 hour"), 6: _("6 hours"), 24: _("24 hours"), 168: _("7 days"), 0: _("Any time")}
 MAX_HOURS = 24 * 366 * 10
+SOURCES_FROM = 5_000  # of the latest posts
 ANY = _("Any")
 
 EVERYTHING = Selection()
@@ -78,3 +82,27 @@ class SelectionForm(forms.Form):
         fields["query"] = fields["query"] and fields["query"].pk
         fields["author"] = fields["author"].lstrip("@＠")
         return replace(self.defaults, **fields)
+
+    def query_string(self) -> str:
+        """The same selection, whatever the defaults of the form that reads it."""
+        values = {name: self.data.get(name) for name in self.fields}
+        return urlencode(
+            {name: value for name, value in values.items() if value or name == "hours"}
+        )
+
+    def summary(self) -> list[str]:
+        """The filters in force that a list's tabs do not show."""
+        labels = []
+        for name, value in self.cleaned_data.items() if self.is_valid() else ():
+            field = self.fields[name]
+            on_a_tab = name == "hours" or (name == "show" and value != Show.SET_ASIDE)
+            if value and not on_a_tab and value != getattr(self.defaults, name, None):
+                choices = dict(field.choices) if type(field) is forms.ChoiceField else {}
+                written = "" if value is True else f": {choices.get(value, value)}"
+                labels.append(f"{field.label}{written}")
+        return labels
+
+    def known_sources(self) -> list[str]:
+        """Suggestions for `source`: the live ones, and those of the latest posts."""
+        latest = Post.objects.order_by("-id").values_list("source", flat=True)[:SOURCES_FROM]
+        return sorted({*latest, *Source.objects.values_list("name", flat=True)})

@@ -1,23 +1,61 @@
+"""What the desk's pages send, apart from filters."""
+
+from typing import Any
+
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from newsroom.desk.ranking import Selection, Show
+from newsroom.posts.incoming import MAX_TEXT_LENGTH, MAX_URL_LENGTH
 
-PERIODS = [
-    (1, _("1 hour")),
-    (6, _("6 hours")),
-    (24, _("24 hours")),
-    (168, _("7 days")),
-    (0, _("Any time")),
-]
+MAX_IDS = 1_000
+ID = forms.IntegerField(min_value=1, max_value=2**63 - 1)
+PAGE = forms.IntegerField(
+    min_value=1,
+    max_value=200,
+    required=False,
+    error_messages=dict.fromkeys(
+        ["invalid", "min_value", "max_value"],
+        _("A list has pages 1 to 200. Narrow the filters to see further."),
+    ),
+)
 
 
-class SelectionForm(forms.Form):
-    show = forms.ChoiceField(choices=Show.choices)
-    hours = forms.TypedChoiceField(choices=PERIODS, coerce=int)
-    page = forms.IntegerField(min_value=1, max_value=10_000)
+class IdsField(forms.Field):
+    """Such as `3,17,4`."""
 
-    def selection(self) -> Selection:
-        """Whatever the address leaves out or garbles takes its default."""
-        self.is_valid()
-        return Selection(**self.cleaned_data)
+    def to_python(self, value: Any) -> list[int]:
+        ids = value.split(",", MAX_IDS) if value else []
+        if len(ids) > MAX_IDS:
+            raise forms.ValidationError(_("At most %d posts are taken at a time.") % MAX_IDS)
+        return [ID.clean(id) for id in ids]
+
+
+class ColumnNameForm(forms.Form):
+    name = forms.CharField(label=_("Name"), label_suffix="", max_length=60)
+
+
+class TextField(forms.CharField):
+    def to_python(self, value: Any) -> str:
+        # A browser sends each line break as two characters.
+        return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
+class TypedTextForm(forms.Form):
+    text = TextField(
+        label=_("Text"),
+        max_length=MAX_TEXT_LENGTH,
+        widget=forms.Textarea({"rows": 5, "lang": "ja", "autofocus": True}),
+    )
+    url = forms.URLField(
+        label=_("Link to the original"),
+        help_text=_("Optional. It is kept only if you add the post."),
+        max_length=MAX_URL_LENGTH,
+        assume_scheme="https",
+        required=False,
+    )
+
+    def clean_url(self) -> str:
+        url = self.cleaned_data["url"]
+        if url and not url.lower().startswith(("http://", "https://")):
+            raise forms.ValidationError(_("Give a link that begins with https://."))
+        return url

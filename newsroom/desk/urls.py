@@ -1,10 +1,24 @@
 from django.urls import path
 
-from newsroom.desk.views import ranked, verdicts
+from newsroom.desk.views import board, detail, lists, pulse, typed, verdicts
 
 app_name = "desk"
 urlpatterns = [
-    path("", ranked.ranked, name="ranked"),
-    path("posts/<int:post_id>/verdict/", verdicts.give, name="verdict"),
-    path("verdicts/<int:annotation_id>/undo/", verdicts.undo, name="undo"),
+    path("", lists.ranked, name="ranked"),
+    path("search/", lists.search, name="search"),
+    path("disagreements/", lists.disagreements, name="disagreements"),
+    path("disagreements/count/", lists.count_disagreements, name="count_disagreements"),
+    path("board/", board.board, name="board"),
+    path("board/start/", board.start, name="start_board"),
+    path("board/add/", board.edit, name="add_column"),
+    path("board/<int:column_id>/", board.feed, name="column_feed"),
+    path("board/<int:column_id>/edit/", board.edit, name="edit_column"),
+    path("board/<int:column_id>/move/", board.move, name="move_column"),
+    path("board/<int:column_id>/remove/", board.remove, name="remove_column"),
+    path("posts/<int:post_id>/", detail.detail, name="post"),
+    path("judge/", typed.judge, name="judge"),
+    path("verdicts/", verdicts.give, name="give"),
+    path("verdicts/undo/", verdicts.undo, name="undo"),
+    path("pulse/", pulse.pulse, name="pulse"),
+    path("banner/", pulse.banner, name="banner"),
 ]

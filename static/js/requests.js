@@ -1,11 +1,44 @@
-// Signs every htmx request, and says so when the server or the login has gone.
+// Signs every request, and says so when the server or the login has gone.
+
+const TIMEOUT_MS = 15_000;
+
+// From the cookie, since logging in again in another tab changes the token.
+const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
+
+function noteStatus(status) {
+  document.getElementById("offline").hidden = status > 0 && status < 500;
+  document.getElementById("logged-out").hidden = status !== 401;
+}
+
+/** A POST if there are `fields`, else a GET. Resolves to null if the server does not answer. */
+export async function ask(url, { fields, headers } = {}) {
+  try {
+    const response = await fetch(url, {
+      method: fields ? "POST" : "GET",
+      body: fields && new URLSearchParams(fields),
+      // As htmx does, so that a lost login is a 401 and not a login page.
+      headers: { "HX-Request": "true", "X-CSRFToken": csrfToken(), ...headers },
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
+    const isJson = response.headers.get("Content-Type") === "application/json";
+    const body = await (isJson ? response.json() : response.text());
+    noteStatus(response.status);
+    return { ok: response.ok, body };
+  } catch {
+    noteStatus(0);
+    return null;
+  }
+}
 
 document.addEventListener("htmx:configRequest", ({ detail }) => {
-  // From the cookie, since logging in again in another tab changes the token.
-  detail.headers["X-CSRFToken"] = document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
+  detail.headers["X-CSRFToken"] = csrfToken();
 });
+document.addEventListener("htmx:afterRequest", ({ detail }) => noteStatus(detail.xhr.status));
 
-document.addEventListener("htmx:afterRequest", ({ detail: { xhr } }) => {
-  document.getElementById("offline").hidden = xhr.status > 0 && xhr.status < 500;
-  document.getElementById("logged-out").hidden = xhr.status !== 401;
+// A screen reader would read an unchanged banner out again after every poll.
+let lastBanner = "";
+document.getElementById("troubles")?.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (!detail.shouldSwap) return;
+  detail.shouldSwap = detail.serverResponse !== lastBanner;
+  lastBanner = detail.serverResponse;
 });

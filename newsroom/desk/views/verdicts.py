@@ -1,12 +1,16 @@
+"""Verdicts on one post or many. Either all are saved or none."""
+
 from django.core.exceptions import ValidationError
-from django.http import HttpResponse, HttpResponseBadRequest
-from django.shortcuts import get_object_or_404, render
+from django.db import transaction
+from django.http import HttpResponse, JsonResponse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from classifier.labels import Verdict
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
-from newsroom.desk.cards import cards_for
+from newsroom.desk.forms import IdsField
+from newsroom.desk.views.pulse import refusal, rendered_cards
 from newsroom.posts.models import Annotation, Post
 from newsroom.posts.verdicts import give_verdict, undo_verdict
 
@@ -15,33 +19,40 @@ NOT_FOR_US = "not_for_us"  # a button of its own, but a lead all the same
 
 @role_required(Role.EDITOR)
 @require_POST
-def give(request: DeskRequest, post_id: int) -> HttpResponse:
-    post = get_object_or_404(Post, pk=post_id)
+def give(request: DeskRequest) -> HttpResponse:
     choice = request.POST.get("verdict", "")
     try:
-        give_verdict(
-            post,
-            request.user,
-            Verdict.LEAD if choice == NOT_FOR_US else choice,
-            category=request.POST.get("category", ""),
-            reason=request.POST.get("reason", ""),
-            not_for_us=choice == NOT_FOR_US,
-        )
+        ids = IdsField().clean(request.POST.get("posts"))
+        with transaction.atomic():
+            posts = Post.objects.filter(pk__in=ids).order_by("id")
+            if len(posts) < len(set(ids)):
+                raise ValidationError(_("That post is no longer stored."))
+            given = {
+                post.pk: give_verdict(
+                    post,
+                    request.user,
+                    Verdict.LEAD if choice == NOT_FOR_US else choice,
+                    category=request.POST.get("category", ""),
+                    reason=request.POST.get("reason", ""),
+                    not_for_us=choice == NOT_FOR_US,
+                    ruling=bool(request.POST.get("ruling")),
+                ).pk
+                for post in posts
+                if not post.deleted_at  # its card comes back saying so
+            }
     except ValidationError as error:
-        return HttpResponseBadRequest(
-            " ".join(error.messages), content_type="text/plain; charset=utf-8"
-        )
-    return _card(request, post)
+        return refusal(error)
+    return JsonResponse({"cards": rendered_cards(request, ids), "given": given})
 
 
 @role_required(Role.EDITOR)
 @require_POST
-def undo(request: DeskRequest, annotation_id: int) -> HttpResponse:
-    annotation = get_object_or_404(Annotation, pk=annotation_id, undoes__isnull=True)
-    undo_verdict(annotation, request.user)
-    return _card(request, annotation.post)
-
-
-def _card(request: DeskRequest, post: Post) -> HttpResponse:
-    [card] = cards_for([post], request.user)
-    return render(request, "desk/card.html", {"card": card})
+def undo(request: DeskRequest) -> HttpResponse:
+    try:
+        ids = IdsField().clean(request.POST.get("verdicts"))
+        with transaction.atomic():
+            verdicts = Annotation.objects.filter(pk__in=ids).order_by("id")
+            post_ids = [undo_verdict(verdict, request.user).post_id for verdict in verdicts]
+    except ValidationError as error:
+        return refusal(error)
+    return JsonResponse({"cards": rendered_cards(request, post_ids)})

@@ -1,39 +1,51 @@
 // The keyboard. Keys are read by position, so they work with a Japanese input method on.
 
-import { isInView, move, select, selected } from "./selection.js";
+import { actions, judge } from "./actions.js";
+import { move, moveAcross, select, selected } from "./selection.js";
 
-const judgedIds = [];
+const VERDICTS = ["lead", "relay", "noise", "not_for_us"];
+const MOVES = {
+  KeyJ: () => move(1),
+  KeyK: () => move(-1),
+  KeyH: () => moveAcross(-1),
+  KeyL: () => moveAcross(1),
+};
+const ACTIONS = {
+  KeyR: actions.reason,
+  KeyC: actions.category,
+  KeyU: actions.undo,
+  KeyT: actions.retry,
+  KeyX: actions.tick,
+  KeyA: actions.tickAll,
+  Escape: actions.untick,
+  KeyN: actions.showNew,
+  KeyO: actions.details,
+  KeyV: actions.original,
+  KeyP: actions.reveal,
+  Slash: actions.search,
+};
 
-function judge(digit) {
-  const card = selected();
-  if (!card) return;
-  if (!isInView(card)) return select(card); // never a verdict on a post that cannot be seen
-  card.querySelector(`[data-key="${digit}"]`).click();
-  move(1);
+function actionFor({ code, key, shiftKey, repeat, target }) {
+  const digit = code.match(/^(?:Digit|Numpad)([1-9])$/)?.[1];
+  const dialog = document.querySelector("dialog[open]");
+  if (target.closest("input:not(.tick), textarea, select")) {
+    return code === "Escape" && !dialog && (() => (target.blur(), select(selected())));
+  }
+  if (!dialog && !shiftKey && MOVES[code]) return MOVES[code];
+  if (repeat) return null; // a key held down must not judge the whole list
+  if (dialog) {
+    const choice = dialog.matches(".picker") && dialog.querySelectorAll("[value]")[digit - 1];
+    return choice && (() => choice.click());
+  }
+  if (key === "?" || (shiftKey && code === "Slash")) return actions.help;
+  if (shiftKey) return null;
+  return VERDICTS[digit - 1] ? () => judge(VERDICTS[digit - 1]) : ACTIONS[code];
 }
-
-function undo() {
-  const card = document.getElementById(judgedIds.at(-1));
-  const button = card?.querySelector(".undo");
-  if (!button) return;
-  judgedIds.pop();
-  button.click();
-  select(card);
-}
-
-document.addEventListener("submit", ({ target }) => {
-  if (target.matches(".verdicts")) judgedIds.push(target.closest(".card").id);
-});
 
 document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.shiftKey) return;
-  if (event.target.closest("input, textarea, select")) return;
-  const digit = event.code.match(/^(?:Digit|Numpad)([1-4])$/)?.[1];
-  if (event.code === "KeyJ") move(1);
-  else if (event.code === "KeyK") move(-1);
-  else if (event.repeat) return; // a key held down must not judge the whole list
-  else if (event.code === "KeyU") undo();
-  else if (digit) judge(digit);
-  else return;
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  const action = actionFor(event);
+  if (!action) return;
   event.preventDefault();
+  action();
 });

@@ -1,38 +1,45 @@
-// Which card the keys act on. It is remembered by id, so it survives every swap.
+// Which card the keys act on. It stays with its post, whatever arrives around it.
 
-let selectedId = null;
-let chosenByEditor = false;
+import { allCards, feedOf, isInView } from "./cards.js";
 
-export const selected = () => document.getElementById(selectedId);
+let current = null;
+let chosenByEditor = Boolean(document.querySelector("[data-opened]"));
 
-export function isInView(card) {
-  const { top, bottom } = card.getBoundingClientRect();
-  return bottom > 0 && top < window.innerHeight;
-}
+export const selected = () => (current?.isConnected ? current : null);
+/** As `selected`, but not the card that a page merely begins on. */
+export const chosen = () => (chosenByEditor ? selected() : null);
 
 function mark(card) {
-  selected()?.removeAttribute("aria-current");
-  selectedId = card?.id ?? null;
+  current?.removeAttribute("aria-current");
+  current = card;
   card?.setAttribute("aria-current", "true");
 }
 
 export function select(card) {
   if (!card) return;
-  card.focus({ preventScroll: true });
-  card.scrollIntoView({ block: "nearest" });
+  chosenByEditor = true;
   mark(card);
+  card.focus({ preventScroll: true });
+  card.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
 export function move(steps) {
-  const cards = [...document.querySelectorAll(".card")];
-  select(cards[cards.indexOf(selected()) + steps]);
+  const cards = allCards(selected()?.closest(".column") ?? document);
+  select(cards[cards.indexOf(selected()) + steps] ?? selected());
 }
 
-function restoreSelection() {
-  const card = selected();
-  if (card && (chosenByEditor || isInView(card))) return mark(card);
-  chosenByEditor = false;
-  mark([...document.querySelectorAll(".card")].find(isInView));
+export function moveAcross(steps) {
+  const feeds = [...document.querySelectorAll(".column .feed:has(.card)")];
+  const feed = feeds[feeds.indexOf(selected() && feedOf(selected())) + steps];
+  if (!feed) return;
+  const { top } = feed.getBoundingClientRect();
+  select(allCards(feed).find((card) => card.getBoundingClientRect().bottom > top));
+}
+
+export function restoreSelection() {
+  if (selected() && (chosenByEditor || isInView(current))) return;
+  if (current) chosenByEditor = false;
+  mark(allCards().find(isInView) ?? allCards()[0]);
 }
 
 for (const type of ["focusin", "click"]) {
@@ -43,5 +50,3 @@ for (const type of ["focusin", "click"]) {
     mark(card);
   });
 }
-document.addEventListener("htmx:afterSwap", restoreSelection);
-restoreSelection();

@@ -8,13 +8,13 @@ from newsroom.accounts.access import role_required
 from newsroom.accounts.models import Role, User
 
 
-@pytest.mark.parametrize("path", ["/", "/password/", "/posts/1/verdict/", "/verdicts/1/undo/"])
+@pytest.mark.parametrize("path", ["/", "/password/", "/verdicts/", "/verdicts/undo/"])
 def test_pages_need_a_login(client, path):
     assert client.get(path).url == f"/login/?next={path}"
 
 
 def test_htmx_is_told_of_a_lost_login_instead_of_being_redirected(client):
-    assert client.post("/posts/1/verdict/", headers={"HX-Request": "true"}).status_code == 401
+    assert client.post("/verdicts/", headers={"HX-Request": "true"}).status_code == 401
 
 
 def test_a_role_admits_itself_and_those_above(rf, editor, team_lead, admin):

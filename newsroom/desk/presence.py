@@ -1,0 +1,29 @@
+"""Who has which post open."""
+
+from collections import defaultdict
+from datetime import timedelta
+
+from django.utils import timezone
+
+from newsroom.accounts.models import User
+from newsroom.desk.models import Presence
+from newsroom.posts.models import Post
+
+# A page says it again every five seconds, so this is how long a closed tab lingers.
+LASTS = timedelta(seconds=12)
+
+
+def note_open(editor: User, post_id: int) -> None:
+    if Post.objects.filter(pk=post_id).exists():
+        Presence.objects.update_or_create(
+            editor=editor, defaults={"post_id": post_id, "seen_at": timezone.now()}
+        )
+
+
+def opened_by_colleagues(editor: User) -> dict[int, list[str]]:
+    """Their names, by post id."""
+    present = Presence.objects.filter(seen_at__gte=timezone.now() - LASTS).exclude(editor=editor)
+    names = defaultdict(list)
+    for post_id, name in present.order_by("editor").values_list("post", "editor__username"):
+        names[post_id].append(name)
+    return names

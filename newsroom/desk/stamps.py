@@ -1,0 +1,33 @@
+"""Telling, without rendering it, whether the card that a browser holds is out of date."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from newsroom.desk.folding import count_copies
+from newsroom.posts.models import Annotation, Post
+
+# Whatever alters a card alters one of these too.
+FIELDS = ("scored_at", "edited_at", "deleted_at", "failure", "repost_count")
+
+
+def stamp(post: object, copies: int, verdict_ids: Iterable[int]) -> str:
+    """In two parts, so that a new verdict need not disturb the text that someone is selecting."""
+    parts = ([getattr(post, name) for name in FIELDS], copies), sorted(verdict_ids)
+    return ".".join(f"{zlib.crc32(repr(part).encode()):x}" for part in parts)
+
+
+def outdated(held: Mapping[int, str]) -> list[int]:
+    """The ids of the posts whose stamp is no longer the one held."""
+    posts = Post.objects.filter(pk__in=held).values_list("id", "copy_key", *FIELDS, named=True)
+    copies = count_copies({post.copy_key for post in posts})
+    verdicts = defaultdict(list)
+    for post_id, id in (
+        Annotation.objects.standing().filter(post__in=held).values_list("post", "id")
+    ):
+        verdicts[post_id].append(id)
+    return [
+        post.id
+        for post in posts
+        if held[post.id] != stamp(post, copies.get(post.copy_key, 1), verdicts[post.id])
+    ]

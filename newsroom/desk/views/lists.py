@@ -1,0 +1,84 @@
+"""The pages that are one list. Each address also serves its list alone, for the page to poll."""
+
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+from django.views.decorators.vary import vary_on_headers
+
+from newsroom.accounts.access import DeskRequest, role_required
+from newsroom.accounts.models import Role
+from newsroom.desk.cards import cards_by_id
+from newsroom.desk.emptiness import why_empty
+from newsroom.desk.filters import EVERYTHING, TO_REVIEW, SelectionForm
+from newsroom.desk.folding import folded_page
+from newsroom.desk.forms import PAGE, IdsField
+from newsroom.desk.selection import Selection, Show
+
+PAGE_SIZE = 50
+DISPUTED = Selection(show=Show.DISPUTED, with_muted=True)
+TABS = [  # the label, `show` and `uncaught`
+    (Show.OPEN.label, Show.OPEN, False),
+    (_("Missed by queries"), Show.OPEN, True),
+    (Show.REVIEWED.label, Show.REVIEWED, False),
+    (Show.ALL.label, Show.ALL, False),
+]
+
+
+@role_required(Role.EDITOR)
+@require_safe
+def ranked(request: DeskRequest) -> HttpResponse:
+    return _list(request, "desk/ranked.html", SelectionForm(request.GET, TO_REVIEW))
+
+
+@role_required(Role.EDITOR)
+@require_safe
+def search(request: DeskRequest) -> HttpResponse:
+    form = SelectionForm(request.GET, EVERYTHING)
+    if not request.GET:
+        return render(request, "desk/search.html", {"form": form})
+    return _list(request, "desk/search.html", form)
+
+
+@role_required(Role.TEAM_LEAD)
+@require_safe
+def disagreements(request: DeskRequest) -> HttpResponse:
+    return _list(request, "desk/disagreements.html", SelectionForm({}, DISPUTED))
+
+
+@role_required(Role.TEAM_LEAD)
+@require_safe
+@never_cache
+def count_disagreements(request: DeskRequest) -> HttpResponse:
+    return HttpResponse(str(DISPUTED.posts().count() or ""))
+
+
+@never_cache
+@vary_on_headers("HX-Request")
+def _list(request: DeskRequest, template: str, form: SelectionForm) -> HttpResponse:
+    context = feed_context(request, form, PAGE_SIZE)
+    if request.htmx:
+        return render(request, "desk/feed_content.html", context)
+    return render(request, template, context | {"form": form, "tabs": TABS})
+
+
+def feed_context(request: DeskRequest, form: SelectionForm, size: int) -> dict[str, Any]:
+    """For `desk/feed_content.html`. The cards that the browser says it holds are only named."""
+    try:
+        selection = form.selection()
+        number = PAGE.clean(request.GET.get("page")) or 1
+        held = set(IdsField(required=False).clean(request.headers.get("Held-Posts")))
+    except ValidationError as error:
+        return {"errors": error.messages}
+    page = folded_page(selection, number, size)
+    cards = cards_by_id([id for id in page.ids if id not in held], request.user, selection.q)
+    return {
+        "selection": selection,
+        "page": page,
+        "rows": [(id, cards.get(id)) for id in page.ids],
+        "cause": None if page.ids else why_empty(selection, number),
+    }

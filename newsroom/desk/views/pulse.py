@@ -1,0 +1,56 @@
+"""What an open page asks for again and again."""
+
+from collections.abc import Sequence
+
+from django.core.exceptions import ValidationError
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.template.loader import render_to_string
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from newsroom.accounts.access import DeskRequest, role_required
+from newsroom.accounts.models import Role
+from newsroom.desk.cards import cards_by_id
+from newsroom.desk.forms import ID, IdsField
+from newsroom.desk.presence import note_open, opened_by_colleagues
+from newsroom.desk.stamps import outdated
+from newsroom.desk.troubles import COUNTED_UP_TO, current_troubles
+
+
+@role_required(Role.EDITOR)
+@require_POST
+def pulse(request: DeskRequest) -> HttpResponse:
+    """Takes the page's posts and their stamps. Gives the cards that changed, and who is where."""
+    try:
+        ids = IdsField(required=False).clean(request.POST.get("posts"))
+        if opened := request.POST.get("open"):
+            note_open(request.user, ID.clean(opened))
+    except ValidationError as error:
+        return refusal(error)
+    held = dict(zip(ids, request.POST.get("stamps", "").split(","), strict=False))
+    return JsonResponse(
+        {
+            "cards": rendered_cards(request, outdated(held)),
+            "open": opened_by_colleagues(request.user),
+        }
+    )
+
+
+@role_required(Role.EDITOR)
+@require_safe
+@never_cache
+def banner(request: DeskRequest) -> HttpResponse:
+    context = {"troubles": current_troubles(), "counted_up_to": COUNTED_UP_TO}
+    return render(request, "desk/banner.html", context)
+
+
+def rendered_cards(request: DeskRequest, ids: Sequence[int]) -> dict[int, str]:
+    return {
+        id: render_to_string("desk/card.html", {"card": card}, request)
+        for id, card in cards_by_id(ids, request.user).items()
+    }
+
+
+def refusal(error: ValidationError) -> HttpResponse:
+    return JsonResponse({"error": " ".join(error.messages)}, status=400)

@@ -1,0 +1,13 @@
+// Starts a page of cards.
+
+import { showAges } from "./ages.js";
+import { allCards } from "./cards.js";
+import { startFeeds } from "./feeds.js";
+import "./keys.js";
+import { startPulse } from "./pulse.js";
+import { restoreSelection } from "./selection.js";
+
+allCards().forEach(showAges);
+restoreSelection();
+startFeeds();
+startPulse();

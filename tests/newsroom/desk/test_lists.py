@@ -1,0 +1,197 @@
+import re
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from newsroom.desk.folding import FIRST_READ
+from newsroom.desk.views.lists import PAGE_SIZE
+from newsroom.posts.incoming import IncomingPost
+from newsroom.posts.models import Annotation, Post
+from newsroom.posts.storing import store_posts
+from newsroom.posts.verdicts import give_verdict, undo_verdict
+from newsroom.rules.models import Mute, Query, QueryMatch
+
+PASTED = "拡散希望、動物園からライオンが逃げて街を歩いています"
+PICTURE = {"kind": "image", "url": "https://pictures.example/a.jpg", "preview_url": ""}
+
+
+@pytest.fixture
+def client(client_for, editor):
+    return client_for(editor)
+
+
+def shown(response):
+    return [int(id) for id in re.findall(r'<article[^>]* data-post="(\d+)"', response.text)]
+
+
+def ago(**time):
+    return timezone.now() - timedelta(**time)
+
+
+def test_it_ranks_scored_posts_that_are_neither_deleted_nor_muted(client, make_post):
+    low, high = make_post(score=0.1), make_post(score=0.9)
+    make_post()
+    make_post(score=1, deleted_at=timezone.now())
+    muted = make_post(score=1, author="Bot")
+    Mute.objects.create(author="bot")
+    assert shown(client.get("/")) == [high.pk, low.pk]
+    assert shown(client.get("/?with_muted=on")) == [muted.pk, high.pk, low.pk]
+
+
+@pytest.mark.parametrize("few", [1, 5_000])
+def test_the_period_counts_from_when_a_post_was_received(client, make_post, monkeypatch, few):
+    monkeypatch.setattr("newsroom.desk.selection.FEW_POSTS", few)
+    imported = [make_post(score=score, created_at=ago(days=900)).pk for score in (0.8, 0.7)]
+    stale = make_post(score=0.9, received_at=ago(days=30))
+    assert shown(client.get("/")) == imported
+    assert shown(client.get("/?hours=0")) == [stale.pk, *imported]
+
+
+def test_each_filter_narrows_the_list(client, make_post, editor):
+    fire = make_post("隣が火事", score=0.9, media=[PICTURE], author="ann")
+    rail = make_post("電車が止まった", score=0.57, category="rail", source="stream")
+    noise = make_post("家計が火の車", score=0.2)
+    reviewed = make_post(score=0.1)
+    give_verdict(reviewed, editor, "noise")
+    query = Query.objects.create(name="fires", source="火事")
+    QueryMatch.objects.create(query=query, post=fire)
+    for filters, expected in {
+        "": [fire, rail, noise],
+        f"query={query.pk}": [fire],
+        "q=火": [fire, noise],
+        "category=fire": [fire],
+        "source=stream": [rail],
+        "author=@ann": [fire],
+        "score=57": [fire, rail],
+        "media=on": [fire],
+        "leads=on": [fire, rail],
+        "uncaught=on": [rail],
+        "show=reviewed": [reviewed],
+        "show=all&order=newest": [reviewed, noise, rail, fire],
+    }.items():
+        assert shown(client.get(f"/?{filters}")) == [post.pk for post in expected], filters
+
+
+@pytest.mark.parametrize(
+    ("address", "message"),
+    [
+        ("/?hours=x", "Received within: Enter a whole number"),
+        ("/?page=0", "pages 1 to 200"),
+        ("/?query=999999999999999999999", "no longer exists"),
+        ("/search/?q=火事 (煙", "This bracket is never closed (at character 4)"),
+    ],
+)
+def test_a_faulty_filter_is_named_and_shows_nothing(client, make_post, address, message):
+    make_post("火事", score=0.9)
+    page = client.get(address)
+    assert message in page.text
+    assert not shown(page)
+
+
+def test_an_empty_list_says_why(client, make_post, editor):
+    assert "hinomi ingest" in client.get("/").text
+    make_post(score=0.9, received_at=ago(days=2))
+    assert "Nothing was received in this period" in client.get("/").text
+    post = make_post()
+    assert "waiting to be scored" in client.get("/").text
+    Post.objects.update(score=0.9, lane=None)
+    assert "Nothing reviewed" in client.get("/?show=reviewed").text
+    give_verdict(post, editor, "lead")
+    assert "All reviewed" in client.get("/").text
+    assert "No post matches" in client.get("/?media=on").text
+    assert "ends before this page" in client.get("/?page=2").text
+
+
+def test_search_covers_old_reviewed_and_unscored_posts_and_marks_its_words(
+    client, make_post, editor
+):
+    old = make_post("隣が火事", score=0.9, received_at=ago(days=400))
+    give_verdict(old, editor, "lead")
+    unscored = make_post("火が見える")
+    make_post("地震だ")
+    page = client.get("/search/?q=火")
+    assert shown(page) == [unscored.pk, old.pk]
+    assert '<span class="queried">火</span>が見える' in page.text
+    assert shown(client.get("/search/?q=火事")) == [old.pk]
+
+
+def test_copies_fold_into_the_earliest(client, make_post):
+    make_post(f"RT @a: {PASTED}", score=0.9)
+    earliest = make_post(PASTED, score=0.7, created_at=ago(hours=1), repost_count=1200)
+    other = make_post(score=0.8)
+    make_post(f"{PASTED}！！", score=0.6)
+    page = client.get("/")
+    assert shown(page) == [earliest.pk, other.pk]
+    assert "3 copies" in page.text
+    assert "1,200 reposts" in page.text
+
+
+def test_a_flood_of_copies_hides_no_other_post(client, make_post):
+    flood = [IncomingPost(PASTED, id=str(number)) for number in range(FIRST_READ + 50)]
+    store_posts(flood, source="test", live=False)
+    Post.objects.update(score=0.9)
+    other = make_post(score=0.5)
+    assert shown(client.get("/"))[1:] == [other.pk]
+
+
+def test_a_verdict_covers_copies_for_a_day(client, make_post, editor):
+    first, _ = make_post(PASTED, score=0.9), make_post(PASTED, score=0.9)
+    verdict = give_verdict(first, editor, "noise")
+    assert not shown(client.get("/"))
+    undo_verdict(verdict, editor)
+    assert shown(client.get("/")) == [first.pk]
+    last_week = make_post(PASTED, score=0.9, received_at=ago(days=7))
+    Annotation.objects.create(post=last_week, editor=editor, verdict="lead", created_at=ago(days=7))
+    assert shown(client.get("/")) == [first.pk]
+
+
+def test_times_are_shown_in_the_desks_zone(client, make_post, settings):
+    make_post(score=0.9, created_at="2026-03-01T15:30Z")
+    assert "2026-03-02 00:30 JST" in client.get("/").text
+    settings.TIME_ZONE = "UTC"
+    assert "2026-03-01 15:30 UTC" in client.get("/").text
+
+
+def test_what_users_write_stays_text(client, make_post):
+    make_post("<b>火事</b>", author="<i>", source='"><i>', score=0.9)
+    html = client.get("/").text + client.get('/search/?q="<i>火"').text
+    assert "&lt;b&gt;火事" in html
+    assert "<i>" not in html
+
+
+def test_pictures_are_blurred_if_sensitive_or_if_the_editor_prefers(client, make_post, editor):
+    make_post(score=0.9, media=[PICTURE], sensitive=True)
+    make_post(score=0.8, media=[PICTURE])
+    assert client.get("/").text.count("media blurred") == 1
+    client.post("/preferences/", {"always_blur": "on"})
+    assert client.get("/").text.count("media blurred") == 2
+
+
+def test_a_poll_renders_only_the_cards_that_the_page_lacks(client, make_post):
+    held, new = make_post(score=0.9), make_post(score=0.8)
+    fragment = client.get("/", headers={"HX-Request": "true", "Held-Posts": str(held.pk)})
+    assert shown(fragment) == [new.pk]
+    assert f'<template data-post="{held.pk}">' in fragment.text
+    assert "<html" not in fragment.text
+
+
+def test_the_rest_is_on_the_next_page(client, make_post):
+    ids = [make_post(score=0.9).pk for _ in range(PAGE_SIZE + 1)]
+    assert shown(client.get("/")) + shown(client.get("/?page=2")) == ids[::-1]
+
+
+def test_a_disagreement_waits_for_a_ruling(client_for, make_post, make_user, editor, team_lead):
+    disputed, agreed = make_post(score=0.9), make_post(score=0.8)
+    colleague, lead = make_user("colleague"), client_for(team_lead)
+    for post, theirs in ((disputed, "noise"), (agreed, "lead")):
+        give_verdict(post, editor, "lead")
+        give_verdict(post, colleague, theirs)
+    assert shown(lead.get("/disagreements/")) == [disputed.pk]
+    assert lead.get("/disagreements/count/").text == "1"
+
+    lead.post("/verdicts/", {"posts": disputed.pk, "verdict": "relay", "ruling": "on"})
+    assert "No disagreements" in lead.get("/disagreements/").text
+    assert lead.get("/disagreements/count/").text == ""
+    assert disputed.annotations.settled().get().verdict == "relay"
+    assert disputed.annotations.standing().count() == 3
