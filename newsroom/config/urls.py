@@ -8,6 +8,7 @@ urlpatterns = [
     path("", include("newsroom.ops.urls")),
     path("rules/", include("newsroom.rules.urls")),
     path("dashboard/", include("newsroom.desk.dashboard.urls")),
+    path("sources/", include("newsroom.sources.live.pages.urls")),
     path("files/", include("newsroom.sources.uploads.urls")),
     path("export/", include("newsroom.desk.exports.urls")),
     path("admin/", admin.site.urls),

@@ -11,6 +11,7 @@ from django.conf import settings
 from newsroom.config.celery import app
 from newsroom.ops.address import Address
 from newsroom.ops.demo import replay
+from newsroom.sources.live.runner import read_live_sources
 from newsroom.sources.uploads.importer import import_forever
 
 
@@ -64,6 +65,7 @@ PARTS: dict[str, Callable[[Address], None]] = {
     "web": web,
     "scoring": scoring,
     "scheduler": scheduler,
+    "live": lambda _: read_live_sources(),
     "imports": lambda _: import_forever(),
 }
 if settings.DEMO:

@@ -39,7 +39,7 @@ def places_in(prefecture: str) -> list[str]:
 
 
 def draft_rules(queries: Sequence[Query], places: Sequence[str]) -> Iterator[str]:
-    """Given both, a post must match a query and name a place. Each rule is short enough to search."""
+    """Given both, a post must match a query and name a place. Each rule fits a search."""
     anywhere = [Or(tuple(Term(place, place) for place in places))] if places else []
     for parts in [(query, *anywhere) for query in queries] or [tuple(anywhere)]:
         if parts:
