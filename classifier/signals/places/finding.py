@@ -29,8 +29,9 @@ _SOMEONE_ELSES = re.compile(
     r"(?:の|に[はも]?(?:い|居|住んでい?|住ん)る|に住む|在住の)"
     r"(?:実家|家族|親|身内|祖|[父母兄姉弟妹夫妻娘]|息子|主人|友|知[人り]|[人方]|皆|みな)"
 )
-_ASIDE_BEFORE = re.compile(r"震源地?[はが:、 ]*$")
-_ASIDE_AFTER = re.compile(r"(?:[東西南北中]{1,2}部|[東西南北]方)?(?:沖|[がを]?震源)")
+_OFFSHORE = re.compile(r"(?:[東西南北]{1,2}方)?沖(?!縄)")
+_EPICENTRE_BEFORE = re.compile(r"震源地?[はが:、 ]*$")
+_EPICENTRE_AFTER = re.compile(r"(?:[東西南北中]{1,2}部)?[がを]?震源")
 
 
 def find_places(
@@ -41,7 +42,7 @@ def find_places(
     tagged = _geotagged(geotag, gazetteer) if geotag else None
     post = searchable(text)
     named = settle(find_mentions(post.text, gazetteer), post.text, tagged)
-    named = [place for place in named if not _is_aside(place, post.text)]
+    named = [place for place in named if not _OFFSHORE.match(post.text, place.end)]
     named = sorted(named, key=lambda place: -_merit(place, named, post.text))
 
     places = {("", ""): tagged} if tagged else {}
@@ -60,10 +61,11 @@ def _geotagged(point: Point, gazetteer: Gazetteer) -> Place:
 
 
 def _is_aside(place: Place, text: str) -> bool:
-    """Named, but not as where the things in the post happen."""
+    """Named, but hardly as where the writer is."""
     return bool(
-        _ASIDE_AFTER.match(text, place.end)
-        or _ASIDE_BEFORE.search(text, max(0, place.start - 8), place.start)
+        _SOMEONE_ELSES.match(text, place.end)
+        or _EPICENTRE_AFTER.match(text, place.end)
+        or _EPICENTRE_BEFORE.search(text, max(0, place.start - 8), place.start)
     )
 
 
@@ -77,5 +79,5 @@ def _merit(place: Place, named: list[Place], text: str) -> float:
         + 2 * bool(here)
         + bool(_HERE_AFTER.match(text, place.end))
         - 1.5 * bool(_ON_THE_WAY.match(text, place.end))
-        - 3.5 * bool(_SOMEONE_ELSES.match(text, place.end))
+        - 3.5 * _is_aside(place, text)
     )

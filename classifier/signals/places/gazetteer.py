@@ -21,6 +21,7 @@ AT_LANDMARK_KM = 0.4
 NAMESAKE_KM = 12
 MAX_REACH_KM = 50  # the middle of a longer route says nothing of where on it something happened
 ROUTE_LISTS = {PlaceKind.LINE: "lines", PlaceKind.ROAD: "roads", PlaceKind.RIVER: "rivers"}
+_NEIGHBOURHOOD = re.compile(r"\D.")  # 北 and 14号 are too little to go by
 _GLOSS = re.compile(r"\(.*\)")  # 広島港(宇品)
 _LINE_NUMBER = re.compile(r"^\d+号線\(?|\)$")  # 3号線(七隈線)
 
@@ -61,7 +62,7 @@ class Gazetteer:
                 self._lines[line][row.within].append(row)
 
         names = {*self._listed, *self._stations, *self._lines} - {""}
-        names.update(name for name in self.municipalities.by_neighbourhood if len(name) > 1)
+        names.update(filter(_NEIGHBOURHOOD.match, self.municipalities.by_neighbourhood))
         self._names = AhoCorasick(
             names, store_patterns=False, implementation=Implementation.NoncontiguousNFA
         )

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache, lru_cache
+from itertools import islice
 
 from classifier.signals.places.gazetteer import Fame, Gazetteer, Reading
 from classifier.signals.places.place import Place, PlaceKind
@@ -11,10 +12,12 @@ from classifier.signals.places.spelling import respell
 from classifier.signals.starter_lists import read_list
 from classifier.text.tokens import Token, tokenise
 
+MAX_CANDIDATES = 1_000  # each may cost a call of the tokeniser
 MAX_MENTIONS = 40  # settling compares each with every other
 CONTEXT = 8  # characters on each side that the tokeniser is shown
 
-_NUMBERED_ROAD = re.compile(r"国道 ?(\d{1,3})(?!\d)(?:号線?)?")
+# 4号線 is a national road unless it is said to be another kind.
+_NUMBERED_ROAD = re.compile(r"国道 ?(\d{1,3})(?!\d)(?:号線?)?|(?<![\d道高速鉄状トロ])(\d{1,3})号線")
 _NOT_A_PLACE = re.compile(
     r"さん(?!の方|ぽ)|さま|様(?!子)|氏|君|くん|ちゃん|たん|殿|先生|先輩|選手|投手|監督|[社部課係店校]長|議員|"
     r"大臣|首相|総理|知事|教授|アナ|容疑者|被告|記者|家(?![屋族具])|一家|夫妻|"
@@ -36,7 +39,7 @@ _LOCATIVE = re.compile(
     r"で(?![すしも])|にて|なう|[市区町村都府県]内|付近|周辺|近[くい辺郊]|界隈|方面|あたり|辺り|在住|地[区域方]|"
     r"[東西南北]口|[東西南北]部|[\d一二三四五六七八九]+丁目|交差点|インター|ic|商店街|ま[でだ]|へ|"
     r"に(?:[い居着来行向戻帰住あ]|つい|到着)|から(?:.{0,4}(?:歩|帰|電車|バス|時間|まで))|"
-    rf"[はも](?:大丈夫|無事|平気)|の?(?:{_FACILITY}|イオン|スーパー|コンビニ)|"
+    rf"[はも](?:大丈夫|無事|平気)|の?(?:{_FACILITY})|の(?:イオン|スーパー|コンビニ|ホームセンター|ガソリン)|"
     r"の(?:[駅街町方辺ビ家店]|会社|職場|自宅|実家|交差点|踏切|商店街|あたり|近|マンション|アパート|工場|"
     rf"水位|堤防|河川敷)|[のはもが、 ]?.{{0,3}}(?:{_INCIDENT})"
 )
@@ -51,6 +54,8 @@ _AS_A_PERSON = re.compile(
 )
 _PART_OF_TOWN = re.compile(r"内|役[所場]|立|営|道|[外境側]|街")
 _IN_A_WORD = re.compile(r"[一-鿿\d]")
+_KANJI_ONLY = re.compile(r"[一-鿿々]+")
+_HERE = re.compile(r"(?:こちら|ここ|こっち|現在地?)[は、 ]*$")
 _BLOCK = re.compile(r"[\d一二三四五六七八九]+丁目|\d+-\d")
 _JOINS = re.compile(r"[の、・ ]?|内の?")
 
@@ -60,6 +65,7 @@ class Sense(Enum):
 
     PLACE = auto()
     SURNAME_TOO = auto()
+    UNKNOWN = auto()  # it is cut up into other words
     OTHER = auto()
 
 
@@ -73,10 +79,11 @@ class Mention:
 def find_mentions(text: str, gazetteer: Gazetteer) -> list[Mention]:
     """In order. An address such as 東京都中野区中野 is one mention, of its last part."""
     respelt = respell(text)
+    roads = _numbered_roads(text, gazetteer)
     mentions: list[Mention] = []
-    for start, end in gazetteer.spans(respelt):
+    for start, end in gazetteer.spans(respelt)[:MAX_CANDIDATES]:
         last = mentions[-1] if mentions else None
-        if last and start < last.end:
+        if (last and start < last.end) or any(r.start < end and start < r.end for r in roads):
             continue
         name = respelt[start:end]
         if text.startswith("駅", end) and not text.startswith(("駅伝", "駅弁"), end):
@@ -89,10 +96,16 @@ def find_mentions(text: str, gazetteer: Gazetteer) -> list[Mention]:
             if len(mentions) == MAX_MENTIONS:
                 break
             mentions.append(Mention(start, end, credible))
-    for road in list(_NUMBERED_ROAD.finditer(text))[:MAX_MENTIONS]:
-        reading = Reading(Place(f"国道{road[1]}号", PlaceKind.ROAD), Fame.CITY, spelt_out=True)
-        mentions.append(Mention(*road.span(), (reading,)))
-    return sorted(mentions, key=lambda mention: mention.start)
+    return sorted(mentions + roads, key=lambda mention: mention.start)
+
+
+def _numbered_roads(text: str, gazetteer: Gazetteer) -> list[Mention]:
+    roads = []
+    for found in islice(_NUMBERED_ROAD.finditer(text), MAX_MENTIONS):
+        name = f"国道{found[1] or found[2]}号"
+        unlisted = Reading(Place(name, PlaceKind.ROAD), Fame.CITY)
+        roads.append(Mention(*found.span(), gazetteer.readings(name) or (unlisted,)))
+    return roads
 
 
 def _continued(
@@ -104,6 +117,8 @@ def _continued(
     holders = [reading.place for reading in outer.readings if reading.fame > Fame.NEIGHBOURHOOD]
     inside = tuple(r for r in readings if any(_holds(holder, r.place) for holder in holders))
     if not inside or not _tokens_of(text, start, end):
+        return None
+    if any(r.fame is Fame.PREFECTURE for r in readings):  # 新潟、長野 is a list
         return None
     # 中野区中央 is an address, but 中野の中央 and 千葉中央 need not be.
     is_address = start == outer.end and text[start - 1] in "市区町村"
@@ -124,40 +139,44 @@ def _credible(
     text: str, start: int, end: int, readings: tuple[Reading, ...]
 ) -> tuple[Reading, ...]:
     """The readings that the wording around a name allows."""
-    if not readings:
-        return ()
-    name = text[start:end]
     if spelt_out := tuple(reading for reading in readings if reading.spelt_out):
         is_thing = _NOT_A_PLACE.match(text, end) and not text.startswith("さん", end)
         return spelt_out if not is_thing and _tokens_of(text, start, end) else ()
     if _BLOCK.match(text, end):
         return readings if _tokens_of(text, start, end) else ()
-
-    fame, sense = max(reading.fame for reading in readings), _sense(name)
-    if name in _everyday_names() or _COMPOUND.match(text, end):
-        return ()
-    if fame < Fame.CITY and (sense is Sense.OTHER or len(name) == 1):
-        return ()
-    if _NOT_A_PLACE.match(text, end) or not (tokens := _tokens_of(text, start, end)):
-        return ()
-    *own, following = tokens
-    if following.pos[2:3] == ("人名",) and following.pos[-1] == "名":
-        return ()
-    is_obscure = fame is Fame.NEIGHBOURHOOD and len(name) < 3
-    if is_obscure and (_IN_A_WORD.match(text[start - 1 : start]) or not _is_place_word(own[0])):
-        return ()
-    if sense is Sense.SURNAME_TOO and not _ONLY_OF_PLACES.match(text, end):
-        if fame < Fame.CITY and not _is_place_word(own[0]):
-            return ()
-        if _AS_A_PERSON.match(text, end) and fame < Fame.PREFECTURE:
-            return ()
-    if _LOCATIVE.match(text, end):
+    if readings and _bare_name_is_place(text, start, end, max(r.fame for r in readings)):
         return readings
-    if is_obscure:
-        return ()
-    if sense is Sense.SURNAME_TOO and (fame < Fame.CITY or _AS_A_PERSON.match(text, end)):
-        return ()
-    return readings if any(map(_is_place_word, own)) or len(name) > 2 else ()
+    return ()
+
+
+def _bare_name_is_place(text: str, start: int, end: int, fame: Fame) -> bool:
+    """The less known a name, and the more else it may be, the more its context must show."""
+    name = text[start:end]
+    sense, is_small = _sense(name), fame < Fame.CITY
+    if is_small and (sense is Sense.OTHER or len(name) == 1):
+        return False
+    if name in _everyday_names() or _COMPOUND.match(text, end) or _NOT_A_PLACE.match(text, end):
+        return False
+    located = _LOCATIVE.match(text, end) or _HERE.search(text, max(0, start - CONTEXT), start)
+    if is_small and sense is Sense.UNKNOWN and not (located or name.endswith("町")):
+        return False
+    if not (tokens := _tokens_of(text, start, end)) or tokens[-1].pos[2:] == ("人名", "名"):
+        return False
+
+    tagged = any(map(_is_place_word, tokens[:-1]))
+    is_obscure = len(name) < 3 and (fame is Fame.NEIGHBOURHOOD or sense is Sense.UNKNOWN)
+    if is_obscure and is_small and _IN_A_WORD.match(text[start - 1 : start]):
+        return False
+    if _ONLY_OF_PLACES.match(text, end):
+        return True
+    if is_obscure and is_small:
+        return bool(located and tagged)
+    if sense is Sense.SURNAME_TOO:
+        if _AS_A_PERSON.match(text, end) and not (located and fame is Fame.PREFECTURE):
+            return not is_small and bool(_HERE.search(text, max(0, start - CONTEXT), start))
+        if is_small:
+            return bool(located and tagged)
+    return bool(located) or tagged or len(name) > 2
 
 
 def _tokens_of(text: str, start: int, end: int) -> list[Token]:
@@ -186,9 +205,11 @@ def _sense(name: str) -> Sense:
     if len(as_person) == 2 and as_person[0].pos[2:] == ("人名", "姓"):
         return Sense.SURNAME_TOO
     words = [token for token in tokenise(f"{name}に着く") if token.start < len(name)]
-    # The dictionary cuts up a name that it lacks, mostly into other names: 西/尾久.
-    is_cut_up = len(name) > 2 and len(words) > 1 and any("固有名詞" in w.pos for w in words)
-    return Sense.PLACE if is_cut_up or any(map(_is_place_word, words)) else Sense.OTHER
+    if any(map(_is_place_word, words)):
+        return Sense.PLACE
+    is_name = any("固有名詞" in word.pos or not word.known for word in words)
+    is_cut_up = len(words) > 1 and _KANJI_ONLY.fullmatch(name)
+    return Sense.UNKNOWN if is_name or is_cut_up else Sense.OTHER
 
 
 def _is_place_word(token: Token) -> bool:

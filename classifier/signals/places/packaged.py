@@ -21,6 +21,16 @@ _BY_GEONAMES_CODE = (
     "香川 鹿児島 神奈川 高知 熊本 京都 三重 宮城 宮崎 長野 長崎 奈良 新潟 大分 岡山 大阪 "
     "佐賀 埼玉 滋賀 島根 静岡 栃木 徳島 東京 鳥取 富山 和歌山 山形 山口 山梨 沖縄"
 )
+_CITIES_THAT_GEONAMES_LACKS = {
+    ("東京", "文京区"): (35.708, 139.752),
+    ("東京", "江東区"): (35.673, 139.817),
+    ("東京", "品川区"): (35.609, 139.730),
+    ("東京", "杉並区"): (35.700, 139.636),
+    ("東京", "練馬区"): (35.736, 139.652),
+    ("東京", "調布市"): (35.651, 139.541),
+    ("山梨", "中央市"): (35.600, 138.517),
+    ("福岡", "那珂川市"): (33.500, 130.422),
+}
 _IN_JAPAN = re.compile(rb'"countrycode": "JP"')
 
 
@@ -43,7 +53,7 @@ def town_points() -> dict[tuple[str, str], Point]:
             for at in _IN_JAPAN.finditer(world)
         ]
     prefectures = {f"{code:02}": name for code, name in enumerate(_BY_GEONAMES_CODE.split(), 1)}
-    return {
+    return _CITIES_THAT_GEONAMES_LACKS | {
         (prefectures[town["admin1code"]], name): (town["latitude"], town["longitude"])
         for town in sorted(towns, key=lambda town: town["population"])
         if town["admin1code"] in prefectures

@@ -1,6 +1,5 @@
 """Chooses among the readings of a name by the other names in the post, or declines to."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -65,16 +64,19 @@ def _support(reading: Reading, clue: Reading) -> int:
 
 
 def _unsettled(name: str, rivals: list[Place]) -> Place:
-    prefectures = {rival.prefecture for rival in rivals}
-    municipality = os.path.commonprefix([rival.municipality for rival in rivals])
-    shared = len(prefectures) == 1
-    return Place(
+    first = rivals[0]
+    same_prefecture = all(rival.prefecture == first.prefecture for rival in rivals)
+    same_town = same_prefecture and all(r.municipality == first.municipality for r in rivals)
+    place = Place(
         name,
-        rivals[0].kind,
-        prefecture=prefectures.pop() if shared else "",
-        municipality=municipality if shared and municipality.endswith(tuple("市区町村")) else "",
+        first.kind,
+        prefecture=first.prefecture if same_prefecture else "",
+        municipality=first.municipality if same_town else "",
         # A name that hundreds of places have tells nothing, and a few of them would mislead.
         rivals=tuple(rivals) if len(rivals) <= MAX_RIVALS else (),
+    )
+    return (
+        replace(place, lat=first.lat, lon=first.lon) if same_town and first.municipality else place
     )
 
 

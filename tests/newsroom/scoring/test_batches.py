@@ -51,10 +51,10 @@ def fail_on(monkeypatch):
     real = Judge.judge
 
     def install(is_fatal):
-        def judge(self, texts, **options):
+        def judge(self, texts, *geotags, **options):
             if any(map(is_fatal, texts)):
                 raise RuntimeError("broken")
-            return real(self, texts, **options)
+            return real(self, texts, *geotags, **options)
 
         monkeypatch.setattr(Judge, "judge", judge)
 

@@ -1,0 +1,164 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from classifier.signals.places.finding import MAX_PLACES, find_places
+from classifier.signals.places.gazetteer import Gazetteer
+from classifier.signals.places.place import Place, PlaceKind, distance_km
+from classifier.signals.places.published import Site
+
+NAKANO = (35.706, 139.666)
+FUCHU_IN_HIROSHIMA = (34.57, 133.24)
+
+
+@pytest.fixture(scope="module")
+def with_stations():
+    return Gazetteer(
+        [Site("品川区", "東京都", 35.6, 139.73)],
+        [
+            Site("星見台", "北星鉄道/北星線", 43.06, 141.35),
+            Site("星見台", "南風電鉄/南風線", 33.59, 130.41),
+            Site("潮風台", "南風電鉄/南風線", 33.61, 130.43),
+            Site("潮風台", "南風電鉄/岬線", 33.611, 130.431),
+            Site("田中", "南風電鉄/南風線", 33.6, 130.42),
+        ],
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "kind", "prefecture"),
+    [
+        ("千葉県で停電", "千葉県", "prefecture", "千葉県"),
+        ("大分で地震", "大分県", "prefecture", "大分県"),
+        ("新宿で火事", "新宿", "neighbourhood", "東京都"),
+        ("柏で火事", "柏市", "municipality", "千葉県"),
+        ("東金市内は停電中", "東金市", "municipality", "千葉県"),
+        ("周智郡森町で土砂崩れ", "森町", "municipality", "静岡県"),
+        ("石川県輪島市河井町で家が倒れた", "河井町", "neighbourhood", "石川県"),
+        ("中野駅の近くで火事", "中野駅", "station", "東京都"),
+        ("市ケ谷で煙", "市ヶ谷", "neighbourhood", "東京都"),
+        ("中央線止まってる", "中央線", "line", "東京都"),
+        ("東名で事故", "東名高速道路", "road", ""),
+        ("国道２４６号で事故", "国道246号", "road", ""),
+        ("16号線が冠水", "国道16号", "road", ""),
+        ("震源は長野県。こっちは群馬で揺れた", "群馬県", "prefecture", "群馬県"),
+        ("多摩川が溢れそう", "多摩川", "river", ""),
+        ("煙すごい #渋谷", "渋谷", "neighbourhood", "東京都"),
+        ("広島県府中市で火事", "府中市", "municipality", "広島県"),
+        ("京王線から見えた、府中で火事", "府中市", "municipality", "東京都"),
+        ("大阪の中央区で火事", "大阪市中央区", "municipality", "大阪府"),
+        ("長野県中野市で火事", "中野市", "municipality", "長野県"),
+        ("仙台の親戚と連絡がつかない。こちらは船橋で停電", "船橋市", "municipality", "千葉県"),
+    ],
+)
+def test_the_best_place_comes_first(text, name, kind, prefecture):
+    best = find_places(text)[0]
+    assert (best.name, best.kind, best.prefecture) == (name, kind, prefecture)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "中野さんの家が火事だって",
+        "山口くんと千葉さんが来た",
+        "川崎選手が骨折",
+        "宮崎駿の映画",
+        "松本が事故った",
+        "大津波警報が出た",
+        "行方不明の人がいる",
+        "今日は大分揺れた",
+        "中央市場で火事",
+        "東京電力に電話した",
+        "宮城県沖で地震",
+        "",
+    ],
+)
+def test_people_things_and_the_open_sea_are_not_places(text):
+    assert find_places(text) == ()
+
+
+@pytest.mark.parametrize("name", ["府中", "中央区"])
+def test_an_ambiguous_name_gets_rivals_and_no_point(name):
+    [place] = find_places(f"{name}で火事")
+    assert (place.name, place.prefecture, place.point) == (name, "", None)
+    assert "東京都" in place.prefectures
+    assert len(place.prefectures) > 1
+
+
+def test_a_list_of_prefectures_is_not_an_address():
+    assert {place.name for place in find_places("新潟、長野で揺れた")} == {"新潟県", "長野県"}
+
+
+def test_only_a_short_route_has_a_point():
+    [short], [long] = find_places("山手線が止まった"), find_places("東名で事故")
+    assert distance_km(short.point, NAKANO) < 10
+    assert short.reach_km < 10
+    assert long.point is None
+    assert "静岡県" in long.prefectures
+
+
+def test_the_geotag_wins_and_settles_the_text():
+    tag, named = find_places("府中で火事", geotag=FUCHU_IN_HIROSHIMA)
+    assert (tag.kind, tag.point, tag.prefecture) == ("geotag", FUCHU_IN_HIROSHIMA, "広島県")
+    assert (named.name, named.prefecture) == ("府中市", "広島県")
+
+
+def test_a_geotag_abroad_has_no_prefecture():
+    [tag] = find_places("火事だ", geotag=(48.86, 2.35))
+    assert (tag.point, tag.prefectures) == ((48.86, 2.35), frozenset())
+
+
+def test_loaded_files_add_stations_lines_and_positions(with_stations):
+    [station] = find_places("潮風台駅で火事", with_stations)
+    assert (station.kind, station.prefecture, station.point) == (
+        "station",
+        "福岡県",
+        (33.61, 130.43),
+    )
+    assert find_places("南風線が止まった", with_stations)[0].prefecture == "福岡県"
+    assert find_places("品川区で火事", with_stations)[0].point == (35.6, 139.73)
+
+
+def test_a_line_settles_which_station_is_meant(with_stations):
+    assert len(find_places("星見台駅で事故", with_stations)[0].rivals) == 2
+    assert find_places("北星線の星見台駅で事故", with_stations)[0].prefecture == "北海道"
+
+
+def test_a_station_that_is_a_surname_needs_the_wording_of_a_place(with_stations):
+    assert find_places("田中が事故った", with_stations) == ()
+    assert find_places("田中付近で事故", with_stations)[0].kind is PlaceKind.STATION
+
+
+def test_spans_count_the_text_as_written():
+    text = "ﾔﾊﾞｲ https://example.com/a 東京都中野区で火事"
+    [place] = find_places(text)
+    assert text[place.start : place.end] == "東京都中野区"
+
+
+PIECES = [
+    "府中",
+    "駅",
+    "東京都",
+    "中央区",
+    "で",
+    "の",
+    "ｶﾞ",
+    "㍿",
+    "\0",
+    " ",
+    "国道1号",
+    "さん",
+    "🔥",
+]
+
+
+@settings(max_examples=150, deadline=None, derandomize=True)
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=30).map("".join))
+def test_any_text_gives_sound_places_that_survive_json(text):
+    places = find_places(text)
+    assert len(places) <= MAX_PLACES
+    for place in places:
+        assert 0 <= place.start < place.end <= len(text)
+        assert Place.from_json(json.loads(json.dumps(place.to_json()))) == place

@@ -1,0 +1,66 @@
+import pytest
+
+from classifier.judgement import Judgement
+from classifier.labels import Verdict
+from classifier.signals.circumstances import Circumstances, circumstances_of
+from classifier.signals.places.gazetteer import packaged_gazetteer
+from classifier.signals.speaker.wording import who_is_speaking
+
+SET_ASIDE = Judgement(score=0.01, lead=False, verdict=Verdict.NOISE, category=None)
+
+
+@pytest.mark.parametrize(
+    ("text", "stance"),
+    [
+        ("車内で缶詰状態。人身事故らしい", "caught"),
+        ("うちも停電した", "caught"),
+        ("窓から黒い煙が見える", "sees"),
+        ("ﾊﾟﾄｶｰがたくさん来た", "sees"),
+        ("ニュースで見た、あの辺停電してる", "second_hand"),
+        ("工場が爆発したらしい", "second_hand"),
+        ("おなかすいた", None),
+    ],
+)
+def test_stance(text, stance):
+    assert who_is_speaking(text).stance == stance
+
+
+@pytest.mark.parametrize(
+    ("text", "at_risk"),
+    [
+        ("助けて、浸水で逃げられない", True),
+        ("祖父が家具の下敷きになっています", True),
+        ("映画館で火事、逃げ遅れた人がいる", True),
+        ("衝突事故でけが人が出ている", True),
+        ("衝突事故だけどけが人はいない", False),
+        ("レポートが終わらない、助けて", False),
+        ("主将が負傷した", False),
+        ("生き埋めの人は救助されました", False),
+        ("生き埋めという情報はデマです", False),
+    ],
+)
+def test_life_at_risk(text, at_risk):
+    assert who_is_speaking(text).life_at_risk is at_risk
+
+
+@pytest.mark.parametrize(
+    ("text", "denies"),
+    [
+        ("爆発はデマです", True),
+        ("津波警報は誤報だった", True),
+        ("脱線って本当なの？", True),
+        ("デマではありません、火事です", False),
+        ("オンデマンドの動画を見た", False),
+    ],
+)
+def test_denial(text, denies):
+    assert who_is_speaking(text).denies is denies
+
+
+def test_a_post_that_the_gate_set_aside_is_read_only_if_it_denies_or_is_explained():
+    gazetteer = packaged_gazetteer()
+    assert circumstances_of("新宿でお昼", SET_ASIDE, gazetteer) == Circumstances()
+    assert circumstances_of("新宿でお昼", SET_ASIDE, gazetteer, explain=True).places
+    denial = circumstances_of("新宿の火事はデマ", SET_ASIDE, gazetteer)
+    assert denial.speaker.denies
+    assert denial.places[0].name == "新宿"
