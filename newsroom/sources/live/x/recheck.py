@@ -32,9 +32,10 @@ def due_posts(source: Source) -> dict[str, Post]:
         room = max(0, min(room, meter.left, meter.cap // 2 - meter.rechecks))
     due = (
         Post.objects.present()
-        .filter(id__in=_worth_checking(), received_at__lte=now - FIRST_AFTER)
+        .filter(_worth_checking(), received_at__lte=now - FIRST_AFTER)
         .filter(Q(x_check__isnull=True) | Q(x_check__due_at__lte=now))
-        .filter(external_id__regex=r"^[0-9]{1,19}$")
+        # Not a plain comparison, for which SQLite would walk every post from X.
+        .filter(network__iexact=NETWORK, external_id__regex=r"^[0-9]{1,19}$")
         .order_by(F("x_check__due_at").asc(nulls_first=True), "-id")
         .prefetch_related("aliases")
     )
@@ -48,18 +49,15 @@ def _age(id: str) -> tuple[int, str]:
     return len(id), id
 
 
-def _worth_checking() -> set[int]:
+def _worth_checking() -> Q:
     now = timezone.now()
-    # The network is compared here, so that each query takes the index that suits it.
-    recent = Post.objects.filter(received_at__gte=now - timedelta(days=1), score__isnull=False)
-    rows = (
-        *Annotation.objects.values_list("post_id", "post__network"),
-        *Post.objects.filter(lead=True, received_at__gte=now - LEADS_FOR).values_list(
-            "id", "network"
-        ),
-        *recent.order_by("-score", "-id").values_list("id", "network")[:SHOWN],
+    leads = Post.objects.filter(lead=True, received_at__gte=now - LEADS_FOR)
+    shown = Post.objects.filter(received_at__gte=now - timedelta(days=1)).ranked()[:SHOWN]
+    return (
+        Q(id__in=Annotation.objects.values("post_id"))
+        | Q(id__in=leads.values("id"))
+        | Q(id__in=shown.values("id"))
     )
-    return {id for id, network in rows if network == NETWORK}
 
 
 @transaction.atomic
