@@ -34,6 +34,8 @@ class ModelCard:
     gate_cutoff: float | None = None
     # Scores are probabilities in a stream with this share of leads. None: not calibrated.
     lead_share: float | None = None
+    # The `signals.hypothesis.Rule` that it was trained with.
+    hypothesis_rule: str = "supposition"
     # The data, settings and seed that made it.
     provenance: dict[str, Any] = field(default_factory=dict)
     weights_sha256: str = ""
@@ -50,7 +52,9 @@ def read_card(folder: str | os.PathLike[str]) -> ModelCard:
         if not (card.members and 0 <= card.threshold <= 1):
             raise ValueError("it needs a network, and a threshold from 0 to 1")
     except OSError as error:
-        raise ModelError(f"{folder} is not a model folder: {CARD_FILE}: {error.strerror}") from error
+        raise ModelError(
+            f"{folder} is not a model folder: {CARD_FILE}: {error.strerror}"
+        ) from error
     except (ValueError, KeyError, TypeError) as error:
         raise ModelError(f"{path} is damaged: {error}") from error
     return card

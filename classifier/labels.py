@@ -1,5 +1,6 @@
 """What a post can be called. `docs/labels.md` defines each name."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -38,3 +39,12 @@ class Example:
     verdict: Verdict
     category: Category | None = None
     reason: Reason | None = None
+
+
+def without_relays(examples: Iterable[Example]) -> list[Example]:
+    """Desks differ on relays, so they count neither for nor against a lead score."""
+    return [example for example in examples if example.verdict != Verdict.RELAY]
+
+
+def are_leads(examples: Iterable[Example]) -> list[bool]:
+    return [example.verdict == Verdict.LEAD for example in examples]

@@ -67,7 +67,9 @@ class Model:
             draft = Path(scratch, "model")
             draft.mkdir()
             (draft / WEIGHTS_FILE).write_bytes(weights)
-            write_card(replace(self.card, weights_sha256=hashlib.sha256(weights).hexdigest()), draft)
+            write_card(
+                replace(self.card, weights_sha256=hashlib.sha256(weights).hexdigest()), draft
+            )
             draft.replace(folder)
 
     @classmethod

@@ -62,7 +62,10 @@ class Reading:
 
     def either_way(self, indexes: list[int]) -> list[tuple[float, float]]:
         """The scores of some posts without and with the hypothesis flag."""
-        plain, supposed = self._scores(self.logits[:, indexes]), self._scores(self._supposing(indexes))
+        plain, supposed = (
+            self._scores(self.logits[:, indexes]),
+            self._scores(self._supposing(indexes)),
+        )
         return list(zip(plain.tolist(), supposed.tolist(), strict=True))
 
     def suppose(self, indexes: list[int]) -> None:

@@ -10,7 +10,7 @@ from classifier.labels import Verdict
 from classifier.model import Model
 from classifier.models.evidence import WINDOW, Evidence, Flags
 from classifier.reading import Opinion, Reading
-from classifier.signals.hypothesis import is_hypothetical, needs_parse
+from classifier.signals.hypothesis import Rule, is_hypothetical, needs_parse
 from classifier.signals.lexicon import Lexicon, starter_lexicon
 from classifier.signals.parsers import DEFAULT_PARSER
 from classifier.text.normalise import Normalised, readable
@@ -25,6 +25,7 @@ NOTHING_TO_READ = Opinion(score=0.0, verdict=Verdict.NOISE, category=None, disag
 class Scorer:
     def __init__(self, model: Model, parser: str = DEFAULT_PARSER) -> None:
         self.model, self.card, self.parser = model, model.card, parser
+        self.rule = Rule(model.card.hypothesis_rule)
 
     @classmethod
     def load(
@@ -42,7 +43,8 @@ class Scorer:
     ) -> list[Judgement]:
         """Judge each text.
 
-        Those at the indexes `in_full` skip the gate. `explain` skips every short cut for all.
+        Those at the indexes `in_full` skip the gate, as does any with an incident word.
+        `explain` skips every short cut for all.
         """
         lexicon, in_full = lexicon or starter_lexicon(), set(in_full)
         judgements = []
@@ -65,18 +67,27 @@ class Scorer:
                 Evidence(normalised[post].text[start : start + WINDOW], Flags.of(phrases[post]))
                 for post, start in windows
             ],
-            [forced[post] for post, _ in windows],
+            [
+                forced[post] or bool(lexicon.incident_spans(normalised[post].text))
+                for post, _ in windows
+            ],
         )
 
         posts = [post for post, _ in windows]
-        to_parse = range(len(texts)) if explain else self._worth_parsing(reading, posts, texts, lexicon)
-        answers = is_hypothetical([texts[post] for post in to_parse], lexicon, parser=self.parser)
+        to_parse = (
+            range(len(texts)) if explain else self._worth_parsing(reading, posts, texts, lexicon)
+        )
+        answers = is_hypothetical(
+            [texts[post] for post in to_parse], lexicon, rule=self.rule, parser=self.parser
+        )
         hypothetical = {post for post, answer in zip(to_parse, answers, strict=True) if answer}
         reading.suppose([index for index, post in enumerate(posts) if post in hypothetical])
 
         opinions = [NOTHING_TO_READ] * len(texts)
         attention: list[tuple[float, ...] | None] = [None] * len(texts)
-        for index, ((post, start), opinion) in enumerate(zip(windows, reading.opinions(), strict=True)):
+        for index, ((post, start), opinion) in enumerate(
+            zip(windows, reading.opinions(), strict=True)
+        ):
             if start == 0 or opinion.score > opinions[post].score:
                 opinions[post] = opinion
                 attention[post] = _on_source(reading.attention(index), start, normalised[post])
@@ -99,12 +110,17 @@ class Scorer:
     ) -> list[int]:
         """The posts whose result depends on whether they are hypothetical."""
         threshold = self.card.threshold
-        doubtful = [i for i in reading.in_full if needs_parse(texts[posts[i]], lexicon)]
+        doubtful = [
+            i for i in reading.in_full if needs_parse(texts[posts[i]], lexicon, rule=self.rule)
+        ]
         return sorted(
             {
                 posts[index]
-                for index, (plain, supposed) in zip(doubtful, reading.either_way(doubtful), strict=True)
-                if abs(plain - supposed) >= NOTICEABLE or (plain < threshold) != (supposed < threshold)
+                for index, (plain, supposed) in zip(
+                    doubtful, reading.either_way(doubtful), strict=True
+                )
+                if abs(plain - supposed) >= NOTICEABLE
+                or (plain < threshold) != (supposed < threshold)
             }
         )
 

@@ -1,7 +1,7 @@
 """What the three networks have in common: how they are called and what their outputs mean."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,6 +34,18 @@ def lead_log_odds(logits: Tensor) -> Tensor:
     return verdicts[..., 0] - verdicts[..., 1:].logsumexp(-1)
 
 
+def like_lengths(
+    indexes: Iterable[int], lengths: Sequence[int], characters: int
+) -> Iterator[list[int]]:
+    """Groups of indexes, longest texts first, that each pad to about so many characters."""
+    order = sorted(indexes, key=lambda index: -lengths[index])
+    start = 0
+    while start < len(order):
+        size = max(characters // max(lengths[order[start]], 1), 1)
+        yield order[start : start + size]
+        start += size
+
+
 class Network(nn.Module, ABC):
     config: Any  # a frozen dataclass of plain values, saved on the model card
     # How many characters, padding included, to judge at a time.
@@ -54,8 +66,9 @@ class Network(nn.Module, ABC):
     def judge(self, posts: Sequence[Evidence]) -> Output:
         """Read any number of posts (at least one), in batches of like length."""
         self.eval()
+        lengths = [len(post.text) for post in posts]
         logits = attention = None
-        for batch in self._batches(posts):
+        for batch in like_lengths(range(len(posts)), lengths, self.characters_per_batch):
             output = self.read([posts[index] for index in batch])
             if logits is None:
                 logits = torch.empty(len(posts), output.logits.shape[1])
@@ -67,11 +80,3 @@ class Network(nn.Module, ABC):
         if logits is None:
             raise ValueError("there are no posts to judge")
         return Output(logits, attention)
-
-    def _batches(self, posts: Sequence[Evidence]) -> Iterator[list[int]]:
-        order = sorted(range(len(posts)), key=lambda index: -len(posts[index].text))
-        start = 0
-        while start < len(order):
-            size = max(self.characters_per_batch // max(len(posts[order[start]].text), 1), 1)
-            yield order[start : start + size]
-            start += size

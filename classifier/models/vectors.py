@@ -43,6 +43,10 @@ class WordVectors(nn.Module):
         """The arguments that build this table again."""
         return {"keys": self.keys, "key_rows": self.key_rows, "table": self.table}
 
+    def fingerprint(self) -> tuple[int, ...]:
+        """Enough to tell one set of vectors from another."""
+        return (*self.table.shape, int(self.keys.sum()), int(self.table.abs().double().sum()))
+
     def rows(self, posts: Sequence[Evidence]) -> Tensor:
         """The row of every word, post after post: that of its surface, or else of its lemma."""
         hashes = torch.from_numpy(np.concatenate([post.words[:, :2] for post in posts]))

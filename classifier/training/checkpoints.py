@@ -1,5 +1,6 @@
 """Finished stages of a long job, kept on disk so that it can be started again."""
 
+import hashlib
 import json
 import re
 from collections.abc import Callable
@@ -9,6 +10,8 @@ from typing import Any, TypeVar
 from safetensors.torch import load_file, save_file
 from torch import nn
 
+from classifier.card import ModelError
+
 M = TypeVar("M", bound=nn.Module)
 
 
@@ -16,6 +19,14 @@ class Checkpoints:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         folder.mkdir(parents=True, exist_ok=True)
+
+    def belong_to(self, *inputs: object, part: str = "inputs") -> None:
+        """Refuse to go on from the checkpoints of a job that had other inputs."""
+        digest = hashlib.sha256(ascii(inputs).encode()).hexdigest()
+        if self.computed(part, lambda: digest) != digest:
+            raise ModelError(
+                f"{self.folder} holds a run on other data or settings: remove it or name another"
+            )
 
     def trained(self, name: str, module: M, train: Callable[[], object]) -> M:
         """`module`, with the weights that `train` gives it now or gave it before."""

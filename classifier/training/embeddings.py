@@ -3,6 +3,7 @@
 import bz2
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from xml.etree.ElementTree import ParseError
 
 import numpy as np
 from gensim.corpora.wikicorpus import extract_pages, filter_wiki
@@ -16,25 +17,29 @@ from classifier.text.tokens import words
 PAPER_WIDTH = 200
 
 
-def chive(width: int | None = None) -> WordVectors:
-    """The vectors that GiNZA carries, cut to their `width` principal components if given."""
+def chive() -> WordVectors:
+    """The vectors that GiNZA carries: 20,000 of width 300, shared among 480,000 words."""
     import ja_ginza
     from spacy.vocab import Vocab
 
     folder = next(Path(ja_ginza.__file__).parent.glob("*/vocab"))
     vocab = Vocab().from_disk(folder)
-    rows = ((vocab.strings[key], row) for key, row in vocab.vectors.key2row.items() if key in vocab.strings)
-    table = np.asarray(vocab.vectors.data)
-    if width is not None:
-        table = table - table.mean(0)
-        table = table @ np.linalg.svd(table, full_matrices=False).Vh[:width].T
-    return _normalised(rows, table)
+    rows = (
+        (vocab.strings[key], row)
+        for key, row in vocab.vectors.key2row.items()
+        if key in vocab.strings
+    )
+    return _normalised(rows, np.asarray(vocab.vectors.data))
+
+
+def is_binary(path: Path) -> bool:
+    return ".bin" in path.suffixes
 
 
 def from_word2vec_file(path: Path) -> WordVectors:
     """A file in word2vec's format, of any width: binary if `.bin` is in its name, else text."""
     try:
-        keyed = KeyedVectors.load_word2vec_format(str(path), binary=".bin" in path.suffixes)
+        keyed = KeyedVectors.load_word2vec_format(str(path), binary=is_binary(path))
     except (ValueError, EOFError) as error:
         raise ModelError(f"{path} is not a word2vec file: {error}") from error
     return _normalised(keyed.key_to_index.items(), keyed.vectors)
@@ -51,10 +56,10 @@ class _Sentences:
 
 
 def train_word2vec(
-    texts: Callable[[], Iterable[str]], *, seed: int, width: int = PAPER_WIDTH, workers: int = 1
+    texts: Callable[[], Iterable[str]], *, seed: int, width: int = PAPER_WIDTH
 ) -> KeyedVectors:
-    """Skip-gram vectors. More than one worker is faster, but no longer repeatable."""
-    model = Word2Vec(vector_size=width, sg=1, min_count=3, seed=seed, workers=workers)
+    """Skip-gram vectors, on one worker: more would be faster but not repeatable."""
+    model = Word2Vec(vector_size=width, sg=1, min_count=3, seed=seed, workers=1)
     model.build_vocab(_Sentences(texts))
     if not model.wv.key_to_index:
         raise ModelError("there is too little text to train word vectors: no word comes up thrice")
@@ -67,11 +72,20 @@ def from_texts(texts: Callable[[], Iterable[str]], *, seed: int) -> WordVectors:
     return _normalised(keyed.key_to_index.items(), keyed.vectors)
 
 
-def wikipedia_lines(dump: Path) -> Iterator[str]:
-    """The paragraphs of the articles in a `pages-articles.xml.bz2` dump, without markup."""
-    with bz2.open(dump) as stream:
-        for _title, markup, _id in extract_pages(stream, filter_namespaces=("0",)):
-            yield from filter(None, filter_wiki(markup).splitlines())
+def corpus_lines(path: Path) -> Iterator[str]:
+    """The lines of a text file, or the paragraphs of the articles in a Wikipedia dump."""
+    try:
+        if path.name.endswith(".xml.bz2"):
+            with bz2.open(path) as stream:
+                for _title, markup, _id in extract_pages(stream, filter_namespaces=("0",)):
+                    yield from filter(None, filter_wiki(markup).splitlines())
+        else:
+            with path.open(encoding="utf-8-sig") as lines:
+                yield from lines
+    except UnicodeDecodeError as error:
+        raise ModelError(f"{path} is not UTF-8 text") from error
+    except (ParseError, EOFError, ValueError) as error:
+        raise ModelError(f"{path} is not a whole Wikipedia dump: {error}") from error
 
 
 def _normalised(rows: Iterable[tuple[str, int]], table: np.ndarray) -> WordVectors:

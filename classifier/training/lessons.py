@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import torch
@@ -58,6 +58,11 @@ class Lessons:
             torch.cat([self.targets, other.targets]),
             [*self.rates, *other.rates],
         )
+
+    def thinned_to(self, count: float) -> Self:
+        """The same mix, with at most `count` posts to an epoch."""
+        scale = min(count / max(sum(self.rates), 1), 1)
+        return replace(self, rates=[rate * scale for rate in self.rates])
 
     def draw(self, rng: random.Random) -> list[int]:
         return [

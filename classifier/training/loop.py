@@ -7,10 +7,13 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
+from classifier.models.network import like_lengths
 from classifier.training.progress import Listener, Step
 
 # Batches are cut from pools sorted by length: little padding, and new company every epoch.
 BATCHES_PER_POOL = 20
+# A batch's gradient is added up over parts small enough for the CPU's cache: nearly twice as fast.
+CHARACTERS_PER_PART = 3_000
 
 
 @dataclass(frozen=True)
@@ -67,14 +70,19 @@ def fit(
         optimiser, lambda step: _annealed(step, len(batches)) if schedule.anneal else 1.0
     )
     for done, batch in enumerate(batches, 1):
-        loss = loss_of(batch)
         optimiser.zero_grad()
-        torch.autograd.backward(loss)
+        loss = 0.0
+        for part in (
+            [batch] if lengths is None else like_lengths(batch, lengths, CHARACTERS_PER_PART)
+        ):
+            share = loss_of(part) * len(part) / len(batch)
+            torch.autograd.backward(share)
+            loss += share.item()
         if schedule.clip is not None:
             nn.utils.clip_grad_norm_(module.parameters(), schedule.clip)
         optimiser.step()
         rates.step()
-        listener(Step(stage, done, len(batches), loss.item()))
+        listener(Step(stage, done, len(batches), loss))
     module.cpu().eval()
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import torch
 
-from classifier.labels import Example, Verdict
+from classifier.labels import Example, without_relays
 from classifier.models.attention import (
     Attention,
     AttentionConfig,
@@ -51,19 +51,18 @@ class Trainer:
         examples: Sequence[Example],
         checkpoints: Checkpoints,
         *,
-        name: str,
         seed: int,
         listener: Listener = silent,
     ) -> None:
-        examples = [example for example in examples if example.verdict != Verdict.RELAY]
+        examples = without_relays(examples)
         self.lessons = Lessons.of(characters_only([e.text for e in examples]), examples)
         self.characters = character_table(post.text for post in self.lessons.posts)
-        self.checkpoints, self.name, self.seed, self.listener = checkpoints, name, seed, listener
+        self.checkpoints, self.seed, self.listener = checkpoints, seed, listener
 
     def train(self, variant: Variant) -> AttentionNetwork:
         network = self._untrained(variant.attention)
         task = "multi-task" if variant.pretrained else "single-task"
-        stage = f"{self.name}, seed {self.seed}: attention {variant.attention}, {task}"
+        stage = f"Miyazaki, seed {self.seed}: attention {variant.attention}, {task}"
 
         def train() -> None:
             if variant.pretrained:
@@ -76,7 +75,7 @@ class Trainer:
 
     def _pretrained(self) -> AttentionNetwork:
         network = self._untrained(Attention.NONE)
-        stage = f"{self.name}, seed {self.seed}: pre-training"
+        stage = f"Miyazaki, seed {self.seed}: pre-training"
         return self.checkpoints.trained(
             stage,
             network,

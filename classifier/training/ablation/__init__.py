@@ -1,0 +1,1 @@
+"""Every row of both papers' tables, trained and measured on any labelled data."""

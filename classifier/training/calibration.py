@@ -1,0 +1,67 @@
+"""From the networks' log-odds on posts they never saw to one probability, and where to cut it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import expit
+
+Array = NDArray[np.float64]
+
+# At eight million posts a day, each 0.1% is 8,000 false alarms.
+MOST_FALSE_ALARMS = 0.0015
+# The share of would-be leads that the gate may set aside.
+GATE_LOSS = 0.005
+# F1 is flat and noisy near its best, so it is averaged over thresholds this close, in log-odds.
+_SMOOTHING = 0.3
+
+
+@dataclass(frozen=True)
+class Calibration:
+    weights: Array
+    bias: float
+
+    def scores(self, log_odds: Array) -> Array:
+        return expit(self.weights @ log_odds + self.bias)
+
+
+def calibrate(log_odds: Array, is_lead: NDArray[np.bool_], counts: Array) -> Calibration:
+    """Logistic regression on `log_odds` (networks, posts), each post standing for `counts` posts.
+
+    No weight is negative, and all are drawn towards a plain average, which is the answer when
+    there are few posts to go by.
+    """
+    networks = len(log_odds)
+    inputs = np.vstack([log_odds, np.ones(len(is_lead))])
+    average = np.array([1 / networks] * networks + [0.0])
+    stiffness = np.array([30.0] * networks + [0.5])
+
+    def loss(parameters: Array) -> tuple[float, Array]:
+        z, shift = parameters @ inputs, parameters - average
+        value = counts @ (np.logaddexp(0, z) - is_lead * z) + stiffness @ shift**2 / 2
+        return value, inputs @ (counts * (expit(z) - is_lead)) + stiffness * shift
+
+    bounds = [(0, None)] * networks + [(None, None)]
+    best = minimize(loss, average, jac=True, bounds=bounds).x
+    return Calibration(best[:-1], float(best[-1]))
+
+
+def choose_threshold(scores: Array, is_lead: NDArray[np.bool_], ordinary_scores: Array) -> float:
+    """The best F1 on labelled posts that keeps false alarms on ordinary ones within bounds."""
+    cuts = np.arange(-4, 4.01, 0.05)
+    flagged = scores >= expit(cuts)[:, None]
+    f1 = 2 * (flagged & is_lead).sum(1) / (flagged.sum(1) + is_lead.sum())
+    nearness = np.exp(-(((cuts - cuts[:, None]) / _SMOOTHING) ** 2) / 2)
+    smoothed = nearness @ f1 / nearness.sum(1) - 1e-6 * abs(cuts)  # of equals, the nearest to 0.5
+    best = float(expit(cuts[smoothed.argmax()]))
+    if len(ordinary_scores) * MOST_FALSE_ALARMS >= 1:
+        best = max(best, float(np.quantile(ordinary_scores, 1 - MOST_FALSE_ALARMS)))
+    return round(best, 3)
+
+
+def choose_gate_cutoff(gate_log_odds_of_leads: Array) -> float | None:
+    """None, which lets every post through, if there are too few leads to tell."""
+    if len(gate_log_odds_of_leads) * GATE_LOSS < 1:
+        return None
+    return round(float(np.quantile(gate_log_odds_of_leads, GATE_LOSS, method="lower")), 2)

@@ -1,0 +1,66 @@
+"""What a model is trained on, and in what proportions."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from classifier.labels import Example, Verdict
+from classifier.models.evidence import Evidence
+from classifier.training.lessons import Lessons
+
+
+@dataclass(frozen=True)
+class Material:
+    labelled: Sequence[Example]  # real posts: the last word, and what the score is calibrated on
+    background: Sequence[str] = ()  # ordinary real posts, taken for noise
+    mined: Sequence[Example] = ()  # background posts that looked like leads, and were read
+    corpus: Sequence[Example] = ()  # written posts, learnt first
+    held_out: Sequence[Example] = ()  # written posts, only for setting the gate
+
+    @property
+    def examples(self) -> list[Example]:
+        """Everything with a label that may be trained on."""
+        return [*self.labelled, *self.mined, *self.corpus]
+
+    def counts(self) -> dict[str, int]:
+        return {name: len(posts) for name, posts in vars(self).items()}
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Examples beside their evidence."""
+
+    examples: Sequence[Example]
+    posts: Sequence[Evidence]
+
+    def __len__(self) -> int:
+        return len(self.examples)
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)([*self.examples, *other.examples], [*self.posts, *other.posts])
+
+    def pick(self, indexes: Sequence[int]) -> Self:
+        return type(self)([self.examples[i] for i in indexes], [self.posts[i] for i in indexes])
+
+    def having(self, *verdicts: Verdict) -> Self:
+        return self.pick([i for i, e in enumerate(self.examples) if e.verdict in verdicts])
+
+    def split(self, part: int, parts: int) -> tuple[Self, Self]:
+        """One of `parts` even shares, and the rest. Copies of a text stay on one side."""
+        verdicts = {post.text: e.verdict for post, e in zip(self.posts, self.examples, strict=True)}
+        texts = sorted(
+            random.Random(0).sample(list(verdicts), len(verdicts)), key=verdicts.__getitem__
+        )
+        share = set(texts[part::parts])
+        inside = [i for i, post in enumerate(self.posts) if post.text in share]
+        outside = [i for i, post in enumerate(self.posts) if post.text not in share]
+        return self.pick(inside), self.pick(outside)
+
+    def each(self, times: float) -> Lessons:
+        """Lessons in which each post comes up so many times an epoch."""
+        return Lessons.of(self.posts, self.examples, times)
+
+    def up_to(self, count: float) -> Lessons:
+        """Lessons in which a fresh sample of so many posts comes up in each epoch."""
+        return self.each(min(count / max(len(self), 1), 1))

@@ -1,0 +1,209 @@
+"""Hinomi's own model: the gate and both papers' networks, as one calibrated score.
+
+Each network learns the written corpus first, against real background posts, and is then finished
+on the real labelled posts. Only that short second stage is repeated for cross-validation.
+"""
+
+import copy
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import torch
+
+from classifier.card import ModelCard
+from classifier.labels import Example, Verdict
+from classifier.model import Model
+from classifier.models.attention import AttentionConfig, AttentionNetwork, character_table
+from classifier.models.gate import Gate, GateConfig
+from classifier.models.network import ALL_OUTPUTS, Network
+from classifier.models.unreality import (
+    HYPOTHESIS_FLAG,
+    PHRASE_FLAGS,
+    UnrealityConfig,
+    UnrealityNetwork,
+)
+from classifier.models.vectors import WordVectors
+from classifier.signals.lexicon import Lexicon
+from classifier.signals.parsers import DEFAULT_PARSER
+from classifier.training.checkpoints import Checkpoints
+from classifier.training.gathering import gather
+from classifier.training.lessons import Lessons, teach
+from classifier.training.loop import Schedule
+from classifier.training.material import Material, Pool
+from classifier.training.pretraining import adopt_reading, pretrain
+from classifier.training.progress import Listener, silent
+from classifier.training.trials import Judged, Trial, settle
+from classifier.training.variation import varied
+
+FOLDS = 4
+BACKGROUND_SHARES = 5  # one share is kept from training, to count false alarms on
+VARIATIONS = 3
+FEWEST_STEPS = 60  # a small file gets more epochs
+PRETRAINING = Schedule(3, batch=64, learning_rate=4e-3, weight_decay=0.05, anneal=True, clip=1)
+
+
+@dataclass(frozen=True)
+class Course:
+    """How one kind of network is trained."""
+
+    first: Schedule
+    finish: Schedule
+    revision: float  # posts from the first stage that come up again, per labelled post
+
+
+COURSES: dict[type[Network], Course] = {
+    Gate: Course(
+        first=Schedule(5, batch=512, learning_rate=0.02, anneal=True),
+        finish=Schedule(4, batch=128, learning_rate=0.01, anneal=True),
+        revision=4,
+    ),
+    UnrealityNetwork: Course(
+        first=Schedule(12, batch=256, learning_rate=3e-3, weight_decay=0.1, anneal=True),
+        finish=Schedule(4, batch=128, learning_rate=1e-3, weight_decay=0.1, anneal=True),
+        revision=4,
+    ),
+    AttentionNetwork: Course(
+        first=Schedule(6, batch=64, learning_rate=5e-3, weight_decay=0.1, anneal=True, clip=1),
+        finish=Schedule(2, batch=32, learning_rate=1e-3, weight_decay=0.1, anneal=True, clip=1),
+        revision=2,
+    ),
+}
+
+
+class Recipe:
+    def __init__(
+        self,
+        material: Material,
+        vectors: WordVectors,
+        lexicon: Lexicon,
+        checkpoints: Checkpoints,
+        *,
+        seed: int = 0,
+        parser: str = DEFAULT_PARSER,
+        listener: Listener = silent,
+    ) -> None:
+        checkpoints.belong_to(material, vectors.fingerprint(), seed)
+        self.material, self.vectors, self.lexicon = material, vectors, lexicon
+        self.checkpoints, self.seed, self.listener = checkpoints, seed, listener
+
+        def pool(name: str, examples: Sequence[Example]) -> Pool:
+            texts, stage = [example.text for example in examples], f"reading the {name} posts"
+            return Pool(
+                examples, gather(texts, lexicon, parser=parser, stage=stage, listener=listener)
+            )
+
+        self.labelled = pool("labelled", material.labelled)
+        self.corpus = pool("written", material.corpus)
+        self.held_out = pool("held-out", material.held_out)
+        background = pool("background", [Example(t, Verdict.NOISE) for t in material.background])
+        unseen, self.background = background.split(0, BACKGROUND_SHARES)
+        self.unseen_mined, self.mined = pool("mined", material.mined).split(0, BACKGROUND_SHARES)
+        self.unseen = (unseen + self.unseen_mined).having(Verdict.LEAD, Verdict.NOISE)
+        self.first_lessons = self._first_lessons()
+
+    def build(self, name: str, readers: int = 1) -> Model:
+        """`readers` is the number of attention networks, each from a seed of its own."""
+        schooled = self._schooled(readers)
+        trials = [self._trial(fold, schooled) for fold in range(FOLDS)]
+        settled = settle(trials, self.lexicon, ordinary_count=BACKGROUND_SHARES)
+        everything = self.labelled + self.unseen_mined.having(Verdict.LEAD, Verdict.RELAY)
+        networks = [self._finished(*member, everything, "final") for member in schooled.items()]
+        provenance = {
+            "preset": "hinomi",
+            "seed": self.seed,
+            "posts": self.material.counts(),
+            "cross_validation": settled.figures,
+        }
+        card = ModelCard(
+            name,
+            bias=settled.calibration.bias,
+            threshold=settled.threshold,
+            gate_cutoff=settled.gate_cutoff,
+            lead_share=settled.lead_share,
+            provenance=provenance,
+        )
+        return Model.of(card, networks, settled.calibration.weights.tolist())
+
+    def _trial(self, fold: int, schooled: dict[str, Network]) -> Trial:
+        tested, taught = self.labelled.split(fold, FOLDS)
+        purpose = f"fold {fold + 1} of {FOLDS}"
+        networks = [self._finished(*member, taught, purpose) for member in schooled.items()]
+        return Trial(
+            labelled=Judged.by(networks, tested.having(Verdict.LEAD, Verdict.NOISE)),
+            ordinary=Judged.by(networks, self.unseen.split(fold, FOLDS)[0]),
+            written=Judged.by(networks, self.held_out.split(fold, FOLDS)[0]),
+        )
+
+    def _schooled(self, readers: int) -> dict[str, Network]:
+        torch.manual_seed(self.seed)
+        flags = PHRASE_FLAGS + HYPOTHESIS_FLAG
+        networks: dict[str, Network] = {
+            "gate": Gate(GateConfig(dropout=0.3)),
+            "unreality network": UnrealityNetwork(
+                UnrealityConfig(flags, outputs=ALL_OUTPUTS, dropout=0.3), self.vectors
+            ),
+        }
+        pretrained = self._pretrained()
+        config = replace(pretrained.config, outputs=ALL_OUTPUTS, dropout=0.25, word_vectors=True)
+        for number in range(1, readers + 1):
+            torch.manual_seed(self.seed + number)
+            networks[f"attention network {number}"] = reader = AttentionNetwork(
+                config, self.vectors
+            )
+            adopt_reading(reader, pretrained)
+        if self.corpus:
+            for number, (name, network) in enumerate(networks.items()):
+                schedule = COURSES[type(network)].first
+                self._teach(f"{name}: corpus", network, self.first_lessons, schedule, number)
+        return networks
+
+    def _pretrained(self) -> AttentionNetwork:
+        posts = [
+            *self.background.posts,
+            *self.mined.posts,
+            *self.corpus.posts,
+            *self.labelled.posts,
+        ]
+        torch.manual_seed(self.seed)
+        characters = character_table((post.text for post in posts), 3 if self.background else 1)
+        network = AttentionNetwork(AttentionConfig(characters, embedding=96))
+        return self.checkpoints.trained(
+            "pre-training",
+            network,
+            lambda: pretrain(network, posts, PRETRAINING, seed=self.seed, listener=self.listener),
+        )
+
+    def _first_lessons(self) -> Lessons:
+        size = max(len(self.corpus), 10 * len(self.labelled))
+        lessons = self.corpus.each(0.6)
+        for number in range(VARIATIONS):
+            posts = varied(self.corpus.posts, self.background.posts, self.seed + number)
+            lessons += Lessons.of(posts, self.corpus.examples, 0.6 / VARIATIONS)
+        return (
+            lessons
+            + self.mined.having(Verdict.LEAD, Verdict.RELAY).each(3)
+            + self.mined.having(Verdict.NOISE).each(0.6)
+            + self.background.up_to(0.35 * size)
+        )
+
+    def _finished(self, name: str, schooled: Network, labelled: Pool, purpose: str) -> Network:
+        network = copy.deepcopy(schooled, {id(self.vectors): self.vectors})
+        course = COURSES[type(network)]
+        revision = self.first_lessons.thinned_to(course.revision * len(labelled))
+        schedule = course.finish if self.corpus else course.first
+        return self._teach(f"{name}: {purpose}", network, labelled.each(1) + revision, schedule)
+
+    def _teach(
+        self, stage: str, network: Network, lessons: Lessons, schedule: Schedule, number: int = 0
+    ) -> Network:
+        steps = math.ceil(sum(lessons.rates) / schedule.batch)
+        schedule = replace(schedule, epochs=max(schedule.epochs, math.ceil(FEWEST_STEPS / steps)))
+        seed = self.seed + number
+        return self.checkpoints.trained(
+            stage,
+            network,
+            lambda: teach(
+                network, lessons, schedule, seed=seed, stage=stage, listener=self.listener
+            ),
+        )

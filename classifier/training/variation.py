@@ -1,0 +1,35 @@
+"""Labelled posts dressed in real ones, so that neither style nor length gives the answer away."""
+
+import random
+import re
+from collections.abc import Sequence
+
+from classifier.models.evidence import WINDOW, Evidence
+
+# What follows the last word: punctuation, laughter, kaomoji and emoji. A question mark has meaning.
+_ENDING = re.compile(r"[^ぁ-ゖァ-ヺー一-鿿々0-9a-vx-z?]{0,20}$")
+_LONGEST_ASIDE = 60
+
+
+def varied(posts: Sequence[Evidence], background: Sequence[Evidence], seed: int) -> list[Evidence]:
+    """Each post with an ordinary post's ending, or with an ordinary post before or after it."""
+    rng = random.Random(seed)
+    asides = [post.text for post in background if 0 < len(post.text) <= _LONGEST_ASIDE]
+    if not asides:
+        return list(posts)
+    return [Evidence(_vary(post.text, rng.choice(asides), rng), post.flags) for post in posts]
+
+
+def _vary(text: str, aside: str, rng: random.Random) -> str:
+    if rng.random() < 0.4:
+        return (text[: _end_of_words(text)] + aside[_end_of_words(aside) :]).strip() or text
+    if len(text) + len(aside) >= WINDOW:
+        return text
+    first, second = rng.sample([text, aside], 2)
+    joint = rng.choice(("。", " ") if _end_of_words(first) == len(first) else ("", " "))
+    return (first + joint + second).strip()
+
+
+def _end_of_words(text: str) -> int:
+    ending = _ENDING.search(text)
+    return ending.start() if ending else len(text)
