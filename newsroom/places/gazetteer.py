@@ -2,7 +2,6 @@
 
 from datetime import datetime
 from functools import lru_cache
-from pathlib import Path
 
 from django.db import connection
 
@@ -17,10 +16,7 @@ def current_gazetteer() -> Gazetteer:
 
 
 def gazetteer_for_files() -> Gazetteer:
-    """For commands that must not create a database only to find it empty."""
-    in_a_file = connection.vendor == "sqlite" and not connection.is_in_memory_db()  # type: ignore[attr-defined]
-    if in_a_file and not Path(connection.settings_dict["NAME"]).exists():
-        return packaged_gazetteer()
+    """For commands that run without setting up the database."""
     if PlaceFile._meta.db_table not in connection.introspection.table_names():
         return packaged_gazetteer()
     return current_gazetteer()

@@ -17,13 +17,17 @@ _INCIDENT = (
     "クマ|熊|脱走|逃げ|有害|ガス漏れ|警報|速報"
 )
 _HOME = (
-    "(?<![いのるた])うち|ウチ|我が家|わが家|自宅|(?<![一-鿿の])家|部屋|職場|会社|事務所|台所|玄関"
+    "(?<![いのるた])うち|ウチ|我が家|わが家|自宅|(?<![一-鿿の])家|"  # not 友達の家
+    "部屋|職場|会社|事務所|台所|玄関"
 )
 _TRANSPORT = "電車|列車|新幹線|地下鉄|バス|[一-鿿]線|ライン|エレベータ"
-_HALTED = "止ま|とま[っり]|停ま|動か[なずん]|動いて(?:い?な|ませ|いませ)|遅れ|遅延|来な|こない|見合わせ|運休"
+_HALTED = (
+    "止ま|とま[っり]|停ま|動か[なずん]|動いて(?:い?な|ませ|いませ)|見合わせ|運休|"  # stopped
+    "遅れ|遅延|来な|こない"  # late
+)
 
-# The first cue that is found decides, so that a source outweighs a bare event (ニュースで見た、停電してる)
-# and the writer's own plight outweighs a guess at its cause (車内で缶詰。人身事故らしい).
+# The first cue that is found decides, so that a source outweighs a bare event
+# (ニュースで見た、停電してる), and the writer's own plight outweighs a guess at its cause.
 _CUES = (
     (
         Stance.CAUGHT,
