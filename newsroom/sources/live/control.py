@@ -33,6 +33,8 @@ def pause(source: Source) -> None:
 
 def lift_cap(source: Source) -> None:
     _set_lift(source, timezone.now() + timedelta(hours=LIFT_HOURS))
+    capped = Source.objects.filter(id=source.id, state=State.CAPPED)
+    capped.update(state=State.CONNECTING, retry_at=None, heard_at=timezone.now())
 
 
 def restore_cap(source: Source) -> None:

@@ -22,8 +22,8 @@ class RulesForm(forms.Form):
         ),
     )
 
-    def __init__(self, source: Source, *args: Any, **options: Any) -> None:
-        super().__init__(*args, label_suffix="", **options)
+    def __init__(self, source: Source, data: Any = None, initial: Any = None) -> None:
+        super().__init__(data, initial=initial, label_suffix="")
         self.source = source
 
     def clean_rules(self) -> list[str]:

@@ -1,0 +1,1 @@
+"""X, Bluesky, Mastodon and Misskey on loopback, each with faults to order."""

@@ -1,0 +1,142 @@
+"""What every streaming service can do to us."""
+
+import logging
+import time
+
+import pytest
+from django.db import OperationalError
+
+from newsroom.posts.models import Post
+from newsroom.sources.live import bluesky, control, intake, wire
+from newsroom.sources.live.readers import try_source
+from newsroom.sources.live.silence import silent_sources
+from newsroom.sources.live.x import stream
+from newsroom.sources.models import Source
+
+FIRST, SECOND, THIRD = "1 隣の家が燃えてる", "2 電車が止まった", "3 道路が冠水してる"
+
+
+def test_it_keeps_japanese_posts_once(run, service, streaming, texts, state):
+    @run
+    def story():
+        yield streaming
+        service.post(1, FIRST)
+        service.post(1, FIRST)
+        service.post(2, "Smoke over the station")
+        service.post(3, THIRD)
+        yield lambda: THIRD in texts()
+
+    assert texts() == [FIRST, THIRD]
+    assert set(Post.objects.values_list("source", "live")) == {("watched", True)}
+    assert (state().per_minute, state().problem, silent_sources()) == (2, "", [])
+
+
+@pytest.mark.parametrize("fault", ["drop", "half", "stall"])
+def test_nothing_is_lost_to_a_broken_line(
+    run, service, streaming, texts, state, monkeypatch, fault
+):
+    if fault == "stall":
+        monkeypatch.setattr(wire, "PING_SECONDS", 0.3)
+        monkeypatch.setattr(stream, "STALL_SECONDS", 0.6)
+        monkeypatch.setattr(bluesky, "STALL_SECONDS", 0.6)
+
+    @run
+    def story():
+        yield streaming
+        service.post(1, FIRST)
+        yield lambda: texts() and state().cursor
+        service.interrupt(fault)
+        service.post(2, SECOND)
+        yield lambda: SECOND in texts() and len(service.asked(service.stream_path)) > 1
+
+    assert texts() == [FIRST, SECOND]
+    assert state().problem == ("stalled" if fault == "stall" else "dropped")
+
+
+def test_a_garbled_message_costs_only_itself(run, service, streaming, texts, state):
+    @run
+    def story():
+        yield streaming
+        service.interrupt("garble")
+        service.post(1, f"{FIRST}\u2028{SECOND}")
+        yield texts
+
+    assert texts() == [f"{FIRST}\u2028{SECOND}"]
+    assert (state().problem, len(service.asked(service.stream_path))) == ("unreadable", 1)
+
+
+def test_it_waits_as_long_as_a_429_says(run, service, streaming, waits, state):
+    header = {"x-stream": "x-rate-limit-reset"}.get(service.kind, "Retry-After")
+    value = 700 if header == "Retry-After" else int(time.time()) + 700
+    service.refuse(service.stream_path, 429, {header: str(value)})
+
+    @run
+    def story():
+        yield streaming
+
+    assert 600 < max(waits) <= 701
+    assert state().problem == "rate_limited"
+
+
+def test_it_catches_up_after_a_restart(run, service, streaming, texts, state):
+    @run
+    def before():
+        yield streaming
+        service.post(1, FIRST)
+        yield lambda: texts() and state().cursor
+
+    missed = [f"{number:03} 停電してる" for number in range(2, 130)]  # more than a page
+    for number, text in enumerate(missed, 2):
+        service.post(number, text)
+
+    @run
+    def after():
+        yield lambda: len(texts()) > len(missed)
+
+    assert texts() == sorted([FIRST, *missed])
+
+
+def test_a_paused_source_is_let_go_and_not_called(run, service, source, streaming):
+    @run
+    def story():
+        yield streaming
+        control.pause(source)
+        yield lambda: not service.streams
+
+    assert len(service.asked(service.stream_path)) == 1
+    assert silent_sources() == []
+
+
+@pytest.mark.parametrize("service", ["mastodon", "misskey", "x"], indirect=True)
+def test_a_refused_token_is_reported_but_never_shown(run, source, state, caplog):
+    caplog.set_level(logging.DEBUG)
+    Source.objects.update(token="wr0ng/s3cret")
+
+    @run
+    def story():
+        yield lambda: state().state == "stopped"
+
+    assert (state().problem, silent_sources()) == ("refused", [source])
+    tried = try_source(state())
+    assert "[token]" in state().problem_detail
+    assert "s3cret" not in caplog.text + state().problem_detail + tried.explanation + repr(tried)
+
+
+@pytest.mark.parametrize("service", ["mastodon"], indirect=True)
+def test_posts_wait_while_the_database_is_away(run, service, streaming, texts, monkeypatch):
+    apply_events, failures = intake.apply_events, [OperationalError("database is locked")] * 3
+
+    def flaky(events, **options):
+        if events and failures:
+            raise failures.pop()
+        return apply_events(events, **options)
+
+    monkeypatch.setattr(intake, "apply_events", flaky)
+
+    @run
+    def story():
+        yield streaming
+        service.post(1, FIRST)
+        yield texts
+
+    assert (texts(), failures) == ([FIRST], [])
