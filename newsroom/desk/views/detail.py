@@ -18,7 +18,7 @@ def detail(request: DeskRequest, post_id: int) -> HttpResponse:
     copies = earliest_copies(post)
     by_author = [other for other in by_same_author(post) if other not in copies]
     card, *others = cards_for([post, *copies, *by_author], request.user)
-    verdicts = Annotation.objects.filter(post=post, undoes__isnull=True)
+    verdicts = Annotation.objects.filter(post=post).exclude(verdict="")
     context = {
         "post": post,
         "card": card,

@@ -16,7 +16,8 @@ def _refuse() -> NoReturn:
 class AnnotationQuerySet(models.QuerySet["Annotation"]):
     def in_force(self) -> Self:
         """Verdicts that have not been undone."""
-        return self.filter(undoes__isnull=True, undone_by__isnull=True)
+        # SQLite takes `undoes IS NULL` for a unique look-up, and would read every verdict by it.
+        return self.exclude(verdict="").filter(undone_by__isnull=True)
 
     def standing(self) -> Self:
         """Each editor's latest verdict on each post."""
