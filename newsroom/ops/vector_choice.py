@@ -14,10 +14,9 @@ CHIVE, TRAINED = "chive", "train"
 def add_vectors_argument(parser: ArgumentParser, default: str) -> None:
     parser.add_argument(
         "--vectors",
-        default=default,
         metavar="SOURCE",
         help=f'word vectors: "{CHIVE}", "{TRAINED}" (on the posts given) or a word2vec file'
-        " (default: %(default)s)",
+        f" (default: {default})",
     )
 
 

@@ -10,7 +10,7 @@ from classifier.signals.parsers import ParserUnavailableError
 from newsroom.config.commands import HinomiCommand
 from newsroom.config.progress import Progress
 from newsroom.ops.labelled_files import read_examples, read_texts, shown_on
-from newsroom.ops.vector_choice import CHIVE, add_vectors_argument, chosen_vectors
+from newsroom.ops.vector_choice import TRAINED, add_vectors_argument, chosen_vectors
 
 PAPERS = ("miyazaki", "takei")
 
@@ -29,7 +29,7 @@ class Command(HinomiCommand):
         add("--stream", type=Path, metavar="FILE", help="test negatives for Miyazaki's table 2")
         add("--seeds", type=int, default=3, metavar="N", help="default: %(default)s")
         add("--paper", choices=PAPERS, help="only this paper's tables")
-        add_vectors_argument(parser, CHIVE)
+        add_vectors_argument(parser, TRAINED)
 
     def handle(self, *, paper: str | None, seeds: int, negatives: int, **options: Any) -> None:
         from classifier.training.ablation.experiments import Experiment
@@ -57,7 +57,9 @@ class Command(HinomiCommand):
             tables = []
             if paper != "miyazaki":  # first: it is quick, and a bad --vectors should fail early
                 texts = [*experiment.background, *(example.text for example in experiment.train)]
-                tables = experiment.takei_tables(chosen_vectors(options["vectors"], texts, seed=0))
+                tables = experiment.takei_tables(
+                    chosen_vectors(options["vectors"] or TRAINED, texts, seed=0)
+                )
             if paper != "takei":
                 tables = experiment.miyazaki_tables() + tables
         self.stdout.write("\n".join(table.markdown() for table in tables))

@@ -13,7 +13,7 @@ from classifier.starter import examples as starter
 from newsroom.config.commands import HinomiCommand
 from newsroom.config.progress import Progress
 from newsroom.ops.labelled_files import read_examples, read_texts, shown_on
-from newsroom.ops.vector_choice import CHIVE, add_vectors_argument, chosen_vectors
+from newsroom.ops.vector_choice import CHIVE, TRAINED, add_vectors_argument, chosen_vectors
 
 
 class Command(HinomiCommand):
@@ -33,7 +33,7 @@ class Command(HinomiCommand):
             metavar="NAME",
             help="%(choices)s",
         )
-        add_vectors_argument(parser, CHIVE)
+        add_vectors_argument(parser, f"{CHIVE}, or {TRAINED} for the second paper's presets")
         add("--seed", type=int, default=0, metavar="N")
         add("--checkpoints", type=Path, metavar="DIR", help="keep finished stages here, to resume")
 
@@ -54,10 +54,13 @@ class Command(HinomiCommand):
             if not background:
                 progress.note("Without --background, expect many false alarms on a real stream.")
             texts = [*background, *(example.text for example in material.examples)]
+            source = options["vectors"] or (
+                TRAINED if options["preset"] in presets.TAKEI else CHIVE
+            )
             model = Build(
                 name=out.resolve().name,
                 material=material,
-                vectors=lambda: chosen_vectors(options["vectors"], texts, seed),
+                vectors=lambda: chosen_vectors(source, texts, seed),
                 lexicon=starter_lexicon(),
                 checkpoints=Checkpoints(options["checkpoints"] or Path(scratch)),
                 preset=options["preset"],
