@@ -44,6 +44,7 @@ INSTALLED_APPS = [
     "newsroom.places",
     "newsroom.rules",
     "newsroom.versions",
+    "newsroom.incidents",
     "newsroom.scoring",
     "newsroom.training",
     "newsroom.sources",

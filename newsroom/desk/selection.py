@@ -96,7 +96,7 @@ class Selection:
             posts = posts.filter(pk__in=period.filter(lead=True).values("pk"))
         elif self.hours and not period[FEW_POSTS:].exists():
             posts = posts.filter(pk__in=period.values("pk"))
-        return posts.filter(score__isnull=False).order_by("-score", "-id")
+        return posts.ranked()  # type: ignore[attr-defined]
 
     @property
     def _leads_only(self) -> bool:

@@ -8,7 +8,7 @@ from newsroom.desk.folding import count_copies
 from newsroom.posts.models import Annotation, Post
 
 # Whatever alters a card alters one of these too.
-FIELDS = ("scored_at", "edited_at", "deleted_at", "failure", "repost_count")
+FIELDS = ("scored_at", "edited_at", "deleted_at", "failure", "repost_count", "verification")
 
 
 def stamp(post: object, copies: int, verdict_ids: Iterable[int]) -> str:

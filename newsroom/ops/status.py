@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from newsroom.incidents.models import Incident
 from newsroom.posts.models import Annotation, Post
 from newsroom.scoring.models import live_workers
 from newsroom.versions.active import active_model
@@ -24,7 +25,7 @@ def current_status() -> Status:
         unscored=Post.objects.unscored().count(),
         set_aside=Post.objects.set_aside().count(),
         annotations=Annotation.objects.count(),
-        incidents=0,  # nothing groups posts into incidents yet
+        incidents=Incident.objects.listed().count(),
         model=active_model().name,
         workers=live_workers(),
     )

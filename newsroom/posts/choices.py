@@ -35,6 +35,11 @@ PHRASE_KINDS = {
     PhraseKind.VIRTUAL.value: _("Anime, film or game"),
     PhraseKind.IDIOM.value: _("Idiom"),
 }
+VERIFICATIONS = {
+    "": pgettext_lazy("verification", "Unchecked"),
+    "verified": pgettext_lazy("verification", "Verified"),
+    "false": pgettext_lazy("verification", "False"),
+}
 STANCES = {
     Stance.CAUGHT.value: _("Caught in it"),
     Stance.SEES.value: _("Sees it"),

@@ -7,7 +7,9 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from classifier.signals.places.areas import area_of
 from newsroom.config.database import insert_new, update_rows
+from newsroom.incidents.waiting import group_judged
 from newsroom.posts.models import Post
 from newsroom.posts.waiting import OUT_OF_QUEUE, Claim, claim_batch
 from newsroom.rules.models import Query, QueryMatch
@@ -65,6 +67,7 @@ def save_findings(
     update_rows(
         Post, [{"id": id, "failure": failures[id]} | OUT_OF_QUEUE for id in held & set(failures)]
     )
+    group_judged(list(findings))
     QueryMatch.objects.filter(post_id__in=list(findings)).delete()
     queries = set(Query.objects.values_list("id", flat=True))  # one may have been deleted since
     insert_new(
@@ -90,6 +93,7 @@ def columns_of(finding: Finding) -> dict[str, Any]:
         "disagreement": judgement.disagreement,
         "query_spans": sorted({span for spans in finding.matches.values() for span in spans}),
         "places": [place.to_json() for place in finding.circumstances.places],
+        "area": area_of(name for at in finding.circumstances.places for name in at.prefectures),
         "stance": speaker.stance or "",
         "life_at_risk": speaker.life_at_risk,
         "denies": speaker.denies,

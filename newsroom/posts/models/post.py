@@ -5,7 +5,10 @@ from django.db.models import Q
 
 from classifier.signals.places.place import Place
 from newsroom.posts import incoming
-from newsroom.posts.choices import CATEGORIES, STANCES, VERDICTS
+from newsroom.posts.choices import CATEGORIES, STANCES, VERDICTS, VERIFICATIONS
+
+# A life at risk goes above every felt quake and late train, however sure the model is of those.
+RANKING = ("-lead", "-life_at_risk", "-score", "-id")
 
 
 class Lane(models.IntegerChoices):
@@ -28,7 +31,7 @@ class PostQuerySet(models.QuerySet["Post"]):
         return self.unscored().filter(lane__isnull=True).exclude(failure="")
 
     def ranked(self) -> Self:
-        return self.present().filter(score__isnull=False).order_by("-score", "-id")
+        return self.present().filter(score__isnull=False).order_by(*RANKING)
 
 
 class Post(models.Model):
@@ -79,9 +82,13 @@ class Post(models.Model):
 
     # Where it happened and who is speaking. Left empty on a plainly ordinary post.
     places = models.JSONField(default=list, blank=True)  # `Place.to_json` each, best first
+    area = models.BigIntegerField(default=0)  # the prefectures of its places, a bit each
     stance = models.CharField(max_length=16, choices=STANCES, blank=True)
     life_at_risk = models.BooleanField(default=False)
     denies = models.BooleanField(default=False)
+
+    # As editors found it, or the post that it copies: see `incidents.verifying`.
+    verification = models.CharField(max_length=16, choices=VERIFICATIONS, blank=True)
 
     objects = PostQuerySet.as_manager()
 
@@ -91,7 +98,7 @@ class Post(models.Model):
         ]
         indexes = [
             # With the columns that lists filter on, so that skipping a post reads no row.
-            models.Index(fields=["-score", "-id", "received_at", "source"], name="post_ranked"),
+            models.Index(fields=[*RANKING, "received_at", "source", "area"], name="post_ranked"),
             models.Index(fields=["received_at"], condition=Q(lead=True), name="post_leads"),
             models.Index(
                 fields=["received_at"],

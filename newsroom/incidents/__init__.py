@@ -1,0 +1,1 @@
+"""Leads grouped into incidents, and what editors decide about them."""

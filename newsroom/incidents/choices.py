@@ -1,0 +1,36 @@
+"""What the desk calls the grouping's labels."""
+
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
+
+from newsroom.incidents.matching.tally import Standing
+
+SUBJECTS = {
+    "fire": _("Fire"),
+    "crash": _("Road accident"),
+    "rail": _("Rail disruption"),
+    "crime": _("Crime"),
+    "flood": _("Flooding"),
+    "landslide": _("Landslide"),
+    "storm": _("Storm damage"),
+    "snow": _("Snow"),
+    "quake": _("Earthquake"),
+    "eruption": _("Eruption"),
+    "blackout": _("Power cut"),
+    "water": _("Water failure"),
+    "gas": _("Gas failure"),
+    "network": _("Network failure"),
+    "animal": _("Dangerous animal"),
+    "collapse": _("Collapse"),
+    "rescue": _("Rescue"),
+}
+STANDINGS = {
+    Standing.WITNESS.value: _("Witness"),
+    Standing.REPEAT.value: _("Same author again"),
+    Standing.COPY.value: pgettext_lazy("a copied post", "Copy"),
+    Standing.NEWS.value: _("News relay"),
+    Standing.OFFICIAL.value: _("Official relay"),
+    Standing.DENIAL.value: _("Denies or doubts it"),
+    Standing.FALSE.value: pgettext_lazy("verification", "False"),
+    Standing.WITHDRAWN.value: _("Withdrawn"),
+}

@@ -1,0 +1,67 @@
+from django.db import models
+
+from newsroom.incidents.choices import STANDINGS
+from newsroom.incidents.models.incident import Incident
+from newsroom.posts.models import Post
+
+
+class Report(models.Model):
+    """A post's part in an incident, with all that the tally needs to know of it."""
+
+    post = models.OneToOneField(Post, models.CASCADE, related_name="report")
+    incident = models.ForeignKey(Incident, models.CASCADE, related_name="reports", db_index=False)
+    fixed = models.BooleanField(default=False)  # an editor put it here
+    claim = models.CharField(max_length=16, choices=STANDINGS)  # what it would be if it were alone
+    standing = models.CharField(max_length=16, choices=STANDINGS)  # and what it is among the rest
+    at = models.FloatField()  # when it was posted, in seconds since 1970
+    family = models.BigIntegerField(db_index=True)  # shared with its copies: the first one's post
+    voice = models.BigIntegerField(null=True, blank=True)  # a hash of its author
+    category = models.CharField(max_length=16)  # the editors', or else the model's
+    gist = models.BigIntegerField()  # a hash of what it was placed by
+    score = models.FloatField()  # 1 once editors call it a lead, and 0 if it is not for us
+    pictures = models.BooleanField()
+    life_at_risk = models.BooleanField()
+    live = models.BooleanField()  # it may raise an alert
+
+    class Meta:
+        indexes = [models.Index(fields=["incident", "at"], name="report_timeline")]
+
+    def __str__(self) -> str:
+        return f"Post {self.post_id} in incident {self.incident_id}"
+
+
+class Fingerprint(models.Model):
+    """One of the hashes by which the copies of a post find it."""
+
+    post = models.ForeignKey(Post, models.CASCADE, related_name="+")
+    value = models.BigIntegerField()
+    at = models.FloatField()
+
+    class Meta:
+        indexes = [models.Index(fields=["value", "at", "post"], name="fingerprint_found")]
+
+    def __str__(self) -> str:
+        return f"{self.value:x}"
+
+
+class Ungrouped(models.Model):
+    """A post that the grouping has yet to look at, or must look at again."""
+
+    post = models.ForeignKey(Post, models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Post {self.post_id}"
+
+
+class Turn(models.Model):
+    """One row. Whoever changes incidents locks it first, so workers and editors take turns."""
+
+    growth = models.BigIntegerField(default=0)  # the highest `Incident.growth` given out
+
+    def __str__(self) -> str:
+        return f"Growth {self.growth}"
+
+    @classmethod
+    def take(cls) -> "Turn":
+        """Held until the caller's transaction ends."""
+        return cls.objects.select_for_update().get_or_create(pk=1)[0]

@@ -1,0 +1,42 @@
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from newsroom.incidents.models.incident import MAX_NOTE_LENGTH
+from newsroom.posts.choices import VERIFICATIONS
+from newsroom.posts.models import Post
+
+
+class Permission(models.TextChoices):
+    NOT_ASKED = "", _("Not asked")
+    ASKED = "asked", _("Asked")
+    GRANTED = "granted", _("Granted, with credit")
+    REFUSED = "refused", _("Refused")
+
+
+class Verification(models.Model):
+    """What editors have established about a post. `Post.verification` is what follows from it."""
+
+    post = models.OneToOneField(Post, models.CASCADE, related_name="checked")
+    state = models.CharField(_("verification"), max_length=16, choices=VERIFICATIONS, blank=True)
+    note = models.TextField(_("how it was checked"), max_length=MAX_NOTE_LENGTH, blank=True)
+    permission = models.CharField(_("pictures"), max_length=16, choices=Permission, blank=True)
+    credit = models.CharField(_("credit"), max_length=200, blank=True)
+    editor = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    updated_at = models.DateTimeField(auto_now=True)
+
+    def __str__(self) -> str:
+        return f"Post {self.post_id}: {self.get_state_display()}"
+
+
+class Contact(models.Model):
+    """An editor has written to the author of a post."""
+
+    post = models.ForeignKey(Post, models.CASCADE, related_name="contacts")
+    voice = models.BigIntegerField(null=True, blank=True, db_index=True)  # outlives the post
+    editor = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Editor {self.editor_id} about post {self.post_id}"

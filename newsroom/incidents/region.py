@@ -1,0 +1,47 @@
+"""The prefectures that a regional desk covers, and the filter that follows from them."""
+
+from collections.abc import Iterable
+
+from django.db import models
+from django.db.models import F, Q
+from django.db.models.lookups import GreaterThan
+from django.utils.translation import gettext_lazy as _
+
+from classifier.signals.places.areas import area_of, prefectures_in
+from classifier.signals.places.prefectures import PREFECTURES
+from newsroom.incidents.models import Region
+
+
+class Where(models.TextChoices):
+    OURS = "ours", _("Our prefectures")
+    UNKNOWN = "unknown", _("Place unknown")
+    ANYWHERE = "anywhere", _("Anywhere")
+
+
+WHERE_CHOICES = [*Where.choices, *((name, name) for name in PREFECTURES)]
+
+
+def desk_prefectures() -> list[str]:
+    """Empty for a national desk."""
+    return prefectures_in(Region.objects.values_list("area", flat=True).first() or 0)
+
+
+def set_desk_prefectures(prefectures: Iterable[str]) -> None:
+    Region.objects.update_or_create(pk=1, defaults={"area": area_of(prefectures)})
+
+
+def within(prefectures: Iterable[str]) -> Q:
+    """For posts and for incidents."""
+    return Q(GreaterThan(F("area").bitand(area_of(prefectures)), 0))
+
+
+def located(where: str) -> Q:
+    """For posts and for incidents. `where` is a `Where` or a prefecture."""
+    if where == Where.UNKNOWN:
+        return Q(area=0)
+    if where in PREFECTURES:
+        return within([where])
+    if where == Where.OURS and (ours := desk_prefectures()):
+        # A life at risk that could be here must not wait in a side lane.
+        return within(ours) | Q(area=0, life_at_risk=True)
+    return Q()
