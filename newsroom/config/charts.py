@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-MAX_LABELS = 6  # along the bottom; as many as a phone has room for
+MAX_LABELS = 5  # along the bottom; as many as a phone has room for
 MAX_MARKERS = 40  # on one line
 MARKERS = (  # circle, square, triangle, diamond
     "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0",

@@ -9,6 +9,7 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import IntegrityError, transaction
+from django.db.models import ManyToOneRel
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -172,17 +173,13 @@ def _delete(subject: str, rules: Sequence[Any]) -> list[Edit]:
 def _refuse_if_in_use(query: Query) -> None:
     """A revert could not bring back the alert rules or columns that would go with the query."""
     for relation in query._meta.get_fields(include_hidden=True):
-        user: Any = relation.related_model
-        if not relation.one_to_many or user is QueryMatch:
+        if not isinstance(relation, ManyToOneRel) or relation.related_model is QueryMatch:
             continue
-        if user._base_manager.filter(**{relation.remote_field.name: query}).exists():  # type: ignore[union-attr]
-            raise ValidationError(
-                _("“%(name)s” is in use (%(users)s). Switch it off instead.")
-                % {
-                    "name": query,
-                    "users": (user._meta.auto_created or user)._meta.verbose_name_plural,
-                }
-            )
+        holder: Any = relation.related_model
+        if holder._base_manager.filter(**{relation.field.name: query}).exists():
+            users = (holder._meta.auto_created or holder)._meta.verbose_name_plural
+            message = _("“%(name)s” is used by %(users)s. Switch it off instead.")
+            raise ValidationError(message % {"name": query, "users": users})
 
 
 def _restore(subject: str, states: Sequence[State]) -> list[Edit]:

@@ -6,13 +6,16 @@ from functools import cached_property
 
 from django.utils.translation import gettext_lazy as _
 
+from classifier.judgement import PhraseKind
 from classifier.labels import Verdict
 from classifier.signals.lexicon import Lexicon
 from classifier.signals.titles import Evidence
 from classifier.text.normalise import searchable
 from newsroom.rules.models import INCIDENT_WORD, Phrase
 from newsroom.rules.rulebook import lexicon_of
-from newsroom.rules.samples import Example, settled_verdicts
+from newsroom.rules.samples import Example, Sample, settled_verdicts
+
+Hits = dict[tuple[str, str], list[Example]]  # by a phrase's list and folded text
 
 CONDITIONS = {
     Evidence.NONE: _("Always"),
@@ -27,14 +30,12 @@ class PhraseTrial:
 
     def __init__(self, phrases: Sequence[Phrase]) -> None:
         self._phrases = [phrase for phrase in phrases if phrase.kind != INCIDENT_WORD]
-        incident_words = Phrase.objects.filter(kind=INCIDENT_WORD).values_list("kind", "text")
-        self.lexicon: Lexicon = lexicon_of(
-            [*incident_words, *((phrase.kind, phrase.text) for phrase in self._phrases)]
-        )
+        self._incident_words = list(Phrase.objects.filter(kind=INCIDENT_WORD))
+        self.lexicon = self._lexicon_with(self._phrases)
 
     def condition(self, phrase: Phrase) -> str:
         """When the phrase counts, in words."""
-        if phrase.kind in (INCIDENT_WORD, "idiom"):
+        if phrase.kind in (INCIDENT_WORD, PhraseKind.IDIOM):
             return str(CONDITIONS[Evidence.NONE])
         return str(CONDITIONS[self.lexicon.evidence_needed(phrase.text)])
 
@@ -43,12 +44,29 @@ class PhraseTrial:
         return self._leads_hit.get((phrase.kind, phrase.folded), [])
 
     @cached_property
-    def _leads_hit(self) -> dict[tuple[str, str], list[Example]]:
-        hits = defaultdict(list)
-        for lead in settled_verdicts([Verdict.LEAD]) if self._phrases else ():
-            spans = defaultdict(list)
-            for span in self.lexicon.find_phrases(lead.text):
-                spans[span.kind.value, searchable(span.text).text].append((span.start, span.end))
-            for key, found in spans.items():
-                hits[key].append(Example(lead, tuple(found)))
+    def _leads_hit(self) -> Hits:
+        leads = settled_verdicts([Verdict.LEAD]) if self._phrases else []
+        hits: Hits = {}
+        lexicon = self.lexicon
+        # A longer phrase hides those inside it, which would hit the lead if it were left out.
+        while (found := _hits(lexicon, leads)).keys() - hits.keys():
+            hits = found | hits
+            lexicon = self._lexicon_with(
+                [phrase for phrase in self._phrases if (phrase.kind, phrase.folded) not in hits]
+            )
+            leads = list({hit.sample for examples in found.values() for hit in examples})
         return hits
+
+    def _lexicon_with(self, phrases: Sequence[Phrase]) -> Lexicon:
+        return lexicon_of((each.kind, each.text) for each in (*self._incident_words, *phrases))
+
+
+def _hits(lexicon: Lexicon, posts: Sequence[Sample]) -> Hits:
+    hits = defaultdict(list)
+    for post in posts:
+        spans = defaultdict(list)
+        for span in lexicon.find_phrases(post.text):
+            spans[span.kind.value, searchable(span.text).text].append((span.start, span.end))
+        for key, found in spans.items():
+            hits[key].append(Example(post, tuple(found)))
+    return hits

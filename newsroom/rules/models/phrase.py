@@ -51,6 +51,8 @@ class Phrase(Rule):
         self.folded = searchable(self.text).text
         if not self.text:
             return  # the field has said so
+        if "\0" in self.text or len(self.text.splitlines()) > 1:
+            raise ValidationError(_("A phrase is one line of text."))
         if not self.folded:
             raise ValidationError(_("Links and @names are not read, so this would never match."))
         if len(self.folded) == 1 and self.kind != INCIDENT_WORD:

@@ -98,6 +98,7 @@ def test_a_stale_edit_is_refused_and_an_empty_one_is_not_recorded(team_lead):
         (Phrase(kind="idiom", text="火の車"), "already"),
         (Phrase(kind="tv", text="https://example.com/"), "never match"),
         (Phrase(kind="tv", text="江"), "two characters"),
+        (Phrase(kind="tv", text="櫓の\n番人"), "one line"),
         (Phrase(kind="news", text="櫓の番人"), "not a valid choice"),
         (Phrase(kind="tv", text="櫓の番人", expires_at=timezone.now()), "has passed"),
         (Mute(author="@"), "handle"),

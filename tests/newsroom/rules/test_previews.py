@@ -43,6 +43,13 @@ def test_a_phrase_hits_a_lead_only_where_a_worker_would_mark_it(reviewed):
     assert "named as a work" in trial.condition(title)
 
 
+def test_a_phrase_inside_a_longer_one_is_warned_of_too(reviewed):
+    reviewed("駅前が赤い海みたいに燃えてる")
+    phrases = [Phrase(kind="idiom", text=text, folded=text) for text in ("赤い海", "赤い海みたい")]
+    trial = PhraseTrial(phrases)
+    assert [len(trial.leads_hit(phrase)) for phrase in phrases] == [1, 1]
+
+
 def test_an_example_is_cut_around_marks_that_may_overlap():
     text = "あ" * 100 + "火事場" + "い" * 300
     pieces = Example(Sample(1, text), ((100, 102), (101, 103))).pieces
