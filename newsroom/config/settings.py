@@ -157,6 +157,7 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "scoring.judge_waiting", "schedule": 3, "options": {"expires": 3}},
+    "incidents": {"task": "incidents.group_waiting", "schedule": 2, "options": {"expires": 10}},
     "rules": {"task": "rules.apply_changes", "schedule": 2, "options": {"expires": 10}},
 }
 

@@ -4,30 +4,37 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('posts', '0001_initial'),
+        ("posts", "0001_initial"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='post',
-            name='denies',
+            model_name="post",
+            name="denies",
             field=models.BooleanField(default=False),
         ),
         migrations.AddField(
-            model_name='post',
-            name='life_at_risk',
+            model_name="post",
+            name="life_at_risk",
             field=models.BooleanField(default=False),
         ),
         migrations.AddField(
-            model_name='post',
-            name='places',
+            model_name="post",
+            name="places",
             field=models.JSONField(blank=True, default=list),
         ),
         migrations.AddField(
-            model_name='post',
-            name='stance',
-            field=models.CharField(blank=True, choices=[('caught', 'Caught in it'), ('sees', 'Sees it'), ('second_hand', 'Second-hand')], max_length=16),
+            model_name="post",
+            name="stance",
+            field=models.CharField(
+                blank=True,
+                choices=[
+                    ("caught", "Caught in it"),
+                    ("sees", "Sees it"),
+                    ("second_hand", "Second-hand"),
+                ],
+                max_length=16,
+            ),
         ),
     ]

@@ -1,0 +1,142 @@
+"""What editors do to incidents. Each function raises `ValidationError`, and logs what it did."""
+
+import math
+from collections.abc import Collection
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxLengthValidator
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from classifier.signals.places.areas import area_of
+from classifier.signals.places.place import Point
+from newsroom.accounts.models import User
+from newsroom.incidents.grouping import absorb
+from newsroom.incidents.matching.tally import Standing
+from newsroom.incidents.models import Event, Incident, Note, Report, Status, Turn
+from newsroom.incidents.models.incident import MAX_NOTE_LENGTH
+from newsroom.incidents.recounting import recount
+from newsroom.posts.storing import storable
+
+RETURNS_AFTER = 0.25  # how much a dismissed incident's witnesses must grow, and by one at least
+_PROGRESS = [Status.DISMISSED, Status.NEW, Status.CHECKING, Status.CONFIRMED, Status.REPORTED]
+
+
+@transaction.atomic
+def set_status(incident: Incident, editor: User, status: str) -> Incident:
+    incident = _held(incident)
+    if status == incident.status:
+        return incident
+    return _decide(
+        incident, editor, Event.STATUS, status, status=status, returns_at=_returns_at(incident)
+    )
+
+
+@transaction.atomic
+def assign(incident: Incident, editor: User, assignee: User | None) -> Incident:
+    name = assignee.username if assignee else "–"
+    return _decide(_held(incident), editor, Event.ASSIGNED, name, assignee=assignee)
+
+
+@transaction.atomic
+def rename(incident: Incident, editor: User, title: str) -> Incident:
+    """An empty title gives the automatic headline back."""
+    title = " ".join(title.split())
+    return _decide(_held(incident), editor, Event.RENAMED, title or "–", title=title)
+
+
+@transaction.atomic
+def add_note(incident: Incident, editor: User, text: str) -> Incident:
+    if not text.strip():
+        raise ValidationError(_("The note is empty."))
+    MaxLengthValidator(MAX_NOTE_LENGTH)(text)
+    return _decide(_held(incident), editor, Event.NOTE, storable(text.strip()))
+
+
+@transaction.atomic
+def set_pin(
+    incident: Incident, editor: User, place: str, prefecture: str, point: Point | None
+) -> Incident:
+    if not (area := area_of([prefecture])):
+        raise ValidationError(_("Choose a prefecture."))
+    if point and not (abs(point[0]) <= 90 and abs(point[1]) <= 180):
+        raise ValidationError(_("That is no latitude and longitude."))
+    lat, lon = point or (None, None)
+    pin = {"place": " ".join(place.split()) or prefecture, "area": area, "lat": lat, "lon": lon}
+    incident = _decide(_held(incident), editor, Event.PINNED, pin["place"], pinned=True, **pin)
+    return _recounted(incident)
+
+
+@transaction.atomic
+def clear_pin(incident: Incident, editor: User) -> Incident:
+    """Its posts say where it is again."""
+    return _recounted(_decide(_held(incident), editor, Event.PINNED, "–", pinned=False))
+
+
+@transaction.atomic
+def merge(incident: Incident, editor: User, other: Incident) -> Incident:
+    """`incident` takes the posts and the log of `other`, and its decisions where it has none."""
+    kept, gone = _held(incident), _held(other)
+    if kept == gone:
+        raise ValidationError(_("These are one incident already."))
+    taken: dict[str, Any] = {
+        "status": max(Status(kept.status), Status(gone.status), key=_PROGRESS.index),
+        "title": kept.title or gone.title,
+        "assignee": kept.assignee or gone.assignee,
+        "returns_at": kept.returns_at + gone.returns_at,
+    }
+    if gone.pinned and not kept.pinned:
+        taken |= {name: getattr(gone, name) for name in ("pinned", "place", "area", "lat", "lon")}
+    gone.reports.update(fixed=True)
+    gone.notes.update(incident=kept)
+    absorb(gone.pk, kept.pk)
+    recount([gone.pk])
+    return _recounted(_decide(kept, editor, Event.MERGED, f"#{gone.pk} {gone.headline}", **taken))
+
+
+@transaction.atomic
+def split(incident: Incident, editor: User, post_ids: Collection[int]) -> Incident:
+    """A new incident, made of these posts. An original takes its copies along."""
+    incident = _held(incident)
+    chosen = incident.reports.filter(post__in=post_ids)
+    if not post_ids or chosen.count() != len(set(post_ids)):
+        raise ValidationError(_("Choose some of this incident's posts."))
+    originals = chosen.exclude(standing=Standing.COPY).values("family")
+    moving = incident.reports.filter(Q(post__in=post_ids) | Q(family__in=originals))
+    if not incident.reports.exclude(id__in=moving).exclude(standing=Standing.WITHDRAWN).exists():
+        raise ValidationError(_("Leave at least one post in this incident."))
+    new = Incident.objects.create(category=incident.category)
+    Report.objects.filter(id__in=moving).update(incident=new, fixed=True)
+    _decide(incident, editor, Event.SPLIT, f"→ #{new.pk}")
+    _recounted(incident)
+    return _recounted(_decide(new, editor, Event.SPLIT, f"← #{incident.pk}"))
+
+
+def _held(incident: Incident) -> Incident:
+    """As it is now, which may be as part of another."""
+    Turn.take()
+    current = Incident.objects.get(pk=incident.pk)
+    return current.merged_into or current
+
+
+def _decide(incident: Incident, editor: User, event: Event, said: Any, **fields: Any) -> Incident:
+    fields |= {"handled": True, "active_at": timezone.now()}
+    for name, value in fields.items():
+        setattr(incident, name, value)
+    incident.clean_fields(exclude=["profile"])
+    incident.save(update_fields=list(fields))
+    Note.objects.create(incident=incident, editor=editor, event=event, text=said)
+    return incident
+
+
+def _recounted(incident: Incident) -> Incident:
+    recount([incident.pk])
+    incident.refresh_from_db()
+    return incident
+
+
+def _returns_at(incident: Incident) -> int:
+    return incident.witnesses + max(1, math.ceil(RETURNS_AFTER * incident.witnesses))

@@ -1,0 +1,76 @@
+"""Placing posts among the incidents of their time."""
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import islice
+
+from newsroom.incidents.matching.affinity import BRIDGES, JOINS, affinity, could_be_one
+from newsroom.incidents.matching.clues import Clues
+from newsroom.incidents.matching.profile import Profile
+
+PER_KEY = 12  # the latest incidents that are tried for each word, place or author of a post
+
+
+class Sorter:
+    def __init__(self, profiles: Iterable[Profile]) -> None:
+        """Pass the incidents in the order of their last posts."""
+        self.merged: dict[Profile, Profile] = {}
+        self._index: defaultdict[Hashable, dict[Profile, None]] = defaultdict(dict)
+        for profile in profiles:
+            self._file(profile, _keys(profile))
+
+    def place(self, clues: Clues, empty: Profile | None = None) -> Profile:
+        """The incident that the post has joined. If none fits it starts `empty`, or a new one."""
+        own = Profile.of(clues)
+        keys = list(_keys(own))
+        fits = self._fits(clues, keys)
+        home = fits[0][1] if fits else empty or Profile()
+        home.absorb(own)
+        for strength, other in fits[1:]:
+            if strength >= BRIDGES and could_be_one(home, other):
+                home = self._merge(home, other)
+        self._file(home, keys)
+        return home
+
+    def survivor(self, profile: Profile) -> Profile:
+        while profile in self.merged:
+            profile = self.merged[profile]
+        return profile
+
+    def _fits(self, clues: Clues, keys: list[Hashable]) -> list[tuple[float, Profile]]:
+        candidates = dict.fromkeys(
+            self.survivor(profile)
+            for key in keys
+            for profile in islice(reversed(self._index[key]), PER_KEY)
+        )
+        rarity = {word: 1 / math.sqrt(len(self._index[word]) or 1) for word in clues.words}
+        scored = [(affinity(clues, profile, rarity), profile) for profile in candidates]
+        return sorted((fit for fit in scored if fit[0] >= JOINS), key=lambda fit: -fit[0])
+
+    def _merge(self, one: Profile, other: Profile) -> Profile:
+        if one.handled and other.handled:
+            return one
+        gone, kept = sorted([other, one], key=lambda p: (p.handled, p.id is not None, p.posts))
+        kept.absorb(gone)
+        self.merged[gone] = kept
+        return kept
+
+    def _file(self, profile: Profile, keys: Iterable[Hashable]) -> None:
+        for key in keys:
+            self._index[key].pop(profile, None)
+            self._index[key][profile] = None
+
+
+def _keys(profile: Profile) -> Iterator[Hashable]:
+    yield from profile.words
+    yield from profile.voices
+    category = profile.category
+    yield ("subject", profile.subject or category, bool(profile.spots))
+    if profile.nature.widespread:
+        yield ("widespread", profile.subject)
+    for spot in profile.spots:
+        yield ("name", spot.stem)
+        yield ("area", spot.area, category)
+        if spot.municipality:
+            yield ("town", spot.municipality)

@@ -1,0 +1,94 @@
+"""What can happen, how far it is felt and how long it is talked about."""
+
+import re
+from dataclasses import dataclass
+
+from classifier.labels import Category
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """Finer than a category: a bear and a sinkhole are both `other`."""
+
+    category: Category
+    cue: str  # a pattern
+    reach_km: float
+    patience_hours: float  # the silence after which a post is about something new
+    # Many notice it at once, so the time alone says much about a post that names no place.
+    widespread: bool = False
+
+
+SUBJECTS = {
+    "fire": Subject(
+        Category.FIRE,
+        "火事|火災|燃え|[黒白]?煙|炎|火柱|出火|火[がの]|爆発|焦げ|消火|放水|ボヤ|[全半]焼",
+        5,
+        4,
+    ),
+    "crash": Subject(
+        Category.TRAFFIC,
+        "(?<!人身)事故|追突|衝突|横転|玉突き|通行止|はねられ|[轢ひ]かれ|突っ込|逆走|渋滞|転覆|墜落",
+        5,
+        4,
+    ),
+    "rail": Subject(
+        Category.RAIL,
+        "人身|見合わせ|運休|遅延|脱線|電車|列車|車内|架線|踏切|振替|運転再開|改札",
+        5,
+        4,
+    ),
+    "crime": Subject(
+        Category.CRIME,
+        "強盗|刃物|包丁|ナイフ|刺され|切りつけ|発砲|銃|立てこも|不審[者物]|通り魔|犯人|ひったくり|鑑識|事件",
+        3,
+        4,
+    ),
+    "flood": Subject(
+        Category.WEATHER,
+        "冠水|浸水|氾濫|増水|洪水|水没|床[上下]|決壊|越水|水位|濁流|浸か",
+        10,
+        6,
+        True,
+    ),
+    "landslide": Subject(
+        Category.WEATHER, "土砂|[崖山]崩れ|がけ崩れ|土石流|地[す滑]べ?り|斜面", 5, 6
+    ),
+    "storm": Subject(Category.WEATHER, "竜巻|突風|[強暴]風|雹|ヒョウ|落雷|倒木", 15, 3, True),
+    "snow": Subject(Category.WEATHER, "雪|ホワイトアウト", 30, 8, True),
+    "quake": Subject(Category.QUAKE, "地震|揺れ|ゆれ|ユレ|震度|余震|震源|津波", 350, 2, True),
+    "eruption": Subject(Category.QUAKE, "噴火|噴煙|火山灰|降灰|噴石|空振", 40, 6),
+    "blackout": Subject(
+        Category.OUTAGE, "停電|テイデン|電気が?[消落止来つ]|ブレーカー", 12, 4, True
+    ),
+    "water": Subject(Category.OUTAGE, "断水|水道|給水|水が?出(?:な|ね|ん|へん)|蛇口", 10, 8, True),
+    "gas": Subject(Category.OUTAGE, "ガス(?!ト)", 5, 6),
+    "network": Subject(
+        Category.OUTAGE, "通信障害|圏外|回線|電波|[繋つ]な?がら[なん]", 2000, 3, True
+    ),
+    "animal": Subject(Category.OTHER, "クマ|熊(?![本谷野取])|イノシシ|猪|サル|猿|猟友会", 5, 6),
+    "collapse": Subject(Category.OTHER, "陥没|倒壊|崩落|足場|クレーン", 3, 6),
+    "rescue": Subject(
+        Category.OTHER, "救助|救出|レスキュー|溺れ|遭難|生き埋め|下敷き|行方不明", 3, 6
+    ),
+}
+# What a post is taken to be about when none of its words says.
+USUAL = {
+    Category.FIRE: "fire",
+    Category.TRAFFIC: "crash",
+    Category.RAIL: "rail",
+    Category.CRIME: "crime",
+    Category.QUAKE: "quake",
+}
+UNSPECIFIED = Subject(Category.OTHER, "", 5, 4)
+LONGEST_PATIENCE_HOURS = max(subject.patience_hours for subject in SUBJECTS.values())
+
+_CUES = re.compile("|".join(f"(?P<{name}>{subject.cue})" for name, subject in SUBJECTS.items()))
+
+
+def subjects_in(text: str) -> list[str]:
+    """In the order in which a normalised text first names them."""
+    return list(dict.fromkeys(str(found.lastgroup) for found in _CUES.finditer(text)))
+
+
+def is_cue(word: str) -> bool:
+    return bool(_CUES.fullmatch(word))

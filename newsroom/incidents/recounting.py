@@ -1,0 +1,149 @@
+"""Bringing an incident's row into line with its reports. The caller holds the `Turn`."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+from django.utils import timezone
+
+from classifier.signals.places.place import PlaceKind
+from newsroom.config.database import update_rows
+from newsroom.incidents.matching.clues import Spot
+from newsroom.incidents.matching.profile import Profile
+from newsroom.incidents.matching.tally import Entry, Standing, Tally, tally
+from newsroom.incidents.models import Event, Incident, Note, Report, Status, Turn
+from newsroom.incidents.sightings import read_sightings
+
+REREAD = 100  # posts from each end of an incident, when its profile is made afresh
+_UNHEARD = {Standing.COPY, Standing.WITHDRAWN}
+
+
+def recount(
+    incident_ids: Collection[int],
+    profiles: Mapping[int, Profile] | None = None,
+    *,
+    turn: Turn | None = None,
+) -> None:
+    """Incidents that have no profile in `profiles` get one afresh.
+
+    With `turn`, their growth is made known to alerts. Without, it is an editor's doing.
+    """
+    entries = entries_of(incident_ids)
+    tallies = {id: tally(entries[id]) for id in incident_ids}
+    profiles = dict(profiles or {})
+    changed = []
+    for id, counted in tallies.items():
+        for entry, standing in zip(entries[id], counted.standings, strict=True):
+            if standing != entry.standing:
+                changed.append({"id": entry.id, "standing": standing})
+                if (standing in _UNHEARD) != (entry.standing in _UNHEARD):
+                    profiles.pop(id, None)
+    update_rows(Report, changed)
+
+    incidents = list(Incident.objects.filter(id__in=incident_ids).defer("profile").order_by("id"))
+    stale = [incident for incident in incidents if incident.pk not in profiles]
+    profiles |= profiles_afresh(stale, entries)
+    update_rows(
+        Incident,
+        [
+            {"id": incident.pk}
+            | _described(incident, profiles[incident.pk])
+            | _counted(tallies[incident.pk])
+            | _grown(incident, tallies[incident.pk], turn)
+            for incident in incidents
+        ],
+    )
+    if turn:
+        turn.save()
+
+
+def entries_of(incident_ids: Collection[int]) -> dict[int, list[Entry]]:
+    entries = defaultdict(list)
+    reports = Report.objects.filter(incident__in=incident_ids)
+    for incident, *columns in reports.values_list("incident", *Entry._fields):
+        entries[incident].append(Entry(*columns))
+    return {id: sorted(entries[id]) for id in incident_ids}
+
+
+def profiles_afresh(
+    incidents: Collection[Incident], entries: Mapping[int, list[Entry]]
+) -> dict[int, Profile]:
+    heard = {}
+    for incident in incidents:
+        own = entries[incident.pk]
+        pairs = zip(own, tally(own).standings, strict=True)
+        posts = [entry.post for entry, standing in pairs if standing not in _UNHEARD]
+        heard[incident] = posts[:REREAD] + posts[REREAD:][-REREAD:]
+    sightings = read_sightings([id for posts in heard.values() for id in posts])
+
+    profiles = {}
+    for incident, posts in heard.items():
+        profile = profiles[incident.pk] = Profile(incident.pk, incident.handled)
+        for id in posts:
+            profile.absorb(Profile.of(sightings[id].clues))
+        if incident.pinned and posts:
+            pin = (incident.place, PlaceKind.GEOTAG, incident.area, "", incident.lat, incident.lon)
+            profile.spots[Spot(*pin)] += len(posts)
+    return profiles
+
+
+def _described(incident: Incident, profile: Profile) -> dict[str, Any]:
+    kept = ("category", "subject", "first_at", "last_at", "place", "area", "lat", "lon")
+    columns = {name: getattr(incident, name) for name in kept} | {"profile": profile.to_json()}
+    if profile.posts:
+        columns |= {
+            "category": profile.category,
+            "subject": profile.subject,
+            "first_at": datetime.fromtimestamp(profile.first, UTC),
+            "last_at": datetime.fromtimestamp(profile.last, UTC),
+        }
+    if not incident.pinned:
+        place, area, pin = profile.whereabouts()
+        lat, lon = (pin.lat, pin.lon) if pin else (None, None)
+        columns |= {"place": place[:200], "area": area, "lat": lat, "lon": lon}
+    return columns
+
+
+def _counted(counted: Tally) -> dict[str, Any]:
+    counts = counted.counts
+    return {
+        "best_post": counted.best and counted.best.post,
+        "posts": counts.total() - sum(counts[each] for each in (*_UNHEARD, Standing.DENIAL)),
+        "witnesses": counts[Standing.WITNESS],
+        "recent_witnesses": counted.recent_witnesses,
+        "with_pictures": counted.with_pictures,
+        "copies": counts[Standing.COPY],
+        "news_relays": counts[Standing.NEWS],
+        "official_relays": counts[Standing.OFFICIAL],
+        "denials": counts[Standing.DENIAL],
+        "false_posts": counts[Standing.FALSE],
+        "life_at_risk": counted.life_at_risk,
+        "score": counted.score,
+        "rank": counted.rank,
+    }
+
+
+def _grown(incident: Incident, counted: Tally, turn: Turn | None) -> dict[str, Any]:
+    live = sum(entry.live for entry in counted.witnesses)
+    new_risk = counted.life_at_risk and not incident.life_at_risk
+    columns: dict[str, Any] = {
+        "live_witnesses": live,
+        "most_live_witnesses": max(live, incident.most_live_witnesses),
+        "growth": incident.growth,
+        "status": incident.status,
+        "active_at": incident.active_at,
+    }
+    if not turn:
+        return columns
+    live_risk = new_risk and any(entry.live and entry.life_at_risk for entry in counted.accounts)
+    if live > incident.most_live_witnesses or live_risk:
+        turn.growth += 1
+        columns["growth"] = turn.growth
+    if _counted(counted)["posts"] > incident.posts:
+        columns["active_at"] = timezone.now()
+    outgrown = len(counted.witnesses) >= incident.returns_at
+    if incident.status == Status.DISMISSED and (outgrown or new_risk):
+        columns["status"] = Status.NEW
+        Note.objects.create(incident=incident, event=Event.RETURNED)
+    return columns

@@ -1,0 +1,140 @@
+"""A post as the grouping sees it: the model's judgement, overruled by what editors have said."""
+
+import hashlib
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cached_property
+from typing import Any
+
+from django.utils import timezone
+
+from classifier.labels import Category, Verdict
+from classifier.signals.places.place import Place
+from newsroom.incidents.matching.clues import Clues, read_clues
+from newsroom.incidents.matching.copies import Wording, read_wording
+from newsroom.incidents.matching.tally import Standing
+from newsroom.posts.models import Annotation, Post
+from newsroom.rules.muting import without_muted
+
+# A live post that only becomes a lead later than this, as under a new model, alerts nobody.
+STILL_LIVE = timedelta(hours=2)
+# The wording of a plea is reason enough to doubt a model that is not sure it is noise.
+LOWEST_PLEA_SCORE = 0.1
+
+_AUTHORITY = re.compile(
+    "消防|警察|[都道府県]警|気象[庁台]|防災|危機管理|電力|鉄道|電鉄|NEXCO|[市区町村県]役?[所場]?(?:$|公式|広報)"
+)
+_BULLETIN = re.compile(r"\s*【[^】]*(?:情報|警戒レベル|警報|避難|見合わせ|お知らせ)[^】]*】")
+_READ = (
+    *("network", "text", "author", "author_name", "media", "copy_key", "live", "verification"),
+    *("created_at", "received_at", "edited_at", "deleted_at"),
+    *("score", "lead", "verdict", "category", "places", "life_at_risk", "denies"),
+)
+
+
+@dataclass
+class Sighting:
+    post: Post
+    verdict: Annotation | None = None  # the editors' settled one
+    muted: bool = False
+
+    @cached_property
+    def at(self) -> float:
+        """A clock that runs fast must not keep an incident at the top."""
+        return min(self.post.created_at, self.post.received_at).timestamp()
+
+    @cached_property
+    def claim(self) -> Standing:
+        post, said = self.post, self.verdict.verdict if self.verdict else None
+        if post.deleted_at or self.muted:
+            return Standing.WITHDRAWN
+        if post.denies and said != Verdict.LEAD:
+            return Standing.DENIAL
+        pleads = post.life_at_risk and (post.score or 0) >= LOWEST_PLEA_SCORE
+        if not said:
+            relays = post.verdict == Verdict.RELAY
+            said = Verdict.RELAY if relays else Verdict.LEAD if post.lead or pleads else None
+        if said == Verdict.RELAY:
+            official = _AUTHORITY.search(post.author_name) or _BULLETIN.match(post.text)
+            return Standing.OFFICIAL if official else Standing.NEWS
+        return Standing.WITNESS if said == Verdict.LEAD else Standing.WITHDRAWN
+
+    @property
+    def only_the_model_doubts(self) -> bool:
+        return not (self.verdict or self.muted or self.post.deleted_at or self.post.edited_at)
+
+    @cached_property
+    def category(self) -> str:
+        return (self.verdict and self.verdict.category) or self.post.category or Category.OTHER
+
+    @cached_property
+    def places(self) -> list[Place]:
+        return self.post.found_places
+
+    @cached_property
+    def clues(self) -> Clues:
+        return read_clues(
+            self.post.text,
+            self.at,
+            self.category,
+            self.places,
+            voice=voice_of(self.post),
+            life_at_risk=self.post.life_at_risk,
+            category_is_certain=bool(self.verdict and self.verdict.category),
+        )
+
+    @cached_property
+    def wording(self) -> Wording:
+        return read_wording(
+            self.post.text,
+            self.post.copy_key,
+            self.places,
+            life_at_risk=self.post.life_at_risk,
+            first_hand=self.claim not in (Standing.NEWS, Standing.OFFICIAL),
+        )
+
+    @cached_property
+    def gist(self) -> int:
+        names = [place.name for place in self.places]
+        return _hash(self.category, self.post.text, *names)
+
+    def columns(self) -> dict[str, Any]:
+        """Those of its report that follow from the post alone."""
+        post, verdict = self.post, self.verdict
+        wanted = not (verdict and verdict.not_for_us)
+        score = float(verdict.verdict == Verdict.LEAD) if verdict else post.score or 0
+        return {
+            "claim": self.claim,
+            "at": self.at,
+            "voice": voice_of(post),
+            "category": self.category,
+            "gist": self.gist,
+            "score": score * wanted,
+            "pictures": bool(post.media),
+            "life_at_risk": post.life_at_risk and wanted,
+            "live": post.live and wanted and post.received_at > timezone.now() - STILL_LIVE,
+        }
+
+
+def read_sightings(post_ids: Collection[int]) -> dict[int, Sighting]:
+    if not post_ids:
+        return {}
+    posts = Post.objects.filter(id__in=post_ids)
+    heard = set(without_muted(posts).values_list("id", flat=True))
+    verdicts = {v.post_id: v for v in Annotation.objects.settled().filter(post__in=post_ids)}
+    return {
+        post.pk: Sighting(post, verdicts.get(post.pk), post.pk not in heard)
+        for post in posts.only(*_READ)
+    }
+
+
+def voice_of(post: Post) -> int | None:
+    """The same for all posts of one author. None if the post names none."""
+    return _hash(post.network, post.author.casefold()) if post.author else None
+
+
+def _hash(*parts: str) -> int:
+    digest = hashlib.blake2b("\n".join(parts).encode(), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)

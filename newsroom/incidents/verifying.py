@@ -1,0 +1,95 @@
+"""Verification, permission for pictures, and contact with authors."""
+
+from collections.abc import Collection
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from newsroom.accounts.models import User
+from newsroom.incidents.matching.tally import Standing
+from newsroom.incidents.models import Contact, Permission, Report, Turn, Verification
+from newsroom.incidents.recounting import recount
+from newsroom.incidents.sightings import read_sightings, voice_of
+from newsroom.posts.models import Post
+
+FALSE = "false"
+
+
+class AlreadyContacted(ValidationError):
+    """A colleague has written to this person."""
+
+
+@transaction.atomic
+def verify(post: Post, editor: User, **found: str) -> Verification:
+    """Set any of `state`, `note`, `permission` and `credit`. Raises `ValidationError`."""
+    Turn.take()
+    record = Verification.objects.filter(post=post).first() or Verification(post=post)
+    state_before = record.state
+    for name in ("state", "note", "permission", "credit"):
+        setattr(record, name, found.get(name, getattr(record, name)))
+    record.editor = editor
+    record.full_clean()
+    if record.permission == Permission.GRANTED and not record.credit:
+        raise ValidationError(_("Say how the pictures are to be credited."))
+    record.save()
+    if record.state != state_before:
+        _spread(post, record.state)
+    return record
+
+
+def _spread(post: Post, state: str) -> None:
+    family = Report.objects.filter(family__in=Report.objects.filter(post=post).values("family"))
+    copies = Post.objects.filter(
+        Q(copy_key=post.copy_key) | Q(id__in=list(family.values_list("post", flat=True))),
+    )
+    Post.objects.filter(pk=post.pk).update(verification=state)
+    copies.exclude(checked__state__gt="").update(verification="")
+    ids = list(copies.values_list("id", flat=True))
+    # A false post's claim is in its report, so lifting the mark means reading the post again.
+    marked = Report.objects.filter(post__in=copies, claim=Standing.FALSE)
+    for id, sighting in read_sightings(list(marked.values_list("post", flat=True))).items():
+        Report.objects.filter(post=id).update(claim=sighting.claim)
+    carry_false(ids)
+    recount(set(Report.objects.filter(post__in=copies).values_list("incident", flat=True)))
+
+
+def carry_false(post_ids: Collection[int]) -> None:
+    """Mark those of the posts that copy a false one, unless they were checked themselves.
+
+    A near-copy must also be the later of the two: a real plea is not made false by its imitators.
+    """
+    posts = Post.objects.filter(id__in=post_ids)
+    found_false = Verification.objects.filter(state=FALSE)
+    keys = found_false.filter(post__copy_key__in=posts.values("copy_key")).values("post__copy_key")
+    copying = Q(copy_key__in=keys)
+    reports = Report.objects.filter(post__in=post_ids)
+    origins = found_false.filter(post__report__family__in=reports.values("family"))
+    for family, at in origins.values_list("post__report__family", "post__report__at"):
+        copying |= Q(report__family=family, report__at__gte=at, denies=False)
+    posts.filter(copying).exclude(checked__state__gt="").update(verification=FALSE)
+    standing = reports.exclude(claim__in=[Standing.WITHDRAWN, Standing.FALSE])
+    standing.filter(post__verification=FALSE).update(claim=Standing.FALSE)
+
+
+def contacts_with(post: Post) -> QuerySet[Contact]:
+    """With its author, about any post."""
+    voice = voice_of(post)
+    contacts = Contact.objects.filter(Q(voice=voice) if voice else Q(post=post))
+    return contacts.select_related("editor").order_by("id")
+
+
+@transaction.atomic
+def record_contact(post: Post, editor: User, *, anyway: bool = False) -> Contact:
+    """Raises `AlreadyContacted` if only others have written to the author, unless `anyway`."""
+    Turn.take()  # two editors who press at once must not both be first
+    latest = contacts_with(post).last()
+    if latest and latest.editor != editor and not anyway:
+        when = f"{timezone.localtime(latest.created_at):%Y-%m-%d %H:%M}"
+        message = _("%(editor)s already contacted this person at %(time)s.")
+        raise AlreadyContacted(message % {"editor": latest.editor.username, "time": when})
+    if latest and (latest.editor_id, latest.post_id) == (editor.pk, post.pk):
+        return latest
+    return Contact.objects.create(post=post, voice=voice_of(post), editor=editor)
