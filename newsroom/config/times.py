@@ -52,7 +52,7 @@ def _parse(written: str) -> datetime | None:
     text = unicodedata.normalize("NFKC", written).strip()
     if re.fullmatch(r"\d+(\.\d+)?", text):
         return _from_number(text)
-    if time := parse_datetime(text):
+    if time := parse_datetime(text.replace("/", "-")):
         return time
     text = _ERA.sub(lambda era: str(ERAS[era[1]] + int(era[2].replace("元", "1"))), text)
     for spelling, replacement in _RESPELLINGS:

@@ -27,7 +27,7 @@ class UnreadableFile(ValueError):
 
 def unpack(file: IO[bytes]) -> io.BufferedReader:
     """The content, gunzipped if need be. `peek` shows its head, even if `file` is a pipe."""
-    stream = io.BufferedReader(_Metered(file.read), HEAD_BYTES)
+    stream: io.BufferedReader = io.BufferedReader(_Metered(file.read), HEAD_BYTES)
     if stream.peek().startswith(GZIP_MAGIC):
         unpacked = _Metered(gzip.GzipFile(fileobj=stream).read1, packed=stream.tell)
         return io.BufferedReader(unpacked, HEAD_BYTES)

@@ -126,7 +126,7 @@ def _degrees(value: Any, limit: int) -> float | None:
 
 
 def _count(value: Any) -> int:
-    digits = plain_digits(str(value).strip())
+    digits = plain_digits(str(value).strip().removesuffix(".0"))
     return min(int(digits[:20]), MAX_COUNT) if digits.isdecimal() else 0
 
 

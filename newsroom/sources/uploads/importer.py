@@ -13,7 +13,7 @@ from datetime import datetime, timedelta
 from typing import Any, NoReturn
 
 from django.conf import settings
-from django.db import DatabaseError, close_old_connections, transaction
+from django.db import InterfaceError, OperationalError, close_old_connections, transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
@@ -29,6 +29,7 @@ from newsroom.sources.uploads.keeping import clear_out, kept_file
 
 POLL_SECONDS = 1
 MAX_IDLE_ATTEMPTS = 5  # a file that kills the importer must not do so for ever
+_DATABASE_AWAY = (OperationalError, InterfaceError)
 
 logger = logging.getLogger(__name__)
 
@@ -45,7 +46,7 @@ def import_forever() -> NoReturn:
             clear_out()
             if import_next():
                 continue
-        except DatabaseError as error:
+        except _DATABASE_AWAY as error:
             logger.warning("The database failed, so imports wait: %s", error)
         time.sleep(POLL_SECONDS)
 
@@ -61,7 +62,7 @@ def import_next() -> bool:
             pass
         except UnreadableFile as error:
             _fail(upload, str(error))
-        except (DatabaseError, SystemExit):
+        except (*_DATABASE_AWAY, SystemExit):
             _held(upload).update(lease="", leased_until=None, idle_attempts=0)
             raise
         except Exception:

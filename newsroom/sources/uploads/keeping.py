@@ -1,9 +1,9 @@
 """Keeping an uploaded file in the database until it has been imported."""
 
 import io
-from collections.abc import Iterator
 from datetime import timedelta
 
+from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from django.db.models import Q
 from django.utils import timezone, translation
@@ -24,7 +24,7 @@ def keep(file: UploadedFile, user: User) -> Upload:
         name=storable(file.name or "")[:MAX_NAME_LENGTH],
         size=0,
         user=user,
-        language=translation.get_language(),
+        language=translation.get_language() or settings.LANGUAGE_CODE,
     )
     while content := file.read(PIECE_BYTES):
         upload.pieces.create(content=content)
@@ -57,7 +57,7 @@ def clear_out() -> None:
 class _Pieces(io.RawIOBase):
     def __init__(self, upload: Upload) -> None:
         ids = list(upload.pieces.order_by("id").values_list("id", flat=True))
-        self._contents: Iterator[bytes] = (upload.pieces.get(id=id).content for id in ids)
+        self._contents = (upload.pieces.get(id=id).content for id in ids)
         self._piece = io.BytesIO()
         self._position = 0
 

@@ -53,7 +53,7 @@ def test_a_file_without_a_good_line_is_a_failure(db, file, command):
         call_command(command, file)
 
 
-def test_score_explains_each_post_in_order(file, capsys):
+def test_score_explains_each_post_in_order(db, file, capsys):
     call_command("score", file, "--explain")
     out, err = capsys.readouterr()
     post, link = map(json.loads, out.splitlines())
@@ -64,6 +64,6 @@ def test_score_explains_each_post_in_order(file, capsys):
     assert "line 2" in err
 
 
-def test_score_names_a_folder_that_is_no_model(file, tmp_path):
+def test_score_names_a_folder_that_is_no_model(db, file, tmp_path):
     with pytest.raises(CommandError, match="not a model folder"):
         call_command("score", file, "--model", tmp_path)

@@ -79,6 +79,11 @@ def test_a_time_that_could_be_two_is_refused(read, written):
     assert str(rejected).startswith(f'row 2: "created_at" is "{written}"')
 
 
+@pytest.mark.parametrize("written", ["1200", "1200.0", "1,200", "1.200", "１２００"])
+def test_a_count_is_the_same_however_it_is_spelt(read, written):
+    assert read(f"本文\tリポスト数\n火事\t{written}")[0].repost_count == 1200
+
+
 def test_the_analytics_export_is_in_utc(read):
     [post] = read(f"ツイートID,ツイートの固定リンク,ツイート本文,時間\n{ID},,火事,2024-01-05 00:03")
     assert (post.network, post.id, post.created_at) == ("x", ID, WHEN)
