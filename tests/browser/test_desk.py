@@ -15,7 +15,8 @@ def reports(author, numbers):
 @pytest.fixture(scope="module", autouse=True)
 def posts(desk):
     picture = {"kind": "image", "url": f"{desk.url}/static/img/tower.svg", "preview_url": ""}
-    desk.ingest(*(report for author in AUTHORS for report in reports(author, range(3))))
+    few = [report for author in AUTHORS for report in reports(author, range(3))]
+    desk.ingest(*few, *reports("many", range(53)))
     desk.wait_until_scored()
     desk.python(f"Post.objects.filter(author='board').update(sensitive=True, media=[{picture}])")
 
@@ -83,6 +84,19 @@ def test_a_bulk_verdict_is_undone_as_one(list_for):
     expect(pressed(second)).to_have_count(0)
     page.keyboard.press("u")
     expect(pressed(page)).to_have_count(0)
+
+
+def test_someone_working_down_a_list_never_runs_out(page_for):
+    page = page_for("editor", "/?author=many")
+    page.wait_for_selector(".card[aria-current]")
+    for key in "a3":
+        page.keyboard.press(key)
+    expect(cards(page)).to_have_count(53)
+    expect(cards(page).last).not_to_contain_class("reviewed")
+    page.keyboard.press("n")
+    expect(cards(page)).to_have_count(3)
+    page.keyboard.press("u")  # brings back the cards that have left
+    expect(page.locator(".card:not(.reviewed)")).to_have_count(53)
 
 
 def test_two_editors_see_each_other_and_a_team_lead_settles_it(list_for, page_for):

@@ -37,9 +37,11 @@ export function moveAcross(steps) {
 }
 
 export function restoreSelection() {
-  if (selected() && (chosenByEditor || isInView(current))) return;
+  if (chosen()) return;
   if (current) chosenByEditor = false;
-  mark(allCards().find(isInView) ?? allCards()[0]);
+  const first = allCards().find(isInView) ?? allCards()[0];
+  // Columns load in any order, and the keys begin in the leftmost.
+  if (!selected() || !isInView(current) || feedOf(current) !== feedOf(first)) mark(first);
 }
 
 for (const type of ["focusin", "click"]) {
