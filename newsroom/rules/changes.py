@@ -187,6 +187,12 @@ def _restore(subject: str, states: Sequence[State]) -> list[Edit]:
     if not states:
         return []
     rules = model_of(subject).objects
-    rules.bulk_create((rule_from(subject, state) for state in states), ignore_conflicts=True)
+    returning = [rule_from(subject, state) for state in states]
+    if subject == Subject.PHRASE:
+        rules.bulk_create(returning, ignore_conflicts=True)
+    else:  # one by one, since incidents follow the saving of a mute
+        for rule in returning:
+            with suppress(IntegrityError), transaction.atomic():
+                rule.save(force_insert=True)
     restored = rules.in_bulk([state["id"] for state in states])
     return [Edit(None, state) for state in states if state["id"] in restored]

@@ -84,6 +84,8 @@ class Offered:
                 self._offer(cells["text"], kind, expires_at)
 
     def _offer(self, text: str, kind: str, expires_at: datetime | None) -> None:
+        if text.startswith("```"):  # the fence of a list that was copied from a chat
+            return
         self.phrases.append(Phrase(kind=kind, text=text, expires_at=expires_at))
         check_count(len(self.phrases) + len(self.unread))
 

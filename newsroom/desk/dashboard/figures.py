@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from classifier.labels import Verdict
 from newsroom.config.charts import Figures, Series, percentage
 from newsroom.desk.dashboard.periods import Period
+from newsroom.posts.archive import ARCHIVE
 from newsroom.posts.choices import CATEGORIES
 from newsroom.posts.models import Annotation, Post
 from newsroom.rules.models import Query, QueryMatch
@@ -60,7 +61,7 @@ def leads_by_category(period: Period) -> Figures:
 
 
 def time_to_verdict(period: Period) -> Figures:
-    verdicts = Annotation.objects.in_force()
+    verdicts = Annotation.objects.in_force().exclude(editor__username=ARCHIVE)
     earlier = verdicts.filter(post=OuterRef("post"), created_at__lt=period.start)
     firsts = (
         verdicts.filter(~Exists(earlier), created_at__gte=period.start)
@@ -131,7 +132,7 @@ def query_yield(period: Period) -> Figures:
 
 
 def _settled(period: Period) -> QuerySet[Annotation]:
-    return Annotation.objects.settled().filter(created_at__gte=period.start)
+    return Annotation.objects.settled().filter(~Q(editor__username=ARCHIVE), created_at__gte=period.start)
 
 
 def _quantile(values: list[float], share: float) -> float | None:

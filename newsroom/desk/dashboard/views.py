@@ -6,6 +6,7 @@ from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
 from newsroom.desk.dashboard import figures
 from newsroom.desk.dashboard.periods import DEFAULT_DAYS, PERIODS, period_of
+from newsroom.training.figures import missed_leads
 
 
 @role_required(Role.TEAM_LEAD)
@@ -21,6 +22,6 @@ def dashboard(request: DeskRequest) -> HttpResponse:
             figures.time_to_verdict(period).lines(),
             figures.precision(period).lines(),
         ],
-        "totals": [figures.leads_by_category(period).bars(), figures.query_yield(period).bars()],
+        "totals": [figures.leads_by_category(period).bars(), missed_leads(period.start).bars(), figures.query_yield(period).bars(),],
     }
     return render(request, "dashboard/dashboard.html", context)

@@ -28,6 +28,7 @@ def rows(offered):
     [
         ("a.txt", "# 今期のドラマ\r\n#櫓の番人　\r\n\r\n半鐘の夜, ふたたび\r\n"),
         ("a.csv", '櫓の番人\n"半鐘の夜, ふたたび"'),
+        ("a.txt", "```text\n櫓の番人\n半鐘の夜, ふたたび\n```"),
         ("a.csv", "番号;タイトル;メモ\n1;櫓の番人;日曜\n;;\n2;半鐘の夜, ふたたび;\n"),
         ("a.txt", " List \tText\nTV programme\t櫓の番人\n List \tText\n\t半鐘の夜, ふたたび\n"),
     ],

@@ -30,9 +30,9 @@ ROUTES = {
     "suggestions/decline/": ({"text": "夜回り日記"}, 3),
     "mutes/": (None, 4),
     "mutes/dialog/<int:post_id>/": (None, 4),
-    "mutes/<int:mute_id>/remove/": ({}, 9),
+    "mutes/<int:mute_id>/remove/": ({}, 13),
     "history/": (None, 4),
-    "history/<int:change_id>/revert/": ({}, 11),
+    "history/<int:change_id>/revert/": ({}, 15),
 }
 
 
