@@ -156,6 +156,11 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 # Schedules that must outlive a restart belong in the database, so the scheduler keeps no file.
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 CELERY_BEAT_SCHEDULE = {
+    "training": {
+        "task": "training.attend",
+        "schedule": 10,
+        "options": {"expires": 10, "queue": "training"},
+    },
     "sweep": {"task": "scoring.judge_waiting", "schedule": 3, "options": {"expires": 3}},
     "incidents": {"task": "incidents.group_waiting", "schedule": 2, "options": {"expires": 10}},
     "rules": {"task": "rules.apply_changes", "schedule": 2, "options": {"expires": 10}},

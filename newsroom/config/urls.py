@@ -7,6 +7,7 @@ urlpatterns = [
     path("", include("newsroom.places.urls")),
     path("", include("newsroom.ops.urls")),
     path("rules/", include("newsroom.rules.urls")),
+    path("teach/", include("newsroom.desk.teach.urls")),
     path("dashboard/", include("newsroom.desk.dashboard.urls")),
     path("sources/", include("newsroom.sources.live.pages.urls")),
     path("files/", include("newsroom.sources.uploads.urls")),

@@ -33,9 +33,12 @@ def web(address: Address) -> None:
 
 
 def scoring(_: Address) -> None:
-    # One core is left to the web server and the database. Read when PyTorch is imported.
-    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, min(4, (os.cpu_count() or 1) - 1))))
     _work("scoring")
+
+
+def training(_: Address) -> None:
+    os.nice(19)  # it gets only the time that nothing else wants
+    _work("training")
 
 
 def scheduler(_: Address) -> None:
@@ -43,6 +46,8 @@ def scheduler(_: Address) -> None:
 
 
 def _work(queue: str) -> None:
+    # One core is left to the web server and the database. Read when PyTorch is imported.
+    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, min(4, (os.cpu_count() or 1) - 1))))
     # Its advice for root users names an option that `serve` does not have.
     warnings.filterwarnings("ignore", "You're running the worker", SecurityWarning)
     # The solo pool never forks, which PyTorch and macOS both take badly.
@@ -64,6 +69,7 @@ def _work(queue: str) -> None:
 PARTS: dict[str, Callable[[Address], None]] = {
     "web": web,
     "scoring": scoring,
+    "training": training,
     "scheduler": scheduler,
     "live": lambda _: read_live_sources(),
     "imports": lambda _: import_forever(),

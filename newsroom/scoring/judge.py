@@ -15,7 +15,7 @@ from classifier.signals.places.place import Point
 from newsroom.places.gazetteer import current_gazetteer
 from newsroom.rules.models import current_revision
 from newsroom.rules.rulebook import Rulebook, load_rulebook
-from newsroom.versions.active import active_model
+from newsroom.versions.active import ActiveModel, active_model
 
 if TYPE_CHECKING:
     from classifier.scorer import Scorer
@@ -58,7 +58,12 @@ def current_judge() -> Judge:
     """Reloads only what has changed since the last call. For workers: it imports PyTorch."""
     model = active_model()
     rulebook = rulebook_at(current_revision())
-    return Judge(model.name, load_scorer(model.folder), rulebook, current_gazetteer())
+    return Judge(model.name, scorer_of(model), rulebook, current_gazetteer())
+
+
+@lru_cache(maxsize=1)
+def scorer_of(model: ActiveModel) -> "Scorer":
+    return model.load()
 
 
 @lru_cache(maxsize=1)

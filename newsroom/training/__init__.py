@@ -1,1 +1,1 @@
-"""Training and evaluating models."""
+"""Retraining on the desk's verdicts, and choosing which posts to ask verdicts on."""

@@ -1,1 +1,1 @@
-"""Which model judges posts."""
+"""The desk's model versions, and which of them judges posts."""

@@ -1,18 +1,43 @@
-from dataclasses import dataclass
-from pathlib import Path
+"""Which model judges posts."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from django.conf import settings
 
 from classifier import starter
 from classifier.card import read_card
+from newsroom.versions.keeping import unpacked
+from newsroom.versions.models import Activation, Version
+
+if TYPE_CHECKING:
+    from classifier.scorer import Scorer
 
 
 @dataclass(frozen=True, slots=True)
 class ActiveModel:
     name: str
-    folder: Path
     threshold: float
+    version_id: int | None = None  # None for the starter, straight from the package
+
+    def load(self) -> "Scorer":
+        """For workers: it imports PyTorch. Raises `ModelError`."""
+        from classifier.model import Model
+        from classifier.scorer import Scorer
+
+        if self.version_id is None:
+            model = Model.load(starter.MODEL)
+        else:
+            with unpacked(Version.objects.get(pk=self.version_id)) as folder:
+                model = Model.load(folder)
+        card = replace(model.card, name=self.name, threshold=self.threshold)
+        return Scorer(replace(model, card=card), settings.HINOMI_PARSER)
 
 
 def active_model() -> ActiveModel:
     """The model that judges posts now. Needs no PyTorch, and workers ask before every batch."""
+    latest = Activation.objects.order_by("-id").values_list("version__name", "threshold", "version")
+    if fields := latest.first():
+        return ActiveModel(*fields)
     card = read_card(starter.MODEL)
-    return ActiveModel(card.name, starter.MODEL, card.threshold)
+    return ActiveModel(card.name, card.threshold)

@@ -132,7 +132,9 @@ def query_yield(period: Period) -> Figures:
 
 
 def _settled(period: Period) -> QuerySet[Annotation]:
-    return Annotation.objects.settled().filter(~Q(editor__username=ARCHIVE), created_at__gte=period.start)
+    return Annotation.objects.settled().filter(
+        ~Q(editor__username=ARCHIVE), created_at__gte=period.start
+    )
 
 
 def _quantile(values: list[float], share: float) -> float | None:

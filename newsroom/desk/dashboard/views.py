@@ -22,6 +22,10 @@ def dashboard(request: DeskRequest) -> HttpResponse:
             figures.time_to_verdict(period).lines(),
             figures.precision(period).lines(),
         ],
-        "totals": [figures.leads_by_category(period).bars(), missed_leads(period.start).bars(), figures.query_yield(period).bars(),],
+        "totals": [
+            figures.leads_by_category(period).bars(),
+            missed_leads(period.start).bars(),
+            figures.query_yield(period).bars(),
+        ],
     }
     return render(request, "dashboard/dashboard.html", context)

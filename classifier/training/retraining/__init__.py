@@ -1,0 +1,1 @@
+"""Making a desk's model better with its verdicts, and telling whether it is."""

@@ -1,0 +1,1 @@
+"""The page of the teach queue."""

@@ -1,0 +1,122 @@
+from datetime import timedelta
+from math import ceil
+from typing import Any, cast
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import F
+from django.db.models.functions import Abs
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import URLPattern, path
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.http import require_POST, require_safe
+from django_htmx.http import HttpResponseClientRefresh
+from django_htmx.middleware import HtmxDetails
+
+from classifier.training.retraining.outcome import FEWEST_OF_EACH, Comparison, Objection
+from newsroom.accounts.models import User
+from newsroom.training import figures, runs, wording
+from newsroom.training.flow import current_flow
+from newsroom.training.models import Run, Schedule
+from newsroom.versions.switching import current_activation
+
+DIFFERENCES_SHOWN = 100
+UNATTENDED_AFTER = timedelta(seconds=30)
+
+
+class RunForm(forms.ModelForm):
+    class Meta:
+        model = Run
+        fields = ["preset", "seed"]
+
+
+@admin.register(Run)
+class RunAdmin(admin.ModelAdmin):
+    actions = None
+    ordering = ["-id"]
+    list_display = ["__str__", "created_at", "preset", "scheduled", "state", "result"]
+
+    def get_urls(self) -> list[URLPattern]:
+        guarded = self.admin_site.admin_view
+        return [
+            path("", guarded(self.changelist_view), name="training_run_changelist"),
+            path("start/", guarded(require_POST(self.start)), name="start_run"),
+            path("<int:pk>/", guarded(require_safe(self.page)), name="training_run_change"),
+            path("<int:pk>/cancel/", guarded(require_POST(self.cancel)), name="cancel_run"),
+        ]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        runs.fail_abandoned()
+        context = {
+            "title": _("Training runs"),
+            "run_form": RunForm(),
+            "open_run": Run.objects.filter(is_open=True).first(),
+            "schedule": Schedule.objects.exclude(due_at=None).first(),
+        }
+        return super().changelist_view(request, context)
+
+    @admin.display(description=gettext_lazy("result"))
+    def result(self, run: Run) -> str:
+        return wording.result_of(run)
+
+    def start(self, request: HttpRequest) -> HttpResponse:
+        form = RunForm(request.POST)
+        if not form.is_valid():
+            causes = [f"{field.label}: {error}" for field in form for error in field.errors]
+            messages.error(request, " ".join(causes))
+            return redirect("admin:training_run_changelist")
+        try:
+            run = runs.request_run(cast(User, request.user), **form.cleaned_data)
+        except runs.RunRefused as refusal:
+            messages.error(request, str(refusal))
+            return redirect("admin:training_run_changelist")
+        return redirect("admin:training_run_change", run.pk)
+
+    def cancel(self, request: HttpRequest, pk: int) -> HttpResponse:
+        runs.cancel(get_object_or_404(Run, pk=pk).pk)
+        return redirect("admin:training_run_change", pk)
+
+    def page(self, request: HttpRequest, pk: int) -> HttpResponse:
+        """Polled by htmx for as long as the run is open."""
+        runs.fail_abandoned()
+        run = get_object_or_404(Run, pk=pk)
+        context = {
+            "run": run,
+            "stage": wording.stage_name(run.stage),
+            "result": wording.result_of(run),
+            "minutes_left": None if run.seconds_left is None else ceil(run.seconds_left / 60),
+            "unattended": not run.started_at and timezone.now() - run.created_at > UNATTENDED_AFTER,
+            "curves": [curve.lines() for curve in figures.loss_curves(run)],
+        }
+        if HtmxDetails(request):
+            if not run.is_open:
+                return HttpResponseClientRefresh()
+            return render(request, "admin/training/run_progress.html", context)
+        if comparison := run.comparison:
+            context |= _comparison_context(run, comparison)
+        page = self.admin_site.each_context(request) | context | {"title": str(run)}
+        return render(request, "admin/training/run.html", page)
+
+
+def _comparison_context(run: Run, comparison: Comparison) -> dict[str, Any]:
+    differing = run.trials.filter(differs=True, post__deleted_at=None).select_related("post")
+    gap = Abs(F("candidate_score") - F("active_score"))
+    can_tell = Objection.TOO_FEW not in comparison.objections
+    return {
+        "comparison": comparison,
+        "current": current_activation(),
+        "fewest": FEWEST_OF_EACH,
+        "can_tell": can_tell,
+        "objections": [wording.OBJECTIONS[objection] for objection in comparison.objections],
+        "rows": figures.summary(comparison, current_flow()),
+        "charts": [figures.precision_recall(comparison).lines()] * can_tell
+        + [figures.by_kind(comparison).bars()],
+        "differing": differing.order_by(gap.desc())[:DIFFERENCES_SHOWN],
+        "differing_count": differing.count(),
+    }

@@ -1,0 +1,51 @@
+from typing import Any, cast
+
+from django import forms
+from django.contrib import admin, messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import URLPattern, path
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from newsroom.accounts.models import User
+from newsroom.training import figures
+from newsroom.training.flow import current_flow
+from newsroom.training.models import Threshold
+from newsroom.training.thresholds import outlook
+from newsroom.versions.switching import current_activation, set_threshold
+
+
+class ThresholdForm(forms.Form):
+    threshold = forms.FloatField(label=gettext_lazy("Threshold"), min_value=0.001, max_value=0.999)
+
+
+@admin.register(Threshold)
+class ThresholdAdmin(admin.ModelAdmin):
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(self.changelist_view)
+        return [path("", view, name="training_threshold_changelist")]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        current = current_activation()
+        form = ThresholdForm(request.POST or None, initial={"threshold": current.threshold})
+        if form.is_valid():
+            set_threshold(form.cleaned_data["threshold"], cast(User, request.user))
+            messages.success(request, _("The threshold is set. Recent unreviewed posts follow it."))
+            return redirect(request.path)
+        flow = current_flow()
+        seen = outlook(current, flow)
+        context = {
+            "title": _("Threshold"),
+            "current": current,
+            "form": form,
+            "flow": flow,
+            "outlook": seen,
+            "rows": [(setting, figures.cells_of(setting)) for setting in seen.settings],
+            "chart": figures.trade_off(seen, flow).lines(),
+        }
+        page = self.admin_site.each_context(request) | context
+        return render(request, "admin/training/threshold.html", page)

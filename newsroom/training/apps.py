@@ -1,0 +1,10 @@
+from django.apps import AppConfig
+from django.utils.translation import gettext_lazy as _
+
+
+class TrainingConfig(AppConfig):
+    name = "newsroom.training"
+    verbose_name = _("Retraining")
+
+    def ready(self) -> None:
+        from newsroom.training import forgetting  # noqa: F401 - connects its receiver

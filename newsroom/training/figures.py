@@ -1,0 +1,157 @@
+"""The charts and tables of the training pages."""
+
+from datetime import datetime
+
+from django.utils.translation import gettext as _
+
+from classifier.labels import Verdict
+from classifier.training.retraining.outcome import RECALLS, Comparison
+from newsroom.config.charts import Figures, Format, Series, number, percentage
+from newsroom.posts.choices import CATEGORIES, REASONS, VERDICTS
+from newsroom.training.flow import Flow
+from newsroom.training.missed import BANDS, bands_since
+from newsroom.training.models import Run
+from newsroom.training.thresholds import Outlook, Setting
+from newsroom.training.wording import stage_name
+
+
+def loss_curves(run: Run) -> list[Figures]:
+    return [
+        Figures(
+            stage_name(stage),
+            _("Share of the stage"),
+            [percentage((at + 1) / len(losses)) for at, loss in enumerate(losses) if loss],
+            [Series(_("Loss"), [loss for loss in losses if loss])],
+            note=_("Loss, over the course of the stage."),
+        )
+        for stage, losses in run.curves
+    ]
+
+
+def summary(comparison: Comparison, flow: Flow) -> list[tuple[str, str, str]]:
+    """A name, the active model's figure and the candidate's."""
+    both = (comparison.active, comparison.candidate)
+    rows: list[tuple[str, list[float | None], Format]] = []
+    if comparison.leads and comparison.noise:
+        names = {
+            "precision": _("Precision"),
+            "recall": _("Recall"),
+            "f1": _("F1"),
+            "average_precision": _("Average precision"),
+        }
+        rows += [(name, [one.desk[key] for one in both], _exact) for key, name in names.items()]
+    rows += [
+        (_("F1 on the starter's held-out posts"), [one.starter["f1"] for one in both], _exact),
+        (
+            _("Average precision on the starter's held-out posts"),
+            [one.starter["average_precision"] for one in both],
+            _exact,
+        ),
+        (flow.unit, [flow.flagged(one.flagged, comparison.stream) for one in both], number),
+        (_("Threshold"), [one.threshold for one in both], number),
+    ]
+    return [(name, _cell(old, format), _cell(new, format)) for name, (old, new), format in rows]
+
+
+def precision_recall(comparison: Comparison) -> Figures:
+    return Figures(
+        _("Precision against recall"),
+        _("Recall"),
+        [percentage(recall) for recall in RECALLS],
+        [
+            Series(_("Active"), comparison.active.precisions),
+            Series(_("Candidate"), comparison.candidate.precisions),
+        ],
+        format=percentage,
+        top=1,
+        note=_("The best precision at each recall, on the held-out verdicts."),
+    )
+
+
+def by_kind(comparison: Comparison) -> Figures:
+    lead, noise = VERDICTS[Verdict.LEAD], VERDICTS[Verdict.NOISE]
+    names = {code: f"{lead}: {name}" for code, name in CATEGORIES.items()}
+    names |= {Verdict.LEAD: str(lead), Verdict.NOISE: str(noise)}
+    names |= {code: f"{noise}: {name}" for code, name in REASONS.items()}
+    kinds = {code: comparison.kinds[code] for code in names if code in comparison.kinds}
+    return Figures(
+        _("Right, by category and reason"),
+        _("Verdict"),
+        [f"{names[code]} ({count})" for code, count in kinds.items()],
+        [
+            Series(name, [showing.right.get(code, 0) / count for code, count in kinds.items()])
+            for name, showing in (
+                (_("Active"), comparison.active),
+                (_("Candidate"), comparison.candidate),
+            )
+        ],
+        format=percentage,
+        note=_("Leads flagged and noise left unflagged, of so many held-out posts."),
+    )
+
+
+def trade_off(outlook: Outlook, flow: Flow) -> Figures:
+    settings = outlook.settings if outlook.can_tell else []
+    return Figures(
+        _("Precision and recall"),
+        flow.unit,
+        [_cell(setting.flagged, number) for setting in settings],
+        [
+            Series(_("Precision"), [setting.precision for setting in settings]),
+            Series(_("Recall"), [setting.recall for setting in settings]),
+        ],
+        format=percentage,
+        top=1,
+        note=_("Along the bottom: {unit}. Each point is a row of the table.").format(
+            unit=flow.unit
+        ),
+        details=[Series(_("Threshold"), [setting.threshold for setting in settings])],
+    )
+
+
+def cells_of(setting: Setting) -> list[str]:
+    shares = (_cell(share, percentage) for share in (setting.precision, setting.recall))
+    return [_cell(setting.flagged, number), *shares]
+
+
+def missed_leads(since: datetime) -> Figures:
+    bands = bands_since(since)
+    labels = [
+        _("Score from {low}").format(low=percentage(low))
+        if low
+        else _("Score under {high}").format(high=percentage(high))
+        for low, high in BANDS
+    ]
+    note = _(
+        "Give verdicts on the Teach page, which mixes in random posts from below the threshold."
+    )
+    if bands:
+        note = _(
+            "About {missed} among the posts that were not flagged, from {leads} found in"
+            " {reviewed} random ones. The figures give each upper bound."
+        ).format(
+            missed=f"{sum(band.missed or 0 for band in bands):,.0f}",
+            leads=sum(band.leads for band in bands),
+            reviewed=sum(band.reviewed for band in bands),
+        )
+    return Figures(
+        _("Missed leads"),
+        _("Posts"),
+        labels[: len(bands)],
+        [Series(_("Estimate"), [band.missed for band in bands])],
+        note=note,
+        details=[
+            Series(_("At most (95%)"), [round(band.at_most) for band in bands]),
+            Series(_("Posts"), [band.posts for band in bands]),
+            Series(_("Reviewed"), [band.reviewed for band in bands]),
+            Series(_("Confirmed leads"), [band.leads for band in bands]),
+        ],
+    )
+
+
+def _exact(share: float) -> str:
+    return f"{share:.1%}"
+
+
+def _cell(value: float | None, format: Format) -> str:
+    return "–" if value is None else format(value)

@@ -1,0 +1,99 @@
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
+
+from classifier import presets
+from classifier.training.retraining.outcome import Comparison
+from newsroom.posts.choices import VERDICTS
+from newsroom.posts.models import Post
+from newsroom.versions.models import Version
+
+
+def preset_choices() -> list[tuple[str, str]]:
+    return [
+        (presets.DEFAULT, gettext("Improve the active model")),
+        *((name, f"Miyazaki et al.: {row}") for name, row in presets.MIYAZAKI.items()),
+        *((name, f"Takei et al.: {row}") for name, row in presets.TAKEI.items()),
+    ]
+
+
+class Run(models.Model):
+    class State(models.TextChoices):
+        QUEUED = "queued", pgettext_lazy("run", "Waiting for the training worker")
+        RUNNING = "running", pgettext_lazy("run", "Running")
+        DONE = "done", pgettext_lazy("run", "Finished")
+        CANCELLED = "cancelled", pgettext_lazy("run", "Cancelled")
+        FAILED = "failed", pgettext_lazy("run", "Failed")
+
+    # What was asked for.
+    preset = models.CharField(
+        _("preset"), max_length=64, choices=preset_choices, default=presets.DEFAULT
+    )
+    seed = models.PositiveIntegerField(_("seed"), default=0)
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    scheduled = models.BooleanField(_("scheduled"), default=False)
+    created_at = models.DateTimeField(_("asked for"), default=timezone.now)
+
+    # How it is going.
+    state = models.CharField(_("state"), max_length=16, choices=State, default=State.QUEUED)
+    is_open = models.BooleanField(default=True)  # queued or running
+    started_at = models.DateTimeField(null=True, blank=True)
+    seen_at = models.DateTimeField(null=True, blank=True)  # its worker's last sign of life
+    stage = models.CharField(max_length=200, blank=True)
+    progress = models.FloatField(default=0)  # from 0 to 1
+    seconds_left = models.FloatField(null=True, blank=True)
+    stage_only = models.BooleanField(default=False)  # the two above cover only this stage
+    curves = models.JSONField(default=list, blank=True)  # [stage, losses] each
+    ended_at = models.DateTimeField(null=True, blank=True)
+    failure = models.TextField(blank=True)
+
+    # What came of it.
+    base = models.ForeignKey(Version, models.SET_NULL, null=True, blank=True, related_name="+")
+    candidate = models.OneToOneField(
+        Version, models.SET_NULL, null=True, blank=True, related_name="run"
+    )
+    outcome = models.JSONField(null=True, blank=True)  # a `Comparison`
+    promoted = models.BooleanField(default=False)  # by the schedule
+
+    class Meta:
+        verbose_name, verbose_name_plural = _("training run"), _("training runs")
+        constraints = [
+            models.UniqueConstraint(
+                fields=["is_open"], condition=Q(is_open=True), name="one_run_at_a_time"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return gettext("Run {number}").format(number=self.pk)
+
+    @property
+    def comparison(self) -> Comparison | None:
+        return Comparison.from_json(self.outcome) if self.outcome else None
+
+    @property
+    def duration(self) -> timedelta | None:
+        if not self.started_at:
+            return None
+        elapsed = (self.ended_at or timezone.now()) - self.started_at
+        return timedelta(seconds=round(elapsed.total_seconds()))
+
+
+class Trial(models.Model):
+    """A held-out post of a run, or an unreviewed one on which its two models differ."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="trials")
+    post = models.ForeignKey(Post, models.CASCADE, related_name="+")
+    verdict = models.CharField(max_length=16, choices=VERDICTS, blank=True)
+    active_score = models.FloatField()
+    candidate_score = models.FloatField()
+    differs = models.BooleanField()  # one model flags it and the other does not
+
+    def __str__(self) -> str:
+        return f"Post {self.post_id} in run {self.run_id}"

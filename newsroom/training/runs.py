@@ -1,0 +1,100 @@
+"""A run's life: asked for, claimed, and ended in one of three ways."""
+
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from classifier import presets
+from newsroom.accounts.models import User
+from newsroom.config.celery import app
+from newsroom.posts.models import Annotation
+from newsroom.posts.storing import storable
+from newsroom.posts.waiting import NUDGE_SECONDS
+from newsroom.training.models import Run, Schedule
+
+ATTEND_TASK = "training.attend"
+QUEUE = "training"
+SILENT_LEASES = 2  # a worker that is silent for so long has died
+WORKER_DIED = gettext_noop(
+    "The training worker stopped answering. It was killed, or its machine went down."
+)
+
+
+class RunRefused(Exception):
+    """The message says why, for whoever asked."""
+
+
+def request_run(
+    user: User | None, preset: str = presets.DEFAULT, seed: int = 0, *, scheduled: bool = False
+) -> Run:
+    fail_abandoned()
+    if not Annotation.objects.in_force().exists():
+        raise RunRefused(_("There are no verdicts to learn from yet."))
+    try:
+        with transaction.atomic():
+            run = Run.objects.create(user=user, preset=preset, seed=seed, scheduled=scheduled)
+    except IntegrityError:
+        raise RunRefused(_("A run is already going. Wait for it, or cancel it.")) from None
+    transaction.on_commit(
+        lambda: app.send_task(ATTEND_TASK, queue=QUEUE, expires=NUDGE_SECONDS, retry=False),
+        robust=True,
+    )
+    return run
+
+
+def request_due_run() -> None:
+    """A turn that finds a run going waits for it to end."""
+    schedule = Schedule.objects.filter(every__gt=0, due_at__lte=timezone.now()).first()
+    if not (schedule and schedule.due_at) or Run.objects.filter(is_open=True).exists():
+        return
+    turn = Schedule.objects.filter(pk=schedule.pk, due_at=schedule.due_at)
+    if turn.update(due_at=schedule.turn_after(schedule.due_at)) and _has_new_verdicts():
+        with suppress(RunRefused):
+            request_run(None, scheduled=True)
+
+
+def claim_run() -> int | None:
+    queued = Run.objects.filter(is_open=True, state=Run.State.QUEUED)
+    id, now = queued.values_list("id", flat=True).first(), timezone.now()
+    if id and queued.filter(id=id).update(state=Run.State.RUNNING, started_at=now, seen_at=now):
+        return id
+    return None
+
+
+def running(id: int) -> QuerySet[Run]:
+    """Empty once the run has ended, so that an update through it also says whether to go on."""
+    return Run.objects.filter(id=id, state=Run.State.RUNNING)
+
+
+def end(runs: QuerySet[Run], state: Run.State, **fields: Any) -> bool:
+    open_runs = runs.filter(is_open=True)
+    return bool(open_runs.update(state=state, is_open=False, ended_at=timezone.now(), **fields))
+
+
+def cancel(id: int) -> bool:
+    return end(Run.objects.filter(id=id), Run.State.CANCELLED)
+
+
+def fail(id: int, cause: str) -> None:
+    end(running(id), Run.State.FAILED, failure=storable(cause))
+
+
+def fail_abandoned() -> None:
+    """Pages call this too, since the worker that would notice is the one that is gone."""
+    since = timezone.now() - timedelta(seconds=SILENT_LEASES * settings.LEASE_SECONDS)
+    silent = Run.objects.filter(is_open=True, seen_at__lt=since)
+    if silent.exists():
+        end(silent, Run.State.FAILED, failure=WORKER_DIED)
+
+
+def _has_new_verdicts() -> bool:
+    finished = Run.objects.filter(state=Run.State.DONE, preset=presets.DEFAULT)
+    last = finished.order_by("-id").first()
+    return not last or Annotation.objects.filter(created_at__gte=last.started_at).exists()

@@ -1,0 +1,75 @@
+"""What each threshold would do with the active model."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+
+from classifier.labels import Verdict
+from classifier.training.retraining.outcome import FEWEST_OF_EACH
+from newsroom.posts.models import Post
+from newsroom.training.flow import SAMPLE, Flow, live_posts
+from newsroom.training.material import MOST_VERDICTS, usable_verdicts
+from newsroom.training.models import Trial
+from newsroom.versions.active import active_model
+from newsroom.versions.models import Activation, Version
+
+STEPS = (0.98, 0.95, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1, 0.05, 0.02)
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    threshold: float
+    flagged: float | None  # in the unit of the flow
+    precision: float | None
+    recall: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Outlook:
+    settings: list[Setting]  # strictest first
+    leads: int
+    noise: int
+
+    @property
+    def can_tell(self) -> bool:
+        return min(self.leads, self.noise) >= FEWEST_OF_EACH
+
+
+def outlook(current: Activation, flow: Flow) -> Outlook:
+    model_name = active_model().name
+    leads, noise = _unlearnt_scores(current.version, model_name)
+    stream = _stream_scores(model_name)
+    settings = []
+    for threshold in sorted({*STEPS, current.threshold}, reverse=True):
+        found, wrong, flagged = (
+            len(scores) - bisect_left(scores, threshold) for scores in (leads, noise, stream)
+        )
+        settings.append(
+            Setting(
+                threshold,
+                flagged=flow.flagged(flagged, len(stream)),
+                precision=found / (found + wrong) if found + wrong else None,
+                recall=found / len(leads) if leads else None,
+            )
+        )
+    return Outlook(settings, len(leads), len(noise))
+
+
+def _unlearnt_scores(version: Version, model_name: str) -> tuple[list[float], list[float]]:
+    """The model's scores for the leads and for the noise that it was not trained on, sorted."""
+    trials = Trial.objects.filter(run__candidate=version)
+    tried, learnt = dict(trials.values_list("post", "candidate_score")), set(version.learnt)
+    scores: dict[str, list[float]] = {Verdict.LEAD: [], Verdict.NOISE: []}
+    latest = usable_verdicts().filter(verdict__in=list(scores)).order_by("-id")
+    for id, verdict, name, score in latest.values_list(
+        "post", "verdict", "post__model_name", "post__score"
+    )[:MOST_VERDICTS]:
+        score = score if name == model_name else tried.get(id)
+        if score is not None and id not in learnt:
+            scores[verdict].append(score)
+    return sorted(scores[Verdict.LEAD]), sorted(scores[Verdict.NOISE])
+
+
+def _stream_scores(model_name: str) -> list[float]:
+    posts = live_posts() if live_posts().exists() else Post.objects.order_by("-received_at")
+    latest = posts.values_list("model_name", "score")[:SAMPLE]
+    return sorted(score for name, score in latest if name == model_name and score is not None)

@@ -1,0 +1,64 @@
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+MAX_NAME_LENGTH = 100
+
+
+class Version(models.Model):
+    """A model folder, kept in the database so that workers need no shared disk."""
+
+    class Origin(models.TextChoices):
+        STARTER = "starter", _("Shipped with Hinomi")
+        TRAINED = "trained", _("Trained on this desk")
+        ADDED = "added", _("Added from a folder")
+
+    name = models.CharField(_("name"), max_length=MAX_NAME_LENGTH, unique=True)
+    origin = models.CharField(_("origin"), max_length=16, choices=Origin)
+    created_at = models.DateTimeField(_("made"), default=timezone.now)
+    card = models.TextField()  # the file as it was
+    digest = models.CharField(max_length=64)  # of the card, which holds that of the weights
+    threshold = models.FloatField(_("threshold"))  # the card's
+    size = models.PositiveBigIntegerField()  # of the weights
+    # The ids of the posts whose verdicts it has learnt, or any model that it came from.
+    learnt = models.JSONField(default=list, blank=True)
+
+    class Meta:
+        verbose_name, verbose_name_plural = _("model version"), _("model versions")
+
+    def __str__(self) -> str:
+        return self.name
+
+    def save(self, **options: Any) -> None:
+        if not self._state.adding:
+            raise TypeError("A version never changes; store a new one instead.")
+        super().save(**options)
+
+
+class Piece(models.Model):
+    """A stretch of a version's weights, in the order of the ids."""
+
+    version = models.ForeignKey(Version, models.CASCADE, related_name="pieces")
+    content = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Piece of version {self.version_id}"
+
+
+class Activation(models.Model):
+    """The latest row says what judges posts. With no row, the starter of this release does."""
+
+    version = models.ForeignKey(Version, models.CASCADE, related_name="activations")
+    threshold = models.FloatField()
+    # What rolling back returns to.
+    previous = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
+    user = models.ForeignKey(  # nobody, for the schedule or a command
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Version {self.version_id} at {self.threshold}"
