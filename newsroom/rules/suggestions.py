@@ -97,7 +97,8 @@ def _surges() -> list[_Surge]:
     marked = marked.filter(reason__in=[Reason.FICTION, Reason.FIGURATIVE], post__deleted_at=None)
     incident_words = PhraseTrial([]).lexicon
 
-    posts_with, spellings = defaultdict(list), {}
+    posts_with = defaultdict(list)
+    spellings: dict[str, tuple[str, str]] = {}
     columns = ("post", "post__text", "post__network", "post__author", "reason")
     lately = marked.filter(created_at__gte=start).values_list(*columns)[:SAMPLE_SIZE]
     for id, text, network, author, reason in lately:
