@@ -16,6 +16,7 @@ from newsroom.posts.identity import Key, stored_under, tombstoned
 from newsroom.posts.incoming import IncomingPost
 from newsroom.posts.storing import BATCH_SIZE, id_clashes, storable
 from newsroom.sources.files.entries import Entry, Found, Note, Rejected, Where
+from newsroom.sources.labels import Labels, record_labels
 
 # Each post that is read is one of these three.
 OUTCOMES = ("stored", "duplicate", "rejected")
@@ -39,7 +40,7 @@ class Remark:
 @dataclass(frozen=True, slots=True)
 class Imported:
     counts: Counter[str]  # of OUTCOMES and EFFECTS
-    remarks: list[Remark]  # in the file's order
+    remarks: list[Remark]  # in the file's order, and then those about labels
 
 
 def batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
@@ -48,7 +49,7 @@ def batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
 
 
 @transaction.atomic
-def import_batch(entries: Sequence[Entry], source: str) -> Imported:
+def import_batch(entries: Sequence[Entry], source: str, labels: str = Labels.IGNORED) -> Imported:
     """Importing a batch again changes nothing, so an interrupted import can simply be rerun."""
     found = [entry for entry in entries if isinstance(entry, Found)]
     keys = [_key(entry) for entry in found if entry.is_post]
@@ -65,6 +66,9 @@ def import_batch(entries: Sequence[Entry], source: str) -> Imported:
         edited=applied.edited,
         deleted=applied.deleted,
     )
+    if labels:
+        counts["verdicts"], notes = record_labels(entries, labels)
+        remarks += [Remark(note.where, Finding.NOTE, note.text) for note in notes]
     return Imported(counts, remarks)
 
 

@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from newsroom.posts.incoming import MAX_NAME_LENGTH
 from newsroom.sources.files import Layout
 from newsroom.sources.importing import Finding
+from newsroom.sources.labels import Labels
 
 
 class Upload(models.Model):
@@ -33,6 +34,7 @@ class Upload(models.Model):
     no_header = models.BooleanField(default=False)
     lines = models.BooleanField(default=False)
     zone = models.CharField(max_length=64, blank=True)
+    labels = models.CharField(max_length=16, choices=Labels, blank=True)
 
     lease = models.CharField(max_length=32, blank=True)
     leased_until = models.DateTimeField(null=True, blank=True)
@@ -46,6 +48,7 @@ class Upload(models.Model):
     rejected = models.PositiveIntegerField(default=0)
     edited = models.PositiveIntegerField(default=0)
     deleted = models.PositiveIntegerField(default=0)
+    verdicts = models.PositiveIntegerField(default=0)
 
     def __str__(self) -> str:
         return self.name

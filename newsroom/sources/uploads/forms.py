@@ -7,6 +7,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from newsroom.sources.files.columns import Header
+from newsroom.sources.labels import Labels
 from newsroom.sources.models import Upload
 from newsroom.sources.uploads.keeping import MAX_UPLOAD_BYTES
 
@@ -40,6 +41,7 @@ class LayoutForm(forms.Form):
         ],
         required=False,
     )
+    labels = forms.ChoiceField(label=_("Verdicts"), choices=Labels.choices, required=False)
 
     def __init__(self, upload: Upload, header: Header | None, data: Any = None) -> None:
         initial = {name: getattr(upload, name) for name in self.base_fields}
@@ -74,4 +76,5 @@ class LayoutForm(forms.Form):
             "no_header": self.cleaned_data.get("no_header", False),
             "lines": self.cleaned_data["lines"],
             "zone": self.cleaned_data["zone"],
+            "labels": self.cleaned_data["labels"],
         }

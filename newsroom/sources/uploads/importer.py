@@ -85,7 +85,7 @@ def _import(upload: Upload) -> None:
     if upload.idle_attempts > MAX_IDLE_ATTEMPTS:
         raise UnreadableFile(_("The importer ended again and again on this file. Split it up."))
     file = kept_file(upload)
-    with open_posts(file, upload.layout) as opened:
+    with open_posts(file, upload.layout, labels=bool(upload.labels)) as opened:
         for number, batch in enumerate(batches(opened.entries)):
             if number < upload.batches_done:
                 _renew(upload)
@@ -100,7 +100,7 @@ def _import(upload: Upload) -> None:
 
 @transaction.atomic
 def _store(upload: Upload, batch: list[Entry], bytes_read: int) -> None:
-    imported = import_batch(batch, upload.name)
+    imported = import_batch(batch, upload.name, upload.labels)
     remarks = [
         {
             "upload": upload.pk,

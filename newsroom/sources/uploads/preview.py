@@ -47,7 +47,7 @@ class Preview:
 
 def preview_of(upload: Upload) -> Preview:
     try:
-        with open_posts(kept_file(upload), upload.layout) as opened:
+        with open_posts(kept_file(upload), upload.layout, labels=bool(upload.labels)) as opened:
             lines = filter(None, map(_line, islice(opened.entries, LOOKED_AT)))
             return Preview(opened.format, opened.header, list(islice(lines, SHOWN)))
     except UnclearColumns as error:

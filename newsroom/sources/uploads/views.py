@@ -1,4 +1,4 @@
-from django.core.exceptions import BadRequest
+from django.core.exceptions import BadRequest, PermissionDenied
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
@@ -72,6 +72,8 @@ def choose(request: DeskRequest, pk: int) -> HttpResponse:
         form = LayoutForm(upload, preview_of(upload).header, request.POST)
         if not form.is_valid():
             raise BadRequest
+        if form.cleaned_data["labels"] and not request.user.is_team_lead:
+            raise PermissionDenied
         waiting.update(**form.choices())
         if (
             "start" in request.POST

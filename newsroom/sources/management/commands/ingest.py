@@ -13,6 +13,7 @@ from newsroom.sources.files import Layout
 from newsroom.sources.files.formats import open_posts
 from newsroom.sources.files.posts import naming
 from newsroom.sources.importing import EFFECTS, OUTCOMES, Finding, Imported, batches, import_batch
+from newsroom.sources.labels import Labels
 from newsroom.sources.management.file_options import (
     FILE_HELP,
     add_layout_arguments,
@@ -29,6 +30,12 @@ class Command(HinomiCommand):
         parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help=FILE_HELP)
         parser.add_argument("--json", action="store_true", help="print the counts as JSON")
         parser.add_argument("--duplicates", action="store_true", help="name each duplicate's row")
+        parser.add_argument(
+            "--verdicts",
+            choices=[Labels.VERDICTS.value, Labels.LEADS.value],
+            default=Labels.IGNORED,
+            help='each "label" becomes a verdict; with leads, no label is a lead',
+        )
         add_layout_arguments(parser)
 
     def handle(self, *, files: list[Path], duplicates: bool, **options: Any) -> None:
@@ -37,7 +44,7 @@ class Command(HinomiCommand):
         tally: Counter[str] = Counter()
         with Progress("Reading") as progress, suggesting_options():
             for file in files:
-                for batch in _import(file, layout_from(options)):
+                for batch in _import(file, layout_from(options), options["verdicts"]):
                     tally.update(batch.counts)
                     for remark in batch.remarks:
                         if duplicates or remark.finding != Finding.DUPLICATE:
@@ -47,13 +54,19 @@ class Command(HinomiCommand):
                 progress.note(f"Stored posts that their authors {name}: {tally[name]:,}")
         counts = {name: tally[name] for name in OUTCOMES}
         counts = {"read": sum(counts.values()), **counts}
+        if options["verdicts"]:
+            counts["verdicts"] = tally["verdicts"]
         in_words = ", ".join(f"{count:,} {name}" for name, count in counts.items())
         self.stdout.write(json.dumps(counts) if options["json"] else in_words)
         if counts["rejected"] and counts["rejected"] == counts["read"]:
             raise CommandError("No line could be read.")
 
 
-def _import(path: Path, layout: Layout) -> Iterator[Imported]:
-    with path.open("rb") as file, naming(path), open_posts(file, layout) as opened:
+def _import(path: Path, layout: Layout, labels: str) -> Iterator[Imported]:
+    with (
+        path.open("rb") as file,
+        naming(path),
+        open_posts(file, layout, labels=bool(labels)) as opened,
+    ):
         for batch in batches(opened.entries):
-            yield import_batch(batch, path.name)
+            yield import_batch(batch, path.name, labels)

@@ -1,0 +1,64 @@
+"""Turning the labels of an imported archive into verdicts."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import TextChoices
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from classifier.labels import Verdict
+from newsroom.config.database import insert_new
+from newsroom.incidents.waiting import request_grouping
+from newsroom.posts.archive import archive_editor
+from newsroom.posts.events import post_in
+from newsroom.posts.identity import stored_under
+from newsroom.posts.incoming import IncomingPost
+from newsroom.posts.models import Annotation, Post
+from newsroom.posts.storing import storable
+from newsroom.sources.files.entries import Entry, Found, Note
+
+_SAID = ("verdict", "category", "reason")
+
+
+class Labels(TextChoices):
+    IGNORED = "", gettext_lazy("Give no verdicts")
+    VERDICTS = "labels", gettext_lazy("Each post's label is its verdict")
+    LEADS = "leads", gettext_lazy("Every post without a label is a lead")
+
+
+def record_labels(entries: Sequence[Entry], labels: str) -> tuple[int, list[Note]]:
+    """For a batch that is stored: how many verdicts are new, and what is to be said of the rest."""
+    found = [(e.where, p) for e in entries if isinstance(e, Found) and (p := post_in(e.event))]
+    ids = stored_under((storable(post.network), storable(post.id)) for _where, post in found)
+    texts = dict(Post.objects.present().filter(id__in=ids.values()).values_list("id", "text"))
+    editor, now = archive_editor(), timezone.now()
+    earlier = Annotation.objects.standing().filter(editor=editor, post__in=list(texts))
+    standing = {row[0]: row[1:] for row in earlier.values_list("post", *_SAID)}
+    rows: list[dict[str, Any]] = []
+    notes = []
+    for where, post in found:
+        id = ids.get((storable(post.network), storable(post.id)), 0)
+        if id not in texts:
+            continue
+        if not (said := _said(post, labels)):
+            notes.append(Note(where, _('no "label", so it gets no verdict')))
+        elif texts[id] != storable(post.text):
+            notes.append(Note(where, _("the stored post has another text, so it gets no verdict")))
+        elif standing.get(id) != said:
+            if id in standing:
+                notes.append(Note(where, _("its label replaces one that was imported before")))
+            standing[id] = said
+            given = {"post": id, "editor": editor.pk, "created_at": now}
+            rows.append(given | dict(zip(_SAID, said, strict=True)))
+    request_grouping({row["post"] for row in rows})
+    return insert_new(Annotation, rows), notes
+
+
+def _said(post: IncomingPost, labels: str) -> tuple[str, ...] | None:
+    if not (verdict := post.label or (Verdict.LEAD if labels == Labels.LEADS else None)):
+        return None
+    if verdict == Verdict.NOISE:
+        return str(verdict), "", str(post.reason or "")
+    return str(verdict), str(post.category or ""), ""
