@@ -18,6 +18,7 @@ from newsroom.config.unpacking import Text, line_problem, unpack
 from newsroom.rules.adding import MAX_PHRASES, check_count
 from newsroom.rules.models import LISTS, Phrase
 
+FENCE = "```"  # around a list that was copied from a chat
 HEADER_WITHIN = 6  # rows; a title or a note may stand above it
 COLUMNS = {
     "text": "text phrase phrases title titles word words フレーズ 語句 単語 テキスト タイトル"
@@ -44,7 +45,8 @@ class Offered:
 
     def read_file(self, file: IO[bytes], name: str) -> None:
         """A list or a table. Raises `UnreadableFile`, or `ValidationError` if it is too long."""
-        rows = list(islice(read_rows(file), MAX_PHRASES + HEADER_WITHIN + 1))
+        unfenced = (row for row in read_rows(file) if not row.cell(0).startswith(FENCE))
+        rows = list(islice(unfenced, MAX_PHRASES + HEADER_WITHIN + 1))
         for at, row in enumerate(rows[:HEADER_WITHIN]):
             if "text" in _columns(row):
                 for above in rows[:at]:
@@ -61,7 +63,7 @@ class Offered:
         cells = [cell.strip() for cell in row.cells if cell.strip()]
         if row.problem or len(cells) > 1:
             self._skip(row, _("It has several cells, and no header “text” says which to take."))
-        elif cells and cells[0].split()[0] != "#":
+        elif cells and cells[0].split()[0] != "#" and not cells[0].startswith(FENCE):
             self._offer(cells[0].lstrip("#＃"), self.kind, self.expires_at)
 
     def _read_table(self, header: Row, rows: Iterable[Row]) -> None:
@@ -84,8 +86,6 @@ class Offered:
                 self._offer(cells["text"], kind, expires_at)
 
     def _offer(self, text: str, kind: str, expires_at: datetime | None) -> None:
-        if text.startswith("```"):  # the fence of a list that was copied from a chat
-            return
         self.phrases.append(Phrase(kind=kind, text=text, expires_at=expires_at))
         check_count(len(self.phrases) + len(self.unread))
 

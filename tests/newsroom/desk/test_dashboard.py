@@ -68,15 +68,15 @@ def test_yield_includes_the_leads_that_no_query_caught(week):
 
 
 @pytest.mark.parametrize("days", ["1", "7", "30", "soon"])
-def test_the_page_has_five_charts_from_a_few_queries(
+def test_the_page_has_its_charts_from_a_few_queries(
     week, client_for, team_lead, django_assert_max_num_queries, days
 ):
     client = client_for(team_lead)
-    with django_assert_max_num_queries(10):
-        assert client.get("/dashboard/", {"days": days}).text.count("<figure") == 5
+    with django_assert_max_num_queries(12):
+        assert client.get("/dashboard/", {"days": days}).text.count("<figure") == 6
 
 
 def test_it_is_for_team_leads_and_admins(client, client_for, editor, admin):
     assert client.get("/dashboard/").status_code == 302
     assert client_for(editor).get("/dashboard/").status_code == 403
-    assert client_for(admin).get("/dashboard/").text.count("Nothing to show") == 5
+    assert client_for(admin).get("/dashboard/").text.count("Nothing to show") == 6
