@@ -77,7 +77,8 @@ def fill() -> None:
         cursor.execute("PRAGMA cache_size=-1000000")
         cursor.execute(
             f"{numbers} INSERT INTO posts_post ({', '.join(varied)}) "
-            f"SELECT {', '.join(varied.values())} FROM numbers JOIN posts_post ON id = n % {SEEDS} + 1"
+            f"SELECT {', '.join(varied.values())} "
+            f"FROM numbers JOIN posts_post ON id = n % {SEEDS} + 1"
         )
         cursor.execute(
             f"{numbers} INSERT INTO posts_searchentry (post_id, terms) "

@@ -20,6 +20,11 @@ PERIODS = {1: _("1 hour"), 6: _("6 hours"), 24: _("24 hours"), 168: _("7 days"),
 MAX_HOURS = 24 * 366 * 10
 SOURCES_FROM = 5_000  # of the latest posts
 ANY = _("Any")
+LABELS: dict[str, Mapping[str, Any]] = {
+    "category": CATEGORIES,
+    "show": dict(Show.choices),
+    "order": dict(Order.choices),
+}
 
 EVERYTHING = Selection()
 TO_REVIEW = Selection(show=Show.OPEN, order=Order.SCORE, hours=24)
@@ -49,13 +54,13 @@ class SelectionForm(forms.Form):
         label=_("Received within"),
         min_value=0,
         max_value=MAX_HOURS,
-        widget=forms.Select(choices=PERIODS),
+        widget=forms.Select(choices=list(PERIODS.items())),
     )
     show = forms.ChoiceField(label=_("Show"), choices=Show.choices)
     order = forms.ChoiceField(label=_("Order"), choices=Order.choices)
     leads = forms.BooleanField(label=_("Only likely leads"), required=False)
     uncaught = forms.BooleanField(label=_("Only leads that no query caught"), required=False)
-    media = forms.BooleanField(label=_("Has pictures or video"), required=False)
+    media = forms.BooleanField(label=_("Has pictures or video"), required=False)  # type: ignore[assignment]
     with_muted = forms.BooleanField(label=_("Include muted authors"), required=False)
 
     def __init__(self, data: Mapping[str, Any], defaults: Selection = TO_REVIEW) -> None:
@@ -85,7 +90,7 @@ class SelectionForm(forms.Form):
 
     def query_string(self) -> str:
         """The same selection, whatever the defaults of the form that reads it."""
-        values = {name: self.data.get(name) for name in self.fields}
+        values = {name: self.data.get(name, "") for name in self.fields}
         return urlencode(
             {name: value for name, value in values.items() if value or name == "hours"}
         )
@@ -97,8 +102,8 @@ class SelectionForm(forms.Form):
             field = self.fields[name]
             on_a_tab = name == "hours" or (name == "show" and value != Show.SET_ASIDE)
             if value and not on_a_tab and value != getattr(self.defaults, name, None):
-                choices = dict(field.choices) if type(field) is forms.ChoiceField else {}
-                written = "" if value is True else f": {choices.get(value, value)}"
+                shown = LABELS.get(name, {}).get(value, value)
+                written = "" if value is True else f": {shown}"
                 labels.append(f"{field.label}{written}")
         return labels
 

@@ -130,7 +130,7 @@ def test_copies_fold_into_the_earliest(client, make_post):
 def test_a_flood_of_copies_hides_no_other_post(client, make_post):
     flood = [IncomingPost(PASTED, id=str(number)) for number in range(FIRST_READ + 50)]
     store_posts(flood, source="test", live=False)
-    Post.objects.update(score=0.9)
+    Post.objects.update(score=0.9, lead=True)
     other = make_post(score=0.5)
     assert shown(client.get("/"))[1:] == [other.pk]
 

@@ -29,7 +29,7 @@ ROUTES = {
     "give": ("post", 14),
     "undo": ("post", 16),
     "pulse": ("post", 11),
-    "banner": ("get", 7),
+    "banner": ("get", 8),
 }
 
 
