@@ -4,7 +4,7 @@ from typing import Any
 
 from websockets.asyncio.client import ClientConnection
 
-from newsroom.sources.live.addresses import is_private
+from newsroom.config.addresses import is_private
 from newsroom.sources.live.timeline import TimelineReader
 from newsroom.sources.live.trouble import Trouble
 from newsroom.sources.models import Problem

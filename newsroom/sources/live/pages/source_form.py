@@ -7,7 +7,7 @@ from django import forms
 from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
-from newsroom.sources.live.addresses import is_private
+from newsroom.config.addresses import is_private
 from newsroom.sources.models import Kind, Source
 
 _X_FIELDS = {"token", "daily_cap", "says_post"}
