@@ -45,6 +45,12 @@ def scheduler(_: Address) -> None:
     app.start(["--quiet", "beat"])
 
 
+def alerts(_: Address) -> None:
+    from newsroom.alerts.watch import watch_forever  # the other parts have no use for apprise
+
+    watch_forever()
+
+
 def _work(queue: str) -> None:
     # One core is left to the web server and the database. Read when PyTorch is imported.
     os.environ.setdefault("OMP_NUM_THREADS", str(max(1, min(4, (os.cpu_count() or 1) - 1))))
@@ -71,8 +77,9 @@ PARTS: dict[str, Callable[[Address], None]] = {
     "scoring": scoring,
     "training": training,
     "scheduler": scheduler,
+    "alerts": alerts,
     "live": lambda _: read_live_sources(),
     "imports": lambda _: import_forever(),
 }
 if settings.DEMO:
-    PARTS["replay"] = lambda _: replay()
+    PARTS["replay"] = lambda address: replay(f"http://{address.netloc}")

@@ -1,0 +1,48 @@
+"""What a rule asks of an incident."""
+
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+
+from classifier.signals.places.areas import area_of
+from classifier.text.query import parse
+from newsroom.alerts.models import AlertRule, Reach
+from newsroom.alerts.policy import Account, Situation
+from newsroom.incidents.models import Report
+from newsroom.incidents.region import desk_prefectures
+from newsroom.posts.models import Post
+from newsroom.posts.search import matches
+
+
+@dataclass(frozen=True, slots=True)
+class Conditions:
+    rule: AlertRule
+    area: int  # 0 is anywhere
+    matching: frozenset[int] | None  # the posts that match its query, if it has one
+
+    @classmethod
+    def of(cls, rule: AlertRule, reports: QuerySet[Report]) -> "Conditions":
+        """Good for the accounts among `reports`."""
+        ours = desk_prefectures() if rule.reach == Reach.OURS else []
+        area = area_of(rule.prefectures if rule.reach == Reach.CHOSEN else ours)
+        if not rule.query:
+            return cls(rule, area, None)
+        posts = Post.objects.filter(matches(parse(rule.query)), id__in=reports.values("post"))
+        return cls(rule, area, frozenset(posts.values_list("id", flat=True)))
+
+    def wants(self, account: Account) -> bool:
+        return self.matching is None or account.post in self.matching
+
+    def hold_for(self, situation: Situation) -> bool:
+        """All but the query, for which the caller needs one account that it `wants`."""
+        rule = self.rule
+        if rule.categories and situation.category not in rule.categories:
+            return False
+        # A life at risk that could be here must not go unheard for want of an address.
+        may_be_here = not situation.area and (rule.unplaced or situation.life_at_risk)
+        if self.area and not (self.area & situation.area or may_be_here):
+            return False
+        if situation.life_at_risk and rule.any_life_at_risk:
+            return True
+        score = round(100 * situation.score, 6)  # or 0.29 would fall short of 29
+        return score >= rule.min_score and len(situation.witnesses) >= rule.min_witnesses

@@ -1,0 +1,18 @@
+from newsroom.alerts.models.alert import Alert, Cursor, Reason
+from newsroom.alerts.models.delivery import Delivery, Form, Problem, State
+from newsroom.alerts.models.destination import Destination, Kind
+from newsroom.alerts.models.rule import AlertRule, Reach
+
+__all__ = [
+    "Alert",
+    "AlertRule",
+    "Cursor",
+    "Delivery",
+    "Destination",
+    "Form",
+    "Kind",
+    "Problem",
+    "Reach",
+    "Reason",
+    "State",
+]

@@ -1,0 +1,62 @@
+from typing import Any
+
+from django.db import models
+from django.dispatch import receiver
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from newsroom.alerts.models.delivery import Delivery
+from newsroom.alerts.models.destination import Destination
+from newsroom.alerts.models.rule import AlertRule
+from newsroom.incidents.models import Incident
+from newsroom.posts.erasing import posts_erased
+from newsroom.posts.models import Post
+
+
+class Reason(models.TextChoices):
+    NEW = "new", _("New incident")
+    GROWN = "grown", _("Growing fast")
+    LIFE = "life", _("Life at risk")
+
+
+class Alert(models.Model):
+    """One destination is to hear of one incident. Without a delivery, it is held for a digest."""
+
+    destination = models.ForeignKey(Destination, models.CASCADE, "alerts", db_index=False)
+    incident = models.ForeignKey(Incident, models.CASCADE, related_name="alerts")
+    rule = models.ForeignKey(AlertRule, models.SET_NULL, null=True, blank=True, related_name="+")
+    delivery = models.ForeignKey(Delivery, models.CASCADE, "alerts", null=True, blank=True)
+    reason = models.CharField(max_length=16, choices=Reason)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    # The incident as it then stood.
+    post = models.ForeignKey(Post, models.SET_NULL, null=True, blank=True, related_name="+")
+    witnesses = models.PositiveIntegerField()
+    life_at_risk = models.BooleanField()
+    last_account = models.BigIntegerField()  # the id of the newest report
+
+    class Meta:
+        indexes = [models.Index(fields=["destination", "created_at"], name="alert_recent")]
+
+    def __str__(self) -> str:
+        return f"Incident {self.incident_id} to destination {self.destination_id}"
+
+
+class Cursor(models.Model):
+    """One row: how far the rules have been checked, and when a process last did so."""
+
+    growth = models.BigIntegerField(default=0)  # see `Incident.objects.grown_since`
+    report = models.BigIntegerField(default=0)
+    seen_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Growth {self.growth}, report {self.report}"
+
+    @classmethod
+    def current(cls) -> "Cursor":
+        return cls.objects.get_or_create(pk=1)[0]
+
+
+@receiver(posts_erased)
+def forget_quotations(post_ids: list[int], **_: Any) -> None:
+    Alert.objects.filter(post__in=post_ids).update(post=None)

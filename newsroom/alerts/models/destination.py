@@ -1,0 +1,49 @@
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+MAX_DESTINATIONS = 20
+
+
+class Kind(models.TextChoices):
+    BROWSER = "browser", _("Browser")
+    SLACK = "slack", "Slack"
+    TEAMS = "teams", "Teams"
+    EMAIL = "email", _("E-mail")
+    WEBHOOK = "webhook", _("Webhook")
+
+
+def languages() -> list[tuple[str, str]]:
+    return list(settings.LANGUAGES)
+
+
+class Destination(models.Model):
+    """Where alerts go. Never register it with the admin, or serialise it: its address is a secret.
+
+    A migration makes the one of kind `BROWSER`, which stands for every open page.
+    """
+
+    kind = models.CharField(max_length=16, choices=Kind)
+    name = models.CharField(_("name"), max_length=100, unique=True)
+    address = models.CharField(_("address"), max_length=2_000)
+    language = models.CharField(_("language"), max_length=8, choices=languages, default="ja")
+    origin = models.CharField(_("this desk’s address"), max_length=200, blank=True)
+    # A courier's lease while it sends, and then the pause that the service asks for.
+    busy_until = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["kind"], condition=Q(kind="browser"), name="one_browser"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.get_kind_display() if self.is_browser else self.name
+
+    @property
+    def is_browser(self) -> bool:
+        return self.kind == Kind.BROWSER

@@ -1,0 +1,63 @@
+"""Turning alerts into deliveries: singly, or rolled into a digest."""
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from newsroom.alerts.models import Alert, Cursor, Delivery, Destination, Form, State
+from newsroom.alerts.policy import DIGEST_AFTER, SURGE_WINDOW
+
+
+def recent_alerts(destination: Destination) -> int:
+    """Those not yet delivered count too, so that a service comes back to a digest, not a flood."""
+    recent = destination.alerts.filter(created_at__gt=timezone.now() - SURGE_WINDOW)
+    waiting = Alert.objects.filter(
+        delivery__in=Delivery.objects.filter(state=State.WAITING, destination=destination)
+    )
+    return max(alerts.filter(life_at_risk=False).count() for alerts in (recent, waiting))
+
+
+def post_alert(alert: Alert, *, held: bool) -> None:
+    """It takes the place of one on the same incident that is still being held."""
+    earlier = Alert.objects.filter(
+        incident=alert.incident_id, destination=alert.destination, delivery=None
+    ).first()
+    if earlier:
+        alert.pk = earlier.pk
+        if held:
+            alert.reason, alert.created_at = earlier.reason, earlier.created_at
+    if not held:
+        alert.delivery = _deliver(alert.destination, Form.SINGLE, urgent=alert.life_at_risk)
+    alert.save()
+
+
+def post_digests() -> None:
+    """One for each destination whose held alerts have waited long enough."""
+    held = Alert.objects.filter(delivery=None)
+    ripe = held.filter(created_at__lte=timezone.now() - DIGEST_AFTER)
+    stuck = Delivery.objects.filter(state=State.WAITING, form=Form.DIGEST)
+    due = Destination.objects.filter(
+        Q(id__in=ripe.values("destination")) & ~Q(id__in=stuck.values("destination"))
+    )
+    if not due.exists():  # without queueing for the lock
+        return
+    with transaction.atomic():
+        Cursor.objects.select_for_update().first()
+        for destination in due:
+            held.filter(destination=destination).update(delivery=_deliver(destination, Form.DIGEST))
+
+
+def post_test(destination: Destination) -> Delivery:
+    return _deliver(destination, Form.TEST)
+
+
+def try_again(deliveries: Q) -> int:
+    """Make those that have not arrived due now."""
+    unsent = Delivery.objects.filter(deliveries, state__in=[State.WAITING, State.FAILED])
+    return unsent.update(state=State.WAITING, due_at=timezone.now())
+
+
+def _deliver(destination: Destination, form: Form, *, urgent: bool = False) -> Delivery:
+    # Pages come and fetch theirs.
+    state = State.SENT if destination.is_browser else State.WAITING
+    return destination.deliveries.create(form=form, urgent=urgent, state=state)

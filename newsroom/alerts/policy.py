@@ -1,0 +1,83 @@
+"""When an incident is worth a message. The running desk and the preview both decide here."""
+
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from newsroom.alerts.models import Reason
+from newsroom.incidents.matching.tally import Standing
+from newsroom.incidents.models import Report
+
+# Sharp growth: so many times the witnesses of the last alert, the latest few of them in a burst.
+GROWTH_FACTOR = 3
+BURST_WITNESSES = 4
+BURST_SECONDS = 15 * 60
+
+# A surge: once a destination has had so many alerts in the window, more are held for a digest.
+SURGE_ALERTS = 5
+SURGE_WINDOW = timedelta(minutes=5)
+DIGEST_AFTER = timedelta(minutes=2)
+
+
+class Account(NamedTuple):
+    """What a witness wrote: the columns of a report."""
+
+    id: int  # rises in the order of arrival
+    incident: int
+    post: int
+    at: float
+    standing: str
+    score: float
+    life_at_risk: bool
+
+
+def first_hand_reports() -> QuerySet[Report]:
+    """No copies, relays, denials, false or withdrawn posts, nor those that are not for us."""
+    return Report.objects.filter(standing__in=[Standing.WITNESS, Standing.REPEAT], score__gt=0)
+
+
+@dataclass(slots=True)
+class Situation:
+    """An incident, as far as its accounts have been heard."""
+
+    category: str
+    area: int
+    accounts: list[Account] = field(default_factory=list)
+    witnesses: list[Account] = field(default_factory=list)
+    score: float = 0
+    life_at_risk: bool = False
+
+    def hear(self, account: Account) -> None:
+        self.accounts.append(account)
+        if account.standing == Standing.WITNESS:
+            self.witnesses.append(account)
+        self.score = max(self.score, account.score)
+        self.life_at_risk |= account.life_at_risk
+
+
+class Told(NamedTuple):
+    """What a destination has already heard of an incident."""
+
+    last_account: int
+    life_at_risk: bool
+
+
+def reason_to_alert(situation: Situation, told: Told | None) -> Reason | None:
+    if situation.life_at_risk and not (told and told.life_at_risk):
+        return Reason.LIFE
+    if not told:
+        return Reason.NEW
+    witnesses = situation.witnesses
+    # Counted afresh, so that an editor's merge does not look like growth.
+    known = bisect_right(witnesses, told.last_account, key=lambda account: account.id)
+    if len(witnesses) < max(GROWTH_FACTOR * known, known + BURST_WITNESSES):
+        return None
+    in_a_burst = witnesses[-1].at - witnesses[-BURST_WITNESSES].at <= BURST_SECONDS
+    return Reason.GROWN if in_a_burst else None
+
+
+def is_held(situation: Situation, recent_alerts: int) -> bool:
+    return recent_alerts >= SURGE_ALERTS and not situation.life_at_risk

@@ -1,0 +1,77 @@
+"""Admins set the addresses. The form is the only page that shows one."""
+
+from django.contrib import messages
+from django.db.models import Q, QuerySet
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_POST, require_safe
+
+from newsroom.accounts.access import DeskRequest, role_required
+from newsroom.accounts.models import Role
+from newsroom.alerts.addresses import EXPECTED
+from newsroom.alerts.forms import DestinationForm
+from newsroom.alerts.models import Destination, Kind, State
+from newsroom.alerts.outbox import post_test, try_again
+
+
+@role_required(Role.ADMIN)
+@require_safe
+def destinations(request: DeskRequest) -> HttpResponse:
+    context = {
+        "destinations": _addressed().prefetch_related("rules"),
+        "kinds": [Kind(kind) for kind in EXPECTED],
+    }
+    return render(request, "alerts/destinations.html", context)
+
+
+@sensitive_post_parameters("address")
+@role_required(Role.ADMIN)
+@never_cache
+def add(request: DeskRequest, kind: str) -> HttpResponse:
+    if kind not in EXPECTED:
+        raise Http404
+    origin = request.build_absolute_uri("/").rstrip("/")
+    return _edit(request, Destination(kind=kind, language=get_language(), origin=origin))
+
+
+@sensitive_post_parameters("address")
+@role_required(Role.ADMIN)
+@never_cache
+def edit(request: DeskRequest, id: int) -> HttpResponse:
+    return _edit(request, get_object_or_404(_addressed(), id=id))
+
+
+@role_required(Role.ADMIN)
+@require_POST
+def test(request: DeskRequest, id: int) -> HttpResponse:
+    post_test(get_object_or_404(_addressed(), id=id))
+    messages.info(request, _("A test message is on its way. The list shows whether it arrives."))
+    return redirect("alerts:log")
+
+
+@role_required(Role.ADMIN)
+def remove(request: DeskRequest, id: int) -> HttpResponse:
+    destination = get_object_or_404(_addressed(), id=id)
+    if request.method != "POST":
+        return render(request, "alerts/remove.html", {"destination": destination})
+    destination.delete()
+    return redirect("alerts:destinations")
+
+
+def _edit(request: DeskRequest, destination: Destination) -> HttpResponse:
+    form = DestinationForm(request.POST or None, instance=destination)
+    if not form.is_valid():
+        return render(request, "alerts/destination.html", {"form": form})
+    # Not `busy_until`, which a courier may have taken meanwhile.
+    destination.save(update_fields=list(form.fields) if destination.pk else None)
+    if "address" in form.changed_data:
+        try_again(Q(destination=destination, state=State.WAITING))
+    return redirect("alerts:destinations")
+
+
+def _addressed() -> QuerySet[Destination]:
+    return Destination.objects.exclude(kind=Kind.BROWSER)

@@ -1,0 +1,81 @@
+"""What has been sent, and what an open page should announce."""
+
+from datetime import timedelta
+
+from django.core.paginator import Paginator
+from django.db.models import Q
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from newsroom.accounts.access import DeskRequest, role_required
+from newsroom.accounts.models import Role
+from newsroom.alerts.models import Alert, Delivery, Destination, Kind
+from newsroom.alerts.outbox import try_again
+from newsroom.alerts.troubles import current_troubles
+from newsroom.alerts.wording import incident_of, message_for, with_alerts
+
+PAGE_SIZE = 30
+ANNOUNCED_FOR = timedelta(minutes=30)
+MOST_ANNOUNCED = 20  # of those with a life at risk, and again of the rest
+
+
+@role_required(Role.EDITOR)
+@require_safe
+@never_cache
+def log(request: DeskRequest) -> HttpResponse:
+    deliveries = Delivery.objects.order_by("-id")
+    if undelivered := "undelivered" in request.GET:
+        deliveries = deliveries.exclude(problem="")
+    page = Paginator(with_alerts(deliveries), PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {
+        "page": page,
+        "rows": [(delivery, message_for(delivery)) for delivery in page],
+        "undelivered": undelivered,
+        "held": Alert.objects.filter(delivery=None).values("incident").distinct().count(),
+    }
+    return render(request, "alerts/rows.html" if request.htmx else "alerts/log.html", context)
+
+
+@role_required(Role.EDITOR)
+@require_safe
+def delivery(request: DeskRequest, id: int) -> HttpResponse:
+    """All the incidents of a digest, whose message names only the largest."""
+    found = get_object_or_404(with_alerts(Delivery.objects.all()), id=id)
+    alerts = sorted(found.alerts.all(), key=lambda alert: -alert.witnesses)
+    rows = [(alert, incident_of(alert)) for alert in alerts]
+    return render(request, "alerts/delivery.html", {"delivery": found, "rows": rows})
+
+
+@role_required(Role.EDITOR)
+@require_POST
+def retry(request: DeskRequest, id: int) -> HttpResponse:
+    try_again(Q(id=id))
+    return redirect("alerts:log")
+
+
+@role_required(Role.EDITOR)
+@require_safe
+@never_cache
+def feed(request: DeskRequest) -> HttpResponse:
+    """The same for everyone. Each browser remembers which it has announced and dismissed."""
+    recent = Delivery.objects.filter(
+        destination__in=Destination.objects.filter(kind=Kind.BROWSER),
+        created_at__gt=timezone.now() - ANNOUNCED_FOR,
+    ).order_by("-created_at")
+    alerts = [
+        {
+            # With the time, since another desk on this port has used the same ids.
+            "key": f"{each.pk}-{each.created_at.timestamp():.0f}",
+            "title": message.title,
+            "lines": message.lines,
+            "url": message.path,
+            "urgent": urgent,
+        }
+        for urgent in (True, False)
+        for each in with_alerts(recent.filter(urgent=urgent))[:MOST_ANNOUNCED]
+        if (message := message_for(each))
+    ]
+    return JsonResponse({"alerts": alerts, "troubles": current_troubles()})

@@ -1,0 +1,48 @@
+"""Team leads choose what is worth an alert."""
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from newsroom.accounts.access import DeskRequest, role_required
+from newsroom.accounts.models import Role
+from newsroom.alerts.forms import ConditionsForm, RuleForm
+from newsroom.alerts.models import AlertRule, Destination, Kind
+from newsroom.alerts.preview import History
+
+
+@role_required(Role.TEAM_LEAD)
+@require_safe
+def rules(request: DeskRequest) -> HttpResponse:
+    history = History()
+    every_rule = AlertRule.objects.prefetch_related("destinations")
+    rows = [(rule, len(history.preview(rule).firings)) for rule in every_rule]
+    return render(request, "alerts/rules.html", {"rows": rows, "since": history.since})
+
+
+@role_required(Role.TEAM_LEAD)
+def edit(request: DeskRequest, id: int | None = None) -> HttpResponse:
+    rule = None if id is None else get_object_or_404(AlertRule, id=id)
+    initial = {} if rule else {"destinations": list(Destination.objects.filter(kind=Kind.BROWSER))}
+    form = RuleForm(request.POST or None, instance=rule, initial=initial)
+    if not form.is_valid():
+        return render(request, "alerts/rule.html", {"form": form, "rule_id": id})
+    form.save()
+    return redirect("alerts:rules")
+
+
+@role_required(Role.TEAM_LEAD)
+@require_POST
+def preview(request: DeskRequest) -> HttpResponse:
+    form = ConditionsForm(request.POST)
+    found = History().preview(form.instance) if form.is_valid() else None
+    return render(request, "alerts/preview.html", {"form": form, "preview": found})
+
+
+@role_required(Role.TEAM_LEAD)
+def remove(request: DeskRequest, id: int) -> HttpResponse:
+    rule = get_object_or_404(AlertRule, id=id)
+    if request.method != "POST":
+        return render(request, "alerts/remove.html", {"rule": rule})
+    rule.delete()
+    return redirect("alerts:rules")
