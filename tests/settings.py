@@ -10,6 +10,7 @@ for _name in [name for name in os.environ if name.startswith("HINOMI_")]:
 os.environ.update(HINOMI_HOME=_home.name, DATABASE_URL="", REDIS_URL="")
 os.environ["HINOMI_PLACE_FILE_URLS"] = ""  # nor the publishers of the place files
 os.environ["HINOMI_BLUESKY_URL"] = "ws://127.0.0.1:0/subscribe"  # nor the real Bluesky
+os.environ["HINOMI_MAP_TILES"] = "http://127.0.0.1:0/{z}/{x}/{y}.png"  # nor real map tiles
 
 from newsroom.config.settings import *  # noqa: E402, F403
 

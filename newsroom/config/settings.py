@@ -1,5 +1,6 @@
 """One settings file, fed by the environment. `docs/settings.md` lists the variables."""
 
+from importlib.metadata import distribution
 from importlib.util import find_spec
 from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -20,6 +21,10 @@ HOME = open_home(env.str("HINOMI_HOME", ""))
 DEMO = env.bool("HINOMI_DEMO", False)
 LEASE_SECONDS = env.int("HINOMI_LEASE_SECONDS", 30)
 BLUESKY_URL = env.str("HINOMI_BLUESKY_URL", "wss://jetstream2.us-west.bsky.network/subscribe")
+
+MAP_TILES = env.str("HINOMI_MAP_TILES", "https://cyberjapandata.gsi.go.jp/xyz/pale/{z}/{x}/{y}.png")
+MAP_CREDIT = env.str("HINOMI_MAP_CREDIT", "地理院タイル")
+MAP_CREDIT_URL = env.str("HINOMI_MAP_CREDIT_URL", "https://maps.gsi.go.jp/development/ichiran.html")
 
 HINOMI_PARSER = env.str("HINOMI_PARSER", DEFAULT_PARSER)
 PLACE_FILE_URLS = env.list(
@@ -45,12 +50,16 @@ INSTALLED_APPS = [
     "newsroom.rules",
     "newsroom.versions",
     "newsroom.incidents",
+    "newsroom.alerts",
     "newsroom.scoring",
     "newsroom.training",
     "newsroom.sources",
     "newsroom.desk",
+    "newsroom.api",
     "newsroom.ops",
     "django_htmx",
+    "rest_framework",
+    "drf_spectacular_sidecar",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -95,7 +104,8 @@ TEMPLATES = [
 ]
 
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [ASSETS / "static"]
+# Only Leaflet itself is taken from django-leaflet, whose app would look for GDAL.
+STATICFILES_DIRS = [ASSETS / "static", distribution("django-leaflet").locate_file("leaflet/static")]
 WHITENOISE_USE_FINDERS = True  # so that nothing has to be collected before the first start
 
 # Database
@@ -126,6 +136,26 @@ LOGIN_URL = LOGOUT_REDIRECT_URL = "accounts:login"
 LOGIN_REDIRECT_URL = "desk:ranked"
 # Browsers share cookies between ports, and a demo must not log anyone out of the real desk.
 SESSION_COOKIE_NAME = "hinomi_demo_session" if DEMO else "hinomi_session"
+
+# The REST API
+
+# For each user in a minute.
+API_RATES = {"requests": env.int("HINOMI_API_RATE", 6_000), "judging": 600, "exports": 60}
+REST_FRAMEWORK = {
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "newsroom.api.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "newsroom.api.errors.answer_error",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Hinomi",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
+    "POSTPROCESSING_HOOKS": [],  # choices stay in place, instead of becoming named components
+    "SORT_OPERATIONS": False,
+}
 
 # Language and time
 
@@ -170,7 +200,15 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "formatter": "plain"},
+        "nowhere": {"class": "logging.NullHandler"},
+    },
     "root": {"handlers": ["stderr"], "level": env.str("HINOMI_LOG_LEVEL", "WARNING").upper()},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        # They write out the addresses of alerts, which hold secrets.
+        "apprise": {"handlers": ["nowhere"], "propagate": False},
+        "urllib3": {"handlers": ["nowhere"], "propagate": False},
+    },
 }

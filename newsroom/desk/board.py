@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from newsroom.accounts.models import User
 from newsroom.desk.models import Column
+from newsroom.incidents.region import desk_prefectures
 
 MAX_COLUMNS = 12
 
@@ -27,6 +28,8 @@ def add_starter_columns(editor: User) -> None:
         add_column(editor, _("Latest leads"), "leads=on&order=newest&show=all")
         add_column(editor, _("Missed by queries"), "uncaught=on")
         add_column(editor, _("With pictures"), "leads=on&media=on")
+        if desk_prefectures():
+            add_column(editor, _("Place unknown"), "leads=on&where=unknown")
 
 
 @transaction.atomic

@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from classifier.text.query import QuerySyntaxError, parse
 from newsroom.desk.selection import Order, Selection, Show
+from newsroom.incidents.region import WHERE_CHOICES, Where
 from newsroom.posts.choices import CATEGORIES
 from newsroom.posts.incoming import MAX_NAME_LENGTH
 from newsroom.posts.models import Post
@@ -22,12 +23,13 @@ SOURCES_FROM = 5_000  # of the latest posts
 ANY = _("Any")
 LABELS: dict[str, Mapping[str, Any]] = {
     "category": CATEGORIES,
+    "where": dict(Where.choices),
     "show": dict(Show.choices),
     "order": dict(Order.choices),
 }
 
 EVERYTHING = Selection()
-TO_REVIEW = Selection(show=Show.OPEN, order=Order.SCORE, hours=24)
+TO_REVIEW = Selection(show=Show.OPEN, order=Order.SCORE, hours=24, where=Where.OURS)
 
 
 class SelectionForm(forms.Form):
@@ -42,6 +44,7 @@ class SelectionForm(forms.Form):
     category = forms.ChoiceField(
         label=_("Category"), choices={"": ANY} | CATEGORIES, required=False
     )
+    where = forms.ChoiceField(label=_("Where"), choices=WHERE_CHOICES)
     source = forms.CharField(
         label=_("Source"),
         max_length=MAX_NAME_LENGTH,

@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from classifier.text.query import parse
+from newsroom.incidents.region import Where, located
 from newsroom.posts import search
 from newsroom.posts.models import Annotation, Post
 from newsroom.rules.models import QueryMatch
@@ -38,6 +39,7 @@ class Selection:
     q: str = ""  # in the query language
     query: int | None = None  # the id of one of the desk's queries
     category: str = ""  # as the model gave it to a lead
+    where: str = Where.ANYWHERE  # or a prefecture
     source: str = ""
     author: str = ""
     min_score: float = 0  # from 0 to 1
@@ -79,6 +81,7 @@ class Selection:
         wanted = [
             (self.query, Q(query_matches__query=self.query)),
             (self.category, Q(category=self.category)),
+            (self.show != Show.SET_ASIDE, located(self.where)),
             (self.source, Q(source=self.source)),
             (self.author, Q(author=self.author)),
             (self.min_score, Q(score__gte=self.min_score)),

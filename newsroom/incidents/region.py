@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import Exists, F, Q, Subquery
 from django.db.models.lookups import GreaterThan
 from django.utils.translation import gettext_lazy as _
 
@@ -32,7 +32,7 @@ def set_desk_prefectures(prefectures: Iterable[str]) -> None:
 
 def within(prefectures: Iterable[str]) -> Q:
     """For posts and for incidents."""
-    return Q(GreaterThan(F("area").bitand(area_of(prefectures)), 0))
+    return _meets(area_of(prefectures))
 
 
 def located(where: str) -> Q:
@@ -41,7 +41,12 @@ def located(where: str) -> Q:
         return Q(area=0)
     if where in PREFECTURES:
         return within([where])
-    if where == Where.OURS and (ours := desk_prefectures()):
+    if where == Where.OURS:
+        ours = Region.objects.filter(area__gt=0).values("area")
         # A life at risk that could be here must not wait in a side lane.
-        return within(ours) | Q(area=0, life_at_risk=True)
+        return Q(~Exists(ours)) | _meets(Subquery(ours)) | Q(area=0, life_at_risk=True)
     return Q()
+
+
+def _meets(area: int | Subquery) -> Q:
+    return Q(GreaterThan(F("area").bitand(area), 0))

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -74,18 +74,22 @@ def carry_false(post_ids: Collection[int]) -> None:
     standing.filter(post__verification=FALSE).update(claim=Standing.FALSE)
 
 
-def contacts_with(post: Post) -> QuerySet[Contact]:
-    """With its author, about any post."""
-    voice = voice_of(post)
-    contacts = Contact.objects.filter(Q(voice=voice) if voice else Q(post=post))
-    return contacts.select_related("editor").order_by("id")
+def contacts_by_post(posts: Collection[Post]) -> dict[int, list[Contact]]:
+    """Every contact with each post's author, about any post, oldest first."""
+    voices = {post.pk: voice_of(post) for post in posts}
+    found = Contact.objects.filter(Q(post__in=voices) | Q(voice__in=voices.values()))
+    contacts = list(found.select_related("editor").order_by("id"))
+    return {
+        id: [each for each in contacts if each.post_id == id or (voice and each.voice == voice)]
+        for id, voice in voices.items()
+    }
 
 
 @transaction.atomic
 def record_contact(post: Post, editor: User, *, anyway: bool = False) -> Contact:
-    """Raises `AlreadyContacted` if only others have written to the author, unless `anyway`."""
+    """Raises `AlreadyContacted` if a colleague last wrote to the author, unless `anyway`."""
     Turn.take()  # two editors who press at once must not both be first
-    latest = contacts_with(post).last()
+    latest = next(reversed(contacts_by_post([post])[post.pk]), None)
     if latest and latest.editor != editor and not anyway:
         when = f"{timezone.localtime(latest.created_at):%Y-%m-%d %H:%M}"
         message = _("%(editor)s already contacted this person at %(time)s.")

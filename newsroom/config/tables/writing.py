@@ -23,6 +23,7 @@ CONTENT_TYPES = {
     "csv": "text/csv; charset=utf-8",
     "tsv": "text/tab-separated-values; charset=utf-8",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "geojson": "application/geo+json",
     "jsonl": "application/jsonl; charset=utf-8",
 }
 CHUNK_SIZE = 2**16

@@ -8,13 +8,16 @@ from django.utils import timezone
 
 from newsroom.config.tables import TABLE_FORMATS, table_chunks
 from newsroom.desk.exports.records import CHUNK_SIZE, Export
+from newsroom.incidents.records import geojson_feature
 
-FORMATS = ("jsonl", *TABLE_FORMATS)
+FORMATS = ("jsonl", "geojson", *TABLE_FORMATS)
 
 
 def export_chunks(export: Export, format: str) -> Iterator[bytes]:
     if format == "jsonl":
         return _json_lines(export)
+    if format == "geojson":
+        return _feature_collection(export)
     rows = ([_cell(record[name]) for name in export.columns] for record in export.records)
     return table_chunks(format, export.columns, rows)
 
@@ -30,6 +33,15 @@ def _json_lines(export: Export) -> Iterator[bytes]:
         for separator in "\x85\u2028\u2029":
             chunk = chunk.replace(separator, f"\\u{ord(separator):04x}")
         yield chunk.encode()
+
+
+def _feature_collection(export: Export) -> Iterator[bytes]:
+    encoder = json.JSONEncoder(ensure_ascii=False, default=_time)
+    yield b'{"type": "FeatureCollection", "features": ['
+    for number, record in enumerate(export.records):
+        feature = geojson_feature({name: record[name] for name in export.columns})
+        yield f"{',' if number else ''}\n{encoder.encode(feature)}".encode()
+    yield b"\n]}\n"
 
 
 def _time(time: datetime) -> str:

@@ -7,6 +7,8 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from newsroom.incidents.models import Incident
+from newsroom.incidents.records import INCIDENT_COLUMNS, incident_record
 from newsroom.posts.models import Annotation, Post
 
 CHUNK_SIZE = 1_000
@@ -41,6 +43,11 @@ def verdict_export() -> Export:
     columns = ("id", *_CONTENT, *_LABEL, *who, *_VERDICT, "deleted_at", *_DETAILS, *_ARRIVAL)
     chunks = _id_chunks(Annotation.objects.standing().order_by("id"))
     return Export(columns, (record for ids in chunks for record in _verdicts(ids)))
+
+
+def incident_export(incidents: QuerySet[Incident]) -> Export:
+    """In the order of `incidents`."""
+    return Export(INCIDENT_COLUMNS, (r for ids in _id_chunks(incidents) for r in _incidents(ids)))
 
 
 def _id_chunks(rows: QuerySet[Any]) -> Iterator[list[int]]:
@@ -83,6 +90,11 @@ def _verdicts(ids: list[int]) -> Iterator[Record]:
             "editor": verdict.editor.username,
             "verdict_at": verdict.created_at,
         }
+
+
+def _incidents(ids: list[int]) -> Iterator[Record]:
+    found = Incident.objects.select_related("best_post", "assignee").defer("profile").in_bulk(ids)
+    return (incident_record(found[id]) for id in ids if id in found)
 
 
 def _content(post: Record) -> Record:

@@ -5,5 +5,6 @@ from newsroom.desk.exports import views
 app_name = "exports"
 urlpatterns = [
     path("posts.<slug:format>", views.posts, name="posts"),
+    path("incidents.<slug:format>", views.incidents, name="incidents"),
     path("verdicts.<slug:format>", views.verdicts, name="verdicts"),
 ]

@@ -1,7 +1,7 @@
 import logging
 
 from django.core.exceptions import ValidationError
-from django.http import Http404, HttpResponseBadRequest
+from django.http import Http404, HttpRequest, HttpResponseBadRequest
 from django.http.response import HttpResponseBase
 from django.utils import timezone
 from django.views.decorators.http import require_GET
@@ -10,8 +10,9 @@ from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
 from newsroom.config.tables import download
 from newsroom.desk.exports.formats import FORMATS, export_chunks
-from newsroom.desk.exports.records import Export, post_export, verdict_export
+from newsroom.desk.exports.records import Export, incident_export, post_export, verdict_export
 from newsroom.desk.filters import EVERYTHING, SelectionForm
+from newsroom.desk.incidents.forms import EVERY_INCIDENT, IncidentFilterForm
 
 logger = logging.getLogger(__name__)
 
@@ -23,18 +24,28 @@ def posts(request: DeskRequest, format: str) -> HttpResponseBase:
         selection = SelectionForm(request.GET, EVERYTHING).selection()
     except ValidationError as error:
         return HttpResponseBadRequest("\n".join(error.messages), "text/plain; charset=utf-8")
-    return _download(request, "posts", post_export(selection.posts()), format)
+    return send_export(request, "posts", post_export(selection.posts()), format)
 
 
 @role_required(Role.TEAM_LEAD)
 @require_GET
 def verdicts(request: DeskRequest, format: str) -> HttpResponseBase:
-    return _download(request, "verdicts", verdict_export(), format)
+    return send_export(request, "verdicts", verdict_export(), format)
 
 
-def _download(request: DeskRequest, what: str, export: Export, format: str) -> HttpResponseBase:
+@role_required(Role.EDITOR)
+@require_GET
+def incidents(request: DeskRequest, format: str) -> HttpResponseBase:
+    try:
+        selection = IncidentFilterForm(request.GET, EVERY_INCIDENT).selection()
+    except ValidationError as error:
+        return HttpResponseBadRequest("\n".join(error.messages), "text/plain; charset=utf-8")
+    return send_export(request, "incidents", incident_export(selection.incidents()), format)
+
+
+def send_export(request: HttpRequest, what: str, export: Export, format: str) -> HttpResponseBase:
     if format not in FORMATS:
         raise Http404
-    logger.info("%s exported %s", request.user.username, request.get_full_path())
+    logger.info("%s exported %s", request.user, request.get_full_path())
     name = f"hinomi-{what}-{timezone.localtime():%Y%m%d-%H%M}"
     return download(name, format, export_chunks(export, format))

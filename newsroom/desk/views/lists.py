@@ -18,6 +18,7 @@ from newsroom.desk.filters import EVERYTHING, TO_REVIEW, SelectionForm
 from newsroom.desk.folding import folded_page
 from newsroom.desk.forms import PAGE, IdsField
 from newsroom.desk.selection import Selection, Show
+from newsroom.incidents.region import desk_prefectures
 
 PAGE_SIZE = 50
 DISPUTED = Selection(show=Show.DISPUTED, with_muted=True)
@@ -63,7 +64,8 @@ def _list(request: DeskRequest, template: str, form: SelectionForm) -> HttpRespo
     context = feed_context(request, form, PAGE_SIZE)
     if request.htmx:
         return render(request, "desk/feed_content.html", context)
-    return render(request, template, context | {"form": form, "tabs": TABS})
+    context |= {"form": form, "tabs": TABS, "ours": desk_prefectures()}
+    return render(request, template, context)
 
 
 def feed_context(request: DeskRequest, form: SelectionForm, size: int) -> dict[str, Any]:

@@ -23,8 +23,8 @@ _LINE_KM = 60  # how far apart two stations of one stopped line may be
 _ROAD_KM = 20
 
 
-def affinity(clues: Clues, profile: Profile, rarity: Mapping[str, float]) -> float:
-    """`rarity` is from 0 to 1 for each of the post's words."""
+def affinity(clues: Clues, profile: Profile, weights: Mapping[str, float]) -> float:
+    """`weights` says how telling each of the post's words is among the current incidents."""
     nature = profile.nature
     gap = max(0, clues.at - profile.last, profile.first - clues.at)
     waited = gap / 3600 / nature.patience_hours
@@ -34,7 +34,7 @@ def affinity(clues: Clues, profile: Profile, rarity: Mapping[str, float]) -> flo
     if (place := nearness(clues.spots, profile)) == APART:
         return 0
     shared = clues.words.keys() & profile.words.keys()
-    words = min(MOST_FOR_WORDS, sum(clues.words[word] * rarity[word] for word in shared))
+    words = min(MOST_FOR_WORDS, sum(map(weights.__getitem__, shared)))
     evidence = place + words + SAME_AUTHOR * (clues.voice in profile.voices)
     evidence += AT_ONCE * math.exp(-8 * waited)
     if nature.widespread and clues.subject == profile.subject:

@@ -9,22 +9,22 @@ from classifier.labels import Category
 from classifier.signals.places.areas import area_of
 from classifier.signals.places.place import Place, PlaceKind, Point
 from classifier.text.normalise import searchable
-from classifier.text.tokens import Token, tokenise
+from classifier.text.tokens import words
 from newsroom.incidents.matching.subjects import SUBJECTS, USUAL, is_cue, subjects_in
 
 READ_LENGTH = 500  # code points of a post
 MAX_SPOTS = 4
 ROUTES = {PlaceKind.LINE, PlaceKind.ROAD, PlaceKind.RIVER}
-# How much a word that a post shares with an incident says.
-NAME, NOUN, LETTER = 0.5, 0.35, 0.15
+# How much a word that a post shares with an incident says, from one letter up.
+BY_LENGTH = (0.1, 0.35, 0.45)
 
 _SUBJECT_OF = {PlaceKind.LINE: "rail", PlaceKind.ROAD: "crash"}
 _SUFFIX = re.compile("(?<=..)[駅市区町村]$")
-_HIRAGANA = re.compile("[ぁ-んー]+")
+_NOUN = re.compile("[一-龥々ァ-ヶ][一-龥々ァ-ヶー]*")
 _EVERYDAY = re.compile(
     "[今人中前方家音外目時分上下気私俺僕車道店駅線台]|近く|近所|自分|今日|付近|周辺|情報|発生|現在"
     "|大丈夫|マジ|会社|職場|本当|場所|現場|影響|原因|速報|ニュース|注意|全部|全然|時間|警[察官]"
-    "|救急車?|消防車?|パトカー|サイレン|確認|駅前|方面|状態|最悪|完全|無理|心配|無事|さん|たち"
+    "|救急車?|消防車?|パトカー|サイレン|確認|駅前|方面|状態|最悪|完全|無理|心配|無事"
 )
 
 
@@ -100,22 +100,15 @@ def _subject(category: str, named: list[str], life_at_risk: bool, certain: bool)
 
 
 def _words(text: str, spots: Sequence[Spot]) -> dict[str, float]:
-    """Its nouns, without those that are already counted as its subject or its places."""
-    words: dict[str, float] = {}
-    previous: Token | None = None
-    for token in tokenise(text):
-        if token.pos[0] not in ("名詞", "接尾辞") or _HIRAGANA.fullmatch(token.surface):
-            previous = None
-            continue
-        if previous and previous.end == token.start:
-            words[previous.surface + token.surface] = NOUN
-        if token.pos[0] == "名詞" and "数詞" not in token.pos:
-            weight = NAME if "固有名詞" in token.pos else NOUN
-            words[token.surface] = weight if len(token.surface) > 1 else LETTER
-        previous = token
+    """Words and word pairs without hiragana: its nouns, at a fraction of the cost of tagging."""
+    found, previous = [], ""
+    for word in words(text):
+        word = word if _NOUN.fullmatch(word) else ""
+        found += [word, previous + word] if word and previous else [word]
+        previous = word
+    prefectures = " ".join(spot.name for spot in spots if spot.kind == PlaceKind.PREFECTURE)
     return {
-        word: weight
-        for word, weight in words.items()
-        if not (_EVERYDAY.fullmatch(word) or is_cue(word))
-        and not any(word in spot.name for spot in spots if spot.kind == PlaceKind.PREFECTURE)
+        word: BY_LENGTH[min(len(word), len(BY_LENGTH)) - 1]
+        for word in found
+        if not (word in prefectures or _EVERYDAY.fullmatch(word) or is_cue(word))
     }

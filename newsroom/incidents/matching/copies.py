@@ -5,7 +5,7 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from heapq import nsmallest
+from functools import cached_property
 from itertools import islice
 
 from classifier.signals.places.place import Place
@@ -26,16 +26,16 @@ _DECORATION = re.compile(r"[\W_]+|拡散希望|拡散")
 _PLEA = re.compile("助けて|たすけて|救助|救出|sos")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Wording:
     exact: int  # the post's copy key
     shingles: frozenset[int]  # of its text without places and numbers; empty if too little is left
     places: frozenset[str]
     portable: bool  # whether it is still a copy when it names another place
 
-    @property
+    @cached_property
     def prints(self) -> list[int]:
-        return [self.exact, *nsmallest(PRINTS, self.shingles)]
+        return [self.exact, *sorted(self.shingles)[:PRINTS]]
 
     def copies(self, other: "Wording") -> bool:
         if self.exact == other.exact:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from classifier.labels import Category
+from classifier.signals.places.areas import area_of, prefectures_in
 from classifier.signals.places.place import PlaceKind
 from newsroom.incidents.matching.clues import ROUTES, Clues, Spot
 from newsroom.incidents.matching.subjects import SUBJECTS, UNSPECIFIED, Subject
@@ -27,14 +28,19 @@ class Profile:
     spots: Counter[Spot] = field(default_factory=Counter)
     words: Counter[str] = field(default_factory=Counter)
     voices: Counter[int] = field(default_factory=Counter)
+    # What most of its posts say.
+    category: str = field(init=False)
+    subject: str = field(init=False)
+    nature: Subject = field(init=False)
 
     @classmethod
     def of(cls, clues: Clues) -> Self:
+        area = clues.spots[0].area if clues.spots else 0
         return cls(
             posts=1,
             first=clues.at,
             last=clues.at,
-            area=clues.spots[0].area if clues.spots else 0,
+            area=area if area.bit_count() == 1 else 0,
             categories=Counter([clues.category]),
             subjects=Counter([clues.subject] if clues.subject else []),
             spots=Counter(clues.spots),
@@ -51,26 +57,26 @@ class Profile:
         _add(self.spots, other.spots, MAX_SPOTS)
         _add(self.words, other.words, MAX_WORDS)
         _add(self.voices, other.voices, MAX_VOICES)
+        self._settle()
 
-    @property
-    def category(self) -> str:
-        return max(self.categories, key=self.categories.__getitem__, default=Category.OTHER)
+    def __post_init__(self) -> None:
+        self._settle()
 
-    @property
-    def subject(self) -> str:
-        category = self.category
-        agreeing = [name for name in self.subjects if SUBJECTS[name].category == category]
-        return max(agreeing, key=self.subjects.__getitem__, default="")
-
-    @property
-    def nature(self) -> Subject:
-        return SUBJECTS.get(self.subject, UNSPECIFIED)
+    def _settle(self) -> None:
+        self.category = max(self.categories, key=self.categories.__getitem__, default="")
+        agreeing = [name for name in self.subjects if SUBJECTS[name].category == self.category]
+        self.subject = max(agreeing, key=self.subjects.__getitem__, default="")
+        self.nature = SUBJECTS.get(self.subject, UNSPECIFIED)
 
     def whereabouts(self) -> tuple[str, int, Spot | None]:
         """The name of its place, its prefectures, and the spot that its pin stands on."""
         ranked = sorted(self.spots, key=self._merit, reverse=True)
         if not ranked:
             return "", 0, None
+        if self.nature.widespread and (wide := self._prefectures())[1:]:
+            area = self.area | area_of(wide)
+            pins = (spot for spot in ranked if spot.point and spot.area & area_of(wide[:1]))
+            return "・".join(wide[:3]) + "ほか" * (len(wide) > 3), area, next(pins, None)
         route = next((spot for spot in ranked if spot.kind in ROUTES), None)
         site = next((spot for spot in ranked if spot.kind not in ROUTES), None)
         if route and site and site.kind == PlaceKind.PREFECTURE:
@@ -83,11 +89,17 @@ class Profile:
         pin = next(points, None)
         if pin and pin.area and area.bit_count() > 1 and not route:
             area = pin.area  # another post has settled an ambiguous name
-        if self.nature.reach_km > 100:
-            area = self.area
-        elif route and self.category == Category.RAIL:
+        if route and self.category == Category.RAIL:
             area |= route.area
         return " ".join(spot.name for spot in named), area or (pin.area if pin else 0), pin
+
+    def _prefectures(self) -> list[str]:
+        """The most named first."""
+        named: Counter[str] = Counter()
+        for spot, count in self.spots.items():
+            if spot.area.bit_count() == 1:
+                named[prefectures_in(spot.area)[0]] += count
+        return [name for name, _ in named.most_common()]
 
     def _merit(self, spot: Spot) -> float:
         return self.spots[spot] * _PRECISION.get(spot.kind, 1) * (1 if spot.area else 0.5)

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from newsroom.incidents.matching.affinity import BRIDGES, JOINS, affinity, could_be_one
 from newsroom.incidents.matching.clues import Clues
@@ -39,13 +39,13 @@ class Sorter:
         return profile
 
     def _fits(self, clues: Clues, keys: list[Hashable]) -> list[tuple[float, Profile]]:
-        candidates = dict.fromkeys(
-            self.survivor(profile)
-            for key in keys
-            for profile in islice(reversed(self._index[key]), PER_KEY)
-        )
-        rarity = {word: 1 / math.sqrt(len(self._index[word]) or 1) for word in clues.words}
-        scored = [(affinity(clues, profile, rarity), profile) for profile in candidates]
+        latest = (islice(reversed(self._index[key]), PER_KEY) for key in keys)
+        candidates = dict.fromkeys(map(self.survivor, dict.fromkeys(chain.from_iterable(latest))))
+        weights = {
+            word: weight / math.sqrt(len(self._index[word]) or 1)
+            for word, weight in clues.words.items()
+        }
+        scored = [(affinity(clues, profile, weights), profile) for profile in candidates]
         return sorted((fit for fit in scored if fit[0] >= JOINS), key=lambda fit: -fit[0])
 
     def _merge(self, one: Profile, other: Profile) -> Profile:

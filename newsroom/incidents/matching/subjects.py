@@ -61,7 +61,7 @@ SUBJECTS = {
         Category.OUTAGE, "停電|テイデン|電気が?[消落止来つ]|ブレーカー", 12, 4, True
     ),
     "water": Subject(Category.OUTAGE, "断水|水道|給水|水が?出(?:な|ね|ん|へん)|蛇口", 10, 8, True),
-    "gas": Subject(Category.OUTAGE, "ガス(?!ト)", 5, 6),
+    "gas": Subject(Category.OUTAGE, "ガス(?!ト)", 10, 6, True),
     "network": Subject(
         Category.OUTAGE, "通信障害|圏外|回線|電波|[繋つ]な?がら[なん]", 2000, 3, True
     ),

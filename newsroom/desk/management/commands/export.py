@@ -8,17 +8,25 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.management.base import CommandError
+from django.forms import Form
 from django.http import QueryDict
 
 from newsroom.config.commands import HinomiCommand
 from newsroom.config.progress import Progress
 from newsroom.desk.exports.formats import FORMATS, export_chunks
-from newsroom.desk.exports.records import Export, Record, post_export, verdict_export
+from newsroom.desk.exports.records import (
+    Export,
+    Record,
+    incident_export,
+    post_export,
+    verdict_export,
+)
 from newsroom.desk.filters import EVERYTHING, SelectionForm
+from newsroom.desk.incidents.forms import EVERY_INCIDENT, IncidentFilterForm
 
 
 class Command(HinomiCommand):
-    help = "Write the desk's posts, or its verdicts, to a file that can be imported again."
+    help = "Write the desk's posts, its verdicts or its incidents to a file."
     needs_database = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -27,6 +35,7 @@ class Command(HinomiCommand):
             "--format", choices=FORMATS, help="by default the file's extension, or else jsonl"
         )
         parser.add_argument("--force", action="store_true", help="replace the file if it exists")
+        parser.add_argument("--incidents", action="store_true", help="incidents instead of posts")
         which = parser.add_mutually_exclusive_group()
         which.add_argument("--verdicts", action="store_true", help="all verdicts, with their posts")
         which.add_argument(
@@ -43,7 +52,13 @@ class Command(HinomiCommand):
             raise CommandError(f"{file} exists. Choose another name, or pass --force.")
         if not file and format == "xlsx" and sys.stdout.isatty():
             raise CommandError("Name a file for the workbook.")
-        export = verdict_export() if options["verdicts"] else _posts(options["filter"])
+        if options["verdicts"] and options["incidents"]:
+            raise CommandError("Export --verdicts and --incidents one at a time.")
+        try:
+            listed = _incidents if options["incidents"] else _posts
+            export = verdict_export() if options["verdicts"] else listed(options["filter"])
+        except ValidationError as error:
+            raise CommandError(" ".join(error.messages)) from error
         with Progress("Exporting") as progress:
             counted = replace(export, records=_counted(export.records, progress))
             chunks = export_chunks(counted, format)
@@ -55,14 +70,20 @@ class Command(HinomiCommand):
 
 
 def _posts(filter: str) -> Export:
-    given = QueryDict(filter.removeprefix("?"))
-    form = SelectionForm(given, replace(EVERYTHING, with_muted=True))
-    if unknown := given.keys() - form.fields.keys():
-        raise CommandError(f"No filter is called {min(unknown)!r}. Use {', '.join(form.fields)}.")
-    try:
-        return post_export(form.selection().posts())
-    except ValidationError as error:
-        raise CommandError(" ".join(error.messages)) from error
+    form = SelectionForm(_given(filter, SelectionForm), replace(EVERYTHING, with_muted=True))
+    return post_export(form.selection().posts())
+
+
+def _incidents(filter: str) -> Export:
+    form = IncidentFilterForm(_given(filter, IncidentFilterForm), EVERY_INCIDENT)
+    return incident_export(form.selection().incidents())
+
+
+def _given(filter: str, form: type[Form]) -> QueryDict:
+    given, names = QueryDict(filter.removeprefix("?")), form.base_fields
+    if unknown := given.keys() - names.keys():
+        raise CommandError(f"No filter is called {min(unknown)!r}. Use {', '.join(names)}.")
+    return given
 
 
 def _counted(records: Iterator[Record], progress: Progress) -> Iterator[Record]:

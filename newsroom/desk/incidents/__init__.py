@@ -1,0 +1,1 @@
+"""The pages of incidents, their map, and the checking of posts."""
