@@ -49,12 +49,14 @@ def batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
 
 
 @transaction.atomic
-def import_batch(entries: Sequence[Entry], source: str, labels: str = Labels.IGNORED) -> Imported:
+def import_batch(
+    entries: Sequence[Entry], source: str, labels: str = Labels.IGNORED, *, live: bool = False
+) -> Imported:
     """Importing a batch again changes nothing, so an interrupted import can simply be rerun."""
     found = [entry for entry in entries if isinstance(entry, Found)]
     keys = [_key(entry) for entry in found if entry.is_post]
     known = set(stored_under(keys))
-    applied = apply_events([entry.event for entry in found], source=source, live=False)
+    applied = apply_events([entry.event for entry in found], source=source, live=live)
     account = _Account(known, present=set(stored_under(keys)), deleted=tombstoned(keys))
     remarks = list(account.remarks(entries))
     read = len(keys) + sum(isinstance(entry, Rejected) for entry in entries)

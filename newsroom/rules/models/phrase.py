@@ -61,6 +61,10 @@ class Phrase(Rule):
             raise ValidationError(_("A phrase has at most %d characters.") % MAX_LENGTH)
 
 
+def phrases_containing(text: str) -> models.QuerySet[Phrase]:
+    return Phrase.objects.filter(folded__contains=searchable(text[:MAX_LENGTH]).text)
+
+
 class DeclinedPhrase(models.Model):
     """A phrase that a team lead removed or turned down. Only a person can add it again."""
 

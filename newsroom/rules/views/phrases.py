@@ -8,13 +8,13 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from classifier.text.normalise import searchable
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
 from newsroom.config.tables import TABLE_FORMATS, download
 from newsroom.rules.changes import remove_rules
 from newsroom.rules.forms import AddPhrasesForm, PhraseForm
 from newsroom.rules.models import LISTS, Phrase
+from newsroom.rules.models.phrase import phrases_containing
 from newsroom.rules.phrase_files import export_chunks
 from newsroom.rules.phrase_preview import PhraseTrial
 from newsroom.rules.views.outcomes import refuse, report
@@ -102,7 +102,7 @@ def _chosen_list(request: DeskRequest) -> str:
 
 
 def _searched(request: DeskRequest) -> QuerySet[Phrase]:
-    return Phrase.objects.filter(folded__contains=searchable(request.GET.get("q", "")[:200]).text)
+    return phrases_containing(request.GET.get("q", ""))
 
 
 def _chosen(request: DeskRequest) -> QuerySet[Phrase]:

@@ -68,7 +68,7 @@ def document_values(text: Text) -> Values:
                     buffer, start = buffer[start:] + more, 0
                     continue
                 if held:
-                    cause = _cause(error) if wanted else line_problem(buffer)
+                    cause = json_problem(error) if wanted else line_problem(buffer)
                     message = _("{cause}; the rest of the file was not read").format(cause=cause)
                     yield Rejected(Where(line, item=item), message)
                 return
@@ -82,19 +82,19 @@ def _value(where: Where, line: str) -> tuple[Where, Any] | Rejected:
         # Files that were joined end to end keep their byte-order marks.
         value = _DECODER.decode(line.strip().removeprefix("\ufeff").removesuffix(","))
     except (ValueError, RecursionError) as error:
-        return Rejected(where, line_problem(line) or _cause(error))
+        return Rejected(where, line_problem(line) or json_problem(error))
     return _checked(where, line, value)
 
 
 def _checked(where: Where, written: str, value: Any) -> tuple[Where, Any] | Rejected:
     if problem := line_problem(written):
         return Rejected(where, problem)
-    if written.count("{") + written.count("[") > MAX_DEPTH and _too_deep(value):
-        return Rejected(where, _cause(RecursionError()))
+    if written.count("{") + written.count("[") > MAX_DEPTH and too_deep(value):
+        return Rejected(where, json_problem(RecursionError()))
     return where, value
 
 
-def _too_deep(value: Any) -> bool:
+def too_deep(value: Any) -> bool:
     level = [value] if isinstance(value, dict | list) else []
     for _depth in range(MAX_DEPTH):
         level = [
@@ -113,7 +113,7 @@ def _ran_out(error: Exception) -> bool:
     )
 
 
-def _cause(error: Exception) -> str:
+def json_problem(error: Exception) -> str:
     if isinstance(error, json.JSONDecodeError):
         cause = error.msg.removesuffix(" at")
         near = error.doc[error.pos : error.pos + 20]

@@ -1,0 +1,1 @@
+"""One module for each resource: what it looks like as JSON, and its views."""

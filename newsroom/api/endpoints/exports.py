@@ -1,0 +1,49 @@
+from typing import Any
+
+from django.http.response import HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+
+from newsroom.accounts.models import Role
+from newsroom.api.access import ApiRequest, ExportThrottle, Throttle
+from newsroom.api.endpoint import Endpoint, operation
+from newsroom.api.endpoints.incidents import IncidentFilters
+from newsroom.api.endpoints.posts import PostFilters, selected_posts
+from newsroom.config.tables.writing import CONTENT_TYPES
+from newsroom.desk.exports.formats import FORMATS
+from newsroom.desk.exports.records import incident_export, post_export, verdict_export
+from newsroom.desk.exports.views import send_export
+from newsroom.desk.filters import EVERYTHING
+from newsroom.desk.incidents.forms import EVERY_INCIDENT, IncidentFilterForm
+
+FILES: dict[Any, Any] = {
+    (200, CONTENT_TYPES[format].partition(";")[0]): OpenApiTypes.BINARY for format in FORMATS
+}
+
+
+@extend_schema(parameters=[OpenApiParameter("extension", location="path", enum=FORMATS)])
+class Export(Endpoint):
+    throttle_classes = [Throttle, ExportThrottle]
+
+
+class PostExport(Export):
+    @operation("export_posts", Role.EDITOR, parameters=PostFilters, responses=FILES)
+    def get(self, request: ApiRequest, extension: str) -> HttpResponseBase:
+        """A whole list as one file, which can be imported again."""
+        export = post_export(selected_posts(self.parameters, EVERYTHING))
+        return send_export(request, "posts", export, extension)
+
+
+class IncidentExport(Export):
+    @operation("export_incidents", Role.EDITOR, parameters=IncidentFilters, responses=FILES)
+    def get(self, request: ApiRequest, extension: str) -> HttpResponseBase:
+        """Incidents as one file. In GeoJSON, one without a point has a null geometry."""
+        selection = IncidentFilterForm(self.parameters, EVERY_INCIDENT).selection()
+        return send_export(request, "incidents", incident_export(selection.incidents()), extension)
+
+
+class VerdictExport(Export):
+    @operation("export_verdicts", Role.TEAM_LEAD, responses=FILES)
+    def get(self, request: ApiRequest, extension: str) -> HttpResponseBase:
+        """Every standing verdict with its post, as one file."""
+        return send_export(request, "verdicts", verdict_export(), extension)

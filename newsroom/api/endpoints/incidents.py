@@ -1,0 +1,116 @@
+"""Reading incidents."""
+
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from newsroom.accounts.models import Role, User
+from newsroom.api.access import ApiRequest
+from newsroom.api.endpoint import Endpoint, operation
+from newsroom.api.endpoints.posts import PostSerializer
+from newsroom.api.inputs import parameters_of
+from newsroom.api.paging import PageParameters
+from newsroom.desk.cards import cards_for
+from newsroom.desk.incidents.forms import LIVE, IncidentFilterForm
+from newsroom.incidents.briefing import shown_reports
+from newsroom.incidents.choices import STANDINGS, SUBJECTS
+from newsroom.incidents.models import Incident, Status
+from newsroom.incidents.records import incident_record
+from newsroom.posts.choices import CATEGORIES
+
+PageFilters: Any = parameters_of(IncidentFilterForm)
+
+
+class UserField(serializers.CharField):
+    def run_validation(self, *args: Any) -> User | None:
+        if not (name := super().run_validation(*args)):
+            return None
+        if not (user := User.objects.filter(username=name, is_active=True).first()):
+            raise serializers.ValidationError(_("There is no such user."))
+        return user
+
+
+class IncidentFilters(PageFilters):
+    assignee = UserField(required=False, help_text="A user name")
+
+
+class IncidentParameters(IncidentFilters, PageParameters):
+    pass
+
+
+class IncidentSerializer(serializers.Serializer):
+    """`text` and `url` are those of its best post."""
+
+    id = serializers.IntegerField()
+    headline = serializers.CharField()
+    status = serializers.ChoiceField(Status.values)
+    assignee = serializers.CharField()
+    category = serializers.ChoiceField(list(CATEGORIES))
+    subject = serializers.ChoiceField(list(SUBJECTS), allow_blank=True)
+    place = serializers.CharField()
+    prefectures = serializers.ListField(child=serializers.CharField())
+    lat = serializers.FloatField(allow_null=True)
+    lon = serializers.FloatField(allow_null=True)
+    pinned = serializers.BooleanField(help_text="An editor has set its place")
+    first_at = serializers.DateTimeField()
+    last_at = serializers.DateTimeField()
+    witnesses = serializers.IntegerField(help_text="Copies and one author's repeats count as one")
+    with_pictures = serializers.IntegerField()
+    posts = serializers.IntegerField(help_text="Without copies and denials")
+    copies = serializers.IntegerField()
+    news_relays = serializers.IntegerField()
+    official_relays = serializers.IntegerField()
+    denials = serializers.IntegerField()
+    false_posts = serializers.IntegerField()
+    life_at_risk = serializers.BooleanField()
+    score = serializers.FloatField(help_text="Of its strongest witness")
+    text = serializers.CharField()
+    url = serializers.CharField()
+
+    def to_representation(self, incident: Incident) -> dict[str, Any]:
+        return super().to_representation(incident_record(incident))
+
+
+class ReportSerializer(serializers.Serializer):
+    standing = serializers.ChoiceField(list(STANDINGS), help_text="Its part in the incident")
+    post = PostSerializer()
+
+
+def current_incident(id: int) -> Incident:
+    """The id of an incident that was merged away names the one that took it in."""
+    incident = get_object_or_404(Incident, pk=id)
+    return incident.merged_into or incident
+
+
+class Incidents(Endpoint):
+    @operation(
+        "list_incidents",
+        Role.EDITOR,
+        parameters=IncidentParameters,
+        responses=IncidentSerializer(many=True),
+    )
+    def get(self, request: ApiRequest) -> Response:
+        """By rank. By default: open, active in the last 24 hours, and in the desk's prefectures."""
+        selection = IncidentFilterForm(self.parameters, LIVE).selection()
+        return self.page(selection.incidents(), IncidentSerializer)
+
+
+class Timeline(Endpoint):
+    @operation(
+        "list_incident_posts",
+        Role.EDITOR,
+        parameters=PageParameters,
+        responses=ReportSerializer(many=True),
+    )
+    def get(self, request: ApiRequest, id: int) -> Response:
+        """An incident's posts, copies included, the earliest first."""
+        reports = self.paginate_queryset(shown_reports(current_incident(id)).order_by("at", "id"))
+        cards = cards_for([report.post for report in reports], request.user)
+        rows = [
+            {"standing": report.standing, "post": card}
+            for report, card in zip(reports, cards, strict=True)
+        ]
+        return self.get_paginated_response(ReportSerializer(rows, many=True).data)

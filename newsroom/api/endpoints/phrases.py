@@ -1,0 +1,151 @@
+from collections.abc import Sequence
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
+from rest_framework import serializers, status
+from rest_framework.response import Response
+
+from newsroom.accounts.models import Role
+from newsroom.api.access import ApiRequest
+from newsroom.api.bodies import items_of
+from newsroom.api.endpoint import Endpoint, operation
+from newsroom.api.errors import described
+from newsroom.api.inputs import Body, Parameters
+from newsroom.api.paging import PageParameters
+from newsroom.rules.adding import add_phrases, sort_phrases
+from newsroom.rules.changes import remove_rules, save_rule
+from newsroom.rules.edits import state_of
+from newsroom.rules.models import LISTS, Phrase
+from newsroom.rules.models.phrase import MAX_LENGTH, phrases_containing
+from newsroom.rules.phrase_preview import PhraseTrial
+
+
+class PhraseSerializer(Body):
+    """An entry in one of the three phrase lists, or an incident word."""
+
+    id = serializers.IntegerField(read_only=True)
+    kind = serializers.ChoiceField(list(LISTS), help_text="The list that it is on")
+    text = serializers.CharField(max_length=MAX_LENGTH)
+    expires_at = serializers.DateTimeField(allow_null=True, default=None)
+    created_at = serializers.DateTimeField(read_only=True)
+
+
+class RefusedPhraseSerializer(serializers.Serializer):
+    index = serializers.IntegerField(help_text="In the list, from 0")
+    cause = serializers.CharField()
+
+
+class AddedPhrasesSerializer(serializers.Serializer):
+    added = PhraseSerializer(many=True)
+    listed = serializers.IntegerField(help_text="How many were there already")
+    refused = RefusedPhraseSerializer(many=True)
+
+
+class PhraseParameters(PageParameters):
+    kind = serializers.ChoiceField(list(LISTS), required=False)
+    q = serializers.CharField(
+        default="", allow_blank=True, max_length=MAX_LENGTH, help_text="Part of the text"
+    )
+
+
+class Confirmation(Parameters):
+    confirm = serializers.BooleanField(
+        default=False, help_text="Even if it marks confirmed leads as unreal"
+    )
+
+
+class PhraseEndpoint(Endpoint):
+    def objections(self, phrases: Sequence[Phrase]) -> list[tuple[Phrase, str]]:
+        """Where a page would ask first."""
+        if self.parameters["confirm"]:
+            return []
+        trial = PhraseTrial(phrases)
+        message = _("Confirmed leads that it would mark as unreal: %d. Insist with confirm=true.")
+        return [(each, message % len(hit)) for each in phrases if (hit := trial.leads_hit(each))]
+
+
+class Phrases(PhraseEndpoint):
+    @operation(
+        "list_phrases",
+        Role.TEAM_LEAD,
+        parameters=PhraseParameters,
+        responses=PhraseSerializer(many=True),
+    )
+    def get(self, request: ApiRequest) -> Response:
+        """The phrase lists and the incident words, the latest first."""
+        phrases = phrases_containing(self.parameters["q"]).order_by("-id")
+        if kind := self.parameters.get("kind"):
+            phrases = phrases.filter(kind=kind)
+        return self.page(phrases, PhraseSerializer)
+
+    @operation(
+        "add_phrases",
+        Role.TEAM_LEAD,
+        parameters=Confirmation,
+        request=PhraseSerializer(many=True),
+        responses=AddedPhrasesSerializer,
+    )
+    def post(self, request: ApiRequest) -> Response:
+        """Add a list of phrases as one change. A bad item loses no other."""
+        items = items_of(request.data)
+        phrases, causes = _read(items)
+        offered = sort_phrases(list(phrases.values()))
+        left_out = {id(each): why for each, why in offered.refused + self.objections(offered.new)}
+        causes |= {at: left_out[id(each)] for at, each in phrases.items() if id(each) in left_out}
+        if items and len(causes) == len(items):
+            raise ValidationError({str(index): cause for index, cause in causes.items()})
+        added = add_phrases(
+            [each for each in offered.new if id(each) not in left_out], request.user
+        )
+        outcome = {
+            "added": added.new,
+            "listed": len(items) - len(causes) - len(added.new),
+            "refused": [{"index": index, "cause": causes[index]} for index in sorted(causes)],
+        }
+        return Response(AddedPhrasesSerializer(outcome).data)
+
+
+class OnePhrase(PhraseEndpoint):
+    @operation("read_phrase", Role.TEAM_LEAD, responses=PhraseSerializer)
+    def get(self, request: ApiRequest, id: int) -> Response:
+        """One phrase."""
+        return Response(PhraseSerializer(get_object_or_404(Phrase, pk=id)).data)
+
+    @operation(
+        "change_phrase",
+        Role.TEAM_LEAD,
+        parameters=Confirmation,
+        request=PhraseSerializer,
+        responses=PhraseSerializer,
+    )
+    def patch(self, request: ApiRequest, id: int) -> Response:
+        """Change the keys that are sent."""
+        phrase = get_object_or_404(Phrase, pk=id)
+        seen = state_of(phrase)
+        vars(phrase).update(PhraseSerializer.read(request.data, partial=True))
+        phrase.clean()
+        if (phrase.kind, phrase.text) != (seen["kind"], seen["text"]):
+            for _phrase, objection in self.objections([phrase]):
+                raise ValidationError({"text": objection})
+        save_rule(phrase, request.user, seen=seen)
+        return Response(PhraseSerializer(phrase).data)
+
+    @operation("remove_phrase", Role.TEAM_LEAD, responses={204: None})
+    def delete(self, request: ApiRequest, id: int) -> Response:
+        """Remove a phrase. It will not be suggested again."""
+        remove_rules([get_object_or_404(Phrase, pk=id)], request.user)
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+
+def _read(items: Sequence[Any]) -> tuple[dict[int, Phrase], dict[int, str]]:
+    """The phrases and the faults, each by its place in the list."""
+    reader = PhraseSerializer()
+    phrases, causes = {}, {}
+    for index, item in enumerate(items):
+        try:
+            phrases[index] = Phrase(**reader.run_validation(item))
+        except serializers.ValidationError as error:
+            causes[index] = described(error)["detail"]
+    return phrases, causes

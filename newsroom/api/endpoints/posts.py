@@ -1,0 +1,137 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import OpenApiExample
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from newsroom.accounts.models import Role
+from newsroom.api.access import ApiRequest
+from newsroom.api.bodies import JsonLinesParser, JsonParser, NdjsonParser, items_of
+from newsroom.api.endpoint import Endpoint, operation
+from newsroom.api.endpoints import sending
+from newsroom.api.endpoints.judgements import JudgedSerializer, JudgementSerializer
+from newsroom.api.endpoints.verdicts import VerdictSerializer
+from newsroom.api.inputs import parameters_of
+from newsroom.api.paging import PageParameters
+from newsroom.desk.cards import cards_for
+from newsroom.desk.filters import EVERYTHING, TO_REVIEW, SelectionForm
+from newsroom.desk.selection import Selection
+from newsroom.posts.choices import VERIFICATIONS
+from newsroom.posts.identity import stored_under
+from newsroom.posts.incoming import MAX_ID_LENGTH, MAX_NETWORK_LENGTH, UNKNOWN_NETWORK
+from newsroom.posts.models import Post
+
+PageFilters: Any = parameters_of(SelectionForm)
+
+
+class PostSerializer(JudgedSerializer):
+    """`verdict` and `category` are the model's; the editors' are in `verdicts`."""
+
+    id = serializers.IntegerField(source="post.pk", help_text="On this desk")
+    network = serializers.CharField(source="post.network")
+    external_id = serializers.CharField(source="post.external_id", help_text="On its network")
+    author = serializers.CharField(source="post.author")
+    author_name = serializers.CharField(source="post.author_name")
+    url = serializers.CharField(source="post.url")
+    media = sending.MediaSerializer(source="post.media", many=True)
+    sensitive = serializers.BooleanField(source="post.sensitive")
+    lat = serializers.FloatField(source="post.lat", allow_null=True)
+    lon = serializers.FloatField(source="post.lon", allow_null=True)
+    repost_count = serializers.IntegerField(source="post.repost_count")
+    created_at = serializers.DateTimeField(source="post.created_at")
+    received_at = serializers.DateTimeField(source="post.received_at")
+    edited_at = serializers.DateTimeField(source="post.edited_at", allow_null=True)
+    source = serializers.CharField(source="post.source")
+    model = serializers.CharField(source="post.model_name", help_text="The one that judged it")
+    copies = serializers.IntegerField(help_text="Posts with nearly this text, itself included")
+    verification = serializers.ChoiceField(
+        [state for state in VERIFICATIONS if state], source="post.verification", allow_blank=True
+    )
+    verdicts = VerdictSerializer(many=True, help_text="Each editor's standing verdict")
+
+
+class ExplainedPostSerializer(PostSerializer, JudgementSerializer):
+    """A post with its attention weights."""
+
+
+class PostFilters(PageFilters):
+    q = serializers.CharField(required=False, allow_blank=True, help_text="In the query language")
+    score = serializers.IntegerField(
+        required=False, min_value=0, max_value=100, help_text="The lowest score, in per cent"
+    )
+
+
+class ListParameters(PostFilters, PageParameters):
+    external_id = serializers.CharField(
+        required=False, max_length=MAX_ID_LENGTH, help_text="The `id` that a post was sent with"
+    )
+    network = serializers.CharField(required=False, max_length=MAX_NETWORK_LENGTH)
+
+
+def selected_posts(parameters: dict[str, Any], defaults: Selection) -> QuerySet[Post]:
+    return SelectionForm(parameters, defaults).selection().posts()
+
+
+class PostList(Endpoint):
+    def posts(self, defaults: Selection) -> Response:
+        posts = selected_posts(self.parameters, defaults)
+        network = self.parameters.get("network", "").lower()
+        if id := self.parameters.get("external_id"):
+            posts = posts.filter(pk__in=stored_under([(network or UNKNOWN_NETWORK, id)]).values())
+        elif network:
+            # Not `=`, or SQLite would sort a whole network to find the latest of it.
+            posts = posts.filter(network__iexact=network)
+        cards = cards_for(self.paginate_queryset(posts), self.request.user)
+        return self.get_paginated_response(PostSerializer(cards, many=True).data)
+
+
+class Posts(PostList):
+    parser_classes = [JsonParser, JsonLinesParser, NdjsonParser]
+
+    @operation(
+        "list_posts", Role.EDITOR, parameters=ListParameters, responses=PostSerializer(many=True)
+    )
+    def get(self, request: ApiRequest) -> Response:
+        """Every post, last received first. `q` searches them, in the query language."""
+        return self.posts(EVERYTHING)
+
+    @operation(
+        "send_posts",
+        Role.EDITOR,
+        parameters=sending.SendingParameters,
+        request={"application/json": sending.NewPostSerializer(many=True)},
+        responses=sending.ReceiptSerializer,
+        examples=[
+            OpenApiExample("A post", {"id": "1", "text": "駅前のビルから煙"}, request_only=True)
+        ],
+    )
+    def post(self, request: ApiRequest) -> Response:
+        """Store posts for scoring. A bad item loses no other, and a retry stores nothing twice.
+
+        The body may also be JSON Lines, as `application/jsonl`.
+        """
+        receipt = sending.store_items(
+            items_of(request.data),
+            source=self.parameters.get("source") or request.auth.name,
+            live=self.parameters["live"],
+        )
+        return Response(sending.ReceiptSerializer(receipt).data)
+
+
+class Ranked(PostList):
+    @operation(
+        "rank_posts", Role.EDITOR, parameters=ListParameters, responses=PostSerializer(many=True)
+    )
+    def get(self, request: ApiRequest) -> Response:
+        """The desk's own list: unreviewed posts of the last 24 hours, likeliest leads first."""
+        return self.posts(TO_REVIEW)
+
+
+class OnePost(Endpoint):
+    @operation("read_post", Role.EDITOR, responses=ExplainedPostSerializer)
+    def get(self, request: ApiRequest, id: int) -> Response:
+        """One post, with its attention weights. A post that its author deleted is gone."""
+        [card] = cards_for([get_object_or_404(Post.objects.present(), pk=id)], request.user)
+        return Response(ExplainedPostSerializer(card).data)

@@ -1,0 +1,53 @@
+"""Every refusal has one shape: `detail` in words, and `fields` where the fault is in some."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
+from rest_framework import exceptions, status
+from rest_framework.response import Response
+from rest_framework.serializers import as_serializer_error
+from rest_framework.settings import api_settings
+from rest_framework.views import exception_handler
+
+from classifier.card import ModelError
+from newsroom.posts.storing import storable
+from newsroom.scoring.typed import NotJudged
+
+FIELDS_IN_DETAIL = 5
+
+
+class Refusal(exceptions.APIException):
+    def __init__(self, detail: str, status_code: int = status.HTTP_400_BAD_REQUEST) -> None:
+        super().__init__(detail)
+        self.status_code = status_code
+
+
+def answer_error(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, ValidationError | exceptions.ValidationError):
+        return Response(described(error), status.HTTP_400_BAD_REQUEST)
+    if isinstance(error, ModelError):
+        error = Refusal(str(error), status.HTTP_409_CONFLICT)
+    elif isinstance(error, NotJudged):
+        error = Refusal(str(error), status.HTTP_503_SERVICE_UNAVAILABLE)
+    return exception_handler(error, context)
+
+
+def described(error: ValidationError | exceptions.ValidationError) -> dict[str, Any]:
+    faults = _flattened(as_serializer_error(error))
+    # A message may quote what was sent, and half an emoji cannot be encoded.
+    fields = {storable(name): [*map(storable, said)] for name, said in faults}
+    general = [
+        *fields.pop(NON_FIELD_ERRORS, ()),
+        *fields.pop(api_settings.NON_FIELD_ERRORS_KEY, ()),
+    ]
+    named = [f"{name}: {' '.join(said)}" for name, said in fields.items()]
+    return {"detail": " ".join(general + named[:FIELDS_IN_DETAIL]), "fields": fields}
+
+
+def _flattened(faults: dict[Any, Any], prefix: str = "") -> Iterator[tuple[str, list[str]]]:
+    for name, said in faults.items():
+        if isinstance(said, dict):
+            yield from _flattened(said, f"{prefix}{name}.")
+        else:
+            yield f"{prefix}{name}", [*map(str, said)]

@@ -1,0 +1,50 @@
+"""How the schema describes what all endpoints share: roles, paging and refusals."""
+
+from typing import Any
+
+from drf_spectacular import openapi
+from drf_spectacular.utils import OpenApiResponse
+from rest_framework import serializers
+
+REFUSALS = {
+    400: "Something sent is invalid",
+    401: "The token is missing, revoked or of a deactivated user",
+    403: "The token's user lacks the role",
+    429: "Too many requests: wait for `Retry-After` seconds",
+}
+WITH_AN_ID = {404: "There is no such thing"}
+WITH_A_BODY = {413: "The body or its list is too long", 415: "The body is not JSON"}
+
+
+class RefusalSerializer(serializers.Serializer):
+    detail = serializers.CharField()
+    # `fields` is taken, so the name is given below.
+    faults = serializers.DictField(
+        child=serializers.ListField(child=serializers.CharField()),
+        required=False,
+        help_text="What is wrong with each key or item that is at fault",
+    )
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        fields = super().get_fields()
+        fields["fields"] = fields.pop("faults")
+        return fields
+
+
+def refusal(cause: str) -> OpenApiResponse:
+    return OpenApiResponse(RefusalSerializer, cause)
+
+
+class AutoSchema(openapi.AutoSchema):
+    def get_description(self) -> str:
+        handler = getattr(self.view, self.method.lower())
+        return f"{super().get_description()}\n\nLowest role: {handler.required_role.label}."
+
+    def _get_response_bodies(self, *args: Any, **options: Any) -> dict[str, Any]:
+        causes = REFUSALS | (WITH_AN_ID if "{" in self.path else {})
+        causes |= WITH_A_BODY if self.method in ("POST", "PUT", "PATCH") else {}
+        refusals = {
+            str(code): self._get_response_for_code(refusal(cause), str(code), ["application/json"])
+            for code, cause in causes.items()
+        }
+        return dict(sorted((refusals | super()._get_response_bodies(*args, **options)).items()))

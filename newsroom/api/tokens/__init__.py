@@ -1,0 +1,1 @@
+"""Making, revoking and checking tokens."""

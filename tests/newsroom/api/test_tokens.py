@@ -1,0 +1,64 @@
+import pytest
+from django.core.exceptions import ValidationError
+
+from newsroom.accounts.models import Role, User
+from newsroom.api.models import Token
+from newsroom.api.tokens import keeping
+
+
+def test_a_token_is_shown_once_and_kept_nowhere(client, client_for, editor):
+    browser = client_for(editor)
+    made = browser.post("/tokens/", {"name": "<b>collector"})
+    secret = made.context["secret"]
+    assert secret in made.text
+    assert "no-store" in made["Cache-Control"]
+
+    later = browser.get("/tokens/").text
+    assert "&lt;b&gt;collector" in later
+    kept = [later, Token.objects.values().get(), dict(browser.session), browser.cookies]
+    assert secret.removeprefix(keeping.PREFIX) not in str(kept)
+    me = client.get("/api/v1/me/", headers={"Authorization": f"Token {secret}"})
+    assert me.json() == {"username": "editor", "role": "editor"}
+    assert Token.objects.get().used_at
+
+
+def test_reloading_the_page_makes_no_second_token(client_for, editor):
+    browser = client_for(editor)
+    browser.post("/tokens/", {"name": "collector"})
+    assert "of that name already" in browser.post("/tokens/", {"name": "collector"}).text
+    assert Token.objects.count() == 1
+
+
+def test_a_user_has_only_so_many(editor, monkeypatch):
+    monkeypatch.setattr(keeping, "MAX_TOKENS", 1)
+    keeping.issue_token(editor, "one")
+    with pytest.raises(ValidationError, match="Revoke one first"):
+        keeping.issue_token(editor, "two")
+
+
+@pytest.mark.parametrize(("who", "status"), [("editor", 401), ("team_lead", 200), ("admin", 401)])
+def test_its_user_or_an_admin_revokes_it(request, api, client_for, who, status):
+    browser = client_for(request.getfixturevalue(who))
+    assert ("program 1" in browser.get("/tokens/").text) == (status == 401)
+    browser.post(f"/tokens/{Token.objects.get().pk}/revoke/")
+    assert api.get("me/").status_code == status
+
+
+def test_it_follows_its_user_at_once(api_for, team_lead):
+    api = api_for(team_lead)
+    assert api.get("queries/").status_code == 200
+    User.objects.update(role=Role.EDITOR)
+    assert api.get("queries/").status_code == 403
+    User.objects.update(is_active=False)
+    assert api.get("me/").status_code == 401
+
+
+def test_a_login_opens_no_endpoint_and_a_token_no_page(client, client_for, editor):
+    assert client_for(editor).get("/api/v1/me/").status_code == 401
+    header = {"Authorization": f"Token {keeping.issue_token(editor, 'one')}"}
+    assert client.post("/tokens/", {"name": "two"}, headers=header).url.startswith("/login/")
+
+
+def test_the_stored_digest_is_no_token(api, client):
+    header = {"Authorization": f"Token {Token.objects.get().digest}"}
+    assert client.get("/api/v1/me/", headers=header).status_code == 401
