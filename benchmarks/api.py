@@ -1,0 +1,60 @@
+"""CPU time of storing posts through the REST API, and of paging through them, on SQLite.
+
+Run `python -m benchmarks.api`. Requests go through all of Django, but not through a socket.
+"""
+
+import json
+import os
+import time
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import django
+
+SIZES = {1: 100, 100: 20, 1_000: 5, 10_000: 3}  # posts in a request: requests
+
+
+def measure() -> None:
+    from django.conf import settings
+    from django.db import connection
+    from django.test import Client
+
+    from newsroom.accounts.models import User
+    from newsroom.api.tokens.keeping import issue_token
+    from newsroom.config.database import ensure_database
+
+    ensure_database()
+    token = issue_token(User.objects.create(username="benchmark"), "benchmark")
+    client = Client(headers={"Host": "localhost", "Authorization": f"Token {token}"})
+    lines = (settings.PACKAGE / "ops" / "demo_posts.jsonl").read_text("utf-8").splitlines()
+    texts = [json.loads(line)["text"] for line in lines]
+
+    sent = 0
+    for size, requests in SIZES.items():
+        seconds = []
+        for _ in range(requests):
+            numbers = range(sent, sent := sent + size)
+            body = json.dumps([{"id": n, "text": f"{texts[n % len(texts)]} {n}"} for n in numbers])
+            start = time.process_time()
+            receipt = client.post("/api/v1/posts/", body, "application/json").json()
+            seconds.append(time.process_time() - start)
+            assert receipt["stored"] == size
+        print(f"{size:>6,} in a request: {size / median(seconds):>6,.0f} posts a second")
+
+    with connection.cursor() as cursor:
+        cursor.execute("UPDATE posts_post SET score = id % 997 / 997.0, lead = id % 997 > 986")
+    for path in ("posts/", "posts/ranked/"):
+        address, seconds = f"/api/v1/{path}", []
+        for _ in range(30):
+            start = time.process_time()
+            address = client.get(address).json()["next"]
+            seconds.append(time.process_time() - start)
+        print(f"A page of {path} among {sent:,}: {1000 * median(seconds):.0f} ms")
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as home:
+        os.environ.update(HINOMI_HOME=home, DATABASE_URL="", REDIS_URL="")
+        os.environ["DJANGO_SETTINGS_MODULE"] = "newsroom.config.settings"
+        django.setup()
+        measure()
