@@ -4,8 +4,6 @@ import os
 import socket
 import warnings
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
 
 from celery.exceptions import SecurityWarning
 from django.conf import settings
@@ -39,10 +37,7 @@ def scoring(_: Address) -> None:
 
 
 def training(_: Address) -> None:
-    os.nice(19)  # it gets only the time that nothing else wants
-    with suppress(OSError):  # Linux may weigh whole sessions first, and each part is one
-        if os.getsid(0) == os.getpid():
-            Path("/proc/self/autogroup").write_text("19")
+    os.nice(10)  # any lower, and on a busy machine it could not even report that it is alive
     _work("training")
 
 
