@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 
 from classifier.labels import Category
 from classifier.signals.places.place import PlaceKind, distance_km
-from newsroom.incidents.matching.clues import ROUTES, Clues, Spot
+from newsroom.incidents.matching.clues import ROUTE_KIND, ROUTES, Clues, Spot
 from newsroom.incidents.matching.profile import Profile
 from newsroom.incidents.matching.subjects import SUBJECTS
 
@@ -21,6 +21,8 @@ WIDESPREAD = 0.4
 LONGEST_HOURS = 48
 _LINE_KM = 60  # how far apart two stations of one stopped line may be
 _ROAD_KM = 20
+_ACROSS_TOWNS_KM = 10
+_NEXT_DOOR_KM = 1.5
 
 
 def affinity(clues: Clues, profile: Profile, weights: Mapping[str, float]) -> float:
@@ -90,11 +92,8 @@ def _by_time_alone(clues: Clues, profile: Profile, place: float) -> float:
 
 
 def _routes(spots: Collection[Spot], profile: Profile) -> set[str]:
-    kind = _ROUTE_OF.get(profile.category)
+    kind = ROUTE_KIND.get(profile.category)
     return {spot.name for spot in spots if spot.kind == kind}
-
-
-_ROUTE_OF: dict[str, str] = {Category.RAIL: PlaceKind.LINE, Category.TRAFFIC: PlaceKind.ROAD}
 
 
 def _is_site(spot: Spot) -> bool:
@@ -128,5 +127,9 @@ def _agreement(one: Spot, other: Spot, reach_km: float) -> float:
         return 0 if may_meet else APART
     if km > reach_km:
         return APART
+    if reach_km >= _ACROSS_TOWNS_KM:
+        return NEARBY
     # Town halls are close in a city, and that makes no two fires one.
-    return ROUGHLY if one.kind == other.kind == PlaceKind.MUNICIPALITY else NEARBY
+    if one.kind == other.kind == PlaceKind.MUNICIPALITY:
+        return APART
+    return NEARBY if km <= _NEXT_DOOR_KM else ROUGHLY / 2

@@ -15,10 +15,10 @@ from newsroom.incidents.matching.subjects import SUBJECTS, USUAL, is_cue, subjec
 READ_LENGTH = 500  # code points of a post
 MAX_SPOTS = 4
 ROUTES = {PlaceKind.LINE, PlaceKind.ROAD, PlaceKind.RIVER}
+ROUTE_KIND: dict[str, str] = {Category.RAIL: PlaceKind.LINE, Category.TRAFFIC: PlaceKind.ROAD}
 # How much a word that a post shares with an incident says, from one letter up.
 BY_LENGTH = (0.1, 0.35, 0.45)
 
-_SUBJECT_OF = {PlaceKind.LINE: "rail", PlaceKind.ROAD: "crash"}
 _SUFFIX = re.compile("(?<=..)[駅市区町村]$")
 _NOUN = re.compile("[一-龥々ァ-ヶ][一-龥々ァ-ヶー]*")
 _EVERYDAY = re.compile(
@@ -75,8 +75,9 @@ def read_clues(
     category_is_certain: bool = False,
 ) -> Clues:
     normalised = searchable(text[:READ_LENGTH]).text
-    routes = [_SUBJECT_OF[place.kind] for place in places if place.kind in _SUBJECT_OF]
-    named = subjects_in(normalised) + routes
+    named = subjects_in(normalised)
+    if any(ROUTE_KIND.get(category) == place.kind for place in places):
+        named.append(USUAL[Category(category)])  # a line bears out `rail`, and a road `traffic`
     subject = _subject(category, named, life_at_risk, category_is_certain)
     if subject:
         category = SUBJECTS[subject].category
