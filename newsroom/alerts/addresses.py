@@ -28,6 +28,16 @@ EXPECTED = {
     ),
     Kind.WEBHOOK.value: _("An https:// or http:// address that takes JSON by POST."),
 }
+_NEEDS = {
+    Kind.SLACK.value: _(
+        "A Slack address starts with https:// and has three codes after services/."
+    ),
+    Kind.TEAMS.value: _("A Teams address is on a Microsoft host, and has /workflows/ and sig=."),
+    Kind.EMAIL.value: _("An e-mail address here needs the mail server, a sender and a reader."),
+    Kind.WEBHOOK.value: _(
+        "A webhook’s address starts with https:// or http://, and has no spaces."
+    ),
+}
 # A redirected POST becomes a GET, which would pass for a delivery.
 _ASSET = AppriseAsset(app_id="Hinomi", app_desc="Hinomi", http_redirects=False)
 _ALWAYS = {"asset": _ASSET, "cto": ANSWER_SECONDS, "rto": ANSWER_SECONDS}
@@ -55,7 +65,7 @@ def service_at(kind: str, address: str) -> NotifyBase:
     except Exception:  # apprise's own errors quote the tokens
         service = None
     if not service:
-        raise ValidationError(_("This is not that kind of address. Check that all of it is here."))
+        raise ValidationError(_NEEDS[kind])
     return service
 
 

@@ -82,7 +82,7 @@ def _digest(delivery: Delivery, alerts: list[Alert]) -> Message:
 
 
 def _titled(title: str) -> str:
-    return _("Demo, invented. %(title)s") % {"title": title} if settings.DEMO else title
+    return _("Demo · %(title)s") % {"title": title} if settings.DEMO else title
 
 
 def _headline(alert: Alert) -> str:

@@ -4,7 +4,6 @@ from django.contrib import messages
 from django.db.models import Q, QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
@@ -35,7 +34,7 @@ def add(request: DeskRequest, kind: str) -> HttpResponse:
     if kind not in EXPECTED:
         raise Http404
     origin = request.build_absolute_uri("/").rstrip("/")
-    return _edit(request, Destination(kind=kind, language=get_language(), origin=origin))
+    return _edit(request, Destination(kind=kind, language=request.LANGUAGE_CODE, origin=origin))
 
 
 @sensitive_post_parameters("address")
