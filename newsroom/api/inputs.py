@@ -54,13 +54,13 @@ class Body(Parameters):
         return super().faults(data) | {
             name: [_("The value has the wrong type.")]
             for name, field in self.fields.items()
+            if data.get(name) is not None and not field.read_only
             for kind, types in JSON_TYPES.items()
-            if isinstance(field, kind) and not field.read_only
-            if data.get(name) is not None and type(data[name]) not in types
+            if isinstance(field, kind) and type(data[name]) not in types
         }
 
 
-def parameters_of(form: type[forms.BaseForm]) -> Any:
+def parameters_of(form: type[forms.Form]) -> Any:
     """The filters of a page as `Parameters`, so that the API gains each one that the page does."""
     fields = {name: _parameter(field) for name, field in form.base_fields.items()}
     return type(f"{form.__name__}Parameters", (Parameters,), fields)

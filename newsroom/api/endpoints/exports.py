@@ -18,7 +18,7 @@ from newsroom.desk.incidents.forms import EVERY_INCIDENT, IncidentFilterForm
 
 FILES: dict[Any, Any] = {
     (200, CONTENT_TYPES[format].partition(";")[0]): OpenApiTypes.BINARY for format in FORMATS
-}
+} | {(200, CONTENT_TYPES["geojson"]): OpenApiTypes.OBJECT}
 
 
 @extend_schema(parameters=[OpenApiParameter("extension", location="path", enum=FORMATS)])

@@ -1,5 +1,7 @@
 """Requests made from the schema, valid and not, get the replies that it promises."""
 
+from itertools import product
+
 import pytest
 import schemathesis
 from django.core.signals import request_finished, request_started
@@ -14,6 +16,7 @@ from schemathesis.specs.openapi.checks import (
 
 from newsroom.api.tokens.keeping import issue_token
 from newsroom.config.wsgi import application
+from newsroom.desk.exports.formats import FORMATS
 from newsroom.posts.verdicts import give_verdict
 
 CHECKS = [
@@ -57,3 +60,10 @@ def test_replies_follow_the_schema(schema):
         check(operation, GenerationMode.POSITIVE)
         if operation.body or operation.query:
             check(operation, GenerationMode.NEGATIVE)
+
+
+def test_each_kind_of_file_is_as_promised(schema):
+    for what, extension in product(["posts", "incidents", "verdicts"], FORMATS):
+        operation = schema.find_operation_by_id(f"export_{what}")
+        case = operation.Case(path_parameters={"extension": extension})
+        assert case.call_and_validate(checks=CHECKS).status_code == 200
