@@ -65,5 +65,7 @@ def test_replies_follow_the_schema(schema):
 def test_each_kind_of_file_is_as_promised(schema):
     for what, extension in product(["posts", "incidents", "verdicts"], FORMATS):
         operation = schema.find_operation_by_id(f"export_{what}")
-        case = operation.Case(path_parameters={"extension": extension})
+        case = operation.Case(
+            path_parameters={"extension": extension}, headers=schema.config.headers
+        )
         assert case.call_and_validate(checks=CHECKS).status_code == 200
