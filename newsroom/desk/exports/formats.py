@@ -10,7 +10,8 @@ from newsroom.config.tables import TABLE_FORMATS, table_chunks
 from newsroom.desk.exports.records import CHUNK_SIZE, Export
 from newsroom.incidents.records import geojson_feature
 
-FORMATS = ("jsonl", "geojson", *TABLE_FORMATS)
+FORMATS = ("jsonl", *TABLE_FORMATS)
+INCIDENT_FORMATS = (*FORMATS, "geojson")
 
 
 def export_chunks(export: Export, format: str) -> Iterator[bytes]:

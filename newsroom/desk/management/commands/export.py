@@ -13,7 +13,7 @@ from django.http import QueryDict
 
 from newsroom.config.commands import HinomiCommand
 from newsroom.config.progress import Progress
-from newsroom.desk.exports.formats import FORMATS, export_chunks
+from newsroom.desk.exports.formats import FORMATS, INCIDENT_FORMATS, export_chunks
 from newsroom.desk.exports.records import (
     Export,
     Record,
@@ -32,7 +32,9 @@ class Command(HinomiCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", nargs="?", type=Path, help="by default, standard output")
         parser.add_argument(
-            "--format", choices=FORMATS, help="by default the file's extension, or else jsonl"
+            "--format",
+            choices=INCIDENT_FORMATS,
+            help="by default the file's extension, or else jsonl",
         )
         parser.add_argument("--force", action="store_true", help="replace the file if it exists")
         parser.add_argument("--incidents", action="store_true", help="incidents instead of posts")
@@ -46,8 +48,9 @@ class Command(HinomiCommand):
 
     def handle(self, *, file: Path | None, format: str | None, **options: Any) -> None:
         format = format or (file and file.suffix[1:].lower()) or "jsonl"
-        if format not in FORMATS:
-            raise CommandError(f"Cannot write .{format}. Use {', '.join(FORMATS)}.")
+        formats = INCIDENT_FORMATS if options["incidents"] else FORMATS
+        if format not in formats:
+            raise CommandError(f"Cannot write .{format}. Use {', '.join(formats)}.")
         if file and file.exists() and not (options["force"] and file.is_file()):
             raise CommandError(f"{file} exists. Choose another name, or pass --force.")
         if not file and format == "xlsx" and sys.stdout.isatty():

@@ -1,0 +1,64 @@
+"""Judged posts for the grouping, with real places and marks but no model."""
+
+import itertools
+from datetime import timedelta
+
+from django.utils import timezone
+
+from classifier.judgement import Judgement
+from classifier.signals.circumstances import circumstances_of
+from classifier.signals.places.gazetteer import packaged_gazetteer
+from newsroom.config.database import update_rows
+from newsroom.incidents.grouping import group_next_batch
+from newsroom.incidents.models import Incident
+from newsroom.incidents.waiting import group_judged
+from newsroom.posts.incoming import IncomingPost, Media
+from newsroom.posts.models import Post
+from newsroom.posts.storing import store_posts
+from newsroom.scoring.batches import columns_of
+from newsroom.scoring.judge import Finding
+
+PLEA = "助けてください。{}です。家が崩れて母が下敷きになっていて動けません"
+TOWNS = ["輪島市河井町", "七尾市石崎町", "氷見市朝日本町", "石川県川永市宮の区", "新潟市西区寺尾"]
+_numbers = itertools.count(1)
+
+
+def judge(posts, category="fire", verdict="lead", score=0.9):
+    """As a worker would."""
+    judgement = Judgement(score, verdict == "lead", verdict, category)
+    rows = []
+    for post in posts:
+        found = circumstances_of(post.text, judgement, packaged_gazetteer(), explain=True)
+        rows.append({"id": post.pk, "lane": None} | columns_of(Finding(judgement, {}, found)))
+    update_rows(Post, rows)
+    group_judged([post.pk for post in posts])
+
+
+def arrive(texts, category="fire", *, ago=0, author=None, live=True, picture="", **judged):
+    """They wait to be grouped. Each has its own author unless one is given. `ago` is minutes."""
+    at, media = timezone.now() - timedelta(minutes=ago), (Media("image", picture),) * bool(picture)
+    ids = [f"told-{next(_numbers)}" for _ in texts]
+    incoming = [
+        IncomingPost(text, id, created_at=at, author=author or id, media=media)
+        for text, id in zip(texts, ids, strict=True)
+    ]
+    store_posts(incoming, source="test", live=live)
+    posts = list(Post.objects.filter(external_id__in=ids).order_by("id"))
+    judge(posts, category, **judged)
+    return posts
+
+
+def group():
+    while group_next_batch():
+        pass
+
+
+def tell(text, category="fire", **options):
+    """One post, grouped."""
+    [post] = arrive([text], category, **options)
+    group()
+    return Post.objects.get(pk=post.pk)
+
+
+def incident_of(post):
+    return Incident.objects.get(reports__post=post)

@@ -1,0 +1,198 @@
+import pytest
+
+from newsroom.incidents import grouping
+from newsroom.incidents.models import Fingerprint, Incident, Report, Ungrouped
+from newsroom.incidents.selection import IncidentSelection
+from newsroom.ops.status import current_status
+from newsroom.posts.erasing import erase_posts
+from newsroom.posts.models import Post
+from newsroom.posts.verdicts import give_verdict, undo_verdict
+from newsroom.rules.models import Mute
+from tests.incident_posts import PLEA, TOWNS, arrive, group, incident_of, judge, tell
+
+pytestmark = pytest.mark.django_db
+
+
+def listed():
+    return list(IncidentSelection().incidents())
+
+
+def test_a_scored_lead_becomes_an_incident(make_post, tiny_starter, score_waiting):
+    make_post("中野区で火事")
+    make_post("お昼はカレー")
+    score_waiting()
+    group()
+    assert [incident.headline for incident in listed()] == ["Fire, 中野区"]
+    assert current_status().incidents == 1
+
+
+@pytest.mark.parametrize(
+    "towns", [("中野区", "札幌市"), ("中野区", "杉並区"), ("府中市", "那覇市")]
+)
+def test_fires_in_different_towns_stay_apart(towns):
+    for words in ("{}で火事。黒い煙がすごくて消防車が何台も来てる", "{}のアパートが燃えてる"):
+        for town in towns:
+            tell(words.format(town))
+    assert [incident.witnesses for incident in listed()] == [2, 2]
+
+
+def test_one_stoppage_told_in_many_ways_comes_together():
+    arrive(
+        ["中央線止まった", "吉祥寺駅で人身事故、中央線", "中央線動かない、遅刻だ"], "rail", ago=30
+    )
+    arrive(["吉祥寺駅の改札、人であふれてる", "立川で中央線待ち", "大阪環状線止まってる"], "rail")
+    group()
+    assert [incident.witnesses for incident in listed()] == [5, 1]
+
+
+def test_the_same_place_a_day_later_is_another_incident():
+    assert incident_of(tell("中野区で火事", ago=1440)) != incident_of(tell("中野区でまた火事"))
+
+
+def test_a_quake_is_one_incident_and_its_fire_and_plea_are_others():
+    arrive(
+        ["揺れた", "地震だ", "仙台市すごい揺れ", "盛岡市も揺れてる", "福島市、地震長い"] * 60,
+        "quake",
+    )
+    fire = tell("地震のあと仙台市の工場から火が出てる", "quake")
+    plea = tell(PLEA.format("石巻市"), "quake")
+    assert [(each.subject, each.witnesses) for each in listed()] == [
+        ("rescue", 1),
+        ("quake", 300),
+        ("fire", 1),
+    ]
+    assert incident_of(fire).category == "fire"
+    assert list(Post.objects.ranked())[0] == plea
+
+
+def test_a_post_that_names_both_shows_two_incidents_to_be_one():
+    line, station = tell("中央線止まった", "rail"), tell("三鷹駅で電車が動かない", "rail")
+    before = {incident_of(line), incident_of(station)}
+    tell("中央線、三鷹駅で人身事故", "rail")
+    [incident] = listed()
+    assert incident.witnesses == 3
+    assert {Incident.objects.get(pk=old.pk).merged_into or old for old in before} == {incident}
+
+
+def test_repeats_relays_and_denials_are_no_witnesses():
+    first = tell("中野区で火事", author="Ann", ago=9)
+    tell("中野区の火事、まだ燃えてる", author="ann", picture="https://example.com/a.jpg")
+    tell("ニュースで見た、中野区で住宅火災", verdict="relay")
+    tell("【火災情報】中野区で建物火災が発生", verdict="relay")
+    tell("中野区の火事はデマです", verdict="noise", score=0.01)
+    tell("那覇市の火事はデマです", verdict="noise", score=0.01)
+    [incident] = listed()
+    assert incident == incident_of(first)
+    assert (incident.witnesses, incident.with_pictures, incident.denials) == (1, 1, 1)
+    assert (incident.news_relays, incident.official_relays) == (1, 1)
+
+
+def test_500_copies_with_other_addresses_neither_rank_nor_alert():
+    before = incident_of(tell(PLEA.format("珠洲市宝立町1-2"), "other", ago=60))
+    other = incident_of(tell("輪島市河井町で家が倒壊してる", "other", ago=60))
+    openings = ["", "【拡散希望】", "SOS！", "誰かお願いします "]
+    arrive([openings[n % 4] + PLEA.format(f"{TOWNS[n % 5]}{n}-3") for n in range(500)], "other")
+    group()
+    after, _ = listed()
+    assert (after.pk, after.witnesses, after.copies) == (before.pk, 1, 500)
+    assert (after.rank, after.place) == (before.rank, before.place)
+    assert not Incident.objects.grown_since(other.growth)
+
+
+def test_an_original_that_arrives_after_its_copy_is_the_witness():
+    copy = tell(PLEA.format("七尾市"), "other")
+    original = tell(PLEA.format("珠洲市"), "other", ago=30)
+    assert (original.report.standing, incident_of(copy).place) == ("witness", "珠洲市")
+
+
+def test_two_pleas_in_their_own_words_stay_two():
+    tell(PLEA.format("珠洲市"), "other")
+    tell("七尾市です。屋根が落ちて祖父が閉じ込められています、救助を呼んでください", "other")
+    assert [incident.life_at_risk for incident in listed()] == [True, True]
+
+
+def test_more_witnesses_and_fresher_ones_rank_higher():
+    arrive(["札幌市で火事", "札幌市で家が燃えてる", "札幌市、煙すごい"], ago=20)
+    arrive(["那覇市で火事"], ago=20)
+    arrive(["金沢市で火事", "金沢市で家が燃えてる", "金沢市、煙すごい"], ago=600)
+    group()
+    assert [incident.place for incident in listed()] == ["札幌市", "那覇市", "金沢市"]
+
+
+def test_only_live_witnesses_are_growth():
+    imported = tell("中野区で火事", live=False)
+    assert not Incident.objects.grown_since(0)
+    tell("中野区で家が燃えてる", author="ann")
+    [grown] = Incident.objects.grown_since(0)
+    assert (grown, grown.live_witnesses) == (incident_of(imported), 1)
+    tell("中野区、煙がひどい", author="ann")
+    assert not Incident.objects.grown_since(grown.growth)
+    tell("中野区の火事、近い")
+    assert Incident.objects.grown_since(grown.growth).get() == grown
+
+
+def test_it_follows_verdicts_and_their_undoing(editor):
+    post = tell("中野区で火事")
+    incident = incident_of(post)
+    verdict = give_verdict(post, editor, "noise")
+    group()
+    assert not listed()
+    undo_verdict(verdict, editor)
+    missed = tell("中野区、焦げくさい", verdict="noise", score=0.2, live=False)
+    give_verdict(missed, editor, "lead")
+    group()
+    assert [(each, each.witnesses, each.growth) for each in listed()] == [
+        (incident, 2, incident.growth)
+    ]
+
+
+def test_it_follows_rescoring():
+    alone, stays, leaves = arrive(["那覇市でサイレン", "中野区で火事", "中野区で騒ぎ"])
+    group()
+    before = incident_of(alone)
+    judge([alone], "crime")
+    judge([leaves], verdict="noise", score=0.1)
+    group()
+    after = incident_of(alone)
+    assert (after, after.category, after.growth) == (before, "crime", before.growth)
+    assert incident_of(stays).witnesses == 1
+
+
+def test_a_deleted_post_leaves_no_word_behind():
+    kept = tell("中野区で火事")
+    gone = tell("中野区のヒマワリ荘が燃えてる。住んでいた人たちはみんな外へ逃げたみたいです")
+    assert "ヒマワリ" in str(incident_of(kept).profile)
+    erase_posts(Post.objects.filter(pk=gone.pk))
+    group()
+    incident = incident_of(kept)
+    assert (incident.witnesses, incident.best_post) == (1, kept)
+    assert "ヒマワリ" not in str(incident.profile)
+    assert not Fingerprint.objects.filter(post=gone)
+
+
+def test_a_muted_author_is_no_witness():
+    tell("中野区で火事", author="Bot")
+    mute = Mute.objects.create(author="bot")
+    group()
+    assert not listed()
+    mute.delete()
+    group()
+    assert listed()[0].witnesses == 1
+
+
+def test_a_round_that_fails_leaves_its_posts_waiting(monkeypatch):
+    arrive(["中野区で火事", "中野区で家が燃えてる"])
+    with monkeypatch.context() as patch:
+        patch.setattr(grouping, "recount", lambda *_, **__: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            group()
+    assert (Ungrouped.objects.count(), Report.objects.count(), listed()) == (2, 0, [])
+    group()
+    assert listed()[0].witnesses == 2
+
+
+def test_posts_that_are_years_apart_can_share_a_round():
+    for days in range(0, 1500, 5):
+        arrive(["揺れた"], "quake", ago=days * 1440, live=False)
+    group()
+    assert len(listed()) == 300

@@ -1,0 +1,26 @@
+import subprocess
+import sys
+
+from tests.running_desk import MANAGE, PATIENCE, eventually
+
+WORK = """
+from newsroom.incidents import grouping
+grouping.BATCH_SIZE = 10
+while grouping.group_next_batch(): pass
+"""
+
+
+def test_racing_workers_and_a_kill_group_each_post_once(new_desk):
+    new_desk.status()
+    new_desk.python(
+        "from tests.incident_posts import arrive\n"
+        "arrive(['中野区で火事', '札幌市で火事', '那覇市で火事'] * 300)"
+    )
+    command = [sys.executable, MANAGE, "shell", "--verbosity=0", "--command", WORK]
+    killed, *others = [subprocess.Popen(command, env=new_desk.environment) for _ in range(3)]
+    eventually(lambda: new_desk.sql("SELECT 1 FROM incidents_report"), "the first round")
+    killed.kill()
+    killed.wait()
+    assert [worker.wait(PATIENCE) for worker in others] == [0, 0]
+    assert new_desk.sql("SELECT witnesses FROM incidents_incident") == [(300,)] * 3
+    assert not new_desk.sql("SELECT 1 FROM incidents_ungrouped")
