@@ -11,7 +11,16 @@ from classifier.labels import Category, Example, Reason, Verdict
 
 
 def corpus() -> list[Example]:
-    return [e for path in sorted(starter.CORPUS.glob("*.jsonl")) for e in examples_in(path)]
+    """Every written post that the starter was trained on."""
+    return first_course() + hard_cases()
+
+
+def first_course() -> list[Example]:
+    return _examples_under(starter.CORPUS)
+
+
+def hard_cases() -> list[Example]:
+    return _examples_under(starter.CORPUS / "hard-cases")
 
 
 def held_out() -> list[Example]:
@@ -41,6 +50,10 @@ def sort_background(texts: list[str]) -> tuple[list[Example], list[str]]:
         elif row["label"] != "unsure":
             labelled.append(_example(text, row))
     return labelled, unread
+
+
+def _examples_under(folder: Path) -> list[Example]:
+    return [example for path in sorted(folder.glob("*.jsonl")) for example in examples_in(path)]
 
 
 def _rows(path: Path) -> Iterator[dict[str, Any]]:

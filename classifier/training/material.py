@@ -8,6 +8,9 @@ from typing import Self
 from classifier.labels import Example, Verdict
 from classifier.models.evidence import Evidence
 from classifier.training.lessons import Lessons
+from classifier.training.variation import varied
+
+VARIATIONS = 3
 
 
 @dataclass(frozen=True)
@@ -17,11 +20,12 @@ class Material:
     mined: Sequence[Example] = ()  # background posts that looked like leads, and were read
     corpus: Sequence[Example] = ()  # written posts, learnt first
     held_out: Sequence[Example] = ()  # written posts, only for setting the gate
+    hard_cases: Sequence[Example] = ()  # written posts of the kinds that the corpus leaves wrong
 
     @property
     def examples(self) -> list[Example]:
         """Everything with a label that may be trained on."""
-        return [*self.labelled, *self.mined, *self.corpus]
+        return [*self.labelled, *self.mined, *self.corpus, *self.hard_cases]
 
     def counts(self) -> dict[str, int]:
         return {name: len(posts) for name, posts in vars(self).items()}
@@ -60,6 +64,14 @@ class Pool:
     def each(self, times: float) -> Lessons:
         """Lessons in which each post comes up so many times an epoch."""
         return Lessons.of(self.posts, self.examples, times)
+
+    def dressed(self, times: float, background: Self, seed: int) -> Lessons:
+        """As `each`, but half of the time in one of a few variations made with `background`."""
+        lessons = self.each(times / 2)
+        for number in range(VARIATIONS):
+            posts = varied(self.posts, background.posts, seed + number)
+            lessons += Lessons.of(posts, self.examples, times / 2 / VARIATIONS)
+        return lessons
 
     def up_to(self, count: float) -> Lessons:
         """Lessons in which a fresh sample of so many posts comes up in each epoch."""

@@ -1,7 +1,8 @@
 """Hinomi's own model: the gate and both papers' networks, as one calibrated score.
 
-Each network learns the written corpus first, against real background posts, and is then finished
-on the real labelled posts. Only that short second stage is repeated for cross-validation.
+Each network first learns the written corpus, against real background posts. It is then drilled on
+the hard cases and on the background posts that still fool it, and finished on the real labelled
+posts. Only that short last stage is repeated for cross-validation.
 """
 
 import copy
@@ -34,13 +35,14 @@ from classifier.training.material import Material, Pool
 from classifier.training.pretraining import adopt_reading, pretrain
 from classifier.training.progress import Listener, silent
 from classifier.training.trials import Judged, Trial, settle
-from classifier.training.variation import varied
 
 FOLDS = 4
 BACKGROUND_SHARES = 5  # one share is kept from training, to count false alarms on
-VARIATIONS = 3
+CONFUSING_SHARE = 0.05  # of the background
 FEWEST_STEPS = 60  # a small file gets more epochs
 PRETRAINING = Schedule(3, batch=64, learning_rate=4e-3, weight_decay=0.05, anneal=True, clip=1)
+
+Networks = dict[str, Network]  # by name; the gate is first
 
 
 @dataclass(frozen=True)
@@ -48,23 +50,27 @@ class Course:
     """How one kind of network is trained."""
 
     first: Schedule
+    drill: Schedule
     finish: Schedule
-    revision: float  # posts from the first stage that come up again, per labelled post
+    revision: float  # earlier posts that come up again, per labelled post
 
 
 COURSES: dict[type[Network], Course] = {
     Gate: Course(
         first=Schedule(5, batch=512, learning_rate=0.02, anneal=True),
+        drill=Schedule(3, batch=512, learning_rate=0.01, anneal=True),
         finish=Schedule(4, batch=128, learning_rate=0.01, anneal=True),
         revision=4,
     ),
     UnrealityNetwork: Course(
         first=Schedule(12, batch=256, learning_rate=3e-3, weight_decay=0.1, anneal=True),
+        drill=Schedule(8, batch=256, learning_rate=2e-3, weight_decay=0.1, anneal=True),
         finish=Schedule(4, batch=128, learning_rate=1e-3, weight_decay=0.1, anneal=True),
         revision=4,
     ),
     AttentionNetwork: Course(
         first=Schedule(6, batch=64, learning_rate=5e-3, weight_decay=0.1, anneal=True, clip=1),
+        drill=Schedule(4, batch=96, learning_rate=4e-3, weight_decay=0.1, anneal=True, clip=1),
         finish=Schedule(2, batch=32, learning_rate=1e-3, weight_decay=0.1, anneal=True, clip=1),
         revision=2,
     ),
@@ -95,20 +101,19 @@ class Recipe:
 
         self.labelled = pool("labelled", material.labelled)
         self.corpus = pool("written", material.corpus)
+        self.hard_cases = pool("hard", material.hard_cases)
         self.held_out = pool("held-out", material.held_out)
         background = pool("background", [Example(t, Verdict.NOISE) for t in material.background])
         unseen, self.background = background.split(0, BACKGROUND_SHARES)
         self.unseen_mined, self.mined = pool("mined", material.mined).split(0, BACKGROUND_SHARES)
         self.unseen = (unseen + self.unseen_mined).having(Verdict.LEAD, Verdict.NOISE)
-        self.first_lessons = self._first_lessons()
 
-    def build(self, name: str, readers: int = 1) -> Model:
-        """`readers` is the number of attention networks, each from a seed of its own."""
-        schooled = self._schooled(readers)
-        trials = [self._trial(fold, schooled) for fold in range(FOLDS)]
+    def build(self, name: str) -> Model:
+        schooled, revision = self._schooled()
+        trials = [self._trial(fold, schooled, revision) for fold in range(FOLDS)]
         settled = settle(trials, self.lexicon, ordinary_count=BACKGROUND_SHARES)
         everything = self.labelled + self.unseen_mined.having(Verdict.LEAD, Verdict.RELAY)
-        networks = [self._finished(*member, everything, "final") for member in schooled.items()]
+        networks = self._finished(schooled, everything, revision, "final")
         provenance = {
             "preset": "hinomi",
             "seed": self.seed,
@@ -125,38 +130,41 @@ class Recipe:
         )
         return Model.of(card, networks, settled.calibration.weights.tolist())
 
-    def _trial(self, fold: int, schooled: dict[str, Network]) -> Trial:
+    def _trial(self, fold: int, schooled: Networks, revision: Lessons) -> Trial:
         tested, taught = self.labelled.split(fold, FOLDS)
-        purpose = f"fold {fold + 1} of {FOLDS}"
-        networks = [self._finished(*member, taught, purpose) for member in schooled.items()]
+        networks = self._finished(schooled, taught, revision, f"fold {fold + 1} of {FOLDS}")
         return Trial(
             labelled=Judged.by(networks, tested.having(Verdict.LEAD, Verdict.NOISE)),
             ordinary=Judged.by(networks, self.unseen.split(fold, FOLDS)[0]),
             written=Judged.by(networks, self.held_out.split(fold, FOLDS)[0]),
         )
 
-    def _schooled(self, readers: int) -> dict[str, Network]:
-        torch.manual_seed(self.seed)
-        flags = PHRASE_FLAGS + HYPOTHESIS_FLAG
-        networks: dict[str, Network] = {
-            "gate": Gate(GateConfig(dropout=0.3)),
-            "unreality network": UnrealityNetwork(
-                UnrealityConfig(flags, outputs=ALL_OUTPUTS, dropout=0.3), self.vectors
-            ),
-        }
-        pretrained = self._pretrained()
-        config = replace(pretrained.config, outputs=ALL_OUTPUTS, dropout=0.25, word_vectors=True)
-        for number in range(1, readers + 1):
-            torch.manual_seed(self.seed + number)
-            networks[f"attention network {number}"] = reader = AttentionNetwork(
-                config, self.vectors
-            )
-            adopt_reading(reader, pretrained)
+    def _schooled(self) -> tuple[Networks, Lessons]:
+        """The networks before they see a labelled post, and what they should revise meanwhile."""
+        networks, lessons = self._untaught(), self._first_lessons()
         if self.corpus:
             for number, (name, network) in enumerate(networks.items()):
-                schedule = COURSES[type(network)].first
-                self._teach(f"{name}: corpus", network, self.first_lessons, schedule, number)
-        return networks
+                self._teach(
+                    f"{name}: corpus", network, lessons, COURSES[type(network)].first, number
+                )
+            lessons = self._drills(networks)
+            for name, network in networks.items():
+                self._teach(f"{name}: drills", network, lessons, COURSES[type(network)].drill)
+        return networks, lessons
+
+    def _untaught(self) -> Networks:
+        torch.manual_seed(self.seed)
+        gate = Gate(GateConfig(dropout=0.3))
+        unreality = UnrealityNetwork(
+            UnrealityConfig(PHRASE_FLAGS + HYPOTHESIS_FLAG, outputs=ALL_OUTPUTS, dropout=0.3),
+            self.vectors,
+        )
+        pretrained = self._pretrained()
+        config = replace(pretrained.config, outputs=ALL_OUTPUTS, dropout=0.25, word_vectors=True)
+        torch.manual_seed(self.seed + 1)
+        attention = AttentionNetwork(config, self.vectors)
+        adopt_reading(attention, pretrained)
+        return {"gate": gate, "unreality network": unreality, "attention network": attention}
 
     def _pretrained(self) -> AttentionNetwork:
         posts = [
@@ -176,31 +184,46 @@ class Recipe:
 
     def _first_lessons(self) -> Lessons:
         size = max(len(self.corpus), 10 * len(self.labelled))
-        lessons = self.corpus.each(0.6)
-        for number in range(VARIATIONS):
-            posts = varied(self.corpus.posts, self.background.posts, self.seed + number)
-            lessons += Lessons.of(posts, self.corpus.examples, 0.6 / VARIATIONS)
         return (
-            lessons
+            self.corpus.dressed(1.2, self.background, self.seed)
             + self.mined.having(Verdict.LEAD, Verdict.RELAY).each(3)
             + self.mined.having(Verdict.NOISE).each(0.6)
             + self.background.up_to(0.35 * size)
         )
 
-    def _finished(self, name: str, schooled: Network, labelled: Pool, purpose: str) -> Network:
-        network = copy.deepcopy(schooled, {id(self.vectors): self.vectors})
-        course = COURSES[type(network)]
-        revision = self.first_lessons.thinned_to(course.revision * len(labelled))
-        schedule = course.finish if self.corpus else course.first
-        return self._teach(f"{name}: {purpose}", network, labelled.each(1) + revision, schedule)
+    def _drills(self, networks: Networks) -> Lessons:
+        def likeliest() -> list[int]:
+            log_odds = Judged.by(list(networks.values()), self.background).log_odds.sum(0)
+            return (-log_odds).argsort()[: int(CONFUSING_SHARE * len(log_odds))].tolist()
+
+        confusing = self.background.pick(self.checkpoints.computed("confusing posts", likeliest))
+        return (
+            self.corpus.dressed(0.7, self.background, self.seed + 100)
+            + self.hard_cases.dressed(1.6, self.background, self.seed)
+            + self.mined.having(Verdict.LEAD, Verdict.RELAY).dressed(4, self.background, self.seed)
+            + self.mined.having(Verdict.NOISE).each(0.8)
+            + confusing.each(1)
+            + self.background.up_to(0.55 * len(self.corpus))
+        )
+
+    def _finished(
+        self, schooled: Networks, labelled: Pool, revision: Lessons, purpose: str
+    ) -> list[Network]:
+        networks = copy.deepcopy(schooled, {id(self.vectors): self.vectors})
+        for name, network in networks.items():
+            course = COURSES[type(network)]
+            lessons = labelled.each(1) + revision.thinned_to(course.revision * len(labelled))
+            schedule = course.finish if self.corpus else course.first
+            self._teach(f"{name}: {purpose}", network, lessons, schedule)
+        return list(networks.values())
 
     def _teach(
         self, stage: str, network: Network, lessons: Lessons, schedule: Schedule, number: int = 0
-    ) -> Network:
+    ) -> None:
         steps = math.ceil(sum(lessons.rates) / schedule.batch)
         schedule = replace(schedule, epochs=max(schedule.epochs, math.ceil(FEWEST_STEPS / steps)))
         seed = self.seed + number
-        return self.checkpoints.trained(
+        self.checkpoints.trained(
             stage,
             network,
             lambda: teach(

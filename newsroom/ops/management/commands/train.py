@@ -50,7 +50,14 @@ class Command(HinomiCommand):
             material = Material(labelled, background)
             if options["corpus"]:
                 mined, unread = starter.sort_background(background)
-                material = Material(labelled, unread, mined, starter.corpus(), starter.held_out())
+                material = Material(
+                    labelled,
+                    unread,
+                    mined,
+                    corpus=starter.first_course(),
+                    hard_cases=starter.hard_cases(),
+                    held_out=starter.held_out(),
+                )
             if not background:
                 progress.note("Without --background, expect many false alarms on a real stream.")
             texts = [*background, *(example.text for example in material.examples)]
