@@ -9,7 +9,7 @@ from django.utils import timezone
 from classifier.signals.places.areas import area_of
 from classifier.signals.places.finding import find_places
 from newsroom.alerts.courier import Courier
-from newsroom.alerts.models import Alert, AlertRule, Delivery, Destination
+from newsroom.alerts.models import Alert, AlertRule, Cursor, Delivery, Destination
 from newsroom.alerts.outbox import post_digests
 from newsroom.alerts.raising import raise_alerts
 from newsroom.incidents.grouping import group_next_batch
@@ -27,6 +27,7 @@ TOWNS = [
 def in_browser(db):
     """The browser's destination, on a desk without the rule that it starts with."""
     AlertRule.objects.all().delete()
+    Cursor.objects.update(seen_at=timezone.now())  # the test database may be minutes old
     return Destination.objects.get_or_create(kind="browser", defaults={"name": "Browser"})[0]
 
 
