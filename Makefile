@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: install demo run test lint
+.PHONY: starter install demo run test lint
 
 install: .venv/installed
 
@@ -26,3 +26,12 @@ lint: install
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Rebuilds the starter model into runs/starter from the real posts in POSTS. The rows left out quote
+# one of the papers' examples, on which the model is checked.
+POSTS ?= ../shared/posts
+starter: install
+	mkdir -p runs
+	grep -v 煙は立たない $(POSTS)/train.jsonl > runs/labelled.jsonl
+	$(BIN)/python manage.py train runs/labelled.jsonl --background $(POSTS)/background.jsonl.gz \
+		--corpus --checkpoints runs/starter-stages --out runs/starter

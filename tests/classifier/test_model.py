@@ -1,0 +1,64 @@
+import json
+
+import pytest
+
+from classifier.card import CARD_FILE, WEIGHTS_FILE, ModelError
+from classifier.model import Model
+from classifier.models.network import CATEGORIES, CATEGORY_COLUMNS, VERDICT_COLUMNS, VERDICTS
+from classifier.scorer import Scorer
+from classifier.training.gathering import gather
+
+
+@pytest.fixture
+def folder(tiny_model, tmp_path):
+    tiny_model.save(tmp_path / "model")
+    return tmp_path / "model"
+
+
+def test_each_network_learns_a_few_examples_by_heart(tiny_model, few_examples, few_phrases):
+    posts = gather([example.text for example in few_examples], few_phrases)
+    for network in tiny_model.networks:
+        for example, logits in zip(few_examples, network.judge(posts).logits, strict=True):
+            assert VERDICTS[logits[VERDICT_COLUMNS].argmax()] == example.verdict
+            assert example.category in (None, CATEGORIES[logits[CATEGORY_COLUMNS].argmax()])
+
+
+def test_a_saved_model_judges_as_it_did(tiny_model, folder, few_phrases):
+    texts = ["隣のビルが火事", "カレーの煙", "揺れたら困る"]
+    before = Scorer(tiny_model).score(texts, few_phrases, explain=True)
+    after = Scorer.load(folder).score(texts, few_phrases, explain=True)
+    for old, new in zip(before, after, strict=True):
+        assert new.score == pytest.approx(old.score, abs=0.005)
+        assert new.attention == pytest.approx(old.attention, abs=0.005)
+
+
+def test_it_never_overwrites_a_model(tiny_model, folder):
+    with pytest.raises(ModelError, match="already exists"):
+        tiny_model.save(folder)
+
+
+def edit_card(folder, **changes):
+    path = folder / CARD_FILE
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | changes))
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda folder: (folder / CARD_FILE).unlink(), "not a model folder"),
+        (lambda folder: (folder / CARD_FILE).write_text("{"), "damaged"),
+        (lambda folder: (folder / CARD_FILE).write_text("[]"), "damaged"),
+        (lambda folder: (folder / WEIGHTS_FILE).unlink(), "cannot be read"),
+        (lambda folder: (folder / WEIGHTS_FILE).write_bytes(b"cut off"), "checksum"),
+        (lambda folder: edit_card(folder, format=2), "newer Hinomi"),
+        (lambda folder: edit_card(folder, threshold=7), "threshold"),
+        (
+            lambda folder: edit_card(folder, members=[{"kind": "gate", "config": {}}]),
+            "does not fit",
+        ),
+    ],
+)
+def test_a_damaged_folder_is_refused_with_the_cause(folder, damage, cause):
+    damage(folder)
+    with pytest.raises(ModelError, match=cause):
+        Model.load(folder)

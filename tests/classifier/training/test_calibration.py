@@ -1,0 +1,40 @@
+import numpy as np
+import pytest
+from scipy.special import expit
+
+from classifier.training.calibration import calibrate, choose_gate_cutoff, choose_threshold
+from classifier.training.metrics import Figures, measure
+
+
+def test_figures_match_a_count_by_hand():
+    figures = measure([1, 0, 1, 1, 0, 0], [0.9, 0.8, 0.5, 0.3, 0.2, 0.1], threshold=0.8)
+    expected = Figures(1 / 2, 1 / 3, 2 / 5, (1 + 2 / 3 + 3 / 4) / 3, (1 / 3 + 2 / 3) / 2)
+    for name in Figures.__slots__:
+        assert getattr(figures, name) == pytest.approx(getattr(expected, name))
+
+
+def test_calibration_recovers_true_odds_and_ignores_a_contrary_network():
+    rng = np.random.default_rng(0)
+    true = rng.normal(-1, 2, 20_000)
+    is_lead = rng.random(len(true)) < expit(true)
+    overconfident, contrary = 2 * true + 4, -true + rng.normal(0, 3, len(true))
+    fitted = calibrate(np.array([overconfident, contrary]), is_lead, np.ones(len(true)))
+    assert fitted.weights == pytest.approx([0.5, 0], abs=0.03)
+    assert fitted.bias == pytest.approx(-2, abs=0.1)
+
+
+def test_a_post_that_stands_for_many_moves_the_odds_as_many_would():
+    is_lead = np.arange(2_000) < 1_000
+    fitted = calibrate(np.zeros((1, 2_000)), is_lead, np.where(is_lead, 1.0, 9.0))
+    assert expit(fitted.bias) == pytest.approx(0.1, abs=0.002)
+
+
+def test_the_threshold_parts_the_classes_unless_the_stream_would_flood_the_desk():
+    scores, is_lead = np.array([0.02, 0.05, 0.4, 0.9]), np.array([False, False, True, True])
+    assert 0.05 < choose_threshold(scores, is_lead, np.zeros(1_000)) < 0.4
+    assert choose_threshold(scores, is_lead, np.repeat([0, 0.6], [990, 10])) == 0.6
+
+
+def test_the_gate_cutoff_loses_half_a_percent_and_needs_enough_leads():
+    assert choose_gate_cutoff(np.arange(1_001.0)) == 5
+    assert choose_gate_cutoff(np.arange(100.0)) is None

@@ -1,0 +1,168 @@
+import random
+from dataclasses import asdict
+
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from classifier.card import ModelError
+from classifier.judgement import Judgement
+from classifier.labels import Category, Example, Verdict
+from classifier.scorer import Scorer
+from classifier.training.retraining import learning
+from classifier.training.retraining.cases import MOST_PER_EVENT, Case, Sides, divide
+from classifier.training.retraining.choosing import Unreviewed, most_instructive
+from classifier.training.retraining.comparing import Answers, Exam, compare
+from classifier.training.retraining.learning import Retraining
+from classifier.training.retraining.negatives import plainly_ordinary
+from classifier.training.retraining.outcome import Comparison, Objection
+
+LEAD, NOISE = Verdict.LEAD, Verdict.NOISE
+
+
+def case(id, *ties, verdict=LEAD, text=None):
+    return Case(id, Example(text or f"post {id}", verdict), (("post", id), *ties))
+
+
+def ids(cases):
+    return {each.id for each in cases}
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(st.lists(st.tuples(st.integers(0, 40), st.integers(0, 200)), max_size=60))
+def test_no_tie_is_on_both_sides(ties):
+    sides = divide([case(id, ("incident", a), ("copy", b)) for id, (a, b) in enumerate(ties)])
+    taught = {tie for each in sides.taught for tie in each.ties}
+    assert not taught & {tie for each in sides.held_out for tie in each.ties}
+
+
+def test_a_fifth_is_held_out_and_stays_so_as_verdicts_come():
+    early, late = (divide([case(id) for id in range(count)]) for count in (500, 1000))
+    assert 70 < len(early.held_out) < 130
+    assert ids(early.held_out) < ids(late.held_out)
+
+
+def test_nothing_that_the_active_model_met_is_held_out():
+    cases = [case(id, ("incident", id)) for id in range(100)]
+    by_incident, by_text, by_twin, *rest = divide(cases).held_out
+    twin = case(1000, *divide(cases).taught[0].ties, text=by_twin.example.text + " #拡散")
+    sides = divide([*cases, twin], {("incident", by_incident.id)}, {by_text.example.text})
+    assert sides.held_out == rest
+
+
+def test_one_great_incident_counts_as_a_few_posts():
+    cases = [case(id, "quake") for id in range(1, 501)]
+    sides = divide([*cases, case(600, "quake", verdict=NOISE)], {"quake"})
+    assert sum(sides.weights[:-1]) == pytest.approx(MOST_PER_EVENT)
+    assert sides.weights[-1] == 1
+
+
+def test_what_looks_like_a_lead_is_no_negative():
+    leads = [f"{place}に熊が出た" for place in "山川畑庭道村町森駅寺"]
+    ordinary = [f"{food}を食べる{n}" for food in ("うどん", "カレー", "パン") for n in range(10)]
+    scores = dict.fromkeys([*ordinary, "裏に熊が出た"], 0.001) | {"火事だ": 0.9, "煙かな": 0.2}
+    judgements = [Judgement(score, score > 0.5, NOISE, None) for score in scores.values()]
+    assert plainly_ordinary(list(scores), judgements, 0.5, leads) == ordinary
+
+
+def test_the_teach_queue_prefers_doubt_dispute_and_variety():
+    posts = [
+        Unreviewed("おはようございます", 0.001, 0),
+        Unreviewed("駅前で煙が出てるかも", 0.5, 0),
+        Unreviewed("駅前で煙が出てるかも！", 0.5, 0),
+        Unreviewed("サイレンがうるさい", 0.02, 0.9),
+        Unreviewed("隣の家が火事", 0.999, 0),
+        Unreviewed("電車が来ない", 0.5, 0),
+    ]
+    assert most_instructive(posts, 0.5, 2, reviewed=["電車が来ない"]) == [1, 3]
+
+
+def labelled(count):
+    return [Example(f"{n}", LEAD, Category.FIRE) for n in range(count)] + [
+        Example(f"-{n}", NOISE) for n in range(count)
+    ]
+
+
+RIGHT = [0.9] * 30 + [0.1] * 30
+MISSING = [0.2] * 10 + RIGHT[10:]
+QUIET = [0.0] * 100
+
+
+@pytest.mark.parametrize(
+    ("scores", "objections"),
+    [
+        (RIGHT + RIGHT + QUIET, []),
+        (MISSING + RIGHT + QUIET, [Objection.WORSE_ON_DESK]),
+        (RIGHT + MISSING + QUIET, [Objection.WORSE_ON_STARTER]),
+        (RIGHT + RIGHT + [0.9] * 5 + QUIET[5:], [Objection.FLOOD]),
+    ],
+)
+def test_objections(scores, objections):
+    exam = Exam(labelled(30), labelled(30), ["x"] * 100)
+    comparison = compare(exam, Answers(RIGHT + RIGHT + QUIET, 0.5), Answers(scores, 0.5))
+    assert comparison.objections == objections
+    assert comparison.active.right == {"fire": 30, "noise": 30}
+    assert Comparison.from_json(asdict(comparison)) == comparison
+
+
+def test_shuffled_verdicts_are_objected_to_even_if_nothing_got_worse():
+    exam = Exam(random.Random(0).sample(labelled(30), 60), labelled(30), [])
+    same = Answers(RIGHT + RIGHT, 0.5)
+    assert compare(exam, same, same).objections == [Objection.CHANCE]
+
+
+@pytest.mark.parametrize("count", [0, 9])
+def test_too_few_verdicts_cannot_tell(count):
+    same = Answers([0.9] * count + [0.1] * count + RIGHT, 0.5)
+    exam = Exam(labelled(count), labelled(30), [])
+    assert compare(exam, same, same).objections == [Objection.TOO_FEW]
+
+
+@pytest.fixture
+def retraining(tiny_model, few_examples, few_phrases):
+    def make(examples, **options):
+        sides = Sides([Case(*pair) for pair in enumerate(examples)], [1] * len(examples), [])
+        stream = [f"お昼は{number}円のカレー" for number in range(40)]
+        corpus = few_examples * 30
+        return Retraining(Scorer(tiny_model), sides, stream, corpus, few_phrases, **options)
+
+    return make
+
+
+BEARS = [Example(f"おはよう、{number}頭の熊", LEAD) for number in range(150)]
+
+
+def test_it_learns_from_positives_alone_and_keeps_the_rest(
+    retraining, tiny_model, few_examples, few_phrases, monkeypatch
+):
+    monkeypatch.setattr(learning, "FEWEST_TO_PRETRAIN", 10)
+    texts = ["おはよう、何頭の熊", *(example.text for example in few_examples)]
+    before = Scorer(tiny_model).score(texts, few_phrases, explain=True)
+    steps = []
+    run = retraining(BEARS, listener=steps.append)
+    after = Scorer(model := run.run("next")).score(texts, few_phrases, explain=True)
+    assert (before[0].lead, after[0].lead) == (False, True)
+    assert [each.lead for each in after[1:]] == [each.lead for each in before[1:]]
+    assert Scorer(tiny_model).score(texts, few_phrases, explain=True) == before
+    assert {step.stage for step in steps} == set(run.plan()) > {"pre-training"}
+    assert model.vectors is tiny_model.vectors
+    assert model.card.provenance["posts"]["verdicts"] == 150
+
+
+def test_a_seed_gives_the_same_model(retraining):
+    first, second = (retraining(BEARS[:5], seed=3).run("next") for _ in range(2))
+    for one, other in zip(first.networks, second.networks, strict=True):
+        torch.testing.assert_close(one.state_dict(), other.state_dict())
+
+
+def test_a_paper_preset_is_trained_from_nothing_and_can_be_retrained(retraining, few_phrases):
+    paper = retraining(BEARS[:20], preset="takei").run("paper")
+    assert [member.kind for member in paper.card.members] == ["unreality"]
+    again = Retraining(Scorer(paper), retraining(BEARS[:5]).sides, [], BEARS[:9], few_phrases)
+    assert again.run("next").card.provenance["from"] == "paper"
+
+
+def test_it_refuses_to_run_without_verdicts(retraining):
+    with pytest.raises(ModelError, match="no verdicts"):
+        retraining([]).run("next")
