@@ -16,9 +16,10 @@ from newsroom.api.endpoints import (
     versions,
 )
 from newsroom.api.tokens import views as tokens
-from newsroom.desk.exports.formats import FORMATS
+from newsroom.desk.exports.formats import FORMATS, INCIDENT_FORMATS
 
 EXTENSION = rf"\.(?P<extension>{'|'.join(FORMATS)})"
+INCIDENT_EXTENSION = rf"\.(?P<extension>{'|'.join(INCIDENT_FORMATS)})"
 
 endpoints = [
     path("me/", account.Account.as_view()),
@@ -45,7 +46,7 @@ endpoints = [
     path("models/<int:id>/promote/", versions.Promote.as_view()),
     path("models/<int:id>/roll-back/", versions.RollBack.as_view()),
     re_path(rf"^exports/posts{EXTENSION}$", exports.PostExport.as_view()),
-    re_path(rf"^exports/incidents{EXTENSION}$", exports.IncidentExport.as_view()),
+    re_path(rf"^exports/incidents{INCIDENT_EXTENSION}$", exports.IncidentExport.as_view()),
     re_path(rf"^exports/verdicts{EXTENSION}$", exports.VerdictExport.as_view()),
 ]
 

@@ -10,7 +10,7 @@ from newsroom.api.endpoint import Endpoint, operation
 from newsroom.api.endpoints.incidents import IncidentFilters
 from newsroom.api.endpoints.posts import PostFilters, selected_posts
 from newsroom.config.tables.writing import CONTENT_TYPES
-from newsroom.desk.exports.formats import FORMATS
+from newsroom.desk.exports.formats import FORMATS, INCIDENT_FORMATS
 from newsroom.desk.exports.records import incident_export, post_export, verdict_export
 from newsroom.desk.exports.views import send_export
 from newsroom.desk.filters import EVERYTHING
@@ -34,6 +34,7 @@ class PostExport(Export):
         return send_export(request, "posts", export, extension)
 
 
+@extend_schema(parameters=[OpenApiParameter("extension", location="path", enum=INCIDENT_FORMATS)])
 class IncidentExport(Export):
     @operation("export_incidents", Role.EDITOR, parameters=IncidentFilters, responses=FILES)
     def get(self, request: ApiRequest, extension: str) -> HttpResponseBase:
