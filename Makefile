@@ -1,8 +1,9 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
+CATALOGUE := newsroom/locale/ja/LC_MESSAGES/django
 
-.PHONY: starter install demo run test lint
+.PHONY: starter install demo run test lint messages
 
 install: .venv/installed
 
@@ -35,3 +36,10 @@ starter: install
 	grep -v 煙は立たない $(POSTS)/train.jsonl > runs/labelled.jsonl
 	$(BIN)/python manage.py train runs/labelled.jsonl --background $(POSTS)/background.jsonl.gz \
 		--corpus --checkpoints runs/starter-stages --out runs/starter
+
+# Needs GNU gettext. The compiled catalogue is committed, so that running Hinomi does not.
+messages: install
+	$(BIN)/python -m django makemessages --settings tests.settings \
+		--locale ja --add-location file --no-wrap --no-obsolete \
+		--ignore benchmarks --ignore build --ignore runs --ignore tests
+	msgfmt --check-format --statistics -o $(CATALOGUE).mo $(CATALOGUE).po

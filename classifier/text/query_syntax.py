@@ -28,16 +28,25 @@ _X_OPERATOR = re.compile(
 )
 
 
-class QuerySyntaxError(ValueError):
-    """`position` is the code point of the source, from 0, at which the fault lies."""
+def _(message: str) -> str:
+    """Only marks a message for xgettext. Whoever shows the error translates it."""
+    return message
 
-    def __init__(self, message: str, position: int) -> None:
+
+class QuerySyntaxError(ValueError):
+    """`position` is the code point of the source, from 0, at which the fault lies.
+
+    `message` is a fixed text, so that it can be translated; `details` fill its braces.
+    """
+
+    def __init__(self, message: str, position: int, **details: object) -> None:
         super().__init__(message, position)
         self.message = message
         self.position = position
+        self.details = details
 
     def __str__(self) -> str:
-        return f"{self.message} (at character {self.position + 1})"
+        return f"{self.message.format(**self.details)} (at character {self.position + 1})"
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,10 +64,12 @@ def _lexemes(source: str) -> Iterator[_Lexeme]:
             yield _Lexeme(kind, position)
         elif kind == "minus":
             if not source[match.end() : match.end() + 1].strip():
-                raise QuerySyntaxError("Put the minus right before the word to exclude", position)
+                raise QuerySyntaxError(
+                    _("Put the minus right before the word to exclude"), position
+                )
             yield _Lexeme("not", position)
         elif kind == "unclosed":
-            raise QuerySyntaxError("This quotation mark is never closed", position)
+            raise QuerySyntaxError(_("This quotation mark is never closed"), position)
         else:
             yield _word(match[kind], position, quoted=kind != "word")
     yield _Lexeme("end", len(source))
@@ -68,17 +79,18 @@ def _word(typed: str, position: int, *, quoted: bool) -> _Lexeme:
     text = fold(typed)
     if not text:
         raise QuerySyntaxError(
-            "Nothing to search for here: links, @names and HTML tags are not searched"
+            _("Nothing to search for here: links, @names and HTML tags are not searched")
             if typed.strip()
-            else "These quotation marks are empty",
+            else _("These quotation marks are empty"),
             position,
         )
     if not quoted and text in ("and", "or", "not"):
         return _Lexeme(text, position)
     if not quoted and (operator := _X_OPERATOR.match(text)):
         raise QuerySyntaxError(
-            f"X's operator {operator[0]} is not supported; remove it, or quote it to find the text",
+            _("X's operator {name} is not supported; remove it, or quote it to find the text"),
             position,
+            name=operator[0],
         )
     return _Lexeme("term", position, text, typed)
 
@@ -115,41 +127,49 @@ class _Parser:
         if lexeme.kind == "term":
             return Term(lexeme.text, lexeme.typed)
         if depth == MAX_DEPTH:
-            raise QuerySyntaxError(f"A query may nest {MAX_DEPTH} deep at most", lexeme.position)
+            raise QuerySyntaxError(
+                _("A query may nest {limit} deep at most"), lexeme.position, limit=MAX_DEPTH
+            )
         if lexeme.kind == "not":
             return Not(self._unit(depth + 1))
         inner = self.any_of(depth + 1)
         if self.ahead.kind != "close":
-            raise QuerySyntaxError("This bracket is never closed", lexeme.position)
+            raise QuerySyntaxError(_("This bracket is never closed"), lexeme.position)
         self._take()
         return inner
 
     def _missing_word(self) -> QuerySyntaxError:
         last, ahead = self._last, self.ahead
         if ahead.kind in ("and", "or"):
-            return QuerySyntaxError(f"{ahead.kind.upper()} needs a word before it", ahead.position)
+            return QuerySyntaxError(
+                _("{name} needs a word before it"), ahead.position, name=ahead.kind.upper()
+            )
         if last is None:
             if ahead.kind == "close":
-                return QuerySyntaxError("This bracket was never opened", ahead.position)
-            return QuerySyntaxError("The query is empty", 0)
+                return QuerySyntaxError(_("This bracket was never opened"), ahead.position)
+            return QuerySyntaxError(_("The query is empty"), 0)
         if last.kind != "open":
-            return QuerySyntaxError(f"{last.kind.upper()} needs a word after it", last.position)
+            return QuerySyntaxError(
+                _("{name} needs a word after it"), last.position, name=last.kind.upper()
+            )
         if ahead.kind == "close":
-            return QuerySyntaxError("These brackets are empty", last.position)
-        return QuerySyntaxError("This bracket is never closed", last.position)
+            return QuerySyntaxError(_("These brackets are empty"), last.position)
+        return QuerySyntaxError(_("This bracket is never closed"), last.position)
 
 
 def parse(source: str) -> Query:
     """Raises `QuerySyntaxError`. A post that matches the result holds at least one wanted term."""
     if len(source) > MAX_LENGTH:
-        raise QuerySyntaxError(f"A query may have {MAX_LENGTH:,} characters at most", MAX_LENGTH)
+        raise QuerySyntaxError(
+            _("A query may have {limit:,} characters at most"), MAX_LENGTH, limit=MAX_LENGTH
+        )
     parser = _Parser(source)
     query = parser.any_of(depth=0)
     if parser.ahead.kind == "close":
-        raise QuerySyntaxError("This bracket was never opened", parser.ahead.position)
+        raise QuerySyntaxError(_("This bracket was never opened"), parser.ahead.position)
     if holds(query, present=()):
         raise QuerySyntaxError(
-            "An exclusion alone would match almost every post; put a word to look for beside it",
+            _("An exclusion alone would match almost every post; put a word to look for beside it"),
             _lone_exclusion(source),
         )
     return query

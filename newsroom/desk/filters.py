@@ -15,6 +15,7 @@ from newsroom.posts.choices import CATEGORIES
 from newsroom.posts.incoming import MAX_NAME_LENGTH
 from newsroom.posts.models import Post
 from newsroom.rules.models import Query
+from newsroom.rules.query_errors import explain
 from newsroom.sources.models import Source
 
 PERIODS = {1: _("1 hour"), 6: _("6 hours"), 24: _("24 hours"), 168: _("7 days"), 0: _("Any time")}
@@ -76,7 +77,7 @@ class SelectionForm(forms.Form):
             try:
                 parse(source)
             except QuerySyntaxError as error:
-                raise forms.ValidationError(str(error)) from error
+                raise forms.ValidationError(explain(error)) from error
         return source
 
     def selection(self) -> Selection:

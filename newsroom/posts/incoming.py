@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
 
+from django.utils.translation import gettext as _
+
 from classifier.labels import Category, Reason, Verdict
 
 MAX_TEXT_LENGTH = 30_000  # code points; the longest posts on X have 25,000
@@ -21,7 +23,9 @@ class InvalidPost(ValueError):
 
 def check_id(id: str) -> None:
     if len(id) > MAX_ID_LENGTH or not id.isprintable():
-        raise InvalidPost(f"an id must be up to {MAX_ID_LENGTH} printable characters")
+        raise InvalidPost(
+            _("an id must be up to {limit} printable characters").format(limit=MAX_ID_LENGTH)
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +69,8 @@ class IncomingPost:
             ("url", MAX_URL_LENGTH),
         ):
             if (length := len(getattr(self, name))) > limit:
-                raise InvalidPost(f'"{name}" has {length:,} characters; the limit is {limit:,}')
+                fault = _('"{name}" has {length:,} characters; the limit is {limit:,}')
+                raise InvalidPost(fault.format(name=name, length=length, limit=limit))
         for alias in self.aliases:
             check_id(alias)
         if not self.id:

@@ -9,13 +9,14 @@ from classifier.text.query import QuerySyntaxError, parse
 from newsroom.posts.erasing import posts_erased
 from newsroom.posts.models import Post
 from newsroom.rules.models.rule import Rule
+from newsroom.rules.query_errors import explain
 
 
 def validate_query(source: str) -> None:
     try:
         parse(source)
     except QuerySyntaxError as error:
-        raise ValidationError(str(error)) from error
+        raise ValidationError(explain(error)) from error
 
 
 class Query(Rule):

@@ -4,6 +4,8 @@ import json
 from datetime import UTC, datetime
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from newsroom.posts.incoming import InvalidPost
 from newsroom.sources.files.table_ids import is_rounded, unwrapped
 
@@ -52,7 +54,7 @@ def _list(row: dict[str, str], name: str) -> Any:
     try:
         return json.loads(row.get(name) or "[]")
     except (ValueError, RecursionError):
-        raise InvalidPost(f'"{name}" is not a JSON list') from None
+        raise InvalidPost(_('"{name}" is not a JSON list').format(name=name)) from None
 
 
 def _time_in(id: str) -> str | None:

@@ -5,6 +5,8 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from newsroom.posts.events import AuthorGone, Deletion, Edit, Repost
 from newsroom.posts.incoming import IncomingPost, InvalidPost, Media
 from newsroom.sources.networks.record import Reading, Record
@@ -55,7 +57,7 @@ def time_of(record: Record) -> datetime | None:
     if not (microseconds := event.integer("time_us")):
         return event.time("time")
     if not 0 < microseconds < 10**17:
-        raise InvalidPost('"time_us" is not a time')
+        raise InvalidPost(_('"time_us" is not a time'))
     return datetime.fromtimestamp(microseconds / 1e6, UTC)
 
 

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from html.parser import HTMLParser
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from newsroom.posts.events import Deletion, Edit, Repost
 from newsroom.posts.incoming import MAX_TEXT_LENGTH, IncomingPost, InvalidPost, Media
 from newsroom.sources.networks.record import Reading, Record
@@ -38,7 +40,7 @@ def status_in(frame: Record) -> Record:
     try:
         return Record(json.loads(payload) if isinstance(payload, str) else payload)
     except (ValueError, RecursionError):
-        raise InvalidPost('"payload" is not a whole status') from None
+        raise InvalidPost(_('"payload" is not a whole status')) from None
 
 
 def _alias(server: str, id: str) -> str:
@@ -54,7 +56,7 @@ def _event(status: Record, server: str) -> IncomingPost | Edit | Repost:
 
 def _version(status: Record, server: str) -> IncomingPost | Edit:
     if status.text("visibility") in ("private", "direct"):
-        raise InvalidPost("the post is not public")
+        raise InvalidPost(_("the post is not public"))
     account, warning = status.child("account"), status.text("spoiler_text")
     text = f"{warning}\n\n{plain_text(status.text('content'))}"
     handle = account.text("acct", "username")
@@ -88,13 +90,17 @@ def _without_emojis(text: str, owner: Record) -> str:
 
 def plain_text(html: str) -> str:
     if len(html) > _MAX_HTML_LENGTH:
-        raise InvalidPost(f'"content" is longer than {_MAX_HTML_LENGTH:,} characters')
+        raise InvalidPost(
+            _('"{name}" is longer than {limit:,} characters').format(
+                name="content", limit=_MAX_HTML_LENGTH
+            )
+        )
     parser = _TextOfHtml(convert_charrefs=True)
     try:
         parser.feed(html)
         parser.close()
     except AssertionError:  # how `html.parser` refuses an unknown <![section
-        raise InvalidPost('"content" is not HTML') from None
+        raise InvalidPost(_('"content" is not HTML')) from None
     return re.sub(r"\n{3,}", "\n\n", parser.text).strip()
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from newsroom.posts.events import Deletion, Edit, Repost
 from newsroom.posts.incoming import MAX_TEXT_LENGTH, IncomingPost, InvalidPost, Media
 from newsroom.sources.networks.mfm import plain_text
@@ -55,11 +57,15 @@ def _event(note: Record, server: str) -> IncomingPost | Edit | Repost:
 
 def _version(note: Record, server: str) -> IncomingPost | Edit:
     if note.text("visibility") in ("followers", "specified"):
-        raise InvalidPost("the post is not public")
+        raise InvalidPost(_("the post is not public"))
     user, files = note.child("user"), note.children("files")
     markup = f"{note.text('cw')}\n\n{note.text('text')}"
     if len(markup) > MAX_TEXT_LENGTH:
-        raise InvalidPost(f'"text" is longer than {MAX_TEXT_LENGTH:,} characters')
+        raise InvalidPost(
+            _('"{name}" is longer than {limit:,} characters').format(
+                name="text", limit=MAX_TEXT_LENGTH
+            )
+        )
     host = user.text("host") or server
     post = IncomingPost(
         text=plain_text(markup),

@@ -3,6 +3,9 @@
 from datetime import UTC, datetime
 from typing import Any
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
 from newsroom.posts.events import Event
 from newsroom.posts.incoming import InvalidPost
 
@@ -20,7 +23,7 @@ class Record:
 
     def __init__(self, members: Any) -> None:
         if not isinstance(members, dict):
-            raise InvalidPost("expected a JSON object")
+            raise InvalidPost(_("expected a JSON object"))
         self.members: dict[str, Any] = members
 
     def __bool__(self) -> bool:
@@ -33,24 +36,26 @@ class Record:
         for name in names:
             if (value := self.members.get(name)) is not None:
                 if type(value) not in kinds:
-                    raise InvalidPost(f'"{name}" must be {called}')
+                    raise InvalidPost(
+                        _('"{name}" must be {kind}').format(name=name, kind=_(called))
+                    )
                 return value
         return kinds[0]()
 
     def text(self, *names: str) -> str:
-        return self._typed(names, (str,), "a string")
+        return self._typed(names, (str,), gettext_noop("a string"))
 
     def id(self, *names: str) -> str:
         """Required. A float is refused, since it has lost the last digits."""
-        if not (found := str(self._typed(names, (str, int), "a string"))):
-            raise InvalidPost(f'"{names[0]}" is missing')
+        if not (found := str(self._typed(names, (str, int), gettext_noop("a string")))):
+            raise InvalidPost(_('"{name}" is missing').format(name=names[0]))
         return found
 
     def flag(self, *names: str) -> bool:
-        return self._typed(names, (bool,), "true or false")
+        return self._typed(names, (bool,), gettext_noop("true or false"))
 
     def integer(self, *names: str) -> int:
-        return self._typed(names, (int,), "a whole number")
+        return self._typed(names, (int,), gettext_noop("a whole number"))
 
     def count(self, *names: str) -> int:
         """Counts are decoration, and come as "100+" in old files: an odd one is 0."""
@@ -58,10 +63,10 @@ class Record:
         return next((min(n, MAX_COUNT) for n in counts if type(n) is int and n > 0), 0)
 
     def child(self, *names: str) -> "Record":
-        return Record(self._typed(names, (dict,), "an object"))
+        return Record(self._typed(names, (dict,), gettext_noop("an object")))
 
     def values(self, *names: str) -> list[Any]:
-        return self._typed(names, (list,), "a list")
+        return self._typed(names, (list,), gettext_noop("a list"))
 
     def children(self, *names: str) -> list["Record"]:
         return [Record(item) for item in self.values(*names) if item is not None]
@@ -78,7 +83,9 @@ class Record:
         except ValueError:
             time = None
         if not time or time.year not in _YEARS:
-            raise InvalidPost(f'"{name}" is not a time: {written[:40]!r}')
+            raise InvalidPost(
+                _('"{name}" is not a time: {value!r}').format(name=name, value=written[:40])
+            )
         return time if time.tzinfo else time.replace(tzinfo=UTC)
 
     def point(self) -> tuple[float, float] | tuple[None, None]:

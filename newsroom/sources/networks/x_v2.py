@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from newsroom.posts.events import Edit, Event, Repost
 from newsroom.posts.incoming import IncomingPost, InvalidPost
 from newsroom.sources.networks.record import Reading, Record
@@ -78,7 +80,7 @@ def _version(post: Record, includes: _Includes) -> IncomingPost | Edit:
     if history:
         post = includes.posts.get(str(history[-1]), post)
     if not post.has("text"):
-        raise InvalidPost('"text" is missing, so this is not a post')
+        raise InvalidPost(_('"text" is missing, so this is not a post'))
     author = includes.author(post)
     lat, lon = post.child("geo").child("coordinates").point()
     incoming = IncomingPost(
