@@ -7,8 +7,9 @@ import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
+from statistics import fmean
 from tempfile import TemporaryDirectory
 
 import torch
@@ -16,30 +17,31 @@ import torch
 from classifier import presets
 from classifier.card import ModelError
 from classifier.judgement import Judgement
-from classifier.labels import Example, Verdict
+from classifier.labels import Example, Verdict, are_leads
 from classifier.model import Model
 from classifier.models.evidence import Evidence
-from classifier.models.network import Network
+from classifier.models.network import ALL_OUTPUTS, Network
 from classifier.scorer import Scorer
 from classifier.signals.lexicon import Lexicon
 from classifier.training.checkpoints import Checkpoints
 from classifier.training.gathering import gather
-from classifier.training.lessons import Lessons, targets_for
+from classifier.training.lessons import Lessons
 from classifier.training.loop import Schedule
 from classifier.training.material import Material, Pool
 from classifier.training.progress import Listener, Step, silent
 from classifier.training.retraining.cases import Sides
+from classifier.training.retraining.levelling import levelled
 from classifier.training.retraining.negatives import plainly_ordinary
 from classifier.training.retraining.stages import Stage, numbered
-from classifier.training.retraining.tuning import Pupil, own_answers
+from classifier.training.retraining.tuning import Anchors, Pupil
 from classifier.training.sampling import mixed_negatives
 
 MOST_VERDICTS = 3_000  # to an epoch; a larger desk gives each epoch a fresh sample
 # Posts to an epoch beside each verdict, and the fewest. They keep what the model knows in place.
-REVISION, FEWEST_REVISED = 1.0, 120
+REVISION, FEWEST_REVISED = 2.0, 200
 NEGATIVES, FEWEST_NEGATIVES = 0.5, 60
 POOL_EPOCHS = 4  # revision and negatives are drawn from pools that last this many epochs
-LABEL_SHARE = 0.2  # of a corpus post's target; the rest is what the network says of it now
+LEVELLING_POSTS = 1_500
 FEWEST_TO_PRETRAIN = 500
 PRETRAINING = Schedule(1, batch=32, learning_rate=5e-4, anneal=True, clip=1)
 SCHEDULES = {
@@ -100,8 +102,8 @@ class Retraining:
         }
         for kind, number, _ in self._networks():
             if kind == Stage.ATTENTION and self._text:
-                plan[numbered(Stage.PRETRAINING, number)] = (
-                    2 * COSTS[Stage.PRETRAINING] * len(self._text)
+                plan[numbered(Stage.PRETRAINING, number)] = COSTS[Stage.PRETRAINING] * len(
+                    self._text
                 )
             plan[numbered(kind, number)] = COSTS[kind] * SCHEDULES[kind].epochs * epoch
         return plan
@@ -147,24 +149,25 @@ class Retraining:
             yield Stage(member.kind), seen[member.kind], network
 
     def _tuned(self) -> Model:
-        rng = random.Random(self.seed)
         negatives = mixed_negatives(
             self._ordinary(),
             POOL_EPOCHS * self._negatives,
             self.seed,
             lambda text: bool(self.lexicon.find_phrases(text)),
         )
-        revised = rng.sample(self.corpus, min(POOL_EPOCHS * self._revised, len(self.corpus)))
-        taught, revision, noise, text = self._pools(
+        revised = self._revision()
+        rest = sorted(set(self.corpus) - set(revised), key=lambda example: example.text)
+        taught, revision, unrevised, noise, text = self._pools(
             [case.example for case in self.sides.taught],
             revised,
+            random.Random(self.seed).sample(rest, min(LEVELLING_POSTS, len(rest))),
             negatives,
             [Example(text, Verdict.NOISE) for text in self._text],  # never taught as such
         )
         verdicts = replace(taught.each(1), rates=self.sides.weights).thinned_to(MOST_VERDICTS)
-        lessons = verdicts + noise.up_to(self._negatives)
+        known = revision.up_to(self._revised) + noise.up_to(self._negatives)
         networks = [
-            self._tune(kind, number, network, lessons, revision, text.posts)
+            self._tune(kind, number, network, verdicts, known, text.posts)
             for kind, number, network in self._networks()
         ]
         provenance = {
@@ -179,7 +182,8 @@ class Retraining:
             },
             "schedules": {kind.value: vars(schedule) for kind, schedule in SCHEDULES.items()},
         }
-        return Model(replace(self.active.card, provenance=provenance), tuple(networks))
+        tuned = Model(replace(self.active.card, provenance=provenance), tuple(networks))
+        return levelled(tuned, self.active.model, unrevised.posts)
 
     def _pools(self, *groups: Sequence[Example]) -> list[Pool]:
         posts = iter(
@@ -194,39 +198,33 @@ class Retraining:
         )
         return [Pool(group, [next(posts) for _ in group]) for group in groups]
 
+    def _revision(self) -> list[Example]:
+        """Weighted towards leads as the verdicts are towards noise, so that neither side wins."""
+        leads = [example for example in self.corpus if example.verdict == Verdict.LEAD]
+        others = [example for example in self.corpus if example.verdict != Verdict.LEAD]
+        taught_leads = fmean(are_leads(case.example for case in self.sides.taught))
+        count, rng = POOL_EPOCHS * self._revised, random.Random(self.seed)
+        wanted = round(count * (0.75 - taught_leads / 2))
+        return rng.sample(leads, min(wanted, len(leads))) + rng.sample(
+            others, min(count - wanted, len(others))
+        )
+
     def _tune(
         self,
         kind: Stage,
         number: int,
         network: Network,
-        lessons: Lessons,
-        revision: Pool,
+        verdicts: Lessons,
+        known: Lessons,
         text: Sequence[Evidence],
     ) -> Network:
         pupil = Pupil(network)
-        known = replace(
-            revision.up_to(self._revised),
-            targets=torch.lerp(
-                own_answers(network, revision.posts), targets_for(revision.examples), LABEL_SHARE
-            ),
-        )
+        learn = partial(pupil.learn, seed=self.seed + number, listener=self.listener)
         if kind == Stage.ATTENTION and text:
-            stream = Lessons(text, own_answers(network, text), [1] * len(text))
-            pupil.learn(
-                stream + known.thinned_to(len(text)),
-                PRETRAINING,
-                predicting=True,
-                seed=self.seed,
-                stage=numbered(Stage.PRETRAINING, number),
-                listener=self.listener,
-            )
-        pupil.learn(
-            lessons + known,
-            SCHEDULES[kind],
-            seed=self.seed + number,
-            stage=numbered(kind, number),
-            listener=self.listener,
-        )
+            unlabelled = Lessons(text, torch.zeros(len(text), ALL_OUTPUTS), [1] * len(text))
+            stage = numbered(Stage.PRETRAINING, number)
+            learn(None, Anchors.of(network, unlabelled), PRETRAINING, stage=stage)
+        learn(verdicts, Anchors.of(network, known), SCHEDULES[kind], stage=numbered(kind, number))
         return pupil.network
 
     def _from_scratch(self) -> Model:

@@ -1,37 +1,46 @@
 """Teaching one trained network more, while holding it to the answers that it gives now."""
 
 import copy
-from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import torch
 from torch import Tensor, nn
 
 from classifier.models.attention import AttentionNetwork
-from classifier.models.evidence import Evidence
-from classifier.models.network import ALL_OUTPUTS, Network
+from classifier.models.network import ALL_OUTPUTS, Network, lead_log_odds
 from classifier.models.vectors import WordVectors
 from classifier.training.lessons import HEAD_WEIGHTS, Lessons, cross_entropy
 from classifier.training.loop import Schedule, fit
 from classifier.training.pretraining import LanguageModel
 from classifier.training.progress import Listener
 
-# Beside the network's own answers. Its prediction heads are never saved, so they start untrained.
-NEXT_CHARACTER_WEIGHT = 0.1
+LABEL_SHARE = 0.2  # of an anchor's target; the rest is what the network says of it now
+# Cross-entropy hardly minds a sure answer growing less sure, and that is how borderline posts
+# are lost. So an anchor's log-odds are held as well.
+HOLD_WEIGHT = 1.0
+NEXT_CHARACTER_WEIGHT = 0.1  # its prediction heads are never saved, so they start untrained
 
 
-def own_answers(network: Network, posts: Sequence[Evidence]) -> Tensor:
-    """What the network says, as soft targets. Its own, so that its weight in the score holds."""
-    answers = torch.zeros(len(posts), ALL_OUTPUTS)
-    if posts:
-        logits = network.judge(posts).logits
-        heads = torch.cat([logits[:, head].softmax(1) for head, _ in HEAD_WEIGHTS], 1)
-        answers[:, : heads.shape[1]] = heads
-    return answers
+@dataclass(frozen=True)
+class Anchors:
+    """Posts on which a network should not change its mind."""
+
+    lessons: Lessons
+    log_odds: Tensor  # (posts,)
+
+    @classmethod
+    def of(cls, network: Network, lessons: Lessons) -> Self:
+        """By the network's own answers, not the model's, so that its weight in the score holds."""
+        logits = network.judge(lessons.posts).logits.clone()
+        answers = torch.cat([logits[:, head].softmax(1) for head, _ in HEAD_WEIGHTS], 1)
+        answers = nn.functional.pad(answers, (0, ALL_OUTPUTS - answers.shape[1]))
+        targets = torch.lerp(answers, lessons.targets, LABEL_SHARE)
+        return cls(replace(lessons, targets=targets), lead_log_odds(logits))
 
 
 class Pupil(nn.Module):
-    """A copy of a network to train. Its batch statistics stay those of its long first training."""
+    """A copy of a network to train."""
 
     def __init__(self, network: Network) -> None:
         super().__init__()
@@ -39,32 +48,41 @@ class Pupil(nn.Module):
         self.network = copy.deepcopy(network, shared)
 
     def train(self, mode: bool = True) -> Self:
-        super().train(mode)
+        """Dropout and fresh batch statistics would move the anchors by themselves."""
+        super().train(False)
         for module in self.modules():
-            if isinstance(module, nn.BatchNorm1d):
-                module.eval()
+            if isinstance(module, nn.LSTM):
+                module.train(mode)  # cuDNN gives no gradients otherwise
         return self
 
     def learn(
         self,
-        lessons: Lessons,
+        verdicts: Lessons | None,
+        anchors: Anchors,
         schedule: Schedule,
         *,
-        predicting: bool = False,
         seed: int,
         stage: str,
         listener: Listener,
     ) -> None:
-        """With `predicting`, an attention network also learns to predict the next character."""
+        """Without `verdicts`, an attention network learns to predict each anchor's characters."""
         network, language = self.network, None
-        if predicting and isinstance(network, AttentionNetwork):
+        lessons = anchors.lessons if verdicts is None else anchors.lessons + verdicts
+        if verdicts is None and isinstance(network, AttentionNetwork):
             torch.manual_seed(seed)
             language = LanguageModel(network)
 
         def loss_of(batch: list[int]) -> Tensor:
             device = next(network.parameters()).device
             inputs = [t.to(device) for t in network.encode([lessons.posts[i] for i in batch])]
-            loss = cross_entropy(network(*inputs).logits, lessons.targets[batch]).mean()
+            logits = network(*inputs).logits
+            indexes = torch.tensor(batch)
+            held = indexes < len(anchors.log_odds)
+            drift = nn.functional.smooth_l1_loss(
+                lead_log_odds(logits).cpu()[held], anchors.log_odds[indexes[held]], reduction="sum"
+            )
+            loss = cross_entropy(logits, lessons.targets[batch]).mean()
+            loss = loss + HOLD_WEIGHT * drift.to(device) / len(batch)
             if language is not None:
                 loss = loss + NEXT_CHARACTER_WEIGHT * language(inputs[0], inputs[-1])
             return loss

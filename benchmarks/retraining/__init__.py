@@ -1,0 +1,1 @@
+"""What retraining achieves and what it costs. `docs/retraining.md` has the method."""

@@ -1,0 +1,46 @@
+import random
+
+import pytest
+
+from newsroom.posts.verdicts import give_verdict
+from newsroom.training import runs
+from newsroom.training.models import Run
+
+
+@pytest.fixture
+def review(make_post, editor):
+    def reviewed(text, verdict, **fields):
+        post = make_post(text, **fields)
+        give_verdict(post, editor, verdict)
+        return post
+
+    return reviewed
+
+
+@pytest.fixture
+def teach_bears(review, make_post):
+    """Verdicts on a kind of lead that the tiny starter does not know, and a little stream."""
+
+    def teach(count=90, shuffled=False):
+        texts = [f"{n}{words}" for n in range(count) for words in ("丁目に熊", "時に起きた")]
+        verdicts = ["lead", "noise"] * count
+        if shuffled:
+            random.Random(0).shuffle(verdicts)
+        for text, verdict in zip(texts, verdicts, strict=True):
+            review(text, verdict)
+        for number in range(40):
+            make_post(f"おはよう{number}")
+
+    return teach
+
+
+@pytest.fixture
+def run_here(tiny_starter):
+    """Does the training worker's job in this process."""
+    from newsroom.training.conducting import conduct
+
+    def run():
+        conduct(id := runs.claim_run())
+        return Run.objects.get(id=id)
+
+    return run
