@@ -1,6 +1,8 @@
 """How well and how fast posts are grouped into incidents, through the real scorer.
 
-python -m benchmarks.grouping [tuning | test | quake-day] [--packaged] [--show]
+python -m benchmarks.grouping [morning | evening | test | quake-day] [--packaged] [--show]
+
+Tune on `morning` and `evening`. Of `test`, look at the totals only.
 """
 
 import argparse
@@ -23,7 +25,7 @@ from newsroom.posts.incoming import IncomingPost
 DATA = Path(__file__).with_name("data")
 SHARED = Path(__file__).parent.parent.parent / "shared"
 DAY = datetime(2024, 6, 3, tzinfo=UTC)
-BACKGROUND_POSTS = {"tuning": 2_000, "test": 10_000}
+BACKGROUND_POSTS = {"morning": 2_000, "evening": 10_000, "test": 10_000}
 ARRIVING_TOGETHER = 256
 
 
@@ -39,7 +41,7 @@ def scenario(name: str) -> tuple[list[IncomingPost], dict[str, str]]:
         truth[f"s{number}"] = row["incident"]
     times = [post.created_at or DAY for post in posts]
     start, end, chance = min(times), max(times), random.Random(0)
-    file_name = "background.jsonl.gz" if name == "tuning" else "test-stream.jsonl.gz"
+    file_name = "test-stream.jsonl.gz" if name == "test" else "background.jsonl.gz"
     for number, post in enumerate(islice(read(file_name), BACKGROUND_POSTS[name])):
         at = start + chance.random() * (end - start)
         posts.append(IncomingPost(post.text, f"b{number}", created_at=at))
@@ -118,7 +120,7 @@ def report(truth: dict[str, str], show: bool) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["tuning", "test", "quake-day"], nargs="?", default="test")
+    parser.add_argument("what", choices=[*BACKGROUND_POSTS, "quake-day"], nargs="?", default="test")
     parser.add_argument("--packaged", action="store_true", help="without the two place files")
     parser.add_argument("--show", action="store_true", help="list every incident's posts")
     options = parser.parse_args()

@@ -1,4 +1,4 @@
-"""How strongly a post belongs to an incident. The weights were set on the tuning scenario."""
+"""How strongly a post belongs to an incident. The weights were set on the tuning scenarios."""
 
 import math
 from collections.abc import Collection, Mapping
@@ -18,6 +18,7 @@ MOST_FOR_WORDS = 0.8
 SAME_AUTHOR = 0.7
 AT_ONCE = 0.25  # fades over an eighth of the subject's patience
 WIDESPREAD = 0.4
+TREMOR_SECONDS = 8 * 60
 LONGEST_HOURS = 48
 _LINE_KM = 60  # how far apart two stations of one stopped line may be
 _ROAD_KM = 20
@@ -35,12 +36,14 @@ def affinity(clues: Clues, profile: Profile, weights: Mapping[str, float]) -> fl
         return 0
     if (place := nearness(clues.spots, profile)) == APART:
         return 0
+    if not clues.spots and any(spot.stem in clues.words for spot in profile.spots):
+        place = NEARBY  # a name that was too bare to be sure of, until the incident bore it out
     shared = clues.words.keys() & profile.words.keys()
     words = min(MOST_FOR_WORDS, sum(map(weights.__getitem__, shared)))
     evidence = place + words + SAME_AUTHOR * (clues.voice in profile.voices)
     evidence += AT_ONCE * math.exp(-8 * waited)
-    if nature.widespread and clues.subject == profile.subject:
-        evidence += _by_time_alone(clues, profile, place)
+    if nature.widespread and clues.subject == profile.subject and (clues.named or place):
+        evidence += _by_time_alone(clues, profile, gap)
     # Of two that fit alike, the larger is the likelier.
     return topic * evidence - waited / 2 + min(0.05, profile.posts / 400)
 
@@ -83,17 +86,18 @@ def _topic(clues: Clues, profile: Profile) -> float:
     return 0.7 if not clues.named or (profile.posts == 1 and not subject) else 0.3
 
 
-def _by_time_alone(clues: Clues, profile: Profile, place: float) -> float:
+def _by_time_alone(clues: Clues, profile: Profile, gap: float) -> float:
+    if clues.subject == "quake":
+        # A tremor is talked about for minutes, and a great quake all night.
+        return 2 * WIDESPREAD * math.exp(-gap / (TREMOR_SECONDS * math.sqrt(profile.posts)))
     # Posts from nowhere in particular must not all be credited to the first town that is named.
     crowd_from_nowhere = clues.spots and not profile.spots and profile.posts > 3
-    if clues.subject == "quake":
-        return 2 * WIDESPREAD
     return 0 if crowd_from_nowhere else WIDESPREAD
 
 
 def _routes(spots: Collection[Spot], profile: Profile) -> set[str]:
     kind = ROUTE_KIND.get(profile.category)
-    return {spot.name for spot in spots if spot.kind == kind}
+    return {spot.stem for spot in spots if spot.kind == kind}
 
 
 def _is_site(spot: Spot) -> bool:
@@ -107,7 +111,9 @@ def _agreement(one: Spot, other: Spot, reach_km: float) -> float:
     if reach_km >= SUBJECTS["quake"].reach_km:
         return ROUGHLY if may_meet or km is None or km <= reach_km else APART
     if PlaceKind.PREFECTURE in (one.kind, other.kind):
-        return APART if not may_meet else NEARBY if one.kind == other.kind else ROUGHLY
+        # 広島 is read as the prefecture, and mostly means the city.
+        namesakes = one.name.startswith(other.stem) or other.name.startswith(one.stem)
+        return APART if not may_meet else NEARBY if namesakes else ROUGHLY
     if may_meet and one.stem == other.stem:
         return SAME_TOWN if one.kind == other.kind == PlaceKind.MUNICIPALITY else SAME_NAME
     if one.kind in ROUTES or other.kind in ROUTES:

@@ -10,7 +10,7 @@ from classifier.signals.places.areas import area_of
 from classifier.signals.places.place import Place, PlaceKind, Point
 from classifier.text.normalise import searchable
 from classifier.text.tokens import words
-from newsroom.incidents.matching.subjects import SUBJECTS, USUAL, is_cue, subjects_in
+from newsroom.incidents.matching.subjects import FREQUENT, SUBJECTS, USUAL, cues_in, is_cue
 
 READ_LENGTH = 500  # code points of a post
 MAX_SPOTS = 4
@@ -18,8 +18,9 @@ ROUTES = {PlaceKind.LINE, PlaceKind.ROAD, PlaceKind.RIVER}
 ROUTE_KIND: dict[str, str] = {Category.RAIL: PlaceKind.LINE, Category.TRAFFIC: PlaceKind.ROAD}
 # How much a word that a post shares with an incident says, from one letter up.
 BY_LENGTH = (0.1, 0.35, 0.45)
+RARE_CUE = 0.55
 
-_SUFFIX = re.compile("(?<=..)[駅市区町村]$")
+_SUFFIX = re.compile("(?<=..)[駅府県市区町村線]$|^JR")
 _NOUN = re.compile("[一-龥々ァ-ヶ][一-龥々ァ-ヶー]*")
 _EVERYDAY = re.compile(
     "[今人中前方家音外目時分上下気私俺僕車道店駅線台]|近く|近所|自分|今日|付近|周辺|情報|発生|現在"
@@ -75,14 +76,17 @@ def read_clues(
     category_is_certain: bool = False,
 ) -> Clues:
     normalised = searchable(text[:READ_LENGTH]).text
-    named = subjects_in(normalised)
+    cues = cues_in(normalised)
+    named = list(dict.fromkeys(cues.values()))
     if any(ROUTE_KIND.get(category) == place.kind for place in places):
         named.append(USUAL[Category(category)])  # a line bears out `rail`, and a road `traffic`
     subject = _subject(category, named, life_at_risk, category_is_certain)
     if subject:
         category = SUBJECTS[subject].category
     spots = tuple(map(Spot.of, places[:MAX_SPOTS]))
-    return Clues(at, category, subject, tuple(named), spots, _words(normalised, spots), voice)
+    rare = {cue: RARE_CUE for cue, name in cues.items() if name not in FREQUENT}
+    found = _words(normalised, spots) | rare
+    return Clues(at, category, subject, tuple(named), spots, found, voice)
 
 
 def _subject(category: str, named: list[str], life_at_risk: bool, certain: bool) -> str:

@@ -27,7 +27,7 @@ SUBJECTS = {
     ),
     "crash": Subject(
         Category.TRAFFIC,
-        "(?<!人身)事故|追突|衝突|横転|玉突き|通行止|はねられ|[轢ひ]かれ|突っ込|逆走|渋滞|転覆|墜落",
+        "(?<!人身|水難)事故|追突|衝突|横転|玉突き|通行止|はねられ|[轢ひ]かれ|突っ込|逆走|渋滞|転覆|墜落",
         5,
         4,
     ),
@@ -53,7 +53,9 @@ SUBJECTS = {
     "landslide": Subject(
         Category.WEATHER, "土砂|[崖山]崩れ|がけ崩れ|土石流|地[す滑]べ?り|斜面", 5, 6
     ),
-    "storm": Subject(Category.WEATHER, "竜巻|突風|[強暴]風|雹|ヒョウ|落雷|倒木", 15, 3, True),
+    "storm": Subject(
+        Category.WEATHER, "竜巻|突風|[強暴]風|雹|ヒョウ|ひょう[がで]|落雷|倒木", 15, 3, True
+    ),
     "snow": Subject(Category.WEATHER, "雪|ホワイトアウト", 30, 8, True),
     "quake": Subject(Category.QUAKE, "地震|揺れ|ゆれ|ユレ|震度|余震|震源|津波", 350, 2, True),
     "eruption": Subject(Category.QUAKE, "噴火|噴煙|火山灰|降灰|噴石|空振", 40, 6),
@@ -68,7 +70,7 @@ SUBJECTS = {
     "animal": Subject(Category.OTHER, "クマ|熊(?![本谷野取])|イノシシ|猪|サル|猿|猟友会", 5, 6),
     "collapse": Subject(Category.OTHER, "陥没|倒壊|崩落|足場|クレーン", 3, 6),
     "rescue": Subject(
-        Category.OTHER, "救助|救出|レスキュー|溺れ|遭難|生き埋め|下敷き|行方不明", 3, 6
+        Category.OTHER, "救助|救出|レスキュー|溺れ|水難|遭難|生き埋め|下敷き|行方不明", 3, 6
     ),
 }
 # What a post is taken to be about when none of its words says.
@@ -79,15 +81,17 @@ USUAL = {
     Category.CRIME: "crime",
     Category.QUAKE: "quake",
 }
+# Several of these are going on at any time, so sharing one of their cues says nothing.
+FREQUENT = {"fire", "crash", "rail", "quake", "flood", "snow", "blackout"}
 UNSPECIFIED = Subject(Category.OTHER, "", 5, 4)
 LONGEST_PATIENCE_HOURS = max(subject.patience_hours for subject in SUBJECTS.values())
 
 _CUES = re.compile("|".join(f"(?P<{name}>{subject.cue})" for name, subject in SUBJECTS.items()))
 
 
-def subjects_in(text: str) -> list[str]:
-    """In the order in which a normalised text first names them."""
-    return list(dict.fromkeys(str(found.lastgroup) for found in _CUES.finditer(text)))
+def cues_in(text: str) -> dict[str, str]:
+    """The subject of each cue in a normalised text, in the order of the text."""
+    return {found[0]: str(found.lastgroup) for found in _CUES.finditer(text)}
 
 
 def is_cue(word: str) -> bool:

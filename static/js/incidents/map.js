@@ -8,7 +8,7 @@ const BARE_ZOOM = 8; // any closer, and no capital would be in view
 
 const settings = JSON.parse(document.getElementById("map-settings").textContent);
 const element = document.getElementById("map");
-const map = L.map(element, { minZoom: 4, maxZoom: 18 });
+const map = L.map(element, { minZoom: 4, maxZoom: 18, zoomSnap: 0.5 });
 const markers = new Map();
 
 // Leaflet takes a string for HTML, and headlines come from posts.

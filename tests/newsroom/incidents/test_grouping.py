@@ -62,7 +62,7 @@ def test_a_quake_is_one_incident_and_its_fire_and_plea_are_others():
         ("fire", 1),
     ]
     assert incident_of(fire).category == "fire"
-    assert list(Post.objects.ranked())[0] == plea
+    assert Post.objects.ranked().first() == plea
 
 
 def test_a_post_that_names_both_shows_two_incidents_to_be_one():
