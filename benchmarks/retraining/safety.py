@@ -39,9 +39,8 @@ def main() -> None:
     tested = [case.example for case in desk.sides_of(shuffled).held_out]
     exam = Exam(without_relays(tested), without_relays(held_out()), [])
     answers = [Answers(desk.scores(m, exam.texts), m.card.threshold) for m in (starter, candidate)]
-    print(
-        f"{SHUFFLED} shuffled verdicts: objections {[*map(str, compare(exam, *answers).objections)]}"
-    )
+    objections = ", ".join(compare(exam, *answers).objections) or "none"
+    print(f"{SHUFFLED} shuffled verdicts, objections: {objections}")
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from tempfile import TemporaryDirectory
 
 from django.db import DatabaseError, close_old_connections
 from django.utils import timezone
@@ -28,13 +29,18 @@ def attend() -> None:
     runs.fail_abandoned()
     runs.request_due_run()
     if not stopping.is_set() and (id := runs.claim_run()):
-        command = [sys.executable, "-P", "-m", "newsroom", "conduct_run", str(id)]
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-        with subprocess.Popen(command, stdin=subprocess.DEVNULL, env=environment) as process:
+        # A run that is killed cannot clear up after itself.
+        with TemporaryDirectory(prefix="hinomi-run-") as scratch, _start(id, scratch) as process:
             try:
                 runs.fail(id, _watch(id, process))  # unless it has ended in another way
             finally:
                 process.kill()
+
+
+def _start(id: int, scratch: str) -> subprocess.Popen[bytes]:
+    command = [sys.executable, "-P", "-m", "newsroom", "conduct_run", str(id)]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "TMPDIR": scratch}
+    return subprocess.Popen(command, stdin=subprocess.DEVNULL, env=environment)
 
 
 def _watch(id: int, process: subprocess.Popen[bytes]) -> str:
