@@ -103,6 +103,7 @@ def report(truth: dict[str, str], show: bool) -> None:
         every = ((truth.get(id, id), found.get(id, id)) for id in {*truth, *found})
         print("End to end:", pairwise(every))
         print("Of the posts passed on:", pairwise((truth.get(id, id), found[id]) for id in found))
+        print("Of the written posts:", pairwise((truth[id], found.get(id, id)) for id in truth))
     else:
         print("By category:", dict(Counter(listed.values_list("category", flat=True))))
         for incident in listed.order_by("-posts")[:8]:

@@ -67,11 +67,9 @@ def handover() -> Handover:
     worked_on = IncidentSelection(Shown.OPEN).incidents().filter(handled=True)
     recent = Q(handled=False, active_at__gte=timezone.now() - SHIFT)
     untouched = IncidentSelection(Shown.OPEN, Where.OURS).incidents().filter(recent)
-    lists = (
-        list(worked_on.prefetch_related(Prefetch("notes", written, "written"))[:MOST_WORKED_ON]),
-        list(untouched[:MOST_UNTOUCHED]),
-    )
-    return Handover(*lists, worked_on.count() + untouched.count() - sum(map(len, lists)))
+    with_notes = worked_on.prefetch_related(Prefetch("notes", written, "written"))
+    left_out = max(0, worked_on.count() - MOST_WORKED_ON) + untouched[MOST_UNTOUCHED:].count()
+    return Handover(list(with_notes[:MOST_WORKED_ON]), list(untouched[:MOST_UNTOUCHED]), left_out)
 
 
 def _text(template: str, context: dict[str, object]) -> str:

@@ -49,7 +49,7 @@ def contact(request: DeskRequest, post_id: int) -> HttpResponse:
 
 
 def _form(post: Post, data: Any = None) -> VerificationForm:
-    initial = Verification.objects.filter(post=post).values().first()
+    initial = dict(Verification.objects.filter(post=post).values().first() or {})
     return VerificationForm(data, initial=initial, auto_id=f"%s-{post.pk}", label_suffix="")
 
 

@@ -45,7 +45,7 @@ class IncidentFilterForm(CheckedForm):
         label=_("Active within"),
         min_value=0,
         max_value=MAX_HOURS,
-        widget=forms.Select(choices=PERIODS),
+        widget=forms.Select(choices=list(PERIODS.items())),
     )
 
     def __init__(self, data: Mapping[str, Any], defaults: IncidentSelection = LIVE) -> None:

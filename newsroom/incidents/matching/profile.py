@@ -115,8 +115,9 @@ class Profile:
         if not values:
             return cls(id, handled)
         spots = [(Spot(*spot), count) for spot, count in values["spots"]]
-        values = values | {"spots": spots}
-        return cls(id, handled, **values | {n: Counter(dict(values[n])) for n in _COUNTERS})
+        fields: dict[str, Any] = values | {"spots": spots}
+        fields.update({name: Counter(dict(fields[name])) for name in _COUNTERS})
+        return cls(id, handled, **fields)
 
 
 _COUNTERS = ("categories", "subjects", "spots", "words", "voices")

@@ -54,7 +54,7 @@ class Incident(models.Model):
     pinned = models.BooleanField(default=False)  # an editor has set its place
     returns_at = models.PositiveIntegerField(default=0)  # witnesses that end its dismissal
     merged_into = models.ForeignKey(
-        "self", models.CASCADE, null=True, blank=True, related_name="absorbed"
+        "self", models.CASCADE, null=True, blank=True, related_name="absorbed", db_index=False
     )
 
     # What and where.
@@ -96,6 +96,12 @@ class Incident(models.Model):
             models.Index(fields=["-rank", "-id"], name="incident_ranked"),
             models.Index(fields=["active_at"], name="incident_active"),
             models.Index(fields=["last_at"], name="incident_last"),
+            # Partial, or SQLite would find the unmerged ones by it, which is nearly all of them.
+            models.Index(
+                fields=["merged_into"],
+                condition=Q(merged_into__isnull=False),
+                name="incident_merged",
+            ),
             models.Index(fields=["growth"], name="incident_growth"),
             models.Index(fields=["status"], condition=Q(handled=True), name="incident_handled"),
         ]
