@@ -53,7 +53,7 @@ def test_retrain_compare_promote_and_roll_back(taught_desk, page_for):
         timeout=3000 * PATIENCE
     )
     assert bear() == [("tiny", False)]
-    page.get_by_role("button", name="Promote", exact=True).click()
+    page.get_by_role("button", name="Promote").click()
     eventually(lambda: bear() == [("run-1", True)], "the new model to judge the post")
     page.get_by_role("button", name="Roll back to tiny").click()
     eventually(lambda: bear() == [("tiny", False)], "the old model to judge the post")

@@ -44,5 +44,6 @@ class Comparison:
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:
-        showings = {name: Showing(**fields[name]) for name in ("active", "candidate")}
-        return cls(**fields | showings | {"objections": [*map(Objection, fields["objections"])]})
+        parts: dict[str, Any] = {name: Showing(**fields[name]) for name in ("active", "candidate")}
+        parts["objections"] = [*map(Objection, fields["objections"])]
+        return cls(**fields | parts)

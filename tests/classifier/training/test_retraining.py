@@ -1,5 +1,5 @@
 import random
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import pytest
 import torch
@@ -137,6 +137,8 @@ def test_it_learns_from_positives_alone_and_keeps_the_rest(
     retraining, tiny_model, few_examples, few_phrases, monkeypatch
 ):
     monkeypatch.setattr(learning, "FEWEST_TO_PRETRAIN", 10)
+    for kind, schedule in learning.SCHEDULES.items():  # the rate that the tiny model learnt at
+        monkeypatch.setitem(learning.SCHEDULES, kind, replace(schedule, learning_rate=0.02))
     texts = ["おはよう、何頭の熊", *(example.text for example in few_examples)]
     before = Scorer(tiny_model).score(texts, few_phrases, explain=True)
     steps = []

@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from classifier.labels import Example, Verdict
 from newsroom.posts.verdicts import give_verdict
 from newsroom.training import runs
 from newsroom.training.models import Run
@@ -35,9 +36,13 @@ def teach_bears(review, make_post):
 
 
 @pytest.fixture
-def run_here(tiny_starter):
+def run_here(tiny_starter, monkeypatch):
     """Does the training worker's job in this process."""
     from newsroom.training.conducting import conduct
+
+    corpus = [Example("火事だ", Verdict.LEAD), Example("おはよう", Verdict.NOISE)]
+    monkeypatch.setattr("classifier.starter.examples.corpus", lambda: corpus * 100)
+    monkeypatch.setattr("classifier.starter.examples.held_out", lambda: corpus)
 
     def run():
         conduct(id := runs.claim_run())
