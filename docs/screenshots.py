@@ -29,9 +29,7 @@ def save(page: Page, name: str) -> None:
     picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
     file = IMAGES / f"{name}.png"
     file.parent.mkdir(parents=True, exist_ok=True)
-    picture.quantize(256, dither=Image.Dither.NONE).save(
-        file, optimize=True
-    )
+    picture.quantize(256, dither=Image.Dither.NONE).save(file, optimize=True)
 
 
 def open_window(browser: Browser, origin: str, language: str) -> Page:
@@ -54,13 +52,17 @@ def log_in(page: Page, username: str) -> Page:
 def dismiss_alerts(page: Page) -> None:
     """As a user would, since the demo's many alerts cover the foot of the page."""
     page.wait_for_timeout(1000)
-    while (buttons := page.locator("#alerts button:visible")).count():
-        buttons.last.click()
+    page.dispatch_event(".alert-rest button", "click")
 
 
 def visit(page: Page, path: str) -> None:
     page.goto(path)
     dismiss_alerts(page)
+
+
+def mark_as_lead(page: Page, index: int) -> None:
+    with page.expect_response("**/verdicts/"):
+        page.locator(".card [data-verdict=lead]").nth(index).click()
 
 
 def admin_pictures(page: Page, language: str) -> None:
@@ -82,11 +84,12 @@ def admin_pictures(page: Page, language: str) -> None:
 
 def editor_pictures(page: Page, language: str) -> None:
     visit(page, "/")
-    page.keyboard.press("1")
-    page.wait_for_selector(".card.reviewed")
+    mark_as_lead(page, 0)
     page.evaluate("scrollTo(0, 0)")
     page.wait_for_timeout(1000)
     save(page, f"{language}/verdict")
+    for index in range(1, 5):  # so that the dashboard has something to show
+        mark_as_lead(page, index)
     page.goto("/board/")
     page.click("form[action$='/start/'] button")
     page.wait_for_selector(".card")
