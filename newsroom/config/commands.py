@@ -30,6 +30,7 @@ class HinomiCommand(BaseCommand):
     expected_errors: tuple[type[Exception], ...] = ()
 
     def execute(self, *args: Any, **options: Any) -> str | None:
+        expected: tuple[type[Exception], ...] = (UnreadableFile, *self.expected_errors)
         try:
             if self.needs_database:
                 ensure_database()
@@ -45,5 +46,5 @@ class HinomiCommand(BaseCommand):
             raise CommandError(cause) from error
         except DatabaseError as error:
             raise CommandError(f"The database failed: {' '.join(str(error).split())}") from error
-        except (UnreadableFile, *self.expected_errors) as error:
+        except expected as error:
             raise CommandError(str(error)) from error
