@@ -22,6 +22,14 @@ def shared_data():
 # In this process, on the test database.
 
 
+@pytest.fixture(autouse=True)
+def default_language():
+    """A request leaves its language active in the thread, where the next test would find it."""
+    from django.utils import translation
+
+    translation.deactivate()
+
+
 @pytest.fixture
 def make_user(db):
     from newsroom.accounts.models import Role, User
