@@ -79,6 +79,17 @@ def test_people_things_and_the_open_sea_are_not_places(text):
     assert find_places(text) == ()
 
 
+@pytest.mark.parametrize("spot", ["北口", "西口", "出口", "駅北", "北方", "河原", "工業団地"])
+def test_a_spot_that_any_town_has_is_not_its_namesake_elsewhere(spot):
+    [place] = find_places(f"中野駅の{spot}で火事")
+    assert (place.name, place.prefecture) == ("中野駅", "東京都")
+
+
+def test_an_everyday_name_is_a_place_in_an_address():
+    [place] = find_places("甲府市北口で火事")
+    assert (place.name, place.municipality) == ("北口", "甲府市")
+
+
 @pytest.mark.parametrize("name", ["府中", "中央区"])
 def test_an_ambiguous_name_gets_rivals_and_no_point(name):
     [place] = find_places(f"{name}で火事")
