@@ -1,7 +1,8 @@
 """The one training loop."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import torch
@@ -42,6 +43,17 @@ def shuffled_batches(
     return [batch for batch in batches if len(batch) > 1]  # batch normalisation needs two
 
 
+@contextmanager
+def _flushing_denormals() -> Iterator[None]:
+    """An LSTM's vanishing gradients are slow to multiply unless they count as zero."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)  # it changes all of the thread's arithmetic
+
+
+@_flushing_denormals()
 def fit(
     module: nn.Module,
     loss_of: Callable[[list[int]], Tensor],
@@ -56,7 +68,6 @@ def fit(
     """Train on the indexes that `draw_epoch` picks, batched by `lengths` if they are given."""
     rng = random.Random(seed)
     torch.manual_seed(seed)
-    torch.set_flush_denormal(True)  # an LSTM's vanishing gradients are otherwise slow to multiply
     batches = [
         batch
         for _ in range(schedule.epochs)

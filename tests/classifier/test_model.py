@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 
@@ -21,6 +22,10 @@ def test_each_network_learns_a_few_examples_by_heart(tiny_model, few_examples, f
         for example, logits in zip(few_examples, network.judge(posts).logits, strict=True):
             assert VERDICTS[logits[VERDICT_COLUMNS].argmax()] == example.verdict
             assert example.category in (None, CATEGORIES[logits[CATEGORY_COLUMNS].argmax()])
+
+
+def test_training_leaves_the_programs_arithmetic_as_it_was(tiny_model):
+    assert sys.float_info.min / 2 > 0
 
 
 def test_a_saved_model_judges_as_it_did(tiny_model, folder, few_phrases):
