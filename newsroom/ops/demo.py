@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from newsroom.accounts.models import Role, User
-from newsroom.ops.demo_incidents import RUMOURS, work_the_earlier_shift
+from newsroom.ops.demo_incidents import PLEA, RUMOURS, work_the_earlier_shift
 from newsroom.posts.incoming import IncomingPost, Media
 from newsroom.posts.models import Post
 from newsroom.posts.storing import store_posts
@@ -40,7 +40,8 @@ def replay(site: str) -> None:
     """Store the texts one by one, as a live source would. The model alone judges them."""
     texts = [line.text for line in read_posts(POSTS) if isinstance(line, IncomingPost)]
     random.Random(0).shuffle(texts)
-    texts[OPENING_POSTS // 2 : OPENING_POSTS // 2] = RUMOURS
+    texts.insert(OPENING_POSTS // 2, PLEA)
+    texts[2 * OPENING_POSTS : 2 * OPENING_POSTS] = RUMOURS  # rumours follow the event
     picture = Media("image", site + static("img/invented.svg"))
     done = Post.objects.filter(network=NETWORK).count()
     for number, text in enumerate(texts[done:], start=done):

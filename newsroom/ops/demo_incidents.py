@@ -16,8 +16,9 @@ _ADDRESSES = (
     "松江市西川津町6",
     "倉敷市真備町7-8",
 )
+PLEA, *_COPIES = map(_PLEA.format, _ADDRESSES)
 RUMOURS = [
-    *map(_PLEA.format, _ADDRESSES),
+    *_COPIES,
     "千秋公園でクマに人が襲われたってのはデマです。目撃だけでけが人はいないそう #秋田",
 ]
 
