@@ -109,6 +109,7 @@ def test_the_cap_warns_then_stops_until_it_is_lifted(run, service, source, strea
         yield lambda: len(texts()) == 14 and streaming()
         Source.objects.update(cap_lifted_until=timezone.now())
         yield lambda: state().state == "capped" and not service.streams
+        service.posts.clear()  # or catching up on them would use up the new day too
         source.usage.update(day=timezone.localdate() - timedelta(days=1))
         yield streaming
 
