@@ -133,6 +133,15 @@ _NOT_SO = _any(
     r"(?:者|人)?(?:は|も|が|など|等)?(?:[い居]?な[いくかし]|無[いくかし]|[い居]?ません|ありません|おらず|ゼロ|出てい?[なま])",
     r"[^。]{0,6}?(?:たら(?!しい)|場合|ないよう|なくて|ずに|ところだった|そうになっ|かと思った|夢)",
 )
+# A whole noun phrase may part an injury from its denial: 負傷した人は一人もいない.
+_NO_ONE = re.compile(
+    r"(?:[さし]れ?[たて]|い?る|り|者|人|方|もの|ひと|等|とか|"
+    r"なんか|など|と?いった|の|[はもがやと、・ ]|"
+    r"様子|特に|[一1]人|ひとり|誰|だれ|全く|まったく|今の(?:ところ|所)|幸いに?|大きな|"
+    r"被害|損傷|死者|病人|物損|事故|火[災事]|情報){0,9}"
+    r"(?:(?:出て|でて|確認されて|[出でい居し])?(?:い?な[いくかしさ]|無[いくかしさ]|い?ま?せん|ず)|"
+    r"あ?りません|お(?:らず|らん|りません)|ゼロ|0|皆無|へん)"
+)
 _RESOLVED = _any(r"(?:救助|救出)され(?:まし)?た|助かりました|助かった|無事(?:救|に救|保護)|訓練")
 _UNREAL = _any(
     r"ドラマ|映画(?!館)|アニメ(?!イト)|漫画(?!喫)|ゲーム(?!セン)|小説|夢(?:を|で|だ|見)|\d+年前|あの日"
@@ -169,12 +178,13 @@ def might_deny_or_plead(text: str) -> bool:
 
 
 def _life_at_risk(post: str) -> bool:
-    def affirmed(words: re.Pattern[str]) -> bool:
-        return any(not _NOT_SO.match(post, found.end()) for found in words.finditer(post))
+    def affirmed(words: re.Pattern[str], *denials: re.Pattern[str]) -> bool:
+        ends = (found.end() for found in words.finditer(post))
+        return any(not any(denial.match(post, end) for denial in denials) for end in ends)
 
     if not (
-        affirmed(_PERIL)
-        or (affirmed(_HARM) and _IN_AN_INCIDENT.search(post))
+        affirmed(_PERIL, _NOT_SO)
+        or (affirmed(_HARM, _NOT_SO, _NO_ONE) and _IN_AN_INCIDENT.search(post))
         or (_PLEA.search(post) and _DANGER.search(post))
     ):
         return False
