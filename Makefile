@@ -20,7 +20,7 @@ run: install
 	@exec $(BIN)/python manage.py serve --port $(PORT)
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check

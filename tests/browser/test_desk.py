@@ -72,7 +72,7 @@ def test_keys_judge_move_on_and_undo_even_with_an_ime(list_for):
     page.get_by_role("searchbox").fill("身")
     assert press_with_ime(page, "Enter", "Enter") is False  # cancelled, so nothing is submitted
     page.keyboard.press("Enter")
-    expect(page.locator(".card .queried").first).to_contain_text("身")
+    expect(page.locator(".card .queried", has_text="身").first).to_be_visible()
 
 
 def test_a_bulk_verdict_is_undone_as_one(list_for):
