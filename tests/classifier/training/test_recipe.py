@@ -1,0 +1,39 @@
+import pytest
+
+from classifier.labels import Category, Example, Verdict
+from classifier.scorer import Scorer
+from classifier.training import recipe
+from classifier.training.checkpoints import Checkpoints
+from classifier.training.material import Material
+
+MEALS = [f"{meal}は{food}" for meal in "朝昼夜" for food in ("カレー", "パン", "そば", "米")]
+
+
+def leads(event, category):
+    return [Example(f"{place}で{event}", Verdict.LEAD, category) for place in "駅家街山"]
+
+
+def test_it_keeps_the_corpus_and_hard_cases_and_resumes(
+    tiny_vectors, few_phrases, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(recipe, "FEWEST_STEPS", 15)
+    material = Material(
+        labelled=leads("火事", Category.FIRE) + [Example(t, Verdict.NOISE) for t in MEALS[:4]],
+        background=MEALS[4:],
+        corpus=leads("人身事故", Category.RAIL) * 3,
+        hard_cases=leads("揺れた", Category.QUAKE),
+    )
+
+    def judgements():
+        model = recipe.Recipe(material, tiny_vectors, few_phrases, Checkpoints(tmp_path)).build("m")
+        return Scorer(model).score(
+            ["駅で火事", "駅で人身事故", "駅で揺れた", MEALS[5]], few_phrases
+        )
+
+    *incidents, meal = first = judgements()
+    assert [j.category for j in incidents] == [Category.FIRE, Category.RAIL, Category.QUAKE]
+    assert min(j.score for j in incidents) > meal.score
+
+    for step in ("teach", "pretrain"):
+        monkeypatch.setattr(recipe, step, lambda *_, **__: pytest.fail("trained again"))
+    assert judgements() == first
