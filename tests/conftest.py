@@ -10,6 +10,11 @@ import pytest
 from tests.running_desk import PASSWORD, PATIENCE, RunningDesk
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Packed bytes hold the time, and parallel workers must agree on every test's name."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """Other people's data, which is never committed."""
