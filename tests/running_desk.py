@@ -4,13 +4,16 @@ import json
 import os
 import re
 import signal
-import socket
 import sqlite3
 import subprocess
 import sys
 import time
 from contextlib import closing
 from pathlib import Path
+
+import psycopg
+
+from tests.servers import free_port, new_databases, on_servers
 
 MANAGE = Path(__file__).parent.parent / "manage.py"
 PASSWORD = "a-long-night-shift"
@@ -26,12 +29,6 @@ def eventually(condition, what="the condition", pause=0.05):
     return value
 
 
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
 class RunningDesk:
     def __init__(self, folder, **environment):
         self.folder = folder
@@ -40,6 +37,8 @@ class RunningDesk:
         self.url = f"http://127.0.0.1:{self.port}"
         self.process = None
         self.environment = os.environ | {"HINOMI_HOME": str(self.home), "OMP_NUM_THREADS": "1"}
+        if on_servers() and "DATABASE_URL" not in environment:
+            self.environment |= new_databases()
         self.environment |= environment
 
     def start(self, command="serve"):
@@ -91,6 +90,12 @@ class RunningDesk:
         return self.run("shell", "--verbosity=0", "--command", code).stdout
 
     def sql(self, statement, *parameters):
+        """Rows from the desk's database, whichever it is. Parameters are marked with `?`."""
+        if url := self.environment.get("DATABASE_URL"):
+            with psycopg.connect(url) as database:
+                statement = statement.replace("%", "%%").replace("?", "%s")
+                cursor = database.execute(statement, parameters)
+                return cursor.fetchall() if cursor.description else []
         with closing(sqlite3.connect(self.home / "hinomi.sqlite3", timeout=PATIENCE)) as database:
             return database.execute(statement, parameters).fetchall()
 
