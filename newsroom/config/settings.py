@@ -44,6 +44,7 @@ SECRET_KEY = env.str("HINOMI_SECRET_KEY", "") or secret_key(HOME)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("HINOMI_ALLOWED_HOSTS", default=[])]
 
 INSTALLED_APPS = [
+    "newsroom.audit",
     "newsroom.accounts",
     "newsroom.posts",
     "newsroom.places",
@@ -78,6 +79,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "newsroom.accounts.preferences.LanguageMiddleware",
+    "newsroom.audit.log.remember_request",
     "django_htmx.middleware.HtmxMiddleware",
     "newsroom.accounts.access.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",

@@ -1,0 +1,35 @@
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from django.utils.text import capfirst
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from newsroom.audit.models import Entry
+
+
+@admin.register(Entry)
+class EntryAdmin(admin.ModelAdmin):
+    list_display = ["time", "action", "subject", "actor", "channel", "address"]
+    list_display_links = None
+    list_filter = ["action", "channel", "created_at"]
+    search_fields = ["actor", "subject"]
+    ordering = ["-id"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Entry | None = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Entry | None = None) -> bool:
+        return False
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"title": capfirst(_("audit log"))})
+
+    @admin.display(description=gettext_lazy("time"), ordering="id")
+    def time(self, entry: Entry) -> str:
+        return f"{timezone.localtime(entry.created_at):%Y-%m-%d %H:%M:%S}"
