@@ -9,6 +9,8 @@ from django.utils.translation import gettext as _
 
 from classifier.card import ModelError
 from newsroom.accounts.models import User
+from newsroom.audit.log import record
+from newsroom.audit.models import Action
 from newsroom.posts.models import Annotation, Post
 from newsroom.posts.waiting import request_rescoring
 from newsroom.versions.keeping import kept_starter, require_whole
@@ -39,6 +41,7 @@ def promote(version: Version, user: User | None = None, *, over: Version | None 
         earlier = version.activations.order_by("-id").first()  # it keeps an admin's threshold
         threshold = earlier.threshold if earlier else version.threshold
         Activation.objects.create(version=version, threshold=threshold, previous=current, user=user)
+        record(Action.PROMOTED, f"{current.version} → {version}")
         _rescore_recent()
     return True
 
@@ -55,6 +58,7 @@ def roll_back(user: User | None = None, *, leaving: Version | None = None) -> Ve
     Activation.objects.create(
         version=target.version, threshold=target.threshold, previous=target.previous, user=user
     )
+    record(Action.ROLLED_BACK, f"{current.version} → {target.version}")
     _rescore_recent()
     return target.version
 
@@ -66,6 +70,7 @@ def set_threshold(threshold: float, user: User | None = None) -> None:
         Activation.objects.create(
             version=current.version, threshold=threshold, previous=current.previous, user=user
         )
+        record(Action.THRESHOLD_SET, f"{current.version}: {current.threshold:g} → {threshold:g}")
         low, high = sorted([threshold, current.threshold])
         _rescore_recent(Q(score__range=(low, high)) | Q(lane__isnull=False))
 

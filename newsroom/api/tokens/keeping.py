@@ -10,6 +10,8 @@ from django.utils.translation import gettext as _
 
 from newsroom.accounts.models import User
 from newsroom.api.models import Token
+from newsroom.audit.log import record
+from newsroom.audit.models import Action
 
 PREFIX = "hinomi_"  # so that a secret scanner can know one
 MAX_TOKENS = 50  # for each user
@@ -24,6 +26,7 @@ def issue_token(user: User, name: str) -> str:
     try:
         with transaction.atomic():
             Token.objects.create(user=user, name=name, digest=_digest(secret))
+            record(Action.TOKEN_MADE, f"{user}: {name}")
     except IntegrityError:
         raise ValidationError(_("You have a token of that name already.")) from None
     return secret
@@ -36,6 +39,12 @@ def use_token(secret: str) -> Token | None:
     if token and not (token.used_at and token.used_at > now - USE_NOTED_EVERY):
         Token.objects.filter(pk=token.pk).update(used_at=now)
     return token
+
+
+@transaction.atomic
+def revoke_token(token: Token) -> None:
+    token.delete()
+    record(Action.TOKEN_REVOKED, f"{token.user}: {token}")
 
 
 def revocable_by(user: User) -> QuerySet[Token]:

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
 from newsroom.api.models import MAX_NAME_LENGTH
-from newsroom.api.tokens.keeping import issue_token, revocable_by
+from newsroom.api.tokens.keeping import issue_token, revocable_by, revoke_token
 
 
 class TokenForm(forms.Form):
@@ -42,7 +42,7 @@ def tokens(request: DeskRequest) -> HttpResponse:
 @require_POST
 def revoke(request: DeskRequest, token_id: int) -> HttpResponse:
     if token := revocable_by(request.user).filter(pk=token_id).first():
-        token.delete()
+        revoke_token(token)
         messages.success(request, _("Revoked “%s”.") % token)
     else:
         messages.error(request, _("You have no such token. It may be revoked already."))

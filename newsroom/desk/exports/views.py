@@ -1,4 +1,4 @@
-import logging
+from urllib.parse import unquote
 
 from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponseBadRequest
@@ -8,13 +8,13 @@ from django.views.decorators.http import require_GET
 
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
+from newsroom.audit.log import record
+from newsroom.audit.models import Action
 from newsroom.config.tables import download
 from newsroom.desk.exports.formats import FORMATS, INCIDENT_FORMATS, export_chunks
 from newsroom.desk.exports.records import Export, incident_export, post_export, verdict_export
 from newsroom.desk.filters import EVERYTHING, SelectionForm
 from newsroom.desk.incidents.forms import EVERY_INCIDENT, IncidentFilterForm
-
-logger = logging.getLogger(__name__)
 
 
 @role_required(Role.EDITOR)
@@ -46,6 +46,6 @@ def incidents(request: DeskRequest, format: str) -> HttpResponseBase:
 def send_export(request: HttpRequest, what: str, export: Export, format: str) -> HttpResponseBase:
     if format not in (INCIDENT_FORMATS if what == "incidents" else FORMATS):
         raise Http404
-    logger.info("%s exported %s", request.user, request.get_full_path())
+    record(Action.EXPORTED, unquote(request.get_full_path()))
     name = f"hinomi-{what}-{timezone.localtime():%Y%m%d-%H%M}"
     return download(name, format, export_chunks(export, format))

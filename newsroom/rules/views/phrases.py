@@ -1,3 +1,5 @@
+from urllib.parse import unquote
+
 from django import forms
 from django.core.paginator import Paginator
 from django.db.models import Count, QuerySet
@@ -10,6 +12,8 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
+from newsroom.audit.log import record
+from newsroom.audit.models import Action
 from newsroom.config.tables import TABLE_FORMATS, download
 from newsroom.rules.changes import remove_rules
 from newsroom.rules.forms import AddPhrasesForm, PhraseForm
@@ -47,6 +51,7 @@ def export(request: DeskRequest, format: str) -> StreamingHttpResponse:
     if format not in TABLE_FORMATS:
         raise Http404
     name = f"phrases-{_chosen_list(request) or 'all'}"
+    record(Action.EXPORTED, unquote(request.get_full_path()))
     return download(name, format, export_chunks(_chosen(request), format))
 
 

@@ -11,6 +11,8 @@ from django.core.management.base import CommandError
 from django.forms import Form
 from django.http import QueryDict
 
+from newsroom.audit import log
+from newsroom.audit.models import Action
 from newsroom.config.commands import HinomiCommand
 from newsroom.config.progress import Progress
 from newsroom.desk.exports.formats import FORMATS, INCIDENT_FORMATS, export_chunks
@@ -62,6 +64,8 @@ class Command(HinomiCommand):
             export = verdict_export() if options["verdicts"] else listed(options["filter"])
         except ValidationError as error:
             raise CommandError(" ".join(error.messages)) from error
+        what = next((name for name in ("verdicts", "incidents") if options[name]), "posts")
+        log.record(Action.EXPORTED, f"{what}.{format} {options['filter']} → {file or 'stdout'}")
         with Progress("Exporting") as progress:
             counted = replace(export, records=_counted(export.records, progress))
             chunks = export_chunks(counted, format)

@@ -5,6 +5,8 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from classifier.card import ModelError
+from newsroom.audit.log import record
+from newsroom.audit.models import Action
 from newsroom.config.commands import HinomiCommand
 from newsroom.versions.keeping import keep, kept_starter, require_whole, write_folder
 from newsroom.versions.models import Version
@@ -36,6 +38,7 @@ class Command(HinomiCommand):
             version, folder = _named(export[0]), Path(export[1])
             require_free(folder)
             require_whole(version)
+            record(Action.EXPORTED, f"model {version} → {folder}")
             write_folder(version, folder)
         else:
             if options["promote"]:
