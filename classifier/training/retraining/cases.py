@@ -5,8 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
 
-from scipy.cluster.hierarchy import DisjointSet
-
 from classifier.labels import Example
 from classifier.text.normalise import readable
 
@@ -55,6 +53,8 @@ def divide(
 
 def _events(cases: Sequence[Case]) -> list[list[Case]]:
     """Each with its earliest case first."""
+    from scipy.cluster.hierarchy import DisjointSet  # late: every process imports this module
+
     joined = DisjointSet(case.id for case in cases)
     first: dict[Hashable, int] = {}
     for case in cases:
