@@ -4,7 +4,8 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from django.contrib.auth import middleware
+from django.conf import settings
+from django.contrib.auth import login, middleware
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
@@ -21,6 +22,11 @@ class DeskRequest(HttpRequest):
 
     user: User
     htmx: HtmxDetails
+
+
+def let_in(request: HttpRequest, user: User) -> None:
+    """Log in someone who came by a secret link."""
+    login(request, user, settings.AUTHENTICATION_BACKENDS[-1])
 
 
 def ask_for_login(request: HttpRequest) -> HttpResponse:

@@ -2,8 +2,12 @@ from typing import Any, ClassVar
 
 from django.conf import settings
 from django.contrib.auth import models as auth
-from django.db import models
+from django.db import models, transaction
 from django.utils.translation import gettext_lazy as _
+
+from newsroom.accounts import changes
+from newsroom.audit.log import record
+from newsroom.audit.models import Action
 
 
 class Role(models.IntegerChoices):
@@ -47,7 +51,19 @@ class User(auth.AbstractUser):
         self.is_staff = self.is_superuser = self.is_admin
         if "role" in (changed := options.get("update_fields") or ()):
             options["update_fields"] = {*changed, "is_staff", "is_superuser"}
-        super().save(**options)
+        if changed and changes.WATCHED.isdisjoint(changed):
+            super().save(**options)
+            return
+        password_given = self._password is not None  # saving forgets it
+        with transaction.atomic():
+            before = User.objects.filter(pk=self.pk).select_for_update().first()
+            super().save(**options)
+            changes.follow_up(before, User.objects.get(pk=self.pk), password_given=password_given)
+
+    @transaction.atomic
+    def delete(self, *args: Any, **options: Any) -> tuple[int, dict[str, int]]:
+        record(Action.USER_DELETED, self)
+        return super().delete(*args, **options)
 
     @property
     def is_team_lead(self) -> bool:
@@ -66,3 +82,12 @@ class SetupLink(models.Model):
 
     def __str__(self) -> str:
         return f"Set-up link of {self.created_at:%Y-%m-%d %H:%M}"
+
+
+class SharedKey(models.Model):
+    """The secret key of a desk on PostgreSQL that was given none: see `shared_key`."""
+
+    key = models.TextField()
+
+    def __str__(self) -> str:
+        return "The shared secret key"

@@ -9,8 +9,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 
-from newsroom.accounts import first_run
-from newsroom.accounts.access import DeskRequest, role_required
+from newsroom.accounts import first_run, lockout
+from newsroom.accounts.access import DeskRequest, let_in, role_required
 from newsroom.accounts.forms import FirstAdminForm
 from newsroom.accounts.models import Role
 
@@ -24,14 +24,17 @@ logout = login_not_required(auth_views.LogoutView.as_view())
 @never_cache
 @sensitive_post_parameters()
 def setup(request: HttpRequest, token: str) -> HttpResponse:
+    if not lockout.may_try_link(request):
+        return lockout.refusal(request)
     if first_run.is_open(token):
         form = FirstAdminForm(request.POST or None)
         if not form.is_valid():
             return render(request, "accounts/setup.html", {"form": form})
         user = form.save(commit=False)
         if first_run.create_first_admin(token, user):
-            auth.login(request, user)
+            let_in(request, user)
             return redirect(settings.LOGIN_REDIRECT_URL)
+    lockout.count_wrong_link(request)
     return render(request, "accounts/setup_spent.html", status=404)
 
 

@@ -1,9 +1,12 @@
 """Who may call what, and how often."""
 
+import time
 from typing import Any
 
 from django.conf import settings
+from django.core.cache import cache
 from django.utils.translation import gettext as _
+from redis import RedisError
 from rest_framework import authentication, permissions, throttling
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
@@ -11,6 +14,8 @@ from rest_framework.request import Request
 from newsroom.accounts.models import User
 from newsroom.api.models import Token
 from newsroom.api.tokens.keeping import use_token
+
+MINUTE = 60
 
 
 class ApiRequest(Request):
@@ -38,13 +43,25 @@ class HasRole(permissions.BasePermission):
         return request.user.is_authenticated and request.user.role >= role
 
 
-class Throttle(throttling.UserRateThrottle):
-    """Counts by user, so that another token is not another allowance."""
+class Throttle(throttling.BaseThrottle):
+    """Counts by user, so that another token is not another allowance.
+
+    The framework's own throttles read and rewrite a list, so racing servers would lose counts.
+    """
 
     scope = "requests"
 
-    def get_rate(self) -> str:
-        return f"{settings.API_RATES[self.scope]}/minute"
+    def allow_request(self, request: ApiRequest, view: Any) -> bool:
+        key = f"rate:{self.scope}:{request.user.pk}"
+        try:
+            self.ends_at = cache.get_or_set(key, int(time.time()) + MINUTE, MINUTE) or 0
+            cache.add(counter := f"{key}:{self.ends_at}", 0, 2 * MINUTE)
+            return cache.incr(counter) <= settings.API_RATES[self.scope]
+        except (RedisError, ValueError):  # down, or just flushed: no reason to turn posts away
+            return True
+
+    def wait(self) -> float:
+        return max(1, self.ends_at - time.time())
 
 
 class JudgingThrottle(Throttle):

@@ -1,5 +1,6 @@
 """One settings file, fed by the environment. `docs/settings.md` lists the variables."""
 
+from datetime import timedelta
 from importlib.metadata import distribution
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,6 +11,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 from classifier.signals.parsers import DEFAULT_PARSER, PARSERS
 from newsroom.config.home import open_home, secret_key
+from newsroom.config.proxy import public_origin, trusted_networks
 
 env = environ.Env()
 
@@ -43,6 +45,20 @@ DEBUG = env.bool("HINOMI_DEBUG", False)
 SECRET_KEY = env.str("HINOMI_SECRET_KEY", "") or secret_key(HOME)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("HINOMI_ALLOWED_HOSTS", default=[])]
 
+PUBLIC_URL = env.str("HINOMI_URL", "")
+if PUBLIC_URL:
+    PUBLIC_URL, _host = public_origin(PUBLIC_URL)
+    ALLOWED_HOSTS.append(_host)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+PROXIES = trusted_networks(env.list("HINOMI_PROXIES", default=[]), PUBLIC_URL)
+if PUBLIC_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = PUBLIC_URL.removeprefix("https://")
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]  # asked of each web server directly
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    # HSTS for subdomains, and its preloading, would bind hosts that are not the desk's.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+
 INSTALLED_APPS = [
     "newsroom.audit",
     "newsroom.accounts",
@@ -58,6 +74,7 @@ INSTALLED_APPS = [
     "newsroom.desk",
     "newsroom.api",
     "newsroom.ops",
+    "axes",
     "django_htmx",
     "rest_framework",
     "drf_spectacular_sidecar",
@@ -72,18 +89,22 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "csp.middleware.CSPMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "newsroom.accounts.screening.ScreeningMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "newsroom.accounts.preferences.LanguageMiddleware",
     "newsroom.audit.log.remember_request",
     "django_htmx.middleware.HtmxMiddleware",
     "newsroom.accounts.access.LoginRequiredMiddleware",
+    "newsroom.accounts.downloads.DownloadMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 
 ROOT_URLCONF = "newsroom.config.urls"
@@ -125,6 +146,15 @@ if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
         "timeout": 30,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-32000",
     }
+else:
+    # Without these, a server that vanishes from the network holds each process for hours.
+    DATABASES["default"]["OPTIONS"] = {
+        "connect_timeout": 10,
+        "keepalives_idle": 30,
+        "keepalives_interval": 10,
+        "keepalives_count": 3,
+        "tcp_user_timeout": 60_000,  # milliseconds
+    } | DATABASES["default"].get("OPTIONS", {})
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Accounts
@@ -139,10 +169,42 @@ LOGIN_REDIRECT_URL = "desk:ranked"
 # Browsers share cookies between ports, and a demo must not log anyone out of the real desk.
 SESSION_COOKIE_NAME = "hinomi_demo_session" if DEMO else "hinomi_session"
 
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_USERNAME_FORM_FIELD = "username"
+AXES_CLIENT_IP_CALLABLE = "newsroom.accounts.lockout.origin"
+AXES_FAILURE_LIMIT = "newsroom.accounts.lockout.failure_limit"
+AXES_LOCKOUT_CALLABLE = "newsroom.accounts.lockout.refusal"
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = AXES_VERBOSE = False
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        **dict.fromkeys(["default-src", "base-uri", "frame-ancestors"], ("'none'",)),
+        **dict.fromkeys(["script-src", "style-src", "connect-src", "form-action"], ("'self'",)),
+        # Posts' pictures may be on any host. The API reference has its icons as data.
+        "img-src": ["'self'", "http:", "https:", "data:"],
+    }
+}
+
 # The REST API
 
 # For each user in a minute.
 API_RATES = {"requests": env.int("HINOMI_API_RATE", 6_000), "judging": 600, "exports": 60}
+CACHES = {  # only the counts of those rates
+    "default": {
+        "BACKEND": "django.core.cache.backends.redis.RedisCache",
+        "LOCATION": env.str("REDIS_URL"),
+        "OPTIONS": {"socket_timeout": 1, "socket_connect_timeout": 1},
+    }
+    if env.str("REDIS_URL", "")
+    else {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}
+}
 REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "newsroom.api.openapi.AutoSchema",
@@ -176,6 +238,13 @@ except (ZoneInfoNotFoundError, ValueError, OSError):
 
 if redis_url := env.str("REDIS_URL", ""):
     CELERY_BROKER_URL = redis_url
+    # A nudge gives up at once, since a request may be waiting. Workers try for ever.
+    CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, object] = {
+        "max_retries": 0,
+        "socket_connect_timeout": 2,
+        "socket_timeout": 5,
+        "socket_keepalive": True,
+    }
 else:
     CELERY_BROKER_URL = "filesystem://localhost"
     CELERY_BROKER_TRANSPORT = "newsroom.config.transport:Transport"

@@ -1,5 +1,4 @@
 from django.conf import settings
-from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.db import DatabaseError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
@@ -8,6 +7,7 @@ from django.utils.crypto import constant_time_compare
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from newsroom.accounts.access import let_in
 from newsroom.ops import demo
 from newsroom.scoring.models import live_workers
 
@@ -29,5 +29,5 @@ def health(request: HttpRequest) -> HttpResponse:
 def enter_demo(request: HttpRequest, token: str) -> HttpResponse:
     if not (settings.DEMO and constant_time_compare(token, demo.entrance_token())):
         raise Http404
-    login(request, demo.demo_user())
+    let_in(request, demo.demo_user())
     return redirect(settings.LOGIN_REDIRECT_URL)

@@ -45,7 +45,7 @@ def test_an_admin_adds_a_team_lead_who_can_log_in(client, client_for, admin):
         "/admin/accounts/user/add/", {"username": "new", "role": Role.TEAM_LEAD} | passwords
     )
     assert User.objects.get(username="new").role == Role.TEAM_LEAD
-    assert client.login(username="new", password="tower-watch-9")
+    assert client.post("/login/", {"username": "new", "password": "tower-watch-9"}).url == "/"
 
 
 def test_createsuperuser_makes_an_admin(db):

@@ -28,7 +28,8 @@ class Api(APIClient):
 
 
 @pytest.fixture(autouse=True)
-def _forget_rates():
+def _forget_rates(settings):
+    settings.CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}}
     cache.clear()
 
 
