@@ -9,6 +9,9 @@ import pytest
 
 from tests.running_desk import PASSWORD, PATIENCE, RunningDesk
 
+REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) => reportViolation(
+  `${location.pathname}: ${event.violatedDirective} refused ${event.blockedURI}`), true)"""
+
 
 def pytest_make_parametrize_id(val, argname):
     """Packed bytes hold the time, and parallel workers must agree on every test's name."""
@@ -156,11 +159,13 @@ def browser():
 
 @pytest.fixture
 def new_page(browser):
-    """Opens a page with cookies of its own. An error in a script fails the test."""
+    """Opens a page with cookies of its own. A script's error or a policy violation fails."""
     contexts, errors = [], []
 
     def open_page(**options):
         contexts.append(browser.new_context(**{"locale": "en-GB"} | options))
+        contexts[-1].expose_function("reportViolation", lambda what: errors.append(what))
+        contexts[-1].add_init_script(REPORT_VIOLATIONS)
         page = contexts[-1].new_page()
         page.set_default_timeout(PATIENCE * 1000)
         page.on("pageerror", lambda error: errors.append(error))
