@@ -1,5 +1,6 @@
 """The entry point behind `hinomi`, `python manage.py` and `python -m newsroom`."""
 
+import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -16,12 +17,14 @@ def throw_away_home() -> Iterator[None]:
     """Chosen before the settings are read, so that a demo cannot touch a real desk's data."""
     with TemporaryDirectory(prefix="hinomi-demo-") as home:
         os.environ.update(HINOMI_HOME=home, HINOMI_DEMO="true")
-        for name in ("DATABASE_URL", "REDIS_URL", "HINOMI_SECRET_KEY"):
+        for name in ("DATABASE_URL", "REDIS_URL", "HINOMI_SECRET_KEY", "HINOMI_URL"):
             os.environ.pop(name, None)
         yield
 
 
 def main() -> None:
+    # Imports and batches make many objects and few cycles. The default collects every 700.
+    gc.set_threshold(20_000)
     os.environ["DJANGO_SETTINGS_MODULE"] = "newsroom.config.settings"
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # results are UTF-8 whatever the locale

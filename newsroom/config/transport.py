@@ -28,8 +28,12 @@ class Channel(virtual.Channel):
 
     def _put(self, queue: str, message: dict[str, Any], **_: Any) -> None:
         draft = self._folder(queue) / f"{time.time_ns()}-{uuid.uuid4().hex}.draft"
-        draft.write_text(dumps(message), encoding="utf-8")
-        draft.rename(draft.with_suffix(".json"))
+        try:
+            draft.write_text(dumps(message), encoding="utf-8")
+            draft.rename(draft.with_suffix(".json"))
+        except OSError:  # a full disk would otherwise collect an empty draft for each try
+            draft.unlink(missing_ok=True)
+            raise
 
     def _get(self, queue: str, timeout: float | None = None) -> dict[str, Any]:
         for file in self._messages(queue):

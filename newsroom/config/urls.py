@@ -1,6 +1,8 @@
 from django.contrib import admin
 from django.urls import include, path
 
+handler500 = "newsroom.config.outages.server_error"
+
 urlpatterns = [
     path("", include("newsroom.accounts.urls")),
     path("", include("newsroom.desk.urls")),

@@ -1,7 +1,10 @@
 import os
 
+from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+from granian.utils.proxies import wrap_wsgi_with_proxy_headers
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "newsroom.config.settings")
 
-application = get_wsgi_application()
+# From those proxies alone, X-Forwarded-For and X-Forwarded-Proto replace the address and scheme.
+application = wrap_wsgi_with_proxy_headers(get_wsgi_application(), settings.PROXIES)
