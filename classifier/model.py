@@ -16,6 +16,7 @@ from classifier.card import WEIGHTS_FILE, Member, ModelCard, ModelError, read_ca
 from classifier.models.attention import AttentionConfig, AttentionNetwork
 from classifier.models.gate import Gate, GateConfig
 from classifier.models.network import Network
+from classifier.models.quick_attention import QuickAttentionNetwork
 from classifier.models.unreality import UnrealityConfig, UnrealityNetwork
 from classifier.models.vectors import WordVectors
 
@@ -43,6 +44,14 @@ class Model:
         """The one table that the networks share, if any of them reads words."""
         tables = (m for net in self.networks for m in net.modules() if isinstance(m, WordVectors))
         return next(tables, None)
+
+    def quickened(self) -> Self:
+        """For scoring only, with scores within 0.02 of this model's."""
+        networks = tuple(
+            QuickAttentionNetwork(network) if isinstance(network, AttentionNetwork) else network
+            for network in self.networks
+        )
+        return replace(self, networks=networks)
 
     def combine(self, log_odds: Tensor) -> Tensor:
         """Scores (posts,) from each network's lead log-odds (networks, posts)."""

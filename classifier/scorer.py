@@ -15,7 +15,7 @@ from classifier.signals.lexicon import Lexicon, starter_lexicon
 from classifier.signals.parsers import DEFAULT_PARSER
 from classifier.text.normalise import Normalised, readable
 
-POSTS_AT_A_TIME = 4096
+POSTS_AT_A_TIME = 2048
 WINDOW_OVERLAP = 60
 # Parsing is slow, so it is skipped where the hypothesis flag would move the score less than this.
 NOTICEABLE = 0.02
@@ -26,6 +26,7 @@ class Scorer:
     def __init__(self, model: Model, parser: str = DEFAULT_PARSER) -> None:
         self.model, self.card, self.parser = model, model.card, parser
         self.rule = Rule(model.card.hypothesis_rule)
+        self._quick = model.quickened()
 
     @classmethod
     def load(
@@ -62,7 +63,7 @@ class Scorer:
         # Nearly every post is one window. A longer one is judged by its best.
         windows = [(post, start) for post, n in enumerate(normalised) for start in _starts(n.text)]
         reading = Reading(
-            self.model,
+            self._quick,
             [
                 Evidence(normalised[post].text[start : start + WINDOW], Flags.of(phrases[post]))
                 for post, start in windows

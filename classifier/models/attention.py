@@ -50,7 +50,7 @@ def mirror(sequences: Tensor, lengths: Tensor) -> Tensor:
 
 def attend(states: Tensor, lengths: Tensor, kind: Attention) -> tuple[Tensor, Tensor | None]:
     """One direction's feature (posts, hidden) and weights (posts, time), as in section 2.2."""
-    final = states[torch.arange(len(states)), lengths - 1]  # h_f
+    final = states[torch.arange(states.shape[0]), lengths - 1]  # h_f
     if kind == Attention.NONE:
         return final, None
     real = torch.arange(states.shape[1], device=states.device) < lengths[:, None]
@@ -58,7 +58,7 @@ def attend(states: Tensor, lengths: Tensor, kind: Attention) -> tuple[Tensor, Te
         query = final
     else:
         query = ((real / lengths[:, None])[:, None] @ states)[:, 0]  # h_m
-    scores = (query[:, None] @ states.mT)[:, 0]  # score_t = query · h_t
+    scores = (query[:, None] @ states.transpose(1, 2))[:, 0]  # score_t = query · h_t
     weights = scores.masked_fill(~real, -torch.inf).softmax(1)  # W_t
     return (weights[:, None] @ states)[:, 0] + final, weights  # a + h_f
 
@@ -107,12 +107,15 @@ class AttentionNetwork(Network):
             words[in_word] = self.vectors.rows(posts).repeat_interleave(torch.from_numpy(sizes))
         return characters, words, lengths.clamp(min=1)  # an empty text reads as one padding
 
-    def states(self, direction: int, characters: Tensor, words: Tensor | None = None) -> Tensor:
-        """The state after each character, given in that direction's order of reading."""
-        inputs = self.embedding(characters)  # (posts, time, embedding)
+    def inputs(self, characters: Tensor, words: Tensor | None) -> Tensor:
+        inputs: Tensor = self.embedding(characters)  # (posts, time, embedding)
         if self.vectors is not None and words is not None:
             inputs = inputs + self.word_projection(self.vectors.table[words])
-        states: Tensor = self.directions[direction](self.dropout(inputs))[0]
+        return self.dropout(inputs)
+
+    def states(self, direction: int, characters: Tensor, words: Tensor | None = None) -> Tensor:
+        """The state after each character, given in that direction's order of reading."""
+        states: Tensor = self.directions[direction](self.inputs(characters, words))[0]
         return states  # (posts, time, hidden)
 
     def forward(self, characters: Tensor, words: Tensor, lengths: Tensor) -> Output:

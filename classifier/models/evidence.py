@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifier.judgement import PhraseSpan
-from classifier.text.tokens import tokenise
+from classifier.text.tokens import lemmatise
 
 # Twice a full-length Japanese post on X. A longer text is read in windows of this size.
 WINDOW = 280
@@ -37,7 +37,9 @@ class Evidence:
     @cached_property
     def words(self) -> NDArray[np.int32]:
         """A row per word: the hashes of its surface and its lemma, and where it ends."""
-        rows = [(word_hash(t.surface), word_hash(t.lemma), t.end) for t in tokenise(self.text)]
+        rows = [
+            (word_hash(word), word_hash(lemma), end) for word, lemma, end in lemmatise(self.text)
+        ]
         return np.array(rows, np.int32).reshape(-1, 3)
 
 

@@ -7,7 +7,7 @@ link) is recorded as an edit, and the map back is built from the edits only when
 import re
 import unicodedata
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 
 def _fold(text: str) -> str:
@@ -61,6 +61,7 @@ def _edits_pattern(*hidden: str) -> re.Pattern[str]:
     )
 
 
+_HASH_SIGN = re.compile(f"[#{''.join(char for char, to in _FOLDED.items() if to == '#')}]")
 _NETWORK_EDITS = _edits_pattern(_LINK, _MENTION, _HTML_TAG, _HASHTAG)
 _MATCHING_EDITS = _edits_pattern(_LINK, _MENTION, _HTML_TAG)
 
@@ -88,6 +89,8 @@ class Normalised:
 
     def spread(self, weights: list[float]) -> tuple[float, ...]:
         """Turn weights on `text` into weights on the source, keeping their sum."""
+        if not self.edits:
+            return tuple(weights) + (0.0,) * (self.source_length - len(weights))
         spread = [0.0] * self.source_length
         for weight, (start, end) in zip(weights, self.origins, strict=True):
             for position in range(start, end):
@@ -116,13 +119,18 @@ def _normalise(source: str, pattern: re.Pattern[str]) -> Normalised:
     return Normalised(text.rstrip(" "), len(source), tuple(edits))
 
 
+# The networks, queries, phrases, places and speaker marks each ask for the same batch of posts.
+@lru_cache(maxsize=2048)
 def readable(source: str) -> Normalised:
     """What the networks read: width and case folded; no links, mentions, HTML tags or hashtags."""
     return _normalise(source, _NETWORK_EDITS)
 
 
+@lru_cache(maxsize=2048)
 def searchable(source: str) -> Normalised:
     """What queries, phrases and places are matched against: as `readable`, with hashtags kept."""
+    if not _HASH_SIGN.search(source):
+        return readable(source)
     return _normalise(source, _MATCHING_EDITS)
 
 

@@ -1,6 +1,7 @@
 """Words, by MeCab with UniDic. Pass normalised text: MeCab stops at a NUL."""
 
 import threading
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import fugashi
@@ -24,7 +25,11 @@ class _PerThread(threading.local):
     def __init__(self) -> None:
         # Named outright, because fugashi prefers the full UniDic wherever that is installed.
         folder = unidic_lite.DICDIR
-        self.tagger = fugashi.Tagger(f'-Owakati -r "{folder}/mecabrc" -d "{folder}"')
+        dictionary = f'-r "{folder}/mecabrc" -d "{folder}"'
+        self.tagger = fugashi.Tagger(f"-Owakati {dictionary}")
+        self.lemmatiser = fugashi.GenericTagger(
+            rf'-O "" -F "%m\t%f[7]\t" -U "%m\t\t" -E "." {dictionary}'
+        )
 
 
 _thread = _PerThread()
@@ -40,8 +45,7 @@ def tokenise(text: str) -> list[Token]:
         tokens.append(
             Token(
                 surface=node.surface,
-                # UniDic glosses loanwords: スーパーマン-superman.
-                lemma=(feature.lemma or "").partition("-")[0] or node.surface,
+                lemma=_plain(feature.lemma or "") or node.surface,
                 pos=tuple(level for level in feature[:4] if level != "*"),
                 form=feature.cForm.partition("-")[0].strip("*"),
                 known=not node.is_unk,
@@ -55,3 +59,17 @@ def tokenise(text: str) -> list[Token]:
 def words(text: str) -> list[str]:
     """The surfaces of `tokenise`, several times faster."""
     return _thread.tagger.parse(text).split()
+
+
+def lemmatise(text: str) -> Iterator[tuple[str, str, int]]:
+    """The surface, lemma and end of each token of `tokenise`, several times faster."""
+    fields = _thread.lemmatiser.parse(text).split("\t")
+    end = 0
+    for surface, lemma in zip(fields[:-1:2], fields[1::2], strict=True):
+        end = text.index(surface, end) + len(surface)
+        yield surface, _plain(lemma) or surface, end
+
+
+def _plain(lemma: str) -> str:
+    """UniDic glosses loanwords: スーパーマン-superman."""
+    return lemma.partition("-")[0]

@@ -3,6 +3,8 @@ import pytest
 from benchmarks.paper_examples import paper_examples
 from classifier import starter
 from classifier.labels import are_leads, without_relays
+from classifier.models.evidence import Evidence
+from classifier.reading import Reading
 from classifier.scorer import Scorer
 from classifier.starter import examples
 from classifier.text.normalise import readable
@@ -32,6 +34,15 @@ def test_it_finds_the_held_out_leads(scorer):
     held_out = without_relays(examples.held_out())
     scores = [judgement.score for judgement in scorer.score([e.text for e in held_out])]
     assert measure(are_leads(held_out), scores, scorer.card.threshold).f1 > 0.9
+
+
+def test_the_quick_networks_score_within_two_points_of_the_trained_ones(scorer):
+    posts = [Evidence(readable(example.text).text) for example in examples.held_out()[::4]]
+    trained, quick = (
+        Reading(model, posts, [True] * len(posts)).pooled()[:, 0]
+        for model in (scorer.model, scorer.model.quickened())
+    )
+    assert 0 < (trained - quick).abs().max() < 0.02
 
 
 def test_it_judges_every_example_as_the_papers_do(scorer, shared_data):

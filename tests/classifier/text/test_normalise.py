@@ -101,3 +101,9 @@ def test_spreading_keeps_the_sum(normalise, source):
 
 def test_katakana_folds_to_hiragana_one_for_one():
     assert fold_kana("ボヤとヴァイオリンー火") == "ぼやとゔぁいおりんー火"
+
+
+@pytest.mark.parametrize("sign", "#＃﹟")
+def test_only_the_networks_lose_a_hashtag_whichever_sign_it_has(sign):
+    assert readable(f"煙 {sign}火事").text == "煙"
+    assert searchable(f"煙 {sign}火事").text == "煙 #火事"

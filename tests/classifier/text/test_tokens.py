@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from classifier.text.normalise import readable
-from classifier.text.tokens import tokenise, words
+from classifier.text.tokens import lemmatise, tokenise, words
 
 
 def test_a_token_has_its_lemma_part_of_speech_and_place():
@@ -22,11 +22,12 @@ def test_a_loanword_loses_its_gloss_and_an_unknown_word_is_its_own_lemma():
 
 @settings(derandomize=True, deadline=None)
 @given(st.text(st.sampled_from('火事だった燃えるカー a1,"\x00\n') | st.characters()))
-def test_tokens_cover_the_text_and_agree_with_words(source):
+def test_tokens_cover_the_text_and_agree_with_the_quick_ways(source):
     text = readable(source).text
     tokens = tokenise(text)
     assert [text[token.start : token.end] for token in tokens] == words(text)
     assert "".join(words(text)) == text.replace(" ", "")
+    assert list(lemmatise(text)) == [(token.surface, token.lemma, token.end) for token in tokens]
 
 
 def test_threads_do_not_disturb_each_other():

@@ -1,0 +1,91 @@
+"""A trained attention network, made quick for scoring.
+
+An LSTM's input projection depends only on the character and its word, so it becomes two table
+look-ups. What is left, the product with the last state, is done in 8 bits. A state lies within ±1,
+so its scale is fixed, and a post's score does not depend on the other posts in its batch.
+"""
+
+import numpy as np
+import onnx
+import torch
+from torch import Tensor
+
+from classifier.models.attention import PADDING, AttentionNetwork
+from classifier.models.runtime import open_session
+
+# Without VNNI, a CPU adds two products in 16 bits, which full-range weights would overflow.
+_LARGEST_WEIGHT = 63
+
+_STEP = """
+<ir_version: 9, opset_import: ["": 18, "com.microsoft": 1]>
+step (int64[N] characters, int64[N] words, float[W, G] word_gates, float[N, H] h, float[N, H] c)
+    => (float[N, H] next_h, float[N, H] next_c) {
+    h8 = QuantizeLinear(h, h_scale, h_zero)
+    from_state = com.microsoft.MatMulIntegerToFloat(h8, weights, h_scale, weight_scales, h_zero)
+    from_character = Gather(character_gates, characters)
+    from_word = Gather(word_gates, words)
+    from_input = Add(from_character, from_word)
+    gates = Add(from_state, from_input)
+    i, f, g, o = Split <axis = 1, num_outputs = 4> (gates)
+    input = Sigmoid(i)
+    forget = Sigmoid(f)
+    candidate = Tanh(g)
+    output = Sigmoid(o)
+    kept = Mul(forget, c)
+    added = Mul(input, candidate)
+    next_c = Add(kept, added)
+    squashed = Tanh(next_c)
+    next_h = Mul(output, squashed)
+}
+"""
+
+
+class QuickAttentionNetwork(AttentionNetwork):
+    """A copy that cannot be trained."""
+
+    characters_per_batch = 8_000
+
+    @torch.no_grad()
+    def __init__(self, trained: AttentionNetwork) -> None:
+        super().__init__(trained.config, trained.vectors)
+        self.load_state_dict(trained.state_dict())
+        self._steps = [open_session(self._step_graph(direction)) for direction in range(2)]
+        self._word_inputs = torch.zeros(1, self.config.embedding)
+        if self.vectors is not None:
+            self._word_inputs = self.word_projection(self.vectors.table)
+
+    def states(self, direction: int, characters: Tensor, words: Tensor | None = None) -> Tensor:
+        posts, time = characters.shape
+        # A table for all words would take 130 MB, so one is made for those in the batch.
+        present, words = (characters * 0 if words is None else words).unique(return_inverse=True)
+        word_gates = self._word_inputs[present] @ self.directions[direction].weight_ih_l0.T
+        # Longest come first in a batch, so the rows still being read are the first so many.
+        reading = ((characters != PADDING) * torch.arange(1, posts + 1)[:, None]).amax(0)
+        reading[0] = posts  # an empty text reads as one padding
+
+        step, table = self._steps[direction], {"word_gates": word_gates.numpy()}
+        by_time = (characters.T.contiguous().numpy(), words.T.contiguous().numpy())
+        states = np.zeros((posts, time, self.config.hidden), np.float32)
+        h = c = np.zeros((posts, self.config.hidden), np.float32)
+        for t, n in enumerate(reading.tolist()):
+            now = {"characters": by_time[0][t, :n], "words": by_time[1][t, :n]}
+            h, c = step.run(None, table | now | {"h": h[:n], "c": c[:n]})
+            states[:n, t] = h
+        return torch.from_numpy(states)
+
+    def _step_graph(self, direction: int) -> bytes:
+        lstm = dict(self.directions[direction].named_parameters())
+        bias = lstm["bias_ih_l0"] + lstm["bias_hh_l0"]
+        scales = lstm["weight_hh_l0"].abs().amax(1).clamp(min=1e-8) / _LARGEST_WEIGHT
+        constants = {
+            "character_gates": self.embedding.weight @ lstm["weight_ih_l0"].T + bias,
+            "weights": (lstm["weight_hh_l0"].T / scales).round().to(torch.int8),
+            "weight_scales": scales,
+            "h_scale": torch.tensor(1 / 127),
+            "h_zero": torch.tensor(128, dtype=torch.uint8),
+        }
+        model = onnx.parser.parse_model(_STEP)
+        model.graph.initializer.extend(
+            onnx.numpy_helper.from_array(value.numpy(), name) for name, value in constants.items()
+        )
+        return bytes(model.SerializeToString())
