@@ -1,28 +1,64 @@
 """Getting the database ready, and writing many rows quickly."""
 
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from typing import Any
 
 from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
-from django.db import connection, connections
+from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
 from filelock import FileLock
+
+from newsroom.config.bulk import write_rows
+from newsroom.config.checks import require_database
+
+LOCK = int.from_bytes(b"hinomi")
 
 
 def ensure_database() -> None:
     """Create or migrate the database. Commands that start together take turns."""
-    with FileLock(settings.HOME / "migrate.lock"):
+    require_database()
+    with migration_lock():
         executor = MigrationExecutor(connection)
+        if unknown_migrations(executor.loader, executor.loader.applied_migrations):
+            raise ImproperlyConfigured(
+                "This database belongs to a newer Hinomi. Upgrade, or restore an older backup."
+            )
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
 
 
-def insert_new(model: type[Model], rows: Sequence[dict[str, Any]]) -> int:
+def unknown_migrations(loader: MigrationLoader, migrations: Iterable[tuple[str, str]]) -> bool:
+    """Whether a newer release has been at work."""
+    known = loader.disk_migrations
+    replaced = {old for each in known.values() for old in each.replaces}
+    return bool({*migrations} - {*known} - replaced)
+
+
+@contextmanager
+def migration_lock() -> Iterator[None]:
+    if connection.vendor != "postgresql":
+        with FileLock(settings.HOME / "migrate.lock"):
+            yield
+        return
+    # Hosts share no disk. The lock ends with this connection, however the process ends.
+    with closing(connection.copy()) as holder, holder.cursor() as cursor:
+        # Polled, since building an index concurrently would wait for a blocked statement.
+        while cursor.execute("SELECT 1 WHERE pg_try_advisory_lock(%s)", [LOCK]).rowcount == 0:
+            time.sleep(0.2)
+        yield
+
+
+def insert_new(model: type[Model], rows: Sequence[dict[str, Any]], **shared: Any) -> int:
     """Insert rows that share their keys, skip those that exist, and count the rest.
 
-    `bulk_create` is several times slower and cannot count. Fields left out get their defaults.
+    `bulk_create` is several times slower and cannot count. `shared` holds values that are the same
+    in every row, and fields left out get their defaults.
     """
     if not rows:
         return 0
@@ -31,45 +67,24 @@ def insert_new(model: type[Model], rows: Sequence[dict[str, Any]]) -> int:
         for field in model._meta.fields
         if not field.primary_key and field.name not in rows[0]
     }
-    names = [*rows[0], *defaults]
-    [constants] = _prepared(model, [defaults])
-    return _execute_many(
-        f"INSERT INTO {model._meta.db_table} ({', '.join(_columns(model, names))}) "
-        f"VALUES ({', '.join(['%s'] * len(names))}) ON CONFLICT DO NOTHING",
-        [values + constants for values in _prepared(model, rows)],
-    )
+
+    def statement(values: dict[str, str], source: str) -> str:
+        return (
+            f"INSERT INTO {model._meta.db_table} ({', '.join(values)}) "
+            # Without a WHERE, SQLite would take the ON for that of a join.
+            f"SELECT {', '.join(values.values())} FROM {source} WHERE true ON CONFLICT DO NOTHING"
+        )
+
+    return write_rows(model, rows, defaults | shared, statement)
 
 
-def update_rows(model: type[Model], rows: Sequence[dict[str, Any]]) -> int:
-    """Set fields on the rows named by each `id`, some fifty times faster than `bulk_update`."""
-    if not rows:
-        return 0
-    names = [name for name in rows[0] if name != "id"]
-    assignments = ", ".join(f"{column} = %s" for column in _columns(model, names))
-    return _execute_many(
-        f"UPDATE {model._meta.db_table} SET {assignments} WHERE id = %s",
-        _prepared(model, rows, [*names, "id"]),
-    )
+def update_rows(model: type[Model], rows: Sequence[dict[str, Any]], **shared: Any) -> int:
+    """Set fields on the rows named by each `id`, some hundred times faster than `bulk_update`."""
+    table = model._meta.db_table
 
+    def statement(values: dict[str, str], source: str) -> str:
+        assignments = {column: f"{column} = {value}" for column, value in values.items()}
+        same_id = assignments.pop('"id"')
+        return f"UPDATE {table} SET {', '.join(assignments.values())} FROM {source} WHERE {same_id}"
 
-def _fields(model: type[Model], names: Iterable[str]) -> list[Any]:
-    return [model._meta.get_field(name) for name in names]
-
-
-def _columns(model: type[Model], names: Iterable[str]) -> list[str]:
-    return [connection.ops.quote_name(field.column) for field in _fields(model, names)]
-
-
-def _prepared(
-    model: type[Model], rows: Sequence[dict[str, Any]], names: Sequence[str] = ()
-) -> list[list[Any]]:
-    names = names or list(rows[0])
-    fields = list(zip(names, _fields(model, names), strict=True))
-    database = connections["default"]  # `connection` is a proxy, and slow in a loop
-    return [[field.get_db_prep_save(row[name], database) for name, field in fields] for row in rows]
-
-
-def _execute_many(sql: str, rows: list[list[Any]]) -> int:
-    with connection.cursor() as cursor:
-        cursor.executemany(sql, rows)
-        return cursor.rowcount
+    return write_rows(model, rows, shared, statement) if rows else 0

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from newsroom.config.bulk import among
 from newsroom.posts.models import Alias, Post, Tombstone
 
 Key = tuple[str, str]  # network and id
@@ -27,6 +28,6 @@ def _look_up(rows: QuerySet[Any], keys: Iterable[Key], column: str) -> Iterator[
     for network, id in keys:
         ids[network].append(id)
     for network in ids:
-        found = rows.filter(network=network, external_id__in=ids[network])
+        found = rows.filter(among("external_id", ids[network]), network=network)
         for id, value in found.values_list("external_id", column):
             yield (network, id), value

@@ -57,7 +57,8 @@ def import_batch(
     keys = [_key(entry) for entry in found if entry.is_post]
     known = set(stored_under(keys))
     applied = apply_events([entry.event for entry in found], source=source, live=live)
-    account = _Account(known, present=set(stored_under(keys)), deleted=tombstoned(keys))
+    originals = {_key(entry) for entry in found if isinstance(entry.event, Repost)}
+    account = _Account(known, originals - stored_under(originals).keys(), tombstoned(keys))
     remarks = list(account.remarks(entries))
     read = len(keys) + sum(isinstance(entry, Rejected) for entry in entries)
     rejected = sum(remark.finding == Finding.REJECTED for remark in remarks)
@@ -85,7 +86,7 @@ def _key(found: Found) -> Key:
 @dataclass(frozen=True, slots=True)
 class _Account:
     known: set[Key]  # before the batch
-    present: set[Key]  # after it
+    missing: set[Key]  # originals of reposts, even after it
     deleted: set[Key]
 
     def remarks(self, entries: Sequence[Entry]) -> Iterator[Remark]:
@@ -109,7 +110,7 @@ class _Account:
 
     def _of(self, post: Found, new: bool, clashes: set[IncomingPost]) -> tuple[Finding, str] | None:
         key = _key(post)
-        if key not in self.present:
+        if key in self.missing:
             return Finding.REJECTED, _("a repost without its original, which is not stored either")
         if key in self.deleted:
             return Finding.DUPLICATE, _("its author has deleted it")
