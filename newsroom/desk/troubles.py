@@ -1,7 +1,7 @@
 """What keeps posts from reaching the editors just now."""
 
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.utils import timezone
 
@@ -20,28 +20,31 @@ SET_ASIDE = Selection(show=Show.SET_ASIDE, hours=24)
 class Troubles:
     no_worker: bool
     behind: int  # the posts that wait, once the oldest has waited too long
+    behind_since: datetime | None  # when that one arrived
     silent: list[Source]
     set_aside: int  # in the last day, and not yet read by an editor
 
 
 def current_troubles() -> Troubles:
     reviewed = Annotation.objects.in_force()
+    since = _behind_since()
     return Troubles(
         no_worker=not live_workers(),
-        behind=_waiting() if _is_behind() else 0,
+        behind=_waiting() if since else 0,
+        behind_since=since,
         silent=silent_sources(),
         set_aside=SET_ASIDE.posts().exclude(annotations__in=reviewed).count(),
     )
 
 
-def _is_behind() -> bool:
+def _behind_since() -> datetime | None:
     too_long = timezone.now() - BEHIND_AFTER
-    for lane in (Lane.LIVE, Lane.IMPORT):
+    arrivals: list[datetime] = []
+    for lane in (Lane.PROMISING, Lane.LIVE, Lane.IMPORT):
         # An edited post waits too, but has a score meanwhile and was received long before.
         oldest = Post.objects.filter(lane=lane, scored_at__isnull=True).order_by("id")
-        if (since := oldest.values_list("received_at", flat=True).first()) and since < too_long:
-            return True
-    return False
+        arrivals += oldest.values_list("received_at", flat=True)[:1]
+    return min((since for since in arrivals if since < too_long), default=None)
 
 
 def _waiting() -> int:

@@ -9,14 +9,16 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from newsroom.config.bulk import among
 from newsroom.config.database import insert_new
 from newsroom.posts.copies import copy_key
+from newsroom.posts.counting import count_received
 from newsroom.posts.erasing import erase_posts
 from newsroom.posts.identity import Key, stored_under, tombstoned
 from newsroom.posts.incoming import MAX_NAME_LENGTH, IncomingPost
 from newsroom.posts.models import Alias, Lane, Post
 from newsroom.posts.search import index_posts
-from newsroom.posts.waiting import nudge_workers
+from newsroom.posts.waiting import lanes_for, nudge_workers
 
 # Editors' verdicts wait while a batch is written, so callers keep to about this many.
 BATCH_SIZE = 1_000
@@ -33,20 +35,21 @@ class Stored:
 
 def store_posts(posts: Sequence[IncomingPost], *, source: str, live: bool) -> Stored:
     """Store a batch for scoring. A post whose network and id are known is left as it is."""
-    arrival = {
-        "source": storable(source[:MAX_NAME_LENGTH]),
-        "live": live,
-        "lane": Lane.LIVE if live else Lane.IMPORT,
-    }
+    if not posts:
+        return Stored(0, 0)
     now = timezone.now()
-    rows = [(_keys(post), _row(post, now) | arrival) for post in posts]
+    arrival = {"source": storable(source[:MAX_NAME_LENGTH]), "live": live, "received_at": now}
+    lanes = lanes_for([post.text for post in posts], live=live)
+    rows = [(_keys(post), _row(post, lane, now)) for post, lane in zip(posts, lanes, strict=True)]
     with transaction.atomic():
         gone = tombstoned(key for keys, _ in rows for key in keys)
-        if stored := insert_new(Post, [row for keys, row in rows if gone.isdisjoint(keys)]):
+        present = [row for keys, row in rows if gone.isdisjoint(keys)]
+        if stored := insert_new(Post, present, **arrival):
             index_posts(Post.objects.filter(received_at=now))
+            count_received(now, stored)
             nudge_workers()
         if deleted := {keys[0]: row for keys, row in rows if not gone.isdisjoint(keys)}:
-            insert_new(Post, list(deleted.values()))
+            count_received(now, insert_new(Post, list(deleted.values()), **arrival))
             erase_posts(Post.objects.filter(id__in=stored_under(deleted).values()))
         _store_aliases([keys for keys, _ in rows if keys[1:]])
     return Stored(stored, len(posts) - stored)
@@ -55,8 +58,8 @@ def store_posts(posts: Sequence[IncomingPost], *, source: str, live: bool) -> St
 def id_clashes(posts: Sequence[IncomingPost]) -> list[IncomingPost]:
     """Those of a stored batch whose id belongs to another text, as when two files count from 1."""
     known = Post.objects.present().filter(
+        among("external_id", [storable(post.id) for post in posts]),
         network__in={storable(post.network) for post in posts},
-        external_id__in=[storable(post.id) for post in posts],
     )
     texts = {row[:2]: row[2] for row in known.values_list("network", "external_id", "text")}
     return [
@@ -97,7 +100,7 @@ def _store_aliases(named: Sequence[list[Key]]) -> None:
     )
 
 
-def _row(post: IncomingPost, now: datetime) -> dict[str, Any]:
+def _row(post: IncomingPost, lane: Lane, now: datetime) -> dict[str, Any]:
     return content_of(post) | {
         "network": storable(post.network),
         "external_id": storable(post.id),
@@ -109,7 +112,7 @@ def _row(post: IncomingPost, now: datetime) -> dict[str, Any]:
         "repost_count": post.repost_count,
         "created_at": post.created_at or now,
         "undated": post.created_at is None,
-        "received_at": now,
+        "lane": lane.value,
     }
 
 

@@ -8,14 +8,17 @@ from django.db import transaction
 from django.utils import timezone
 
 from classifier.signals.places.areas import area_of
+from newsroom.config.bulk import among
 from newsroom.config.database import insert_new, update_rows
 from newsroom.incidents.waiting import group_judged
+from newsroom.posts.counting import recounting
 from newsroom.posts.models import Post
 from newsroom.posts.waiting import OUT_OF_QUEUE, Claim, claim_batch
 from newsroom.rules.models import Query, QueryMatch
+from newsroom.scoring import suspects
 from newsroom.scoring.judge import Finding, Judge, current_judge
 
-BATCH_SIZE = 256
+BATCH_SIZE = 1_000
 PROBE = "火事になったら困る"  # passes through every network and the parser
 
 logger = logging.getLogger(__name__)
@@ -27,9 +30,26 @@ def judge_next_batch() -> int:
     if not (claim := claim_batch(BATCH_SIZE)):
         return 0
     judge = current_judge()  # after the claim, so that a request to rescore is never missed
-    findings, failures = _judge_apart_from_failures(judge, claim)
-    save_findings(claim, judge, findings, failures)
+    if unsuspected := [id for id in claim.texts if id not in claim.suspects]:
+        _judge_and_save(judge, claim.only(unsuspected))
+    if claim.suspects:
+        _judge_suspects(judge, claim)
     return len(claim.texts)
+
+
+def _judge_and_save(judge: Judge, claim: Claim) -> None:
+    with suspects.dying_if_stuck():
+        findings, failures = _judge_apart_from_failures(judge, claim)
+    save_findings(claim, judge, findings, failures)
+
+
+def _judge_suspects(judge: Judge, claim: Claim) -> None:
+    if convicted := suspects.convicted(claim):
+        save_findings(claim.only(convicted), judge, {}, convicted)
+    judge.judge([PROBE], explain=True)  # a scorer that dies on anything must blame no post
+    for ids in suspects.line_ups(claim):
+        with suspects.on_trial(claim, ids):
+            _judge_and_save(judge, claim.only(ids))
 
 
 def _judge_apart_from_failures(
@@ -51,24 +71,34 @@ def _judge_apart_from_failures(
     return findings, failures
 
 
-@transaction.atomic
 def save_findings(
     claim: Claim, judge: Judge, findings: Mapping[int, Finding], failures: Mapping[int, str]
 ) -> None:
-    held = claim.still_held()
-    findings = {id: finding for id, finding in findings.items() if id in held}
+    rows = {id: {"id": id} | columns_of(finding) for id, finding in findings.items()}
+    with transaction.atomic(), recounting(claim.texts):
+        held = claim.still_held()
+        _write(judge, [rows[id] for id in rows if id in held])
+        update_rows(
+            Post,
+            [{"id": id, "failure": failures[id]} for id in held & set(failures)],
+            **OUT_OF_QUEUE,
+        )
+        _store_matches({id: finding for id, finding in findings.items() if id in held})
+
+
+def _write(judge: Judge, rows: Sequence[dict[str, Any]]) -> None:
     stamp = OUT_OF_QUEUE | {
         "failure": "",
         "model_name": judge.model_name,
         "rules_revision": judge.rulebook.revision,
         "scored_at": timezone.now(),
     }
-    update_rows(Post, [{"id": id} | columns_of(found) | stamp for id, found in findings.items()])
-    update_rows(
-        Post, [{"id": id, "failure": failures[id]} | OUT_OF_QUEUE for id in held & set(failures)]
-    )
-    group_judged(list(findings))
-    QueryMatch.objects.filter(post_id__in=list(findings)).delete()
+    update_rows(Post, rows, **stamp)
+    group_judged([row["id"] for row in rows])
+
+
+def _store_matches(findings: Mapping[int, Finding]) -> None:
+    QueryMatch.objects.filter(among("post", findings)).delete()
     queries = set(Query.objects.values_list("id", flat=True))  # one may have been deleted since
     insert_new(
         QueryMatch,

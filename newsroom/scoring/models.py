@@ -3,6 +3,7 @@ from datetime import timedelta
 from django.db import models
 from django.utils import timezone
 
+BEAT = timedelta(seconds=2)  # tasks come faster, and each write queues for the disk
 SILENT_AFTER = timedelta(seconds=60)
 
 
@@ -30,7 +31,9 @@ class Question(models.Model):
 
 
 def record_heartbeat(worker: str) -> None:
-    Heartbeat.objects.update_or_create(worker=worker, defaults={"seen_at": timezone.now()})
+    now = timezone.now()
+    if not Heartbeat.objects.filter(worker=worker, seen_at__gt=now - BEAT).exists():
+        Heartbeat.objects.update_or_create(worker=worker, defaults={"seen_at": now})
 
 
 def live_workers() -> int:

@@ -1,18 +1,25 @@
+import os
 import socket
-
-from celery import Task
+import time
 
 from newsroom.config.celery import app
-from newsroom.posts.waiting import JUDGE_TASK, nudge_workers
-from newsroom.scoring.batches import BATCH_SIZE, judge_next_batch
+from newsroom.posts.waiting import JUDGE_TASK, claimable, nudge_workers
+from newsroom.scoring.batches import judge_next_batch
 from newsroom.scoring.models import record_heartbeat
 from newsroom.scoring.typed import answer_questions
 
+_last_round_began = 0.0
 
-@app.task(name=JUDGE_TASK, bind=True)
-def judge_waiting(task: Task) -> None:
+
+@app.task(name=JUDGE_TASK)
+def judge_waiting(sent: float | None = None) -> None:
     """Judge one batch. Sent when posts are stored, and every few seconds as the sweep."""
+    global _last_round_began
+    # That round has answered this nudge. A pile of them would hold up the queue's other tasks.
+    if sent and sent < _last_round_began < time.time():
+        return
+    _last_round_began = time.time()
     answer_questions()
-    if judge_next_batch() == BATCH_SIZE:
+    if judge_next_batch() and claimable().exists():
         nudge_workers()
-    record_heartbeat(task.request.hostname or socket.gethostname())
+    record_heartbeat(f"{socket.gethostname()}:{os.getpid()}")  # a host may have several

@@ -56,6 +56,7 @@ def test_the_banner_is_empty_only_while_all_is_well(client, make_post):
     Source.objects.create(name="Quiet", kind="bluesky", enabled=True, changed_at=a_while_ago)
     banner = client.get("/banner/").text
     assert "1 post is waiting" in banner
+    assert "The oldest arrived 5\N{NO-BREAK SPACE}minutes ago" in banner
     assert "“Quiet” is silent" in banner
 
 

@@ -1,0 +1,8 @@
+from django.apps import AppConfig
+
+
+class RulesConfig(AppConfig):
+    name = "newsroom.rules"
+
+    def ready(self) -> None:
+        from newsroom.rules import promise  # noqa: F401 - connects its receiver

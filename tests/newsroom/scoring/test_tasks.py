@@ -1,0 +1,17 @@
+import time
+
+from newsroom.posts import waiting
+from newsroom.posts.models import Post
+from newsroom.scoring import tasks
+
+
+def test_a_backlog_is_followed_up_and_a_pile_of_nudges_costs_one_round(make_post, monkeypatch):
+    monkeypatch.setattr(waiting, "BATCH_CHARACTERS", 1)
+    nudges = [time.time()] * 5
+    monkeypatch.setattr(tasks, "nudge_workers", lambda: nudges.append(time.time()))
+    make_post(), make_post()
+    for sent in nudges[:5]:
+        tasks.judge_waiting(sent)
+    assert (Post.objects.unscored().count(), len(nudges)) == (1, 6)
+    tasks.judge_waiting(nudges[-1])
+    assert (Post.objects.unscored().count(), len(nudges)) == (0, 6)
