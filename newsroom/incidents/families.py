@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from newsroom.config.bulk import among
 from newsroom.config.database import insert_new
 from newsroom.incidents.matching.copies import COPIED_WITHIN, Originals
 from newsroom.incidents.models import Fingerprint, Report
@@ -12,10 +13,10 @@ def find_originals(arrivals: Sequence[Sighting]) -> dict[int, int]:
     """The post that each copy copies. The others are recorded, for their own copies to find."""
     if not arrivals:
         return {}
-    Fingerprint.objects.filter(post__in=[arrival.post.pk for arrival in arrivals]).delete()
+    Fingerprint.objects.filter(among("post", [arrival.post.pk for arrival in arrivals])).delete()
     originals = _recorded(arrivals)
     suspects = {id for new in arrivals for id in originals.suspects(new.wording, new.at)}
-    grouped = Report.objects.filter(post__in=suspects).values_list("post", flat=True)
+    grouped = Report.objects.filter(among("post", suspects)).values_list("post", flat=True)
     known = read_sightings(list(grouped))
 
     copied, prints = {}, []
@@ -35,7 +36,7 @@ def find_originals(arrivals: Sequence[Sighting]) -> dict[int, int]:
 def _recorded(arrivals: Sequence[Sighting]) -> Originals:
     times = [arrival.at for arrival in arrivals]
     rows = Fingerprint.objects.filter(
-        value__in={value for arrival in arrivals for value in arrival.wording.prints},
+        among("value", {value for arrival in arrivals for value in arrival.wording.prints}),
         at__range=(min(times) - COPIED_WITHIN, max(times) + COPIED_WITHIN),
     )
     originals = Originals()

@@ -1,7 +1,7 @@
 """One round of grouping: take waiting posts, place them, and recount what changed.
 
-A round is one transaction under the `Turn`, and keeps nothing in memory for the next. So any number
-of workers may try, and one that is killed leaves its posts waiting.
+A round is one transaction under the `Turn`, and the next needs nothing from its memory. So any
+number of workers may try, and one that is killed leaves its posts waiting.
 """
 
 from collections.abc import Collection, Iterable, Sequence
@@ -11,6 +11,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import F, Q
 
+from newsroom.config.bulk import among
 from newsroom.config.database import insert_new, update_rows
 from newsroom.incidents.families import find_originals
 from newsroom.incidents.matching.affinity import LONGEST_HOURS
@@ -29,13 +30,16 @@ MOST_CANDIDATES = 3_000  # the incidents, latest first, among which one round's 
 
 def group_next_batch() -> int:
     """How many posts were taken; 0 when none waits."""
-    if not Ungrouped.objects.exists():  # without queueing for the lock
+    next_up = Ungrouped.objects.order_by("id").values_list("id", "post")
+    if not (waiting := dict(next_up[:BATCH_SIZE])):  # without queueing for the lock
         return 0
+    for sighting in filter(_is_telling, read_sightings(waiting.values()).values()):
+        _ = sighting.clues, sighting.wording  # remembered, so that the lock is held for less
     with transaction.atomic():
         turn = Turn.take()
-        waiting = dict(Ungrouped.objects.order_by("id").values_list("id", "post")[:BATCH_SIZE])
+        waiting = dict(next_up[:BATCH_SIZE])
         _group(set(waiting.values()), turn)
-        Ungrouped.objects.filter(id__in=list(waiting)).delete()
+        Ungrouped.objects.filter(among("id", waiting)).delete()
     return len(waiting)
 
 
@@ -47,7 +51,9 @@ def absorb(gone: int, kept: int) -> None:
 
 def _group(post_ids: Collection[int], turn: Turn) -> None:
     sightings = read_sightings(post_ids)
-    reports = Report.objects.filter(post__in=post_ids).annotate(handled=F("incident__handled"))
+    reports = Report.objects.filter(among("post", post_ids)).annotate(
+        handled=F("incident__handled")
+    )
     stale, left = _revise(list(reports), sightings)
     arrivals = sorted(filter(_is_telling, sightings.values()), key=lambda s: (s.at, s.post.pk))
     profiles = _place(arrivals, left, stale) if arrivals else {}

@@ -5,13 +5,14 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from django.utils import timezone
 
 from classifier.labels import Category, Verdict
 from classifier.signals.places.place import Place
+from newsroom.config.bulk import among
 from newsroom.incidents.matching.clues import Clues, read_clues
 from newsroom.incidents.matching.copies import Wording, read_wording
 from newsroom.incidents.matching.tally import Standing
@@ -20,8 +21,6 @@ from newsroom.rules.muting import without_muted
 
 # A live post that only becomes a lead later than this, as under a new model, alerts nobody.
 STILL_LIVE = timedelta(hours=2)
-# The wording of a plea is reason enough to doubt a model that is not sure it is noise.
-LOWEST_PLEA_SCORE = 0.1
 
 _AUTHORITY = re.compile(
     "消防|警察|[都道府県]警|気象[庁台]|防災|危機管理|電力|鉄道|電鉄|NEXCO|[市区町村県]役?[所場]?(?:$|公式|広報)"
@@ -32,6 +31,9 @@ _READ = (
     *("created_at", "received_at", "edited_at", "deleted_at"),
     *("score", "lead", "verdict", "category", "places", "life_at_risk", "denies"),
 )
+# Most of a round's work, and the same for the same words: a round does it before taking its lock.
+_read_clues = lru_cache(maxsize=1024)(read_clues)
+_read_wording = lru_cache(maxsize=1024)(read_wording)
 
 
 @dataclass
@@ -52,10 +54,10 @@ class Sighting:
             return Standing.WITHDRAWN
         if post.denies and said != Verdict.LEAD:
             return Standing.DENIAL
-        pleads = post.life_at_risk and (post.score or 0) >= LOWEST_PLEA_SCORE
         if not said:
-            relays = post.verdict == Verdict.RELAY
-            said = Verdict.RELAY if relays else Verdict.LEAD if post.lead or pleads else None
+            relays = post.verdict == Verdict.RELAY and not post.life_at_risk
+            reports = post.lead or post.life_at_risk
+            said = Verdict.RELAY if relays else Verdict.LEAD if reports else None
         if said == Verdict.RELAY:
             official = _AUTHORITY.search(post.author_name) or _BULLETIN.match(post.text)
             return Standing.OFFICIAL if official else Standing.NEWS
@@ -70,12 +72,12 @@ class Sighting:
         return (self.verdict and self.verdict.category) or self.post.category or Category.OTHER
 
     @cached_property
-    def places(self) -> list[Place]:
-        return self.post.found_places
+    def places(self) -> tuple[Place, ...]:
+        return tuple(self.post.found_places)
 
     @cached_property
     def clues(self) -> Clues:
-        return read_clues(
+        return _read_clues(
             self.post.text,
             self.at,
             self.category,
@@ -87,7 +89,7 @@ class Sighting:
 
     @cached_property
     def wording(self) -> Wording:
-        return read_wording(
+        return _read_wording(
             self.post.text,
             self.post.copy_key,
             self.places,
@@ -121,9 +123,9 @@ class Sighting:
 def read_sightings(post_ids: Collection[int]) -> dict[int, Sighting]:
     if not post_ids:
         return {}
-    posts = Post.objects.filter(id__in=post_ids)
+    posts = Post.objects.filter(among("id", post_ids))
     heard = set(without_muted(posts).values_list("id", flat=True))
-    verdicts = {v.post_id: v for v in Annotation.objects.settled().filter(post__in=post_ids)}
+    verdicts = {v.post_id: v for v in Annotation.objects.settled().filter(among("post", post_ids))}
     return {
         post.pk: Sighting(post, verdicts.get(post.pk), post.pk not in heard)
         for post in posts.only(*_READ)

@@ -4,47 +4,36 @@ from collections.abc import Collection, Iterable
 from datetime import timedelta
 from typing import Any
 
-from django.db import transaction
 from django.db.models import Q
 from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
 from django.utils import timezone
 
 from classifier.labels import Verdict
-from newsroom.config.celery import app
+from newsroom.config.bulk import among
 from newsroom.config.database import insert_new
 from newsroom.incidents.models import Fingerprint, Report, Ungrouped, Verification
 from newsroom.posts.erasing import posts_erased
 from newsroom.posts.models import Annotation, Post
-from newsroom.posts.waiting import NUDGE_SECONDS
 from newsroom.rules.models import Mute
 
-GROUP_TASK = "incidents.group_waiting"
 MUTE_REACHES = timedelta(days=2)
 _TELLING = Q(lead=True) | Q(verdict=Verdict.RELAY) | Q(denies=True) | Q(life_at_risk=True)
 
 
 def request_grouping(post_ids: Iterable[int]) -> None:
-    if insert_new(Ungrouped, [{"post": id} for id in post_ids]):
-        nudge_grouping()
+    insert_new(Ungrouped, [{"post": id} for id in post_ids])
 
 
 def group_judged(post_ids: Collection[int]) -> None:
     """Queue those of a judged batch that may belong to an incident, or did."""
-    posts = Post.objects.filter(_TELLING | Q(report__isnull=False), id__in=post_ids)
+    posts = Post.objects.filter(_TELLING | Q(report__isnull=False), among("id", post_ids))
     request_grouping(posts.values_list("id", flat=True))
-
-
-def nudge_grouping() -> None:
-    def send() -> None:
-        app.send_task(GROUP_TASK, expires=NUDGE_SECONDS, retry=False, ignore_result=True)
-
-    transaction.on_commit(send, robust=True)
 
 
 @receiver(post_save, sender=Annotation)
 def _follow_verdict(instance: Annotation, **_: Any) -> None:
-    Ungrouped.objects.create(post_id=instance.post_id)  # the sweep is soon enough
+    Ungrouped.objects.create(post_id=instance.post_id)
 
 
 @receiver([post_save, post_delete], sender=Mute)

@@ -2,15 +2,20 @@
 
 import os
 import socket
+import threading
 import warnings
 from collections.abc import Callable
 
 from celery.exceptions import SecurityWarning
 from django.conf import settings
+from django.db import connections
 
+from newsroom.accounts.shared_key import adopt_shared_key
 from newsroom.config.celery import app
+from newsroom.incidents.watch import group_forever
 from newsroom.ops.address import Address
 from newsroom.ops.demo import replay
+from newsroom.ops.retention.rounds import prune_forever
 from newsroom.sources.live.runner import read_live_sources
 from newsroom.sources.uploads.importer import import_forever
 
@@ -20,6 +25,8 @@ def web(address: Address) -> None:
     from granian.constants import Interfaces
     from granian.log import LogLevels
 
+    adopt_shared_key()
+    connections.close_all()  # the server forks
     Granian(
         "newsroom.config.wsgi:application",
         address=str(address.host),
@@ -42,6 +49,7 @@ def training(_: Address) -> None:
 
 
 def scheduler(_: Address) -> None:
+    threading.Thread(target=prune_forever, name="retention", daemon=True).start()
     app.start(["--quiet", "beat"])
 
 
@@ -51,9 +59,14 @@ def alerts(_: Address) -> None:
     watch_forever()
 
 
+def share_cores(workers: int) -> None:
+    """One core is left to the web server and the database. Read when PyTorch is imported."""
+    threads = ((os.cpu_count() or 1) - 1) // workers
+    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, min(4, threads))))
+
+
 def _work(queue: str) -> None:
-    # One core is left to the web server and the database. Read when PyTorch is imported.
-    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, min(4, (os.cpu_count() or 1) - 1))))
+    share_cores(workers=1)
     # Its advice for root users names an option that `serve` does not have.
     warnings.filterwarnings("ignore", "You're running the worker", SecurityWarning)
     # The solo pool never forks, which PyTorch and macOS both take badly.
@@ -75,6 +88,7 @@ def _work(queue: str) -> None:
 PARTS: dict[str, Callable[[Address], None]] = {
     "web": web,
     "scoring": scoring,
+    "grouping": lambda _: group_forever(),
     "training": training,
     "scheduler": scheduler,
     "alerts": alerts,
