@@ -2,6 +2,7 @@
 
 import secrets
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from django.core.exceptions import ImproperlyConfigured
 from filelock import FileLock
@@ -16,17 +17,32 @@ def open_home(chosen: str) -> Path:
         if not (database := home / "hinomi.sqlite3").exists():
             database.touch(mode=0o600)
     except OSError as error:
-        raise ImproperlyConfigured(
-            f"Cannot use {home} as the data folder ({error.strerror}). Set HINOMI_HOME to another."
-        ) from error
+        raise _unusable(home, error) from error
     return home
 
 
 def secret_key(home: Path) -> str:
     """Generated at the first start and kept, so that logins outlive a restart."""
     file = home / "secret-key"
-    with FileLock(home / "secret-key.lock"):
-        if not file.exists() or not file.stat().st_size:
-            file.touch(mode=0o600)
-            file.write_text(secrets.token_urlsafe(50))
-        return file.read_text().strip()
+    try:
+        with FileLock(home / "secret-key.lock"):
+            if not file.exists() or not file.stat().st_size:
+                file.touch(mode=0o600)
+                file.write_text(secrets.token_urlsafe(50))
+            return file.read_text().strip()
+    except OSError as error:
+        raise _unusable(home, error) from error
+
+
+def require_writable(home: Path) -> None:
+    try:
+        TemporaryFile(dir=home).close()
+    except OSError as error:
+        raise _unusable(home, error) from error
+
+
+def _unusable(home: Path, error: OSError) -> ImproperlyConfigured:
+    return ImproperlyConfigured(
+        f"Cannot use {home} as the data folder ({error.strerror}). "
+        "Let this user write to it, or set HINOMI_HOME to another."
+    )

@@ -1,27 +1,35 @@
 """One settings file, fed by the environment. `docs/settings.md` lists the variables."""
 
+import os
 from datetime import timedelta
 from importlib.metadata import distribution
 from importlib.util import find_spec
 from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-import environ
 from django.core.exceptions import ImproperlyConfigured
 
 from classifier.signals.parsers import DEFAULT_PARSER, PARSERS
+from newsroom.config.environment import Environment
 from newsroom.config.home import open_home, secret_key
 from newsroom.config.proxy import public_origin, trusted_networks
 
-env = environ.Env()
+env = Environment()
+VARIABLES = env.names
 
 PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 
 HOME = open_home(env.str("HINOMI_HOME", ""))
-DEMO = env.bool("HINOMI_DEMO", False)
-LEASE_SECONDS = env.int("HINOMI_LEASE_SECONDS", 30)
+DEMO = env.switch("HINOMI_DEMO")
+LEASE_SECONDS = env.whole_number("HINOMI_LEASE_SECONDS", 30, least=1, most=86_400)
+REDIS_URL = env.redis("REDIS_URL")
+METRICS_TOKEN = env.token("HINOMI_METRICS_TOKEN")
+# 0 lifts either limit.
+RETENTION_DAYS = env.whole_number("HINOMI_RETENTION_DAYS", 7, most=36_500)
+RETENTION_POSTS = env.whole_number("HINOMI_RETENTION_POSTS", 5_000_000)
+RETENTION_SAMPLE = env.whole_number("HINOMI_RETENTION_SAMPLE", 50_000, most=1_000_000)
 BLUESKY_URL = env.str("HINOMI_BLUESKY_URL", "wss://jetstream2.us-west.bsky.network/subscribe")
 
 MAP_TILES = env.str("HINOMI_MAP_TILES", "https://cyberjapandata.gsi.go.jp/xyz/pale/{z}/{x}/{y}.png")
@@ -41,7 +49,7 @@ if HINOMI_PARSER not in PARSERS:
 if HINOMI_PARSER == "cabocha" and not find_spec("CaboCha"):
     raise ImproperlyConfigured("HINOMI_PARSER=cabocha needs native CaboCha and the cabocha extra.")
 
-DEBUG = env.bool("HINOMI_DEBUG", False)
+DEBUG = env.switch("HINOMI_DEBUG")
 SECRET_KEY = env.str("HINOMI_SECRET_KEY", "") or secret_key(HOME)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("HINOMI_ALLOWED_HOSTS", default=[])]
 
@@ -134,9 +142,8 @@ WHITENOISE_USE_FINDERS = True  # so that nothing has to be collected before the 
 # Database
 
 DATABASES = {
-    "default": env.db_url("DATABASE_URL")
-    if env.str("DATABASE_URL", "")
-    else {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "hinomi.sqlite3"}
+    "default": env.database("DATABASE_URL")
+    or {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "hinomi.sqlite3"}
 }
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
@@ -195,14 +202,18 @@ CONTENT_SECURITY_POLICY = {
 # The REST API
 
 # For each user in a minute.
-API_RATES = {"requests": env.int("HINOMI_API_RATE", 6_000), "judging": 600, "exports": 60}
+API_RATES = {
+    "requests": env.whole_number("HINOMI_API_RATE", 6_000, least=1),
+    "judging": 600,
+    "exports": 60,
+}
 CACHES = {  # only the counts of those rates
     "default": {
         "BACKEND": "django.core.cache.backends.redis.RedisCache",
-        "LOCATION": env.str("REDIS_URL"),
+        "LOCATION": REDIS_URL,
         "OPTIONS": {"socket_timeout": 1, "socket_connect_timeout": 1},
     }
-    if env.str("REDIS_URL", "")
+    if REDIS_URL
     else {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}
 }
 REST_FRAMEWORK = {
@@ -236,8 +247,8 @@ except (ZoneInfoNotFoundError, ValueError, OSError):
 
 # Celery
 
-if redis_url := env.str("REDIS_URL", ""):
-    CELERY_BROKER_URL = redis_url
+if REDIS_URL:
+    CELERY_BROKER_URL = REDIS_URL
     # A nudge gives up at once, since a request may be waiting. Workers try for ever.
     CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, object] = {
         "max_retries": 0,
@@ -264,18 +275,26 @@ CELERY_BEAT_SCHEDULE = {
     },
     "sweep": {"task": "scoring.judge_waiting", "schedule": 3, "options": {"expires": 3}},
     "incidents": {"task": "incidents.group_waiting", "schedule": 2, "options": {"expires": 10}},
+    "counts": {"task": "posts.merge_counts", "schedule": 30, "options": {"expires": 30}},
     "rules": {"task": "rules.apply_changes", "schedule": 2, "options": {"expires": 10}},
 }
 
+LOG_LEVEL = env.one_of(
+    "HINOMI_LOG_LEVEL", ("debug", "info", "warning", "error", "critical"), "warning"
+)
+LOG_FORMAT = env.one_of("HINOMI_LOG_FORMAT", ("text", "json"), "text" if os.isatty(2) else "json")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {
+        "text": {"()": "newsroom.config.logs.TextFormatter"},
+        "json": {"()": "newsroom.config.logs.JsonFormatter"},
+    },
     "handlers": {
-        "stderr": {"class": "logging.StreamHandler", "formatter": "plain"},
+        "stderr": {"class": "logging.StreamHandler", "formatter": LOG_FORMAT},
         "nowhere": {"class": "logging.NullHandler"},
     },
-    "root": {"handlers": ["stderr"], "level": env.str("HINOMI_LOG_LEVEL", "WARNING").upper()},
+    "root": {"handlers": ["stderr"], "level": LOG_LEVEL.upper()},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
         # They write out the addresses of alerts, which hold secrets.

@@ -1,0 +1,85 @@
+"""Reading settings, so that a wrong one says how to mend it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+
+SHORTEST_TOKEN = 16
+_POSTGRESQL = ("postgres", "postgresql", "psql", "pgsql")
+
+
+class Environment(environ.Env):
+    """To the methods added here, an empty variable is an unset one."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.names: set[str] = set()  # of all that have been asked for
+
+    def get_value(self, var: str, *args: Any, **options: Any) -> Any:
+        self.names.add(var)
+        return super().get_value(var, *args, **options)
+
+    def whole_number(self, name: str, default: int, *, least: int = 0, most: int = 10**12) -> int:
+        written = self._written(name) or str(default)
+        with suppress(ValueError):
+            if least <= (number := int(written)) <= most:
+                return number
+        raise ImproperlyConfigured(
+            f"{name} is {written!r}. Set it to a whole number from {least} to {most}, "
+            f"or leave it out for {default}."
+        )
+
+    def one_of(self, name: str, choices: Sequence[str], default: str) -> str:
+        if (written := self._written(name).lower() or default) in choices:
+            return written
+        raise ImproperlyConfigured(f"{name} is {written!r}. Set it to one of {', '.join(choices)}.")
+
+    def switch(self, name: str) -> bool:
+        on, off = ("true", "on", "yes", "1"), ("false", "off", "no", "0")
+        return self.one_of(name, on + off, "false") in on
+
+    def token(self, name: str) -> str:
+        if 0 < len(written := self._written(name)) < SHORTEST_TOKEN:
+            raise ImproperlyConfigured(
+                f"{name} is too easy to guess. Give it at least {SHORTEST_TOKEN} characters, "
+                "as `openssl rand -hex 24` does."
+            )
+        return written
+
+    def database(self, name: str) -> dict[str, Any]:
+        example = "postgres://user:password@host:5432/hinomi"
+        if not (url := self._address(name, (*_POSTGRESQL, "sqlite"), example)):
+            return {}
+        if (found := self.db_url_config(url)).get("NAME") in ("", ":memory:"):
+            raise ImproperlyConfigured(f"{name} names no database. Write it as {example}.")
+        return found
+
+    def redis(self, name: str) -> str:
+        example = "redis://:password@host:6379/0"
+        url = self._address(name, ("redis", "rediss"), example)
+        if (number := urlsplit(url).path.strip("/")) and not number.isdecimal():
+            raise ImproperlyConfigured(f"{name} must end in a number. Write it as {example}.")
+        return url
+
+    def _address(self, name: str, schemes: Sequence[str], example: str) -> str:
+        """No message quotes it, and no library gets the chance to: it may hold a password."""
+        if not (url := self._written(name)):
+            return ""
+        with suppress(ValueError):
+            parts = urlsplit(url)
+            # An @ beyond the host means that a password was cut in two.
+            whole = parts.port != 0 and "@" not in parts.fragment + (parts.path or parts.query)
+            if parts.scheme in schemes and "://" in url and (whole or parts.scheme == "sqlite"):
+                return url
+        raise ImproperlyConfigured(
+            f"{name} cannot be read. Write it as {example}, and any of / ? # [ ] in the password "
+            "as %2F %3F %23 %5B %5D."
+        )
+
+    def _written(self, name: str) -> str:
+        self.names.add(name)
+        return self.ENVIRON.get(name, "").strip()
