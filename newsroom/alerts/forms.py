@@ -77,7 +77,7 @@ class RuleForm(ConditionsForm):
 class DestinationForm(forms.ModelForm):
     class Meta:
         model = Destination
-        fields = ["name", "address", "language", "origin"]
+        fields = ["name", "address", "language", "origin", "hears_outages"]
         # No history in the browser, and no trip to a spelling service.
         widgets = {"address": forms.TextInput({"autocomplete": "off", "spellcheck": "false"})}
         help_texts = {

@@ -1,11 +1,14 @@
 """Turning alerts into deliveries: singly, or rolled into a digest."""
 
+from typing import Any
+
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Max, Q
 from django.utils import timezone
 
-from newsroom.alerts.models import Alert, Cursor, Delivery, Destination, Form, State
+from newsroom.alerts.models import Alert, Cursor, Delivery, Destination, Form, Outage, State
 from newsroom.alerts.policy import DIGEST_AFTER, SURGE_WINDOW
+from newsroom.incidents.models import Incident, Report
 
 
 def recent_alerts(destination: Destination) -> int:
@@ -51,13 +54,33 @@ def post_test(destination: Destination) -> Delivery:
     return _deliver(destination, Form.TEST)
 
 
+def post_outage(outage: Outage, form: Form) -> None:
+    for destination in Destination.objects.filter(hears_outages=True):
+        _deliver(destination, form, outage=outage)
+
+
 def try_again(deliveries: Q) -> int:
     """Make those that have not arrived due now."""
     unsent = Delivery.objects.filter(deliveries, state__in=[State.WAITING, State.FAILED])
     return unsent.update(state=State.WAITING, due_at=timezone.now())
 
 
-def _deliver(destination: Destination, form: Form, *, urgent: bool = False) -> Delivery:
+def withdraw_unsent() -> None:
+    """For a restored desk. The one that it was copied from went on to send these."""
+    held = Alert.objects.filter(delivery=None)
+    for destination in Destination.objects.filter(id__in=held.values("destination")):
+        digest = destination.deliveries.create(form=Form.DIGEST)
+        held.filter(destination=destination).update(delivery=digest)
+    Delivery.objects.filter(state=State.WAITING).update(
+        state=State.WITHDRAWN, problem="", http_status=None
+    )
+    Cursor.objects.update(
+        growth=Incident.objects.aggregate(last=Max("growth", default=0))["last"],
+        report=Report.objects.aggregate(last=Max("id", default=0))["last"],
+    )
+
+
+def _deliver(destination: Destination, form: Form, **fields: Any) -> Delivery:
     # Pages come and fetch theirs.
     state = State.SENT if destination.is_browser else State.WAITING
-    return destination.deliveries.create(form=form, urgent=urgent, state=state)
+    return destination.deliveries.create(form=form, state=state, **fields)

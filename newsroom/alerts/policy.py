@@ -34,6 +34,13 @@ class Account(NamedTuple):
     life_at_risk: bool
 
 
+class Told(NamedTuple):
+    """What a destination has already heard of an incident."""
+
+    last_account: int
+    life_at_risk: bool
+
+
 def first_hand_reports() -> QuerySet[Report]:
     """No copies, relays, denials, false or withdrawn posts, nor those that are not for us."""
     return Report.objects.filter(standing__in=[Standing.WITNESS, Standing.REPEAT], score__gt=0)
@@ -57,27 +64,18 @@ class Situation:
         self.score = max(self.score, account.score)
         self.life_at_risk |= account.life_at_risk
 
+    def reason_to_alert(self, told: Told | None) -> Reason | None:
+        if self.life_at_risk and not (told and told.life_at_risk):
+            return Reason.LIFE
+        if not told:
+            return Reason.NEW
+        witnesses = self.witnesses
+        # Counted afresh, so that an editor's merge does not look like growth.
+        known = bisect_right(witnesses, told.last_account, key=lambda account: account.id)
+        if len(witnesses) < max(GROWTH_FACTOR * known, known + BURST_WITNESSES):
+            return None
+        in_a_burst = witnesses[-1].at - witnesses[-BURST_WITNESSES].at <= BURST_SECONDS
+        return Reason.GROWN if in_a_burst else None
 
-class Told(NamedTuple):
-    """What a destination has already heard of an incident."""
-
-    last_account: int
-    life_at_risk: bool
-
-
-def reason_to_alert(situation: Situation, told: Told | None) -> Reason | None:
-    if situation.life_at_risk and not (told and told.life_at_risk):
-        return Reason.LIFE
-    if not told:
-        return Reason.NEW
-    witnesses = situation.witnesses
-    # Counted afresh, so that an editor's merge does not look like growth.
-    known = bisect_right(witnesses, told.last_account, key=lambda account: account.id)
-    if len(witnesses) < max(GROWTH_FACTOR * known, known + BURST_WITNESSES):
-        return None
-    in_a_burst = witnesses[-1].at - witnesses[-BURST_WITNESSES].at <= BURST_SECONDS
-    return Reason.GROWN if in_a_burst else None
-
-
-def is_held(situation: Situation, recent_alerts: int) -> bool:
-    return recent_alerts >= SURGE_ALERTS and not situation.life_at_risk
+    def is_held(self, recent_alerts: int) -> bool:
+        return recent_alerts >= SURGE_ALERTS and not self.life_at_risk

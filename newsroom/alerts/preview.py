@@ -16,8 +16,6 @@ from newsroom.alerts.policy import (
     Situation,
     Told,
     first_hand_reports,
-    is_held,
-    reason_to_alert,
 )
 from newsroom.incidents.models import Incident
 
@@ -98,10 +96,10 @@ class History:
                 wanted.add(id)
             if id not in wanted or not conditions.hold_for(situation):
                 continue
-            if reason := reason_to_alert(situation, told.get(id)):
+            if reason := situation.reason_to_alert(told.get(id)):
                 told[id] = Told(account.id, situation.life_at_risk)
                 earlier = bisect_right(ordinary, account.at - SURGE_WINDOW.total_seconds())
-                held = is_held(situation, len(ordinary) - earlier)
+                held = situation.is_held(len(ordinary) - earlier)
                 at = datetime.fromtimestamp(account.at, UTC)
                 preview.firings.append(Firing(id, at, reason, len(situation.witnesses), held))
                 if not situation.life_at_risk:

@@ -15,14 +15,7 @@ from django.utils import timezone
 from newsroom.alerts.conditions import Conditions
 from newsroom.alerts.models import Alert, AlertRule, Cursor, Destination, Reason
 from newsroom.alerts.outbox import post_alert, recent_alerts
-from newsroom.alerts.policy import (
-    Account,
-    Situation,
-    Told,
-    first_hand_reports,
-    is_held,
-    reason_to_alert,
-)
+from newsroom.alerts.policy import Account, Situation, Told, first_hand_reports
 from newsroom.incidents.matching.tally import Standing
 from newsroom.incidents.models import Incident, Report, Status
 
@@ -78,7 +71,7 @@ def _findings(incident_ids: Collection[int]) -> Iterator[_Finding]:
                 continue
             for destination in set(conditions.rule.destinations.all()) - reached:
                 reached.add(destination)
-                if reason := reason_to_alert(situation, told.get((id, destination.pk))):
+                if reason := situation.reason_to_alert(told.get((id, destination.pk))):
                     alert = Alert(
                         destination=destination,
                         incident_id=id,
@@ -140,5 +133,5 @@ def _post(findings: list[_Finding]) -> None:
     recent = {destination: recent_alerts(destination) for destination in destinations}
     for finding in findings:
         destination = finding.alert.destination
-        post_alert(finding.alert, held=is_held(finding.situation, recent[destination]))
+        post_alert(finding.alert, held=finding.situation.is_held(recent[destination]))
         recent[destination] += not finding.alert.life_at_risk

@@ -11,7 +11,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from newsroom.alerts.models import Alert, Delivery, Form, Reason
+from newsroom.alerts.models import Alert, Delivery, Form, Outage, Reason, Subject
 from newsroom.incidents.models import Incident, Status
 
 # With these, the longest message is within the 1,000 characters that Teams gets.
@@ -31,7 +31,9 @@ def with_alerts(deliveries: QuerySet[Delivery]) -> QuerySet[Delivery]:
     """With all that the wording reads."""
     alerts = Alert.objects.select_related("incident__merged_into", "post", "rule")
     alerts = alerts.defer("incident__profile", "incident__merged_into__profile").order_by("id")
-    return deliveries.select_related("destination").prefetch_related(Prefetch("alerts", alerts))
+    return deliveries.select_related("destination", "outage").prefetch_related(
+        Prefetch("alerts", alerts)
+    )
 
 
 def incident_of(alert: Alert) -> Incident:
@@ -54,6 +56,8 @@ def message_for(delivery: Delivery) -> Message | None:
     if delivery.form == Form.TEST:
         line = _("This is a test. Alerts from the desk will arrive here.")
         return Message(_titled(_("Test")), [line], reverse("alerts:log"))
+    if delivery.outage:
+        return _outage(delivery.outage, recovered=delivery.form == Form.RECOVERED)
     if not (alerts := standing_alerts(delivery)):
         return None
     return _digest(delivery, alerts) if alerts[1:] else _single(alerts[0])
@@ -79,6 +83,22 @@ def _digest(delivery: Delivery, alerts: list[Alert]) -> Message:
     if more := len(alerts[DIGEST_LINES:]):
         lines.append(_("and %(count)s more") % {"count": more})
     return Message(_titled(title), lines, reverse("alerts:delivery", args=[delivery.pk]))
+
+
+def _outage(outage: Outage, *, recovered: bool) -> Message:
+    what = _("Source “%(name)s”") if outage.subject == Subject.SOURCE else _("Process “%(name)s”")
+    what %= {"name": _one_line(outage.name, HEADLINE_LENGTH)}
+    if outage.host:
+        what += f" ({_one_line(outage.host, HEADLINE_LENGTH)})"
+    title = _("%(what)s is back") if recovered else _("%(what)s has gone quiet")
+    times = {"since": _time(outage.since), "until": outage.ended_at and _time(outage.ended_at)}
+    line = (
+        _("It was quiet from %(since)s to %(until)s.")
+        if outage.ended_at
+        else _("Nothing has been heard from it since %(since)s.")
+    )
+    page = "live:sources" if outage.subject == Subject.SOURCE else "alerts:log"
+    return Message(_titled(title % {"what": what}), [line % times], reverse(page))
 
 
 def _titled(title: str) -> str:

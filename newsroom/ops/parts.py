@@ -36,6 +36,7 @@ def web(address: Address) -> None:
         websockets=False,
         workers_kill_timeout=3,  # an open browser tab would keep it waiting
         log_level=LogLevels.error,
+        log_dictconfig={"loggers": {}},  # so that its errors go to our log
     ).serve()
 
 

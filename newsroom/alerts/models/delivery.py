@@ -5,12 +5,15 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from newsroom.alerts.models.destination import Destination
+from newsroom.alerts.models.outage import Outage
 
 
 class Form(models.TextChoices):
     SINGLE = "single"
     DIGEST = "digest"
     TEST = "test"
+    QUIET = "quiet"
+    RECOVERED = "recovered"
 
 
 class State(models.TextChoices):
@@ -39,6 +42,7 @@ class Delivery(models.Model):
     destination = models.ForeignKey(Destination, models.CASCADE, "deliveries", db_index=False)
     form = models.CharField(max_length=16, choices=Form, default=Form.SINGLE)
     urgent = models.BooleanField(default=False)  # a life is at risk
+    outage = models.ForeignKey(Outage, models.CASCADE, "deliveries", null=True, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     state = models.CharField(max_length=16, choices=State, default=State.WAITING)

@@ -30,6 +30,9 @@ class Destination(models.Model):
     address = models.CharField(_("address"), max_length=2_000)
     language = models.CharField(_("language"), max_length=8, choices=languages, default="ja")
     origin = models.CharField(_("this desk’s address"), max_length=200, blank=True)
+    hears_outages = models.BooleanField(
+        _("also say when a source or worker goes quiet"), default=True
+    )
     # A courier's lease while it sends, and then the pause that the service asks for.
     busy_until = models.DateTimeField(default=timezone.now)
 

@@ -12,10 +12,11 @@ from django.views.decorators.http import require_POST, require_safe
 
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
-from newsroom.alerts.models import Alert, Delivery, Destination, Kind
+from newsroom.alerts.models import Alert, Delivery, Destination, Form, Kind, Outage, State
 from newsroom.alerts.outbox import try_again
 from newsroom.alerts.troubles import current_troubles
 from newsroom.alerts.wording import incident_of, message_for, with_alerts
+from newsroom.config.polling import same_for_everyone
 
 PAGE_SIZE = 30
 ANNOUNCED_FOR = timedelta(minutes=30)
@@ -25,6 +26,7 @@ MOST_ANNOUNCED = 20  # of those with a life at risk, and again of the rest
 @role_required(Role.EDITOR)
 @require_safe
 @never_cache
+@same_for_everyone
 def log(request: DeskRequest) -> HttpResponse:
     deliveries = Delivery.objects.order_by("-id")
     if undelivered := "undelivered" in request.GET:
@@ -59,12 +61,18 @@ def retry(request: DeskRequest, id: int) -> HttpResponse:
 @role_required(Role.EDITOR)
 @require_safe
 @never_cache
+@same_for_everyone
 def feed(request: DeskRequest) -> HttpResponse:
-    """The same for everyone. Each browser remembers which it has announced and dismissed."""
-    recent = Delivery.objects.filter(
-        destination__in=Destination.objects.filter(kind=Kind.BROWSER),
-        created_at__gt=timezone.now() - ANNOUNCED_FOR,
+    """Each browser remembers which it has announced and dismissed. Only admins hear of outages."""
+    sent = Delivery.objects.filter(
+        destination__in=Destination.objects.filter(kind=Kind.BROWSER), state=State.SENT
     ).order_by("-created_at")
+    recent = sent.filter(created_at__gt=timezone.now() - ANNOUNCED_FOR)
+    groups = [recent.filter(urgent=urgent, outage=None) for urgent in (True, False)]
+    if request.user.is_admin:
+        going_on = sent.filter(outage__in=Outage.objects.filter(ended_at=None))
+        groups.insert(1, going_on)
+        groups.append(recent.filter(form=Form.RECOVERED))
     alerts = [
         {
             # With the time, since another desk on this port has used the same ids.
@@ -72,10 +80,10 @@ def feed(request: DeskRequest) -> HttpResponse:
             "title": message.title,
             "lines": message.lines,
             "url": message.path,
-            "urgent": urgent,
+            "urgent": each.urgent,
         }
-        for urgent in (True, False)
-        for each in with_alerts(recent.filter(urgent=urgent))[:MOST_ANNOUNCED]
+        for group in groups
+        for each in with_alerts(group)[:MOST_ANNOUNCED]
         if (message := message_for(each))
     ]
     return JsonResponse({"alerts": alerts, "troubles": current_troubles()})

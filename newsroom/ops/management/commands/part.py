@@ -1,14 +1,21 @@
+import os
 from argparse import SUPPRESS, ArgumentParser
+from contextlib import nullcontext
 from typing import Any
 
+from newsroom.accounts.first_run import has_admin
+from newsroom.config.checks import check_surroundings
 from newsroom.config.commands import HinomiCommand
+from newsroom.config.database import ensure_database
+from newsroom.config.logs import PART_VARIABLE
 from newsroom.ops.address import Address, add_address_arguments
 from newsroom.ops.parts import PARTS
 from newsroom.ops.supervisor import end_with_parent
+from newsroom.ops.watchman import keeping_watch
 
 
 class Command(HinomiCommand):
-    help = "Run one of the processes that `serve` starts, on a database that is already migrated."
+    help = "Run one of the processes that `serve` starts."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", choices=PARTS)
@@ -16,6 +23,14 @@ class Command(HinomiCommand):
         parser.add_argument("--supervised", action="store_true", help=SUPPRESS)
 
     def handle(self, *, name: str, supervised: bool, **options: Any) -> None:
+        os.environ[PART_VARIABLE] = name
         if supervised:
             end_with_parent()
-        PARTS[name](Address(options["host"], options["port"]))
+        else:
+            check_surroundings()
+            ensure_database()
+            if name == "web" and not has_admin():
+                self.stderr.write("This desk has no admin yet: run `hinomi setup_link`.")
+        # The web server forks, which a thread would make unsafe. /healthz speaks for it.
+        with nullcontext() if name == "web" else keeping_watch(name, PARTS):
+            PARTS[name](Address(options["host"], options["port"]))

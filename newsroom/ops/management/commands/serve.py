@@ -4,34 +4,48 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.conf import settings
+from django.core.management.base import CommandError
 
 from classifier.card import ModelError
 from newsroom.accounts.first_run import issue_setup_path
+from newsroom.config.checks import check_surroundings
 from newsroom.config.commands import HinomiCommand
+from newsroom.config.database import ensure_database
 from newsroom.ops.address import Address, add_address_arguments
-from newsroom.ops.parts import PARTS
+from newsroom.ops.parts import PARTS, share_cores
 from newsroom.ops.supervisor import supervise
 from newsroom.versions.active import active_model
+
+MAX_WORKERS = 64
 
 
 class Command(HinomiCommand):
     help = "Run the desk: web server, worker and scheduler. Ctrl-C stops them all."
-    needs_database = True
     expected_errors = (ModelError,)
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_address_arguments(parser)
+        parser.add_argument(
+            "--workers", type=int, default=1, metavar="N", help="scoring workers; default: 1"
+        )
 
     def handle(self, **options: Any) -> None:
+        if not 1 <= (workers := options["workers"]) <= MAX_WORKERS:
+            raise CommandError(f"--workers must be between 1 and {MAX_WORKERS}.")
         address = Address(options["host"], options["port"])
         address.require_free()
+        check_surroundings()
+        ensure_database()
         active_model()  # a missing model is one line here, not a worker that fails for ever
-        greeting = self.greeting(f"http://{address.netloc}")
+        greeting = self.greeting(settings.PUBLIC_URL or f"http://{address.netloc}")
         # The children run this very copy of Hinomi, whatever the working directory holds.
         os.environ["PYTHONPATH"] = os.pathsep.join(sys.path)
         part = [sys.executable, "-P", "-m", "newsroom", "part", "--supervised"]
         listen = [f"--host={address.host}", f"--port={address.port}"]
-        with supervise({name: [*part, name, *listen] for name in PARTS}) as supervisor:
+        commands = {name: [*part, name, *listen] for name in PARTS}
+        commands |= {f"scoring {n}": commands["scoring"] for n in range(2, workers + 1)}
+        share_cores(workers)
+        with supervise(commands) as supervisor:
             while supervisor.watch():
                 if greeting and address.is_serving():
                     self.stdout.write(greeting)
