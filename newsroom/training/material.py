@@ -10,6 +10,7 @@ from classifier.labels import Category, Example, Reason, Verdict
 from classifier.training.retraining.cases import Case
 from newsroom.posts.models import Annotation, Post
 from newsroom.rules.muting import without_muted
+from newsroom.training import sampling
 
 MOST_VERDICTS = 50_000  # the latest
 STREAM_REACH = 1_000_000  # the stream is sampled from so many of the latest posts
@@ -68,10 +69,14 @@ def stream_sample(count: int, seed: int, without: Collection[Hashable]) -> dict[
     if ends["last"] is None:
         return {}
     span = range(max(ends["first"], ends["last"] - STREAM_REACH), ends["last"] + 1)
-    ids = random.Random(seed).sample(span, min(2 * count, len(span)))  # some are gone or reviewed
+    rng, older = random.Random(seed), sampling.sampled_ids()
+    ids = rng.sample(span, min(2 * count, len(span)))  # some are gone or reviewed
+    ids += rng.sample(older, min(count // 2, len(older)))  # a fifth, if there are enough of both
+    rng.shuffle(ids)
+    representative = sampling.representative()
     texts: dict[int, str] = {}
     for posts in _in_batches(ids):
-        unreviewed = posts.filter(deleted_at=None, verification="", annotations=None)
+        unreviewed = posts.filter(representative, deleted_at=None, verification="", annotations=None)
         texts |= without_muted(unreviewed).exclude(text="").values_list("id", "text")
     ties = ties_of(list(texts))
     free = (id for id in ids if id in texts and not any(tie in without for tie in ties[id]))

@@ -1,0 +1,1 @@
+"""Removing what would otherwise grow for ever."""
