@@ -5,5 +5,6 @@ from newsroom.ops import views
 app_name = "ops"
 urlpatterns = [
     path("healthz", views.health, name="health"),
+    path("metrics", views.metrics, name="metrics"),
     path("demo/<slug:token>/", views.enter_demo, name="demo"),
 ]

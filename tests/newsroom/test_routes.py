@@ -1,0 +1,128 @@
+"""Every route, with each method, as nobody and as each role. A new route needs a line here."""
+
+import re
+
+import pytest
+from django.db import transaction
+from django.test import Client
+from django.urls import URLResolver, get_resolver, resolve
+from django.utils.regex_helper import normalize
+
+from newsroom.api.tokens.keeping import issue_token
+
+NOBODY, EDITOR, TEAM_LEAD, ADMIN = range(4)
+
+# The lowest role that is let in. * is a value in the address, and {a,b} is either.
+RULES = {
+    NOBODY: "{login,logout,language}/ {setup,demo}/*/ healthz metrics api/",
+    EDITOR: """
+        / {password,preferences,search,judge,pulse,banner,teach}/ posts/*/ verdicts/{,undo/}
+        board/{,start/,add/} board/*/{,edit/,move/,remove/}
+        incidents/{,map/,pins/,handover/} incidents/posts/*/{,contact/}
+        incidents/*/{,summary/,status/,assign/,rename/,note/,pin/,unpin/,merge/,split/}
+        alerts/{,feed/,*/,*/retry/} sources/{,*/lift/,*/restore/}
+        files/ files/*/{,choose/,stop/,report/} export/{posts,incidents}.* tokens/{,*/revoke/}
+        api/v1/{,docs/,schema/,me/,judge/,models/active/} api/v1/posts/{,ranked/,*/}
+        api/v1/verdicts/{,*/undo/} api/v1/exports/{posts,incidents}.*
+        api/v1/incidents/ api/v1/incidents/*/{,posts/,notes/,merge/,split/}
+    """,
+    TEAM_LEAD: """
+        disagreements/{,count/} dashboard/ incidents/region/ export/verdicts.*
+        rules/queries/{,new/,new/preview/,*/,*/preview/,*/remove/}
+        rules/phrases/{,*/,remove/,export.*,add/,preview/,dialog/}
+        rules/suggestions/{,accept/,decline/} rules/mutes/{,dialog/*/,*/remove/}
+        rules/history/{,*/revert/} alerts/rules/{,new/,preview/,*/,*/remove/}
+        sources/bluesky/ sources/*/{rules,start,pause,test}/
+        api/v1/{queries,phrases}/{,*/} api/v1/changes/{,*/revert/} api/v1/exports/verdicts.*
+    """,
+    ADMIN: """
+        places/{,fetch/,upload/,*/remove/} alerts/addresses/{,add/*/,*/,*/test/,*/remove/}
+        sources/{add/*/,*/,*/remove/} api/v1/models/{,*/promote/,*/roll-back/}
+        admin/{,*,*/,login/,logout/,password_change/,password_change/done/}
+        admin/{autocomplete/,jsi18n/,r/*/*/}
+        admin/{accounts/user,audit/entry,versions/version,training/schedule}/{,add/,*/}
+        admin/{accounts/user,audit/entry,versions/version,training/schedule}/*/{history,delete,change}/
+        admin/accounts/user/*/password/ admin/versions/version/*/{promote,roll-back}/
+        admin/training/threshold/ admin/training/run/{,start/,*/,*/cancel/}
+    """,
+}
+EXCEPTIONS = {("get", "api/v1/verdicts/"): TEAM_LEAD}
+FORBIDDEN = {  # to admins too
+    f"admin/{model}/add/" for model in ("audit/entry", "versions/version", "training/schedule")
+}
+# Any other value is the id of nothing, so the guard must act before anything is looked up.
+VALUES = {"format": "csv", "extension": "csv", "app_label": "accounts", "kind": "unknown"}
+
+
+def expanded(rule):
+    if not (braces := re.search(r"\{(.*?)\}", rule)):
+        return [rule.removeprefix("/")]
+    before, after = rule[: braces.start()], rule[braces.end() :]
+    return [name for one in braces[1].split(",") for name in expanded(before + one + after)]
+
+
+def routes(patterns, prefix=""):
+    """Each route's name in `RULES`, and an address that reaches it."""
+    for pattern in patterns:
+        regex = prefix + pattern.pattern.regex.pattern.removeprefix("^")
+        if isinstance(pattern, URLResolver):
+            yield from routes(pattern.url_patterns, regex)
+        else:
+            [(layout, names)] = normalize(regex)
+            values = {name: VALUES.get(name, 999_999) for name in names}
+            yield layout % dict.fromkeys(names, "*"), "/" + layout % values
+
+
+LOWEST = {
+    name: role for role, rules in RULES.items() for rule in rules.split() for name in expanded(rule)
+}
+ROUTES = dict(routes(get_resolver().url_patterns))
+
+
+def methods(address):
+    view = getattr(resolve(address).func, "cls", None)
+    if not view:
+        return ["get", "post"]
+    return [name for name in ("get", "post", "put", "patch", "delete") if hasattr(view, name)]
+
+
+def is_refused(client, method, address):
+    with transaction.atomic():
+        answer = getattr(client, method)(address)
+        transaction.set_rollback(True)  # logging out is a route too
+    assert "'none'" in answer["Content-Security-Policy"]
+    if answer.status_code == 302:
+        return bool(re.match(r"(/admin)?/login/\?next=", answer.url))
+    return answer.status_code in (401, 403)
+
+
+def test_every_route_has_a_rule_and_every_rule_a_route():
+    assert sorted(ROUTES) == sorted(LOWEST)
+
+
+@pytest.mark.parametrize("who", ["nobody", "deactivated", "editor", "team_lead", "admin"])
+def test_each_role_gets_in_where_the_rules_say(request, who, client_for, tiny_starter):
+    role, cookies, headers = NOBODY, {}, {}
+    if who != "nobody":
+        user = request.getfixturevalue("admin" if who == "deactivated" else who)
+        cookies = client_for(user).cookies
+        headers = {"Authorization": f"Token {issue_token(user, 'walker')}"}
+        if who == "deactivated":
+            type(user).objects.update(is_active=False)
+        else:
+            role = user.role
+    client, wrong = Client(headers=headers), []
+    for name, address in ROUTES.items():
+        for method in methods(address):
+            client.cookies.load(cookies)
+            allowed = role >= EXCEPTIONS.get((method, name), LOWEST[name]) and name not in FORBIDDEN
+            if is_refused(client, method, address) == allowed:
+                wrong.append(f"{method} {address} is {'shut' if allowed else 'open'}")
+    assert not wrong
+
+
+def test_no_page_takes_a_post_from_another_site(admin):
+    client = Client(enforce_csrf_checks=True)
+    client.force_login(admin)
+    pages = [address for address in ROUTES.values() if not address.startswith("/api/")]
+    assert [page for page in pages if "was not accepted" not in client.post(page).text] == []
