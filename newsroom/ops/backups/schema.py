@@ -1,0 +1,61 @@
+"""The tables that a set of migrations makes, which need not be today's."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import connection
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.state import ProjectState
+
+Migration = tuple[str, str]  # app and name
+
+# The search index is made again, since each database has its own. The rest is of the moment.
+LEFT_OUT = {
+    "posts_searchentry",
+    "accounts_setuplink",
+    "accounts_sharedkey",
+    "desk_presence",
+    "django_session",
+    "ops_pulse",
+    "scoring_heartbeat",
+    "scoring_question",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    name: str
+    kinds: dict[str, str]  # of each column, as Django names its fields
+    serial: str | None  # the column whose values the database gives out
+
+    @property
+    def quoted_name(self) -> str:
+        return connection.ops.quote_name(self.name)
+
+    def selection(self, expressions: dict[str, str]) -> str:
+        """`expressions` has a template for each kind of column that needs one, or under ''."""
+        columns = (
+            expressions.get(kind, expressions[""]).format(connection.ops.quote_name(column))
+            for column, kind in self.kinds.items()
+        )
+        return f"SELECT {', '.join(columns)} FROM {self.quoted_name}"
+
+    def destination(self, columns: list[str]) -> str:
+        return f"{self.quoted_name} ({', '.join(map(connection.ops.quote_name, columns))})"
+
+
+def tables_after(loader: MigrationLoader, migrations: Collection[Migration]) -> dict[str, Table]:
+    return tables_of(loader.project_state([key for key in migrations if key in loader.graph.nodes]))
+
+
+def tables_of(state: ProjectState) -> dict[str, Table]:
+    tables = {}
+    for model in state.apps.get_models(include_auto_created=True):
+        meta: Any = model._meta
+        if meta.managed and not meta.proxy:
+            fields = [field for field in meta.local_concrete_fields if not field.generated]
+            kinds = {field.column: field.get_internal_type() for field in fields}
+            serial = meta.auto_field and meta.auto_field.column
+            tables[meta.db_table] = Table(meta.db_table, kinds, serial)
+    return tables

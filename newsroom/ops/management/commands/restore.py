@@ -1,0 +1,22 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.utils import timezone
+
+from newsroom.config.commands import HinomiCommand
+from newsroom.ops.backups.archive import BackupError
+from newsroom.ops.backups.restoring import restore_backup
+
+
+class Command(HinomiCommand):
+    help = "Bring a backup back, into a desk that has no data yet."
+    expected_errors = (BackupError,)
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE")
+
+    def handle(self, *, file: Path, **options: Any) -> None:
+        manifest = restore_backup(file)
+        made_at = timezone.localtime(manifest.made_at)
+        self.stdout.write(f"Restored the desk of {made_at:%Y-%m-%d %H:%M}: {manifest}")
