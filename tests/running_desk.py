@@ -16,13 +16,20 @@ import psycopg
 from tests.servers import free_port, new_databases, on_servers
 
 MANAGE = Path(__file__).parent.parent / "manage.py"
+HINOMI = [sys.executable, MANAGE]
 PASSWORD = "a-long-night-shift"
 PATIENCE = 90  # seconds; only a failing test waits this long
+# So that nothing reaches the publishers of the place files, the real Bluesky or real map tiles.
+OFFLINE = {
+    "HINOMI_PLACE_FILE_URLS": "",
+    "HINOMI_BLUESKY_URL": "ws://127.0.0.1:0/subscribe",
+    "HINOMI_MAP_TILES": "http://127.0.0.1:0/{z}/{x}/{y}.png",
+}
 
 
-def eventually(condition, what="the condition", pause=0.05):
+def eventually(condition, what="the condition", pause=0.05, patience=PATIENCE):
     """The first true value that `condition` returns."""
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + patience
     while not (value := condition()):
         assert time.monotonic() < deadline, f"Gave up waiting for {what}"
         time.sleep(pause)
@@ -30,6 +37,8 @@ def eventually(condition, what="the condition", pause=0.05):
 
 
 class RunningDesk:
+    patience = PATIENCE  # with a command
+
     def __init__(self, folder, **environment):
         self.folder = folder
         self.home = folder / "home"
@@ -41,11 +50,11 @@ class RunningDesk:
             self.environment |= new_databases()
         self.environment |= environment
 
-    def start(self, command="serve"):
+    def start(self, command="serve", workers=1):
         """Returns the link that the command prints once it is ready."""
         with (self.folder / "log").open("w") as log:
             self.process = subprocess.Popen(
-                [sys.executable, MANAGE, command, "--port", str(self.port)],
+                [*HINOMI, command, f"--port={self.port}", f"--workers={workers}"],
                 env=self.environment,
                 stdout=log,
                 stderr=log,
@@ -69,18 +78,22 @@ class RunningDesk:
 
     def parts(self):
         """The process id of each running part of this desk, by name."""
+        return {name: pid for pid, name in self.processes().items()}
+
+    def processes(self):
+        """The name of each running part, by process id."""
         listing = subprocess.check_output(["ps", "-axww", "-o", "pid=,pgid=,args="], text=True)
-        pattern = rf"^ *(\d+) +\1 .* part --supervised (\w+) .*--port={self.port}$"
-        return {name: int(pid) for pid, name in re.findall(pattern, listing, re.MULTILINE)}
+        pattern = rf"^ *(\d+) +\1 .* part (?:--supervised )?(\w+) .*--port={self.port}$"
+        return {int(pid): name for pid, name in re.findall(pattern, listing, re.MULTILINE)}
 
     def run(self, *arguments, check=True):
         """Run a `hinomi` command on this desk."""
         done = subprocess.run(
-            [sys.executable, MANAGE, *map(str, arguments)],
+            [*HINOMI, *map(str, arguments)],
             env=self.environment,
             capture_output=True,
             text=True,
-            timeout=PATIENCE,
+            timeout=self.patience,
         )
         assert done.returncode == 0 or not check, done.stderr
         return done
