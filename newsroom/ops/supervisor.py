@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 RESTART_SECONDS = 2  # the least time between two starts of one part
+LONGEST_RESTART_SECONDS = 30  # it doubles up to this for a part that cannot start
 GRACE_SECONDS = 8
 
 logger = logging.getLogger(__name__)
@@ -20,6 +21,7 @@ class Child:
 
     def __init__(self, name: str, command: list[str]) -> None:
         self.name, self._command = name, command
+        self._pause = RESTART_SECONDS
         self._start()
 
     def _start(self) -> None:
@@ -28,25 +30,38 @@ class Child:
         self._process = subprocess.Popen(
             self._command, stdin=subprocess.PIPE, start_new_session=True
         )
+        self._reaped = False
 
     def revive(self) -> None:
-        if time.monotonic() - self._started > RESTART_SECONDS and self._process.poll() is not None:
+        if self._process.poll() is None:
+            return
+        if not self._reaped:
             logger.warning(
                 "%s ended with status %s; starting it again", self.name, self._process.returncode
             )
             self.reap(0)
-            self._start()
+        if (age := time.monotonic() - self._started) > self._pause:
+            settled = age > 2 * LONGEST_RESTART_SECONDS
+            doubled = min(2 * self._pause, LONGEST_RESTART_SECONDS)
+            self._pause = RESTART_SECONDS if settled else doubled
+            try:
+                self._start()
+            except OSError as error:  # out of memory, say; the other parts must not stop for it
+                logger.warning("%s could not be started: %s", self.name, error)
 
     def ask_to_stop(self) -> None:
         self._process.terminate()
 
     def reap(self, timeout: float) -> None:
         """Wait for the child, then end whatever is left of its group."""
+        if self._reaped:  # its id may be another process's by now
+            return
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(timeout)
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.communicate()
+        self._reaped = True
 
 
 class Supervisor:
