@@ -85,6 +85,8 @@ def read_lattice(lattice: str) -> Iterator[list[LatticeChunk]]:
         elif opening := _CHUNK_LINE.match(line):
             chunks.append(LatticeChunk(None if opening[1] == "-1" else int(opening[1]), []))
         elif line == "EOS":
+            if not all(chunk.surfaces and (chunk.head or 0) < len(chunks) for chunk in chunks):
+                raise ValueError(f"Line {number} ends a sentence with an empty or missing chunk")
             yield chunks
             chunks = []
         elif line:

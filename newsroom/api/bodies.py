@@ -18,6 +18,7 @@ from newsroom.sources.files.json_values import json_problem, line_values, too_de
 
 MAX_BODY_BYTES = 16 * 2**20
 MAX_ITEMS = 10_000  # posts or phrases in one request
+MAX_BRACKETS = 100 * MAX_ITEMS  # an empty list takes 20 times its bytes in memory
 
 
 def check_length(request: HttpRequest) -> None:
@@ -40,6 +41,14 @@ def items_of(body: Any) -> list[Any]:
     return body
 
 
+def _read(stream: IO[bytes]) -> bytes:
+    body = stream.read()
+    if body.count(b"[") + body.count(b"{") > MAX_BRACKETS:
+        message = _("The body has more than %s opening brackets. Send it in parts.")
+        raise Refusal(message % f"{MAX_BRACKETS:,}", status.HTTP_413_REQUEST_ENTITY_TOO_LARGE)
+    return body
+
+
 class JsonParser(BaseParser):
     """Unlike the framework's, it lets NaN through, which would cost a whole list for one value."""
 
@@ -47,7 +56,7 @@ class JsonParser(BaseParser):
 
     def parse(self, stream: IO[bytes], *args: Any) -> Any:
         try:
-            body = json.loads(stream.read())
+            body = json.loads(_read(stream))
             if too_deep(body):
                 raise RecursionError
         except UnicodeDecodeError:
@@ -64,7 +73,7 @@ class JsonLinesParser(BaseParser):
 
     def parse(self, stream: IO[bytes], *args: Any) -> list[Any]:
         try:
-            lines = line_values(Text(io.BufferedReader(io.BytesIO(stream.read()), MAX_BODY_BYTES)))
+            lines = line_values(Text(io.BufferedReader(io.BytesIO(_read(stream)), MAX_BODY_BYTES)))
             return [
                 line if isinstance(line, Rejected) else line[1]
                 for line in islice(lines, MAX_ITEMS + 1)

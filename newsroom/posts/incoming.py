@@ -14,6 +14,7 @@ MAX_ID_LENGTH = 500
 MAX_NAME_LENGTH = 200
 MAX_NETWORK_LENGTH = 32
 MAX_URL_LENGTH = 2_000
+MAX_MEDIA = 20  # any more are left out; Misskey allows 16
 UNKNOWN_NETWORK = "other"
 
 

@@ -15,7 +15,7 @@ from newsroom.posts.copies import copy_key
 from newsroom.posts.counting import count_received
 from newsroom.posts.erasing import erase_posts
 from newsroom.posts.identity import Key, stored_under, tombstoned
-from newsroom.posts.incoming import MAX_NAME_LENGTH, IncomingPost
+from newsroom.posts.incoming import MAX_MEDIA, MAX_NAME_LENGTH, MAX_URL_LENGTH, IncomingPost
 from newsroom.posts.models import Alias, Lane, Post
 from newsroom.posts.search import index_posts
 from newsroom.posts.waiting import lanes_for, nudge_workers
@@ -24,7 +24,7 @@ from newsroom.posts.waiting import lanes_for, nudge_workers
 BATCH_SIZE = 1_000
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-_WEB_ADDRESS = re.compile(r"https?://\S+", re.IGNORECASE)
+_WEB_ADDRESS = re.compile(r"(?ai:https?)://\S+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +76,7 @@ def content_of(post: IncomingPost) -> dict[str, Any]:
         "url": _link(post.url),
         "media": [
             asdict(item) | {"url": url, "preview_url": _link(item.preview_url)}
-            for item in post.media
+            for item in post.media[:MAX_MEDIA]
             if (url := _link(item.url))
         ],
         "sensitive": post.sensitive,
@@ -123,4 +123,4 @@ def storable(text: str) -> str:
 
 def _link(url: str) -> str:
     """Pages link to these, so `javascript:` and its like never get as far as the database."""
-    return storable(url) if _WEB_ADDRESS.fullmatch(url) else ""
+    return storable(url) if len(url) <= MAX_URL_LENGTH and _WEB_ADDRESS.fullmatch(url) else ""

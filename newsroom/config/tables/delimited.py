@@ -11,10 +11,14 @@ from django.utils.translation import gettext as _
 
 from newsroom.config.tables.guarding import unguard
 from newsroom.config.tables.rows import Row
-from newsroom.config.unpacking import Text, line_problem
+from newsroom.config.unpacking import MAX_LINE_LENGTH, Text, UnreadableFile, line_problem
 
 DELIMITERS = ",\t;|"
 SAMPLE_ROWS = 50
+MAX_COLUMNS = 2**14  # Excel's own limit
+MAX_ROW_LINES = 2**15  # more than the longest post can have
+# In a real file the next quote ends a stray one, so a line is seldom read more than twice.
+MAX_READINGS = 10
 
 _DELIMITER_HINT = re.compile(r'"?sep=(.)"?\s*[\r\n]', re.IGNORECASE)  # Excel's own first line
 
@@ -64,19 +68,27 @@ def _rows(lines: Iterable[str], head: str) -> Iterator[Row]:
     source = iter(lines)
     again: deque[str] = deque()
     taken: list[str] = []
+    rereadings_left = MAX_ROW_LINES
 
-    def next_line() -> str:
-        taken.append(again.popleft() if again else next(source, ""))
-        return taken[-1]
+    def row_lines() -> Iterator[str]:
+        nonlocal rereadings_left
+        length = 0
+        while length <= MAX_LINE_LENGTH and len(taken) < MAX_ROW_LINES:
+            rereadings_left += -1 if again else MAX_READINGS
+            if rereadings_left < 0:
+                raise UnreadableFile(_("Too many quotation marks are not closed from here on."))
+            if not (line := again.popleft() if again else next(source, "")):
+                return
+            taken.append(line)
+            length += len(line)
+            yield line
 
     for number in count(1):
         taken.clear()
         problem = ""
         try:
             cells = next(
-                csv.reader(
-                    iter(next_line, ""), delimiter=delimiter, skipinitialspace=padded, strict=True
-                )
+                csv.reader(row_lines(), delimiter=delimiter, skipinitialspace=padded, strict=True)
             )
         except StopIteration:
             return
@@ -86,6 +98,8 @@ def _rows(lines: Iterable[str], head: str) -> Iterator[Row]:
             cells = taken[0].rstrip("\r\n").split(delimiter)
             if delimiter != "\t":  # many programs write TSV without any quoting
                 problem = _("a quotation mark is not closed or not doubled, or a cell is too long")
+        if len(cells) > MAX_COLUMNS:
+            problem = _("has more than {limit:,} columns").format(limit=MAX_COLUMNS)
         if problem := line_problem("".join(taken)) or problem:
             yield Row(number, [], problem)
         elif row := Row(number, [unguard(cell) for cell in cells]):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import tzinfo
+from itertools import chain, islice
 from typing import Any
 
 from newsroom.posts.incoming import InvalidPost
@@ -36,9 +37,10 @@ def read_values(
             yield value
             continue
         where, record = value
-        found = list(readings(record))
-        for item, reading in enumerate(found, 1):
-            yield entry_for(replace(where, item=item) if len(found) > 1 else where, reading)
+        rest = readings(record)  # a wrapper may hold millions
+        first = list(islice(rest, 2))
+        for item, reading in enumerate(chain(first, rest), 1):
+            yield entry_for(replace(where, item=item) if first[1:] else where, reading)
 
 
 def _items(value: Any) -> list[Any] | None:

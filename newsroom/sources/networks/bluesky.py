@@ -91,6 +91,8 @@ def _with_whole_links(post: Record) -> str:
     )
     pieces, done = [], 0
     for start, end, address in links:
+        if not 0 <= start < end <= start + 4 * len(address):  # what is shown is a part of it
+            continue
         shown = text[start:end].decode(errors="replace").removesuffix("...")
         if start >= done and shown and address.partition("://")[2].startswith(shown):
             pieces += [text[done:start], address.encode(errors="replace")]

@@ -95,26 +95,29 @@ def plain_text(html: str) -> str:
                 name="content", limit=_MAX_HTML_LENGTH
             )
         )
-    parser = _TextOfHtml(convert_charrefs=True)
+    parser = _TextOfHtml()
     try:
-        parser.feed(html)
-        parser.close()
+        # A last tag flushes the text. `close` would too, but takes quadratic time over markup
+        # that is never closed, which a browser drops as well.
+        parser.feed(f"{html}<br>")
     except AssertionError:  # how `html.parser` refuses an unknown <![section
         raise InvalidPost(_('"content" is not HTML')) from None
-    return re.sub(r"\n{3,}", "\n\n", parser.text).strip()
+    return re.sub(r"\n{3,}", "\n\n", "".join(parser.pieces)).strip()
 
 
 class _TextOfHtml(HTMLParser):
-    text = ""
-    _reading = True
+    def __init__(self) -> None:
+        super().__init__(convert_charrefs=True)
+        self.pieces: list[str] = []
+        self._reading = True
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self._reading = tag not in _UNREAD
-        self.text += "\n\n" if tag in _BLOCKS else "\n" if tag in ("br", "li") else ""
+        self.pieces.append("\n\n" if tag in _BLOCKS else "\n" if tag in ("br", "li") else "")
 
     def handle_endtag(self, tag: str) -> None:
         self._reading = True
-        self.text += "\n\n" if tag in _BLOCKS else ""
+        self.pieces.append("\n\n" if tag in _BLOCKS else "")
 
     def handle_data(self, data: str) -> None:
-        self.text += data if self._reading else ""
+        self.pieces.append(data if self._reading else "")

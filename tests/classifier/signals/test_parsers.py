@@ -67,7 +67,13 @@ def test_a_token_may_look_like_markup_and_a_sentence_may_be_empty():
 
 
 @pytest.mark.parametrize(
-    ("lattice", "message"), [("火事-D\nEOS\n", "Line 1"), (LATTICE[:-4], "without EOS")]
+    ("lattice", "message"),
+    [
+        ("火事-D\nEOS\n", "Line 1"),
+        (LATTICE[:-4], "without EOS"),
+        ("* 0 -1D\nEOS\n", "empty or missing"),
+        ("* 0 1D\n火事\t名詞\nEOS\n", "empty or missing"),
+    ],
 )
 def test_other_output_is_refused(lattice, message):
     with pytest.raises(ValueError, match=message):
