@@ -7,6 +7,7 @@ from django.db.models import Q
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
+from django.utils.translation import get_language
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
@@ -16,7 +17,7 @@ from newsroom.alerts.models import Alert, Delivery, Destination, Form, Kind, Out
 from newsroom.alerts.outbox import try_again
 from newsroom.alerts.troubles import current_troubles
 from newsroom.alerts.wording import incident_of, message_for, with_alerts
-from newsroom.config.polling import same_for_everyone
+from newsroom.config.polling import same_for_everyone, shared
 
 PAGE_SIZE = 30
 ANNOUNCED_FOR = timedelta(minutes=30)
@@ -61,15 +62,20 @@ def retry(request: DeskRequest, id: int) -> HttpResponse:
 @role_required(Role.EDITOR)
 @require_safe
 @never_cache
-@same_for_everyone
 def feed(request: DeskRequest) -> HttpResponse:
     """Each browser remembers which it has announced and dismissed. Only admins hear of outages."""
+    outages = request.user.is_admin
+    key = (request.path, get_language(), outages)
+    return JsonResponse(shared(request, key, lambda: _announcements(outages=outages)))
+
+
+def _announcements(*, outages: bool) -> dict[str, object]:
     sent = Delivery.objects.filter(
         destination__in=Destination.objects.filter(kind=Kind.BROWSER), state=State.SENT
     ).order_by("-created_at")
     recent = sent.filter(created_at__gt=timezone.now() - ANNOUNCED_FOR)
     groups = [recent.filter(urgent=urgent, outage=None) for urgent in (True, False)]
-    if request.user.is_admin:
+    if outages:
         going_on = sent.filter(outage__in=Outage.objects.filter(ended_at=None))
         groups.insert(1, going_on)
         groups.append(recent.filter(form=Form.RECOVERED))
@@ -86,4 +92,4 @@ def feed(request: DeskRequest) -> HttpResponse:
         for each in with_alerts(group)[:MOST_ANNOUNCED]
         if (message := message_for(each))
     ]
-    return JsonResponse({"alerts": alerts, "troubles": current_troubles()})
+    return {"alerts": alerts, "troubles": current_troubles()}
