@@ -3,7 +3,7 @@ PORT ?= 8000
 BIN := .venv/bin
 CATALOGUE := newsroom/locale/ja/LC_MESSAGES/django
 
-.PHONY: starter install demo run test lint messages
+.PHONY: bench starter install demo run test test-servers drill lint messages
 
 install: .venv/installed
 
@@ -20,7 +20,19 @@ run: install
 	@exec $(BIN)/python manage.py serve --port $(PORT)
 
 test: install
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+
+# The database and worker tests again, on throw-away PostgreSQL and Redis servers.
+test-servers: install
+	$(BIN)/python -m tests.servers $(BIN)/pytest -m both_setups
+
+# Breaks a running desk in every way that it should survive: see docs/operations.md.
+drill: install
+	$(BIN)/python -m tests.drill $(DRILL)
+
+# Prints the tables of docs/performance.md. Leave the machine idle meanwhile.
+bench: install
+	$(BIN)/python -m benchmarks.speed
 
 lint: install
 	$(BIN)/ruff check

@@ -1,0 +1,1 @@
+"""The measurements behind `make bench` and `docs/performance.md`."""

@@ -1,0 +1,130 @@
+"""The tests' running desk, with a client for its API and meters on its processes."""
+
+import argparse
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import UTC, datetime
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import httpx
+import psutil
+
+from benchmarks.speed import traffic
+from tests.running_desk import OFFLINE, PATIENCE, RunningDesk
+from tests.servers import running_servers
+
+DATABASES = {"sqlite": "SQLite", "postgresql": "PostgreSQL and Redis"}
+EMBEDDED = OFFLINE | {"DATABASE_URL": "", "REDIS_URL": ""}
+# They make a worker load its parser and its place names, which it does when first it needs them.
+WARMING = ["火事になったら困る", "もし地震が起きたら逃げる", "新宿駅の近くで火事、煙がすごい"]
+_LOG_IN = """
+from django.test import Client
+from newsroom.api.tokens.keeping import issue_token
+user, client = User.objects.create(username="benchmark"), Client()
+client.force_login(user)
+print(issue_token(user, "benchmark"), client.session.session_key)
+"""
+_UNFINISHED = """
+SELECT 1 WHERE EXISTS (SELECT 1 FROM posts_post WHERE lane IS NOT NULL)
+OR EXISTS (SELECT 1 FROM incidents_ungrouped)
+"""
+
+
+class MeasuredDesk(RunningDesk):
+    patience = 3_600  # for commands over a million posts
+    servers: Sequence[int] = ()  # the process ids of PostgreSQL and Redis
+
+    @cached_property
+    def client(self) -> httpx.Client:
+        """An editor's, for pages and the API alike."""
+        token, session = self.python(_LOG_IN).split()
+        return httpx.Client(
+            base_url=self.url,
+            headers={"Authorization": f"Token {token}"},
+            cookies={"hinomi_session": session},
+            timeout=PATIENCE,
+            trust_env=False,
+        )
+
+    def send(self, posts: Sequence[traffic.Record]) -> None:
+        receipt = self.client.post("/api/v1/posts/", json=posts).raise_for_status().json()
+        assert receipt["stored"] == len(posts), receipt
+
+    def warm_up(self) -> None:
+        texts = [traffic.dressed({"text": text}) for text in WARMING]
+        self.send([*texts, *islice(traffic.leads(), 100)])
+        self.drain()
+
+    def is_drained(self) -> bool:
+        """Whether every post has been judged and grouped."""
+        return not self.sql(_UNFINISHED)
+
+    def drain(self) -> None:
+        while not self.is_drained():
+            assert self.process.poll() is None, self.log
+            time.sleep(0.2)
+
+    def times(self, column: str) -> dict[str, float]:
+        """A time of each post that has it, in seconds since 1970, by its id at its source."""
+        rows = self.sql(f"SELECT external_id, {column} FROM posts_post WHERE {column} IS NOT NULL")
+        return {id: _seconds(moment) for id, moment in rows}
+
+    def all_processes(self) -> list[psutil.Process]:
+        roots = map(psutil.Process, [self.process.pid, *self.servers])
+        return [process for root in roots for process in (root, *root.children(recursive=True))]
+
+    def cpu_seconds(self) -> float:
+        total = 0.0
+        for process in self.all_processes():
+            with suppress(psutil.NoSuchProcess):
+                total += sum(process.cpu_times()[:4])  # with its children that have ended
+        return total
+
+    def megabytes(self) -> float:
+        """Of all its processes. A page that several share is counted once."""
+        total = 0
+        for process in self.all_processes():
+            with suppress(psutil.NoSuchProcess):
+                memory = process.memory_full_info()
+                total += getattr(memory, "pss", memory.rss)  # only Linux has the first
+        return total / 2**20
+
+
+def _seconds(moment: datetime | str) -> float:
+    if isinstance(moment, str):  # from SQLite
+        moment = datetime.fromisoformat(moment).replace(tzinfo=UTC)
+    return moment.timestamp()
+
+
+@contextmanager
+def new_desk(database: str = "sqlite") -> Iterator[MeasuredDesk]:
+    """Empty and not yet started. Afterwards it is stopped, and its servers and data are gone."""
+    with ExitStack() as stack:
+        desk = MeasuredDesk(Path(stack.enter_context(TemporaryDirectory())), **EMBEDDED)
+        if database == "postgresql":
+            servers = stack.enter_context(running_servers())
+            desk.environment |= servers.environment
+            desk.servers = [servers.postgresql.process.pid, servers.redis.process.pid]
+        stack.callback(desk.stop)
+        yield desk
+
+
+@contextmanager
+def warm_desk(database: str = "sqlite") -> Iterator[MeasuredDesk]:
+    with new_desk(database) as desk:
+        desk.start()
+        desk.warm_up()
+        yield desk
+
+
+def parser_for(description: str | None, *databases: str) -> argparse.ArgumentParser:
+    """With `--database`, whose default is those given."""
+    parser = argparse.ArgumentParser(
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--database", nargs="+", choices=DATABASES, default=databases)
+    return parser

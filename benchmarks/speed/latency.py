@@ -1,0 +1,77 @@
+"""Seconds from sending a lead to its card in Chromium, while 100 posts a second arrive.
+
+python -m benchmarks.speed.latency [--database NAME...] [--seconds N]
+"""
+
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+
+from playwright.sync_api import Page, sync_playwright
+
+from benchmarks.speed import traffic
+from benchmarks.speed.desk import DATABASES, MeasuredDesk, parser_for, warm_desk
+from benchmarks.speed.reporting import percentile, print_table
+
+PAGE = "/?leads=on&order=newest"  # on which every lead has its turn at the top
+ONE_LEAD_IN = 23  # no divisor of the page's polling interval, so leads meet every phase of it
+LAST_CARD_SECONDS = 4
+WATCH = """() => {
+  window.shown = {};
+  new MutationObserver(() => {
+    for (const card of document.querySelectorAll(".feed .card")) {
+      window.shown[card.dataset.post] ??= Date.now() / 1000;
+    }
+  }).observe(document.querySelector(".feed"), { childList: true, subtree: true });
+}"""
+
+
+@contextmanager
+def open_page(desk: MeasuredDesk) -> Iterator[Page]:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page()
+        cookies = [{"name": n, "value": v, "url": desk.url} for n, v in desk.client.cookies.items()]
+        page.context.add_cookies(cookies)
+        page.goto(desk.url + PAGE)
+        page.evaluate(WATCH)
+        yield page
+
+
+def rows(database: str, seconds: int) -> Iterator[list[object]]:
+    mixed = traffic.stream_with_leads(ONE_LEAD_IN)
+    sent: dict[str, float] = {}
+    with warm_desk(database) as desk, open_page(desk) as page:
+        for batch in islice(traffic.paced(mixed), seconds * traffic.SENDS_PER_SECOND):
+            sent |= dict.fromkeys((post["id"] for post in batch), time.time())
+            desk.send(batch)
+        desk.drain()
+        time.sleep(LAST_CARD_SECONDS)
+        shown, scored = page.evaluate("window.shown"), desk.times("scored_at")
+        # A copy is folded under the card of the post that it copies.
+        leads = desk.sql(
+            "SELECT id, external_id FROM posts_post WHERE lead AND copy_key IN"
+            " (SELECT copy_key FROM posts_post GROUP BY copy_key HAVING count(*) = 1)"
+        )
+    cards = {name: shown.get(str(id), float("inf")) for id, name in leads if name in sent}
+    for stage, times, target in (("Scored", scored, ""), ("On the screen", cards, "p95 ≤ 2 s")):
+        waits = [times[name] - sent[name] for name in cards]
+        figures = [f"{percentile(waits, percent):.2f} s" for percent in (50, 95, 100)]
+        yield [DATABASES[database], stage, len(waits), *figures, target]
+
+
+def main() -> None:
+    parser = parser_for(__doc__, "sqlite")
+    parser.add_argument("--seconds", type=int, default=25)
+    options = parser.parse_args()
+    print_table(
+        "From arrival to the editor's screen",
+        ["Database", "Until", "Leads", "Median", "p95", "Longest", "Target"],
+        [row for database in options.database for row in rows(database, options.seconds)],
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,73 @@
+"""The memory of a whole desk over half an hour, at 100 posts a second with an editor watching.
+
+python -m benchmarks.speed.soak [--database NAME...] [--minutes N]
+"""
+
+import sys
+import time
+from collections.abc import Iterator
+from itertools import cycle
+from statistics import linear_regression
+
+from benchmarks.speed import traffic
+from benchmarks.speed.desk import DATABASES, MeasuredDesk, parser_for, warm_desk
+from benchmarks.speed.reporting import print_table
+
+ONE_LEAD_IN = 100
+PAGES = (
+    "/",
+    "/?leads=on&order=newest",
+    "/incidents/",
+    "/?q=火事&show=all",
+    "/api/v1/posts/ranked/",
+)
+LOOK_SECONDS = 5
+ROWS = 6
+
+
+def minutes_of(desk: MeasuredDesk, minutes: int) -> Iterator[tuple[int, float]]:
+    """After each minute, the posts that were sent so far and the memory."""
+    posts = traffic.stream_with_leads(ONE_LEAD_IN)
+    lists, pages, began, sent = traffic.paced(posts, 1), cycle(PAGES), time.monotonic(), 0
+    for minute in range(minutes):
+        for second in range(LOOK_SECONDS, 61, LOOK_SECONDS):
+            while time.monotonic() - began < 60 * minute + second:
+                desk.send(batch := next(lists))
+                sent += len(batch)
+            desk.client.get(next(pages)).raise_for_status()
+        memory = desk.megabytes()
+        print(f"Minute {minute + 1}: {memory:,.0f} MB", file=sys.stderr, flush=True)
+        yield sent, memory
+
+
+def measure(database: str, minutes: int) -> None:
+    with warm_desk(database) as desk:
+        parts = desk.parts()
+        samples = dict(enumerate(minutes_of(desk, minutes), 1))
+        desk.drain()
+        unscored = desk.status()["unscored"]
+        assert desk.parts() == parts, f"A part was restarted:\n{desk.log}"
+    shown = sorted({1, *range(minutes, 0, -max(1, minutes // ROWS))})
+    print_table(
+        f"The soak, on {DATABASES[database]}",
+        ["Minute", "Posts", "Memory"],
+        [[minute, f"{samples[minute][0]:,}", f"{samples[minute][1]:,.0f} MB"] for minute in shown],
+    )
+    late = range(minutes // 2 or 1, minutes + 1)
+    slope = linear_regression(late, [samples[minute][1] for minute in late]).slope
+    print(
+        f"At most {max(memory for _, memory in samples.values()):,.0f} MB, and {slope:+.1f} MB a "
+        f"minute in the second half (target: 2,000 MB, and flat). Left unscored: {unscored}.\n"
+    )
+
+
+def main() -> None:
+    parser = parser_for(__doc__, "sqlite")
+    parser.add_argument("--minutes", type=int, default=30, help="two or more")
+    options = parser.parse_args()
+    for database in options.database:
+        measure(database, options.minutes)
+
+
+if __name__ == "__main__":
+    main()
