@@ -32,6 +32,8 @@ class ModelCard:
     threshold: float = 0.5
     # Posts whose log-odds at the gate are lower go no further. None lets every post through.
     gate_cutoff: float | None = None
+    # The same for the mean log-odds of the gate and the next network, which reads words.
+    word_cutoff: float | None = None
     # Scores are probabilities in a stream with this share of leads. None: not calibrated.
     lead_share: float | None = None
     # The `signals.hypothesis.Rule` that it was trained with.
@@ -40,6 +42,12 @@ class ModelCard:
     provenance: dict[str, Any] = field(default_factory=dict)
     weights_sha256: str = ""
     format: int = FORMAT
+
+    @property
+    def cutoffs(self) -> list[float | None]:
+        """The cutoff after each network."""
+        count = len(self.members)
+        return [self.gate_cutoff, self.word_cutoff, *[None] * count][:count]
 
 
 def read_card(folder: str | os.PathLike[str]) -> ModelCard:

@@ -10,7 +10,6 @@ from torch import Tensor
 from classifier.labels import Category, Verdict
 from classifier.model import Model
 from classifier.models.evidence import Evidence
-from classifier.models.gate import Gate
 from classifier.models.network import (
     CATEGORIES,
     CATEGORY_COLUMNS,
@@ -30,28 +29,28 @@ class Opinion(NamedTuple):
 
 
 class Reading:
-    """The gate reads every post; the other networks read those that pass it or are `forced`."""
+    """The networks read in turn, cheapest first. Those that are `forced` pass every cutoff."""
 
     def __init__(self, model: Model, posts: Sequence[Evidence], forced: Sequence[bool]) -> None:
         self.model, self.posts = model, posts
-        networks, cutoff = model.networks, model.card.gate_cutoff
+        networks = model.networks
         # (networks, posts, outputs)
         self.logits = torch.zeros(len(networks), len(posts), networks[0].config.outputs)
         self.in_full = list(range(len(posts)))
-        gate = next((network for network in networks if isinstance(network, Gate)), None)
-        if gate is not None and posts:
-            self.logits[:] = gate.judge(posts).logits  # it speaks for all on what it sets aside
-            if cutoff is not None:
-                passes = (lead_log_odds(self.logits[0]) >= cutoff) | torch.tensor(forced)
-                self.in_full = passes.nonzero()[:, 0].tolist()
-
         attention = []
-        for logits, network in zip(self.logits, networks, strict=True):
-            if network is not gate and self.in_full:
-                output = network.judge([posts[index] for index in self.in_full])
-                logits[self.in_full] = output.logits
-                if output.attention is not None:
-                    attention.append(output.attention)
+        for read, (network, cutoff) in enumerate(zip(networks, model.card.cutoffs, strict=True), 1):
+            if not self.in_full:
+                break
+            output = network.judge([posts[index] for index in self.in_full])
+            self.logits[read - 1, self.in_full] = output.logits
+            if output.attention is not None:
+                attention.append(output.attention)
+            if cutoff is not None:
+                so_far = self.logits[:read, self.in_full]
+                self.logits[read:, self.in_full] = so_far.mean(0)  # they speak for the rest
+                passes = (lead_log_odds(so_far).mean(0) >= cutoff).tolist()
+                pairs = zip(self.in_full, passes, strict=True)
+                self.in_full = [index for index, passed in pairs if passed or forced[index]]
         self._attention: dict[int, Tensor] = {}
         if attention:
             self._attention = dict(zip(self.in_full, torch.stack(attention).mean(0), strict=True))

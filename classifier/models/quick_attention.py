@@ -13,9 +13,6 @@ from torch import Tensor
 from classifier.models.attention import PADDING, AttentionNetwork
 from classifier.models.runtime import open_session
 
-# Without VNNI, a CPU adds two products in 16 bits, which full-range weights would overflow.
-_LARGEST_WEIGHT = 63
-
 _STEP = """
 <ir_version: 9, opset_import: ["": 18, "com.microsoft": 1]>
 step (int64[N] characters, int64[N] words, float[W, G] word_gates, float[N, H] h, float[N, H] c)
@@ -43,7 +40,7 @@ step (int64[N] characters, int64[N] words, float[W, G] word_gates, float[N, H] h
 class QuickAttentionNetwork(AttentionNetwork):
     """A copy that cannot be trained."""
 
-    characters_per_batch = 8_000
+    characters_per_batch = 10_000
 
     @torch.no_grad()
     def __init__(self, trained: AttentionNetwork) -> None:
@@ -76,7 +73,9 @@ class QuickAttentionNetwork(AttentionNetwork):
     def _step_graph(self, direction: int) -> bytes:
         lstm = dict(self.directions[direction].named_parameters())
         bias = lstm["bias_ih_l0"] + lstm["bias_hh_l0"]
-        scales = lstm["weight_hh_l0"].abs().amax(1).clamp(min=1e-8) / _LARGEST_WEIGHT
+        # Without VNNI a CPU adds neighbouring products in 16 bits, so each pair shares the range.
+        pairs = lstm["weight_hh_l0"].abs().split(2, dim=1)
+        scales = torch.stack([pair.sum(1) for pair in pairs]).amax(0).clamp(min=1e-8) / 127
         constants = {
             "character_gates": self.embedding.weight @ lstm["weight_ih_l0"].T + bias,
             "weights": (lstm["weight_hh_l0"].T / scales).round().to(torch.int8),

@@ -1,5 +1,6 @@
 """From the networks' log-odds on posts they never saw to one probability, and where to cut it."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -60,8 +61,13 @@ def choose_threshold(scores: Array, is_lead: NDArray[np.bool_], ordinary_scores:
     return round(best, 3)
 
 
-def choose_gate_cutoff(gate_log_odds_of_leads: Array) -> float | None:
-    """None, which lets every post through, if there are too few leads to tell."""
-    if len(gate_log_odds_of_leads) * GATE_LOSS < 1:
+def choose_cutoff(of_leads: Array, of_real_doubts: Array) -> float | None:
+    """The log-odds that nearly all would-be leads reach, and nearly all real posts that come close.
+
+    None, which lets every post through, if there are too few leads to tell.
+    """
+    if len(of_leads) * GATE_LOSS < 1:
         return None
-    return round(float(np.quantile(gate_log_odds_of_leads, GATE_LOSS, method="lower")), 2)
+    groups = [group for group in (of_leads, of_real_doubts) if len(group)]
+    lowest = min(np.quantile(group, GATE_LOSS, method="lower") for group in groups)
+    return math.floor(100 * lowest) / 100

@@ -125,6 +125,7 @@ class Recipe:
             bias=settled.calibration.bias,
             threshold=settled.threshold,
             gate_cutoff=settled.gate_cutoff,
+            word_cutoff=settled.word_cutoff,
             lead_share=settled.lead_share,
             provenance=provenance,
         )

@@ -1,4 +1,4 @@
-"""What cross-validation says: the weights, threshold and gate cutoff of a model."""
+"""What cross-validation says: the weights, threshold and cutoffs of a model."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -14,7 +14,7 @@ from classifier.training.calibration import (
     Array,
     Calibration,
     calibrate,
-    choose_gate_cutoff,
+    choose_cutoff,
     choose_threshold,
 )
 from classifier.training.material import Pool
@@ -57,6 +57,7 @@ class Settled:
     calibration: Calibration
     threshold: float
     gate_cutoff: float | None
+    word_cutoff: float | None
     lead_share: float
     figures: dict[str, float]
 
@@ -76,15 +77,19 @@ def settle(trials: Sequence[Trial], lexicon: Lexicon, ordinary_count: float) -> 
     alarms = calibration.scores(ordinary.log_odds[:, ~ordinary.is_lead])
     threshold = choose_threshold(scores, labelled.is_lead, alarms)
 
-    # A post with an incident word skips the gate, so only the others can be lost there.
+    # A post with an incident word skips the cutoffs, so only the others can be lost there.
     everything = Judged.joined([real, *(trial.written for trial in trials)])
     gated = np.array([not lexicon.incident_spans(post.text) for post in everything.pool.posts])
-    close = calibration.scores(everything.log_odds) >= threshold / 2
-    gate_cutoff = choose_gate_cutoff(everything.log_odds[0, gated & close])
+    nearness = np.where(gated, calibration.scores(everything.log_odds) / threshold, 0)
+    doubts = (nearness >= 1 / 4) & (np.arange(len(gated)) < len(real.pool))
+    gate_cutoff, word_cutoff = (
+        choose_cutoff(log_odds[nearness >= 1 / 2], log_odds[doubts])
+        for log_odds in (everything.log_odds[0], everything.log_odds[:2].mean(0))
+    )
 
     figures = asdict(measure(labelled.is_lead, scores, threshold))
     if len(alarms):
         figures["background_flagged"] = float((alarms >= threshold).mean())
     lead_share = float(counts @ real.is_lead / counts.sum())
     figures = {name: round(value, 5) for name, value in figures.items()}
-    return Settled(calibration, threshold, gate_cutoff, round(lead_share, 5), figures)
+    return Settled(calibration, threshold, gate_cutoff, word_cutoff, round(lead_share, 5), figures)

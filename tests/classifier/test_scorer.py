@@ -45,6 +45,17 @@ def test_the_gate_sets_an_ordinary_post_aside_unless_it_is_asked_for(score):
     assert score(GREETING, explain=True)[0].attention is not None
 
 
+def test_the_word_network_sets_aside_what_the_gate_let_by(tiny_model, few_phrases):
+    def judge(word_cutoff):
+        card = replace(tiny_model.card, gate_cutoff=-99, word_cutoff=word_cutoff)
+        texts = [GREETING, "いま揺れた", WORRY]
+        return Scorer(replace(tiny_model, card=card)).score(texts, few_phrases)
+
+    short, full = judge(-2), judge(None)
+    assert [j.attention is None for j in short + full] == [True] + [False] * 5
+    assert [j.score for j in short] == pytest.approx([j.score for j in full], abs=0.02)
+
+
 def test_a_post_with_an_incident_word_is_never_set_aside(score):
     assert score(WORRY)[0].attention is not None
 

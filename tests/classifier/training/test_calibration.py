@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from classifier.training.calibration import calibrate, choose_gate_cutoff, choose_threshold
+from classifier.training.calibration import calibrate, choose_cutoff, choose_threshold
 from classifier.training.metrics import Figures, measure
 
 
@@ -36,5 +36,9 @@ def test_the_threshold_parts_the_classes_unless_the_stream_would_flood_the_desk(
 
 
 def test_the_gate_cutoff_loses_half_a_percent_and_needs_enough_leads():
-    assert choose_gate_cutoff(np.arange(1_001.0)) == 5
-    assert choose_gate_cutoff(np.arange(100.0)) is None
+    assert choose_cutoff(np.arange(1_001.0), np.array([7.0])) == 5
+    assert choose_cutoff(np.arange(100.0), np.array([])) is None
+
+
+def test_many_easy_written_leads_do_not_outvote_a_few_real_doubts():
+    assert choose_cutoff(np.arange(1_001.0), np.array([7.0, -2.001])) == -2.01
