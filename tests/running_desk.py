@@ -18,7 +18,8 @@ from tests.servers import free_port, new_databases, on_servers
 MANAGE = Path(__file__).parent.parent / "manage.py"
 HINOMI = [sys.executable, MANAGE]
 PASSWORD = "a-long-night-shift"
-PATIENCE = 90  # seconds; only a failing test waits this long
+# In seconds. Only a failing test waits this long, unless the machine is very busy.
+PATIENCE = int(os.environ.get("TEST_PATIENCE", 90))
 # So that nothing reaches the publishers of the place files, the real Bluesky or real map tiles.
 OFFLINE = {
     "HINOMI_PLACE_FILE_URLS": "",

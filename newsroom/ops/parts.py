@@ -26,7 +26,7 @@ def web(address: Address) -> None:
     from granian.log import LogLevels
 
     adopt_shared_key()
-    connections.close_all()  # the server forks
+    connections.close_all()  # requests are served by a child, with connections of its own
     Granian(
         "newsroom.config.wsgi:application",
         address=str(address.host),

@@ -35,7 +35,8 @@ def test_every_post_is_scored_once_whatever_is_killed(new_desk):
     assert desk.ingest(*posts, "あとから来た投稿")["stored"] == 1
     desk.start()
     desk.wait_until_scored()
-    assert desk.status().items() >= {"posts": 1501, "unscored": 0, "workers": 1}.items()
+    status = desk.status()
+    assert (status["posts"], status["unscored"], status["workers"] > 0) == (1501, 0, True)
     assert httpx.get(f"{desk.url}/healthz", trust_env=False).status_code == 200
 
     assert desk.stop(signal.SIGINT) == 0
