@@ -3,12 +3,16 @@
 import itertools
 import os
 import shutil
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from tests.running_desk import PASSWORD, PATIENCE, RunningDesk
+from tests.shared_desk import SharedDesk
 
+SHARED_DESK = pytest.StashKey[SharedDesk]()
+DESK_FILES = pytest.StashKey[set[Path]]()
 REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) => reportViolation(
   `${location.pathname}: ${event.violatedDirective} refused ${event.blockedURI}`), true)"""
 
@@ -16,6 +20,23 @@ REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) => re
 def pytest_make_parametrize_id(val, argname):
     """Packed bytes hold the time, and parallel workers must agree on every test's name."""
     return argname if isinstance(val, bytes) else None
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    """The modules that share a desk, then other slow ones, so that parallel workers end together."""
+    using = {
+        fixture: {item.path for item in items if fixture in item.fixturenames}
+        for fixture in ("shared_desk", "new_desk")
+    }
+    config.stash[DESK_FILES] = using["shared_desk"]
+    items.sort(key=lambda item: [item.path not in paths for paths in using.values()])
+
+
+def pytest_runtest_setup(item):
+    stash = item.config.stash
+    if SHARED_DESK in stash and item.path not in stash[DESK_FILES]:
+        stash[SHARED_DESK].stop()  # even idle, it takes CPU from the other tests
 
 
 @pytest.fixture(scope="session")
@@ -36,6 +57,13 @@ def default_language():
     from django.utils import translation
 
     translation.deactivate()
+
+
+@pytest.fixture(autouse=True)
+def lasting_connection(monkeypatch):
+    """Parts drop a connection that is in a transaction, which on PostgreSQL would be the test's."""
+    wrapper = "django.db.backends.base.base.BaseDatabaseWrapper"
+    monkeypatch.setattr(f"{wrapper}.close_if_unusable_or_obsolete", lambda _: None)
 
 
 @pytest.fixture
@@ -130,16 +158,28 @@ def new_desk(tmp_path):
     desk.stop()
 
 
+@pytest.fixture(scope="session")
+def desk_bluesky():
+    """The Bluesky that `desk` offers to read."""
+    from tests.mock_services.bluesky import MockBluesky
+
+    with closing(MockBluesky()) as mock:
+        yield mock
+
+
+@pytest.fixture(scope="session")
+def shared_desk(pytestconfig, tmp_path_factory, desk_bluesky):
+    shared = pytestconfig.stash[SHARED_DESK] = SharedDesk(
+        lambda: tmp_path_factory.mktemp("desk"), HINOMI_BLUESKY_URL=desk_bluesky.address
+    )
+    yield shared
+    shared.stop()
+
+
 @pytest.fixture(scope="module")
-def desk(tmp_path_factory):
-    """A running `serve`, shared by a module, with users editor, colleague, team_lead and admin."""
-    desk = RunningDesk(tmp_path_factory.mktemp("desk"))
-    try:
-        desk.start()
-        desk.add_users(editor="EDITOR", colleague="EDITOR", team_lead="TEAM_LEAD", admin="ADMIN")
-        yield desk
-    finally:
-        desk.stop()
+def desk(shared_desk):
+    """A running `serve`, emptied for each module, with editor, colleague, team_lead and admin."""
+    return shared_desk.as_new()
 
 
 # Not for the session: Django refuses queries in a thread where Playwright's event loop runs.

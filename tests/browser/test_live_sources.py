@@ -1,34 +1,16 @@
 from contextlib import closing
 
-import pytest
 from playwright.sync_api import expect
 
-from tests.mock_services.bluesky import MockBluesky
 from tests.mock_services.service import TOKEN
 from tests.mock_services.x import MockX
-from tests.running_desk import RunningDesk, eventually
+from tests.running_desk import eventually
 
 FIRE = "いま隣のビルが火事で黒い煙がすごい、消防車が何台も来てる"
 
 
-@pytest.fixture(scope="module")
-def bluesky():
-    with closing(MockBluesky()) as mock:
-        yield mock
-
-
-@pytest.fixture(scope="module")
-def desk(tmp_path_factory, bluesky):
-    desk = RunningDesk(tmp_path_factory.mktemp("desk"), HINOMI_BLUESKY_URL=bluesky.address)
-    try:
-        desk.start()
-        desk.add_users(editor="EDITOR", admin="ADMIN")
-        yield desk
-    finally:
-        desk.stop()
-
-
-def test_one_click_fills_an_empty_desk_from_bluesky(page_for, bluesky):
+def test_one_click_fills_an_empty_desk_from_bluesky(page_for, desk_bluesky):
+    bluesky = desk_bluesky
     page = page_for("admin")
     assert bluesky.requests == []
     page.get_by_role("button", name="Read Bluesky now").click()
