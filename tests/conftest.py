@@ -24,7 +24,7 @@ def pytest_make_parametrize_id(val, argname):
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config, items):
-    """The modules that share a desk, then other slow ones, so that parallel workers end together."""
+    """Modules that share a desk, then other slow ones, so that parallel workers end together."""
     using = {
         fixture: {item.path for item in items if fixture in item.fixturenames}
         for fixture in ("shared_desk", "new_desk")

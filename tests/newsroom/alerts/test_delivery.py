@@ -14,6 +14,8 @@ from newsroom.posts.models import Post
 from tests.mock_services.receivers import HOOK, SECRET, SLACK, TEAMS
 from tests.running_desk import PATIENCE, eventually
 
+pytestmark = pytest.mark.both_setups
+
 PINGS = "<!channel> <@U123> @here <at>ann</at> [見て](https://example.test) <b>&"
 
 

@@ -8,6 +8,8 @@ from newsroom.incidents.models import Incident
 from newsroom.incidents.region import set_desk_prefectures
 from newsroom.rules.models import Mute
 
+pytestmark = pytest.mark.both_setups
+
 PLEA = "{}1-2-3 家が潰れて家族が下敷きになっています。助けてください"
 
 

@@ -13,6 +13,8 @@ from newsroom.posts.verdicts import give_verdict
 from newsroom.scoring import typed
 from newsroom.scoring.tasks import judge_waiting
 
+pytestmark = pytest.mark.both_setups
+
 
 def ids(results):
     return [post["id"] for post in results]

@@ -1,9 +1,13 @@
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from classifier.labels import Verdict
 from newsroom.config.bulk import SQLITE_ROWS, among
 from newsroom.config.database import insert_new, update_rows
 from newsroom.posts.models import Post
+
+pytestmark = pytest.mark.both_setups
 
 NOON = datetime(2026, 3, 1, 12, 0, 0, 123456, UTC)
 AWKWARD = ["", "NULL", "'; --", '"{a,b}"', "%s ?", "\\", " 火🔥 ", "007"]

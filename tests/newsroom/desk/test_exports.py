@@ -15,6 +15,8 @@ from newsroom.posts.storing import store_posts
 from newsroom.posts.verdicts import give_verdict, undo_verdict
 from newsroom.sources.files import read_posts
 
+pytestmark = pytest.mark.both_setups
+
 WHEN = datetime(2026, 3, 1, 12, 30, 5, 123456, UTC)
 TEXTS = [
     "=1+1",

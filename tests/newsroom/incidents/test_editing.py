@@ -6,6 +6,8 @@ from newsroom.incidents.briefing import handover
 from newsroom.incidents.models import Incident
 from tests.incident_posts import PLEA, arrive, group, incident_of, judge, tell
 
+pytestmark = pytest.mark.both_setups
+
 
 def test_a_merge_keeps_the_work_on_both_and_outlasts_rescoring(editor):
     one, other = tell("中野区で火事"), tell("杉並区で火事")

@@ -1,6 +1,10 @@
+import pytest
+
 from newsroom.incidents import tasks
 from newsroom.incidents.models import Report
 from newsroom.incidents.waiting import request_grouping
+
+pytestmark = pytest.mark.both_setups
 
 
 def test_the_sweep_groups_what_has_stood_since_the_last_one(make_post):

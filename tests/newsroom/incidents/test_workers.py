@@ -1,7 +1,11 @@
 import subprocess
 import sys
 
+import pytest
+
 from tests.running_desk import MANAGE, PATIENCE, eventually
+
+pytestmark = pytest.mark.both_setups
 
 WORK = """
 from newsroom.incidents import grouping

@@ -15,7 +15,7 @@ from newsroom.posts.storing import store_posts
 from newsroom.posts.verdicts import give_verdict
 from newsroom.posts.waiting import claim_batch
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.both_setups, pytest.mark.django_db]
 
 NOW = timezone.now()
 PICTURE = Media("image", "https://pictures.example/1.jpg")

@@ -10,6 +10,8 @@ from newsroom.posts.models import Post, SearchEntry
 from newsroom.posts.search import matches, reindex_posts
 from newsroom.posts.storing import store_posts
 
+pytestmark = pytest.mark.both_setups
+
 
 def found(source):
     return set(Post.objects.filter(matches(parse(source))).values_list("text", flat=True))

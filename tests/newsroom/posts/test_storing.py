@@ -8,7 +8,7 @@ from newsroom.posts.incoming import IncomingPost, Media
 from newsroom.posts.models import Post
 from newsroom.posts.storing import Stored, store_posts
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.both_setups, pytest.mark.django_db]
 
 
 def store(*posts):

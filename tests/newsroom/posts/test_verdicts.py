@@ -4,6 +4,8 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from newsroom.posts.models import Annotation
 from newsroom.posts.verdicts import give_verdict, undo_verdict
 
+pytestmark = pytest.mark.both_setups
+
 
 @pytest.fixture
 def post(make_post):

@@ -1,9 +1,12 @@
+import pytest
 from django.utils import timezone
 
 from newsroom.posts.models import Post
 from newsroom.posts.waiting import BATCH_CHARACTERS, claim_batch, request_rescoring
 from newsroom.rules.models import Query
 from newsroom.rules.promise import net_at
+
+pytestmark = pytest.mark.both_setups
 
 
 def test_live_posts_go_first_and_rescoring_last(make_post):

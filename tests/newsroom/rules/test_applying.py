@@ -1,3 +1,4 @@
+import pytest
 from django.utils import timezone
 
 from newsroom.posts.models import Post
@@ -5,6 +6,8 @@ from newsroom.rules import applying
 from newsroom.rules.adding import add_phrases
 from newsroom.rules.changes import revert_change, save_rule
 from newsroom.rules.models import Change, Phrase, Query
+
+pytestmark = pytest.mark.both_setups
 
 
 def requeued():

@@ -13,7 +13,7 @@ from newsroom.rules.models import Change, Mute, Phrase, Query, current_revision
 from newsroom.rules.muting import without_muted
 from newsroom.rules.rulebook import load_rulebook
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.both_setups, pytest.mark.django_db]
 HOUR = timedelta(hours=1)
 
 

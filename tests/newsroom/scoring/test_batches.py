@@ -7,6 +7,8 @@ from newsroom.scoring.batches import save_findings
 from newsroom.scoring.judge import Judge, current_judge
 from newsroom.versions.active import active_model
 
+pytestmark = pytest.mark.both_setups
+
 
 def test_a_report_outranks_chatter_and_records_its_judge(make_post, score_waiting):
     report = make_post("人身事故で電車が止まってる")

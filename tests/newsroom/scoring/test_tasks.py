@@ -1,8 +1,12 @@
 import time
 
+import pytest
+
 from newsroom.posts import waiting
 from newsroom.posts.models import Post
 from newsroom.scoring import tasks
+
+pytestmark = pytest.mark.both_setups
 
 
 def test_a_backlog_is_followed_up_and_a_pile_of_nudges_costs_one_round(make_post, monkeypatch):

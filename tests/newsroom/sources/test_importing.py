@@ -9,6 +9,8 @@ from django.core.management import call_command
 from newsroom.posts.models import Post
 from newsroom.sources.files import Rejected, read_posts
 
+pytestmark = pytest.mark.both_setups
+
 TEXT = "駅前で火事 & 煙\nすごい"
 ESCAPED = TEXT.replace("&", "&amp;")
 TIME = "2024-01-05T00:03:00.000Z"

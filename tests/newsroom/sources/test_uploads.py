@@ -12,6 +12,8 @@ from newsroom.sources import importing
 from newsroom.sources.models import Upload, UploadPiece
 from newsroom.sources.uploads import importer, keeping
 
+pytestmark = pytest.mark.both_setups
+
 CSV = "投稿ID,本文\n1,火事だ\n2,<b>停電</b>\n1,火事だ\n3,\n4,煙が出てる\n"
 AS_SHOWN = {"text": "2", "id": "1"}
 

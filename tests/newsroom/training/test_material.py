@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+import pytest
 from django.utils import timezone
 
 from newsroom.incidents.models import Incident, Report
@@ -7,6 +8,8 @@ from newsroom.posts.erasing import erase_posts
 from newsroom.posts.models import Post
 from newsroom.posts.verdicts import give_verdict, undo_verdict
 from newsroom.training.material import desk_cases, stream_sample, ties_of
+
+pytestmark = pytest.mark.both_setups
 
 LONG = "駅前の交差点のそばのビルから黒い煙が出ています"
 

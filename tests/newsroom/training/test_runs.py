@@ -16,6 +16,8 @@ from newsroom.versions.active import active_model
 from newsroom.versions.models import Version
 from newsroom.versions.switching import promote
 
+pytestmark = pytest.mark.both_setups
+
 
 def page_of(run, client):
     return client.get(reverse("admin:training_run_change", args=[run.pk])).text

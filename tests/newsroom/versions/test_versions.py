@@ -15,7 +15,7 @@ from newsroom.versions.models import Version
 from newsroom.versions.switching import promote, roll_back, set_threshold
 from tests.tiny_model import save_tiny_model
 
-pytestmark = pytest.mark.usefixtures("tiny_starter")
+pytestmark = [pytest.mark.both_setups, pytest.mark.usefixtures("tiny_starter")]
 
 
 @pytest.fixture

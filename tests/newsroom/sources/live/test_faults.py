@@ -13,6 +13,8 @@ from newsroom.sources.live.silence import silent_sources
 from newsroom.sources.live.x import stream
 from newsroom.sources.models import Source
 
+pytestmark = pytest.mark.both_setups
+
 FIRST, SECOND, THIRD = "1 隣の家が燃えてる", "2 電車が止まった", "3 道路が冠水してる"
 
 
