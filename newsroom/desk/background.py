@@ -6,6 +6,7 @@ from newsroom.posts.models import Post
 from newsroom.rules.muting import without_muted
 
 SHOWN = 10
+READ = 2_000  # of a prolific author or a much-copied text, in the order received
 IMAGE_SEARCHES = {
     "Google Lens": "https://lens.google.com/uploadbyurl?url=",
     "TinEye": "https://tineye.com/search?url=",
@@ -19,12 +20,14 @@ def by_same_author(post: Post) -> list[Post]:
         return []
     # `network=` would tempt SQLite to walk every post of that network.
     others = Post.objects.present().filter(author=post.author, network__iexact=post.network)
-    return list(others.exclude(pk=post.pk).order_by("-created_at", "-id")[:SHOWN])
+    latest = others.exclude(pk=post.pk).order_by("-id").values("id")[:READ]
+    return list(Post.objects.filter(id__in=latest).order_by("-created_at", "-id")[:SHOWN])
 
 
 def earliest_copies(post: Post) -> list[Post]:
     copies = without_muted(Post.objects.present().filter(copy_key=post.copy_key))
-    return list(copies.exclude(pk=post.pk).order_by("created_at", "id")[:SHOWN])
+    first = copies.exclude(pk=post.pk).order_by("id").values("id")[:READ]
+    return list(Post.objects.filter(id__in=first).order_by("created_at", "id")[:SHOWN])
 
 
 def image_searches(post: Post) -> list[dict[str, str]]:

@@ -9,6 +9,7 @@ from classifier.text.query import QuerySet, parse
 from newsroom.accounts.models import User
 from newsroom.desk.folding import count_copies
 from newsroom.desk.highlighting import Run, highlight
+from newsroom.desk.pleas import Relatives, relatives_of
 from newsroom.desk.stamps import stamp
 from newsroom.posts.choices import PHRASE_KINDS
 from newsroom.posts.models import Annotation, Post
@@ -25,6 +26,7 @@ class Card:
     copies: int = 1  # with the post itself
     own: Annotation | None = None
     others: list[Annotation] = field(default_factory=list)
+    relatives: Relatives | None = None  # of a plea that has been copied
 
     @property
     def runs(self) -> list[Run]:
@@ -43,6 +45,13 @@ class Card:
         return list(dict.fromkeys(found))
 
     @property
+    def pressed(self) -> str:
+        """The button that stands for the editor's own verdict."""
+        if not self.own:
+            return ""
+        return "not_for_us" if self.own.not_for_us else self.own.verdict
+
+    @property
     def verdicts(self) -> list[Annotation]:
         return [*self.others, self.own] if self.own else self.others
 
@@ -58,11 +67,12 @@ class Card:
 
     @property
     def stamp(self) -> str:
-        return stamp(self.post, self.copies, (verdict.pk for verdict in self.verdicts))
+        copies = (self.copies, self.relatives.posts if self.relatives else 1)
+        return stamp(self.post, copies, (verdict.pk for verdict in self.verdicts))
 
 
 def cards_for(posts: Sequence[Post], editor: User) -> list[Card]:
-    """A fixed number of database queries, however many posts."""
+    """A fixed number of database queries, however many posts, and one for each copied plea."""
     prefetch_related_objects(
         posts,
         Prefetch("query_matches", QueryMatch.objects.select_related("query").order_by("query")),
@@ -71,12 +81,14 @@ def cards_for(posts: Sequence[Post], editor: User) -> list[Card]:
         ),
     )
     copies = count_copies({post.copy_key for post in posts})
+    relatives = relatives_of(posts)
     cards = []
     for post in posts:
         standing = {verdict.editor_id: verdict for verdict in post.annotations.all()}
         own = standing.pop(editor.pk, None)
         queries = [match.query.name for match in post.query_matches.all()]
-        cards.append(Card(post, queries, copies.get(post.copy_key, 1), own, [*standing.values()]))
+        count, others = copies.get(post.copy_key, 1), [*standing.values()]
+        cards.append(Card(post, queries, count, own, others, relatives.get(post.pk)))
     return cards
 
 

@@ -5,10 +5,12 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from django import forms
+from django.db.models import Max
 from django.utils.http import urlencode
 from django.utils.translation import gettext_lazy as _
 
 from classifier.text.query import QuerySyntaxError, parse
+from newsroom.config.widgets import PlainSelect
 from newsroom.desk.selection import Order, Selection, Show
 from newsroom.incidents.region import WHERE_CHOICES, Where
 from newsroom.posts.choices import CATEGORIES
@@ -40,12 +42,13 @@ class SelectionForm(forms.Form):
         label=_("Query"),
         required=False,
         empty_label=ANY,
+        widget=PlainSelect,
         error_messages={"invalid_choice": _("That query no longer exists.")},
     )
     category = forms.ChoiceField(
-        label=_("Category"), choices={"": ANY} | CATEGORIES, required=False
+        label=_("Category"), choices={"": ANY} | CATEGORIES, required=False, widget=PlainSelect
     )
-    where = forms.ChoiceField(label=_("Where"), choices=WHERE_CHOICES)
+    where = forms.ChoiceField(label=_("Where"), choices=WHERE_CHOICES, widget=PlainSelect)
     source = forms.CharField(
         label=_("Source"),
         max_length=MAX_NAME_LENGTH,
@@ -58,10 +61,10 @@ class SelectionForm(forms.Form):
         label=_("Received within"),
         min_value=0,
         max_value=MAX_HOURS,
-        widget=forms.Select(choices=list(PERIODS.items())),
+        widget=PlainSelect(choices=list(PERIODS.items())),
     )
-    show = forms.ChoiceField(label=_("Show"), choices=Show.choices)
-    order = forms.ChoiceField(label=_("Order"), choices=Order.choices)
+    show = forms.ChoiceField(label=_("Show"), choices=Show.choices, widget=PlainSelect)
+    order = forms.ChoiceField(label=_("Order"), choices=Order.choices, widget=PlainSelect)
     leads = forms.BooleanField(label=_("Only likely leads"), required=False)
     uncaught = forms.BooleanField(label=_("Only leads that no query caught"), required=False)
     media = forms.BooleanField(label=_("Has pictures or video"), required=False)  # type: ignore[assignment]
@@ -113,5 +116,7 @@ class SelectionForm(forms.Form):
 
     def known_sources(self) -> list[str]:
         """Suggestions for `source`: the live ones, and those of the latest posts."""
-        latest = Post.objects.order_by("-id").values_list("source", flat=True)[:SOURCES_FROM]
+        last = Post.objects.aggregate(last=Max("id", default=0))["last"]
+        recent = Post.objects.filter(id__range=(last - SOURCES_FROM, last))
+        latest = recent.values_list("source", flat=True).distinct()
         return sorted({*latest, *Source.objects.values_list("name", flat=True)})

@@ -2,18 +2,21 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import islice
 
 from django.db.models import Count, Max, QuerySet
 
+from newsroom.config.bulk import among
+from newsroom.desk.pleas import Family, families_of, last_verdicts
 from newsroom.desk.selection import Selection, Show
 from newsroom.posts.models import Annotation, Post
 from newsroom.rules.muting import without_muted
 
 # The same words a day after a verdict may well be about another incident.
 VERDICT_COVERS = timedelta(days=1)
-FIRST_READ, LONGEST_READ = 200, 12_800  # rows
+FIRST_READ, LONGEST_READ = 80, 12_800  # rows
+COPIES_READ = 200  # of one text; the rest are only counted, from an index
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,44 +27,83 @@ class Page:
 
 
 def folded_page(selection: Selection, number: int, size: int) -> Page:
-    posts = selection.posts()
-    groups = _groups(posts, skip_reviewed=selection.show == Show.OPEN)
+    groups = _groups(selection, skip_reviewed=selection.show == Show.OPEN)
     start = (number - 1) * size
     found = list(islice(groups, start, start + size + 1))
     shown = dict(found[:size])
     if selection.show != Show.DISPUTED:  # each disputed post needs a ruling of its own
-        shown |= _earliest(posts, shown)
+        shown |= _earliest(selection, [key for key in shown if isinstance(key, int)])
+        shown |= _earliest_pleas(selection, [key for key in shown if isinstance(key, Family)])
     return Page(number, list(shown.values()), len(found) > size)
 
 
 def count_copies(keys: Collection[int]) -> dict[int, int]:
-    """How many posts have each copy key."""
-    copies = without_muted(Post.objects.present().filter(copy_key__in=keys))
-    return dict(copies.values_list("copy_key").annotate(Count("id")))
+    """How many posts have each copy key. Past `COPIES_READ`, muted authors' count too."""
+    counts = _count(Post.objects.all(), keys)  # a deleted post has a key of its own
+    if few := [key for key, count in counts.items() if 1 < count <= COPIES_READ]:
+        counts |= dict.fromkeys(few, 1) | _count(without_muted(Post.objects.all()), few)
+    return counts
 
 
-def _groups(posts: QuerySet[Post], *, skip_reviewed: bool) -> Iterator[tuple[int, int]]:
-    """Each copy key once, with the post that gives it its place in the list."""
-    seen: set[int] = set()
-    rows = posts.values_list("id", "copy_key", "received_at")
-    start, length = 0, FIRST_READ
-    while read := list(rows[start : start + length]):
-        keys = {key for _, key, _ in read} - seen
-        verdicts = Annotation.objects.in_force().filter(post__copy_key__in=keys)
-        latest = verdicts.values_list("post__copy_key").annotate(Max("created_at"))
-        reviewed = dict(latest) if skip_reviewed else {}
-        for id, key, received_at in read:
+def _count(posts: QuerySet[Post], keys: Collection[int]) -> dict[int, int]:
+    return dict(posts.filter(among("copy_key", keys)).values_list("copy_key").annotate(Count("id")))
+
+
+def _groups(selection: Selection, *, skip_reviewed: bool) -> Iterator[tuple[int | Family, int]]:
+    """Each copy key or plea once, with the post that gives it its place in the list."""
+    seen: set[int | Family] = set()
+    for read in _stretches(selection):
+        pleas = [id for id, *_, at_risk in read if at_risk and selection.show != Show.DISPUTED]
+        families = families_of(pleas)
+        reviewed, answered = {}, {}
+        if skip_reviewed:
+            keys = {key for _, key, *_ in read} - seen
+            answered = last_verdicts(set(families.values()) - seen)
+            verdicts = Annotation.objects.in_force().filter(post__copy_key__in=keys)
+            reviewed = dict(verdicts.values_list("post__copy_key").annotate(Max("created_at")))
+        for id, key, received_at, _ in read:
             covered = key in reviewed and received_at < reviewed[key] + VERDICT_COVERS
-            if key not in seen and not covered:
-                seen.add(key)
-                yield key, id
-        if len(read) < length:
-            return
-        start, length = start + length, min(4 * length, LONGEST_READ)
+            family = families.get(id)
+            if family in answered:  # an address that came after the verdict has not been seen
+                covered |= received_at < answered[family]
+            if not (covered or key in seen or family in seen):
+                yield family or key, id
+            if not covered:
+                seen.update([key, family or key])
 
 
-def _earliest(posts: QuerySet[Post], keys: Collection[int]) -> dict[int, int]:
-    if not (copied := [key for key, count in count_copies(keys).items() if count > 1]):
+def _stretches(selection: Selection) -> Iterator[list[tuple[int, int, datetime, bool]]]:
+    start, length = 0, FIRST_READ
+    for posts in selection.beginnings():
+        rows = posts.values_list("id", "copy_key", "received_at", "life_at_risk")
+        while read := list(rows[start : start + length]):
+            yield read
+            start += len(read)
+            if len(read) < length:
+                break
+            length = min(4 * length, LONGEST_READ)
+
+
+def _earliest(selection: Selection, keys: Collection[int]) -> dict[int, int]:
+    """Of a text with very many copies, among the first that were received."""
+    counts = {key: count for key, count in _count(Post.objects.all(), keys).items() if count > 1}
+    if not counts:
         return {}
-    copies = posts.filter(copy_key__in=copied).order_by("-created_at", "-id")
-    return dict(copies.values_list("copy_key", "id"))  # the last of each key is the one kept
+    copies = selection.checked().values_list("created_at", "id", "copy_key")
+    many = [key for key, count in counts.items() if count > COPIES_READ]
+    found = list(copies.filter(copy_key__in=counts.keys() - many))
+    for key in many:
+        found += copies.filter(copy_key=key).order_by("id")[:COPIES_READ]
+    return {key: id for _, id, key in sorted(found, reverse=True)}  # the last of a key is kept
+
+
+def _earliest_pleas(selection: Selection, families: Collection[Family]) -> dict[Family, int]:
+    answered = last_verdicts(families) if selection.show == Show.OPEN else {}
+    wanted = set(families)
+    firsts = among("report__family", [family.first_post for family in families])
+    rows = selection.checked().filter(firsts, life_at_risk=True).order_by("-created_at", "-id")
+    earliest = {}
+    for *key, id, at in rows.values_list("report__incident", "report__family", "id", "received_at"):
+        if (family := Family(*key)) in wanted and at >= answered.get(family, at):
+            earliest[family] = id
+    return earliest

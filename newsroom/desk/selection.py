@@ -1,22 +1,30 @@
 """Which posts a list shows. Pages, columns, exports and the API all ask this one value."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import models
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet, TextField, Value
+from django.db.models.functions import Cast, Lower
+from django.db.models.lookups import Exact
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from classifier.signals.places.prefectures import PREFECTURES
 from classifier.text.query import parse
-from newsroom.incidents.region import Where, located
+from newsroom.desk import narrowing
+from newsroom.desk.narrowing import Candidates
+from newsroom.incidents.region import Where, desk_prefectures, located
 from newsroom.posts import search
 from newsroom.posts.models import Annotation, Post
+from newsroom.posts.models.post import HAS_MEDIA, MAY_BE_LOCAL, RANKING, SET_ASIDE, flagged
 from newsroom.rules.models import QueryMatch
 from newsroom.rules.muting import without_muted
 
-# A period with fewer posts is sorted whole. Walking down the scores would pass every older post.
-FEW_POSTS = 5_000
+NO_ID = models.BigIntegerField.MAX_BIGINT
+
+Filter = tuple[Q, Candidates | None]  # what a post must pass, and where to look for those that do
 
 
 class Show(models.TextChoices):
@@ -42,6 +50,7 @@ class Selection:
     where: str = Where.ANYWHERE  # or a prefecture
     source: str = ""
     author: str = ""
+    network: str = ""
     min_score: float = 0  # from 0 to 1
     hours: int = 0  # since it was received, so that an old file shows at once; 0 is no limit
     leads: bool = False
@@ -53,58 +62,107 @@ class Selection:
 
     def posts(self) -> QuerySet[Post]:
         """Copies are not folded. Raises `QuerySyntaxError` for a faulty `q`."""
-        posts = self._by_verdicts().filter(*self._conditions())
+        *_shorter, whole = self.beginnings()
+        return whole
+
+    def beginnings(self) -> Iterator[QuerySet[Post]]:
+        """Ever longer beginnings of `posts()`, for a reader who wants only its first pages."""
+        posts, candidates = self._passing()
+        first_id, few = self._period()
+        if self._by_score:
+            yield narrowing.by_score(posts, candidates, first_id, few=few).order_by(*RANKING)
+        else:
+            yield from narrowing.by_arrival(posts.order_by("-id"), candidates, first_id)
+
+    def checked(self) -> QuerySet[Post]:
+        """`posts()` in no order, for a reader who narrows them by an index of its own."""
+        return self._passing()[0].filter(id__gte=self._period()[0])
+
+    def _passing(self) -> tuple[QuerySet[Post], list[Candidates]]:
+        filters = [*self._by_content(), *self._by_judgement(), *self._by_verdicts()]
+        posts = Post.objects.present().filter(*(condition for condition, _where in filters))
+        if self.hours:
+            posts = posts.filter(received_at__gte=self._since())
         if not self.with_muted:
             posts = without_muted(posts)
-        if self.order == Order.SCORE and self.show != Show.SET_ASIDE:
-            return self._ranked(posts)
-        # The search index gives its matches in this order, which spares sorting them.
-        return posts.order_by("-id") if self.q else posts.order_by("-received_at", "-id")
+        return posts, [candidates for _condition, candidates in filters if candidates]
 
-    def _by_verdicts(self) -> QuerySet[Post]:
-        posts = Post.objects.present()
-        verdicts = Annotation.objects.filter(self._within("created_at"))
+    def _by_content(self) -> Iterator[Filter]:
+        every = Post.objects.all()
+        if self.author:
+            yield _is("author", self.author), Candidates.of(every.filter(author=self.author))
+        if self.network:
+            its_posts = Candidates.of(every.filter(network=self.network), in_order=False)
+            yield _is("network", self.network), its_posts
+        if self.q:
+            query = parse(self.q)
+            yield search.holds(query), Candidates(*search.select_matches(query))
+        if self.query:
+            matches = QueryMatch.objects.filter(query=self.query)
+            yield Q(Exists(matches.filter(post=OuterRef("pk")))), Candidates.of(matches, "post")
+        if self.source:
+            alike = every.filter(Exact(Lower("source"), Lower(Value(self.source))))
+            yield Q(source=self.source), Candidates.of(alike)
+        if self.media:
+            # Given `[]` as a parameter, SQLite would check each candidate's row again.
+            yield HAS_MEDIA, Candidates("SELECT id FROM posts_post WHERE NOT (media = '[]')", ())
+
+    def _by_judgement(self) -> Iterator[Filter]:
+        leads = Post.objects.filter(lead=True)
+        if self.category:
+            yield Q(category=self.category), Candidates.of(leads.filter(category=self.category))
+        if self.uncaught:
+            yield Q(~Exists(QueryMatch.objects.filter(post=OuterRef("pk")))), None
+        if self.leads or self.uncaught or self.category:
+            yield (flagged(True), None) if self._by_score else (Q(lead=True), Candidates.of(leads))
+        if self.where == Where.UNKNOWN and self.show != Show.SET_ASIDE:
+            yield located(self.where), None
+        elif self._is_local():
+            local = located(self.where) & MAY_BE_LOCAL
+            yield local, Candidates.of(Post.objects.filter(local))
+        if self.min_score:
+            high = Post.objects.present().filter(flagged(False, True), score__gte=self.min_score)
+            yield Q(score__gte=self.min_score), Candidates.of(high, in_order=False)
+        if self._by_score:
+            yield Q(score__isnull=False), None
+
+    def _by_verdicts(self) -> Iterator[Filter]:
+        reviewed = Exists(Annotation.objects.in_force().filter(post=OuterRef("pk")))
         match self.show:
             case Show.OPEN:
-                return posts.filter(
-                    ~Exists(Annotation.objects.in_force().filter(post=OuterRef("pk")))
-                )
+                yield Q(~reviewed), None
             case Show.REVIEWED:
-                return posts.filter(pk__in=verdicts.in_force().values("post"))
+                yield Q(reviewed), Candidates.of(Annotation.objects.all(), "post")
             case Show.DISPUTED:
-                return posts.filter(pk__in=verdicts.disputed().values("post"))
+                several = Annotation.objects.values("post").alias(n=Count("id")).filter(n__gt=1)
+                disputed = Annotation.objects.filter(post__in=several).disputed()
+                yield Q(pk__in=disputed.values("post")), None
             case Show.SET_ASIDE:
-                return posts.set_aside()
-        return posts
+                yield SET_ASIDE, Candidates.of(Post.objects.set_aside(), in_order=False)
 
-    def _conditions(self) -> list[Q]:
-        wanted = [
-            (self.query, Q(query_matches__query=self.query)),
-            (self.category, Q(category=self.category)),
-            (self.show != Show.SET_ASIDE, located(self.where)),
-            (self.source, Q(source=self.source)),
-            (self.author, Q(author=self.author)),
-            (self.min_score, Q(score__gte=self.min_score)),
-            (self.hours, self._within("received_at")),
-            (self._leads_only, Q(lead=True)),
-            (self.uncaught, Q(~Exists(QueryMatch.objects.filter(post=OuterRef("pk"))))),
-            (self.media, ~Q(media=[])),
-            (self.q, search.matches(parse(self.q)) if self.q else Q()),
-        ]
-        return [condition for given, condition in wanted if given]
+    def _period(self) -> tuple[int, bool]:
+        """The lowest id in it, and whether it holds few posts."""
+        if not self.hours:
+            return 0, False
+        received = Post.objects.filter(received_at__gte=self._since()).order_by("received_at")
+        # Batches that race take their ids in a slightly different order from their times.
+        earliest = received.values("id")[: narrowing.FEW_POSTS]
+        found = earliest.aggregate(first=Min("id", default=NO_ID), count=Count("id"))
+        return found["first"], found["count"] < narrowing.FEW_POSTS
 
-    def _ranked(self, posts: QuerySet[Post]) -> QuerySet[Post]:
-        period = Post.objects.filter(self._within("received_at"))
-        if self._leads_only:
-            posts = posts.filter(pk__in=period.filter(lead=True).values("pk"))
-        elif self.hours and not period[FEW_POSTS:].exists():
-            posts = posts.filter(pk__in=period.values("pk"))
-        return posts.ranked()  # type: ignore[attr-defined]
+    def _since(self) -> datetime:
+        return timezone.now() - timedelta(hours=self.hours)
+
+    def _is_local(self) -> bool:
+        if self.show == Show.SET_ASIDE:
+            return False
+        return bool(desk_prefectures()) if self.where == Where.OURS else self.where in PREFECTURES
 
     @property
-    def _leads_only(self) -> bool:
-        return self.leads or self.uncaught or bool(self.category)
+    def _by_score(self) -> bool:
+        return self.order == Order.SCORE and self.show != Show.SET_ASIDE
 
-    def _within(self, field: str) -> Q:
-        since = timezone.now() - timedelta(hours=self.hours)
-        return Q(**{f"{field}__gte": since}) if self.hours else Q()
+
+def _is(field: str, value: str) -> Q:
+    """As an expression, or SQLite would find every such post by the field's index and sort them."""
+    return Q(Exact(Cast(field, TextField()), value))

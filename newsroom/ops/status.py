@@ -22,7 +22,10 @@ class Status:
 def current_status() -> Status:
     return Status(
         posts=Post.objects.count(),
-        unscored=Post.objects.unscored().count(),
+        # Each half has a partial index.
+        unscored=sum(
+            Post.objects.unscored().filter(lane__isnull=out).count() for out in (False, True)
+        ),
         set_aside=Post.objects.set_aside().count(),
         annotations=Annotation.objects.count(),
         incidents=Incident.objects.listed().count(),

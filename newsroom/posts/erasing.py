@@ -5,6 +5,7 @@ from django.db.models import F, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
+from newsroom.posts.counting import recounting
 from newsroom.posts.models import Post
 from newsroom.posts.search import reindex_posts
 
@@ -27,7 +28,8 @@ def erase_posts(posts: QuerySet[Post]) -> int:
     }
     # A negative id is as unlikely as any hash to be shared, and says nothing about the text.
     blank |= {"deleted_at": timezone.now(), "copy_key": -F("id")}
-    Post.objects.filter(id__in=ids).update(**blank)
-    reindex_posts(Post.objects.filter(id__in=ids))
-    posts_erased.send(Post, post_ids=ids)
+    with recounting(ids):
+        Post.objects.filter(id__in=ids).update(**blank)
+        reindex_posts(Post.objects.filter(id__in=ids))
+        posts_erased.send(Post, post_ids=ids)
     return len(ids)

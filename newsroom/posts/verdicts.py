@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 
 from classifier.labels import Verdict
 from newsroom.accounts.models import User
+from newsroom.posts.counting import recounting
 from newsroom.posts.models import Annotation, Post
 
 
@@ -49,7 +50,8 @@ def give_verdict(
     # A ruling is repeated in order to overrule a later one, so it always counts.
     if not ruling and (same := standing.filter(editor=editor, **said).first()):
         return same
-    annotation.save()
+    with recounting([post.pk]):
+        annotation.save()
     return annotation
 
 
@@ -60,7 +62,8 @@ def undo_verdict(annotation: Annotation, editor: User) -> Annotation:
         raise PermissionDenied
     if annotation.undoes_id:
         raise ValidationError(_("An undo cannot be undone. Give the verdict again."))
-    undo, _created = Annotation.objects.get_or_create(
-        undoes=annotation, defaults={"post_id": annotation.post_id, "editor": editor}
-    )
+    with recounting([annotation.post_id]):
+        undo, _created = Annotation.objects.get_or_create(
+            undoes=annotation, defaults={"post_id": annotation.post_id, "editor": editor}
+        )
     return undo

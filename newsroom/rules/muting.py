@@ -14,8 +14,18 @@ Posts = TypeVar("Posts", bound=QuerySet[Post])
 
 def without_muted(posts: Posts) -> Posts:
     """The one filter for every list and alert. It costs an index look-up per post that is read."""
+    return posts.filter(~_is_muted())
+
+
+def only_muted(posts: Posts) -> Posts:
+    """Found by their handles, which leads have an index for."""
+    handles = Mute.objects.values(handle=Lower("author"))
+    return posts.alias(handle=Lower("author")).filter(_is_muted(), handle__in=handles)
+
+
+def _is_muted() -> Exists:
     mutes = Mute.objects.alias(handle=Lower("author")).filter(
         Q(network="") | Q(network=OuterRef("network")),
         handle=Lower(OuterRef("author")),
     )
-    return posts.filter(~Exists(mutes.exclude(expires_at__lte=timezone.now())))
+    return Exists(mutes.exclude(expires_at__lte=timezone.now()))

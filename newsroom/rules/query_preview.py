@@ -3,11 +3,16 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from django.db.models import Q
+
 from classifier.labels import Verdict
 from classifier.text.query import QuerySet, parse
+from newsroom.config.bulk import among
+from newsroom.posts.models import Post
+from newsroom.posts.search import holds
 from newsroom.rules.models import Query
 from newsroom.rules.rulebook import parsed_queries
-from newsroom.rules.samples import Example, Sample, recent_posts, settled_verdicts
+from newsroom.rules.samples import Example, Sample, recent_posts, settled_labels
 
 _DRAFT = 0  # no saved query has this id
 
@@ -58,23 +63,29 @@ class QueryPreview:
 def preview_query(source: str, saved: Query | None = None, *, enabled: bool = True) -> QueryPreview:
     """Raises `QuerySyntaxError`. Relays count neither for nor against, as in evaluation."""
     draft = parse(source)
-    queries = QuerySet(parsed_queries() | ({_DRAFT: draft} if enabled else {}))
+    parsed = parsed_queries() | ({_DRAFT: draft} if enabled else {})
     saved_id = saved.pk if saved else None
-    recent = list(recent_posts().values_list("id", "text", "received_at"))
-    recent_ids = {id for id, _text, _received in recent}
-    samples = {id: Sample(id, text) for id, text, _received in recent}
-    samples |= {each.post_id: each for each in settled_verdicts([Verdict.LEAD, Verdict.NOISE])}
+    recent = list(recent_posts().values_list("id", flat=True))
+    recent_ids, verdicts = set(recent), settled_labels([Verdict.LEAD, Verdict.NOISE])
+    # The search index says which of them either version matches, and only those are read.
+    either = Q(pk__in=[])
+    for key in parsed.keys() & {_DRAFT, saved_id}:
+        either |= holds(parsed[key])
+    found = Post.objects.filter(among("id", [*recent, *verdicts]), either)
+    texts = dict(found.values_list("id", "text"))
 
-    preview = QueryPreview(len(recent), recent[-1][2] if recent else None)
-    for sample in samples.values():
+    oldest = Post.objects.filter(id__in=recent[-1:]).values_list("received_at", flat=True).first()
+    preview, queries = QueryPreview(len(recent), oldest), QuerySet(parsed)
+    preview.draft.all_leads = preview.saved.all_leads = [*verdicts.values()].count(Verdict.LEAD)
+    for id in filter(texts.__contains__, dict.fromkeys([*recent, *verdicts])):
+        sample = Sample(id, texts[id], verdicts.get(id, ""))
         matches = queries.match(sample.text)
-        is_recent = sample.post_id in recent_ids
+        is_recent = id in recent_ids
         is_lead, is_noise = sample.verdict == Verdict.LEAD, sample.verdict == Verdict.NOISE
         for key, other, catch, difference in (
             (_DRAFT, saved_id, preview.draft, preview.gained),
             (saved_id, _DRAFT, preview.saved, preview.lost),
         ):
-            catch.all_leads += is_lead
             if key is None or key not in matches:
                 continue
             example = Example(sample, matches[key])

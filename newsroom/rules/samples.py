@@ -45,6 +45,14 @@ def recent_posts() -> QuerySet[Post]:
 
 def settled_verdicts(verdicts: Iterable[str]) -> list[Sample]:
     """The latest posts on which the desk has settled on one of these verdicts."""
+    return [Sample(*row) for row in _settled(verdicts).values_list("post", "post__text", "verdict")]
+
+
+def settled_labels(verdicts: Iterable[str]) -> dict[int, str]:
+    """The same without their texts: each verdict by its post's id."""
+    return dict(_settled(verdicts).values_list("post", "verdict"))
+
+
+def _settled(verdicts: Iterable[str]) -> QuerySet[Annotation]:
     settled = Annotation.objects.settled().filter(verdict__in=verdicts, post__deleted_at=None)
-    rows = settled.order_by("-id").values_list("post", "post__text", "verdict")[:SAMPLE_SIZE]
-    return [Sample(*row) for row in rows]
+    return settled.order_by("-id")[:SAMPLE_SIZE]

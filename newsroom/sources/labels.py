@@ -12,6 +12,7 @@ from classifier.labels import Verdict
 from newsroom.config.database import insert_new
 from newsroom.incidents.waiting import request_grouping
 from newsroom.posts.archive import archive_editor
+from newsroom.posts.counting import recounting
 from newsroom.posts.events import post_in
 from newsroom.posts.identity import stored_under
 from newsroom.posts.incoming import IncomingPost
@@ -53,7 +54,8 @@ def record_labels(entries: Sequence[Entry], labels: str) -> tuple[int, list[Note
             given = {"post": id, "editor": editor.pk, "created_at": now}
             rows.append(given | dict(zip(_SAID, said, strict=True)))
     request_grouping({row["post"] for row in rows})
-    return insert_new(Annotation, rows), notes
+    with recounting({row["post"] for row in rows}):
+        return insert_new(Annotation, rows), notes
 
 
 def _said(post: IncomingPost, labels: str) -> tuple[str, ...] | None:

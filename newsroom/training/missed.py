@@ -5,15 +5,18 @@ import random
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import QuerySet
+from django.db.models import Exists, Max, OuterRef
 
 from classifier.labels import Verdict
-from newsroom.posts.models import Annotation, Post
+from newsroom.posts.counting import BAND_FLOORS, totals_since
+from newsroom.posts.models import Annotation, Counted, Post
+from newsroom.posts.models.post import flagged
 from newsroom.training.models import Pick
 
 # Nearly every post is in the last band and nearly every miss in the first, so each is sampled by
 # itself. The scores from and below:
-BANDS = ((0.1, 1.01), (0.01, 0.1), (0.0, 0.01))
+BANDS = tuple(zip(BAND_FLOORS, (1.01, *BAND_FLOORS), strict=False))
+TRIED = 500  # random posts, before a band is taken to be rare enough to list
 Z = 1.96  # for 95%
 
 
@@ -38,15 +41,24 @@ class Band:
 
 def draw(band: int, since: datetime) -> int | None:
     """Any post of the band. One that is reviewed already counts too, or the sample would lean."""
-    ids = _below_threshold(band, since).values_list("id", flat=True)
-    if not (count := ids.count()):
+    low, high = BANDS[band]
+    in_band = Post.objects.present().filter(score__gte=low, score__lt=high, received_at__gte=since)
+    period = Post.objects.filter(received_at__gte=since).order_by("received_at")
+    if not (first := period.values_list("id", flat=True).first()):
         return None
-    at = random.randrange(count)
-    return next(iter(ids[at : at + 1]), None)
+    every = range(first, Post.objects.aggregate(last=Max("id"))["last"] + 1)
+    tried = in_band.filter(lead=False, id__in=random.sample(every, min(TRIED, len(every))))
+    for posts in (tried, in_band.filter(flagged(False))):
+        if ids := list(posts.values_list("id", flat=True)):
+            return random.choice(ids)
+    return None
 
 
 def bands_since(since: datetime) -> list[Band]:
-    drawn = Pick.objects.filter(band__isnull=False, post__received_at__gte=since)
+    """`since` is on the hour."""
+    # Not a join, which SQLite would begin with every post of the period.
+    in_period = Exists(Post.objects.filter(pk=OuterRef("post"), received_at__gte=since))
+    drawn = Pick.objects.filter(in_period, band__isnull=False, created_at__gte=since)
     settled = Annotation.objects.settled().filter(post__in=drawn.values("post"))
     verdicts = dict(settled.values_list("post", "verdict"))
     found: list[list[str]] = [[] for _ in BANDS]
@@ -55,14 +67,8 @@ def bands_since(since: datetime) -> list[Band]:
             found[band].append(verdicts[post])
     if not verdicts:
         return []
+    posts = totals_since(Counted.UNFLAGGED, since)
     return [
-        Band(_below_threshold(band, since).count(), len(given), given.count(Verdict.LEAD))
-        for band, given in enumerate(found)
+        Band(posts[str(floor)], len(given), given.count(Verdict.LEAD))
+        for floor, given in zip(BAND_FLOORS, found, strict=True)
     ]
-
-
-def _below_threshold(band: int, since: datetime) -> QuerySet[Post]:
-    low, high = BANDS[band]
-    # Naming every value of the ranking's first columns lets its index find a range of scores.
-    unflagged = Post.objects.filter(lead__in=[False], life_at_risk__in=[False, True])
-    return unflagged.filter(score__gte=low, score__lt=high, received_at__gte=since)

@@ -1,6 +1,7 @@
 // Signs every request, and says so when the server or the login has gone.
 
 const TIMEOUT_MS = 15_000;
+const HIDDEN_PAUSE_MS = 15_000;
 
 // From the cookie, since logging in again in another tab changes the token.
 const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
@@ -30,8 +31,25 @@ export async function ask(url, { fields, headers } = {}) {
   }
 }
 
+/** As `ask`, for a timer: the server may give what it worked out for another page a moment ago. */
+export const poll = (url, headers) => ask(url, { headers: { Polling: "true", ...headers } });
+
+/** Runs `work` after a pause, which is long while the tab is hidden and ends when it is shown. */
+export function later(work, pause) {
+  const timer = setTimeout(run, document.hidden ? Math.max(pause, HIDDEN_PAUSE_MS) : pause);
+  const wake = () => document.hidden || run();
+  document.addEventListener("visibilitychange", wake);
+  function run() {
+    clearTimeout(timer);
+    document.removeEventListener("visibilitychange", wake);
+    work();
+  }
+}
+
 document.addEventListener("htmx:configRequest", ({ detail }) => {
   detail.headers["X-CSRFToken"] = csrfToken();
+  const isTimed = detail.elt.matches("[hx-trigger*=every]") && !detail.triggeringEvent;
+  if (isTimed) detail.headers.Polling = "true";
 });
 document.addEventListener("htmx:afterRequest", ({ detail }) => noteStatus(detail.xhr.status));
 

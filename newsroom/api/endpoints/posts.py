@@ -1,6 +1,7 @@
+from dataclasses import replace
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiExample
 from rest_framework import serializers
@@ -76,14 +77,18 @@ def selected_posts(parameters: dict[str, Any], defaults: Selection) -> QuerySet[
 
 class PostList(Endpoint):
     def posts(self, defaults: Selection) -> Response:
-        posts = selected_posts(self.parameters, defaults)
+        selection = SelectionForm(self.parameters, defaults).selection()
+        sent = Q()
         network = self.parameters.get("network", "").lower()
         if id := self.parameters.get("external_id"):
-            posts = posts.filter(pk__in=stored_under([(network or UNKNOWN_NETWORK, id)]).values())
+            sent = Q(pk__in=list(stored_under([(network or UNKNOWN_NETWORK, id)]).values()))
         elif network:
-            # Not `=`, or SQLite would sort a whole network to find the latest of it.
-            posts = posts.filter(network__iexact=network)
-        cards = cards_for(self.paginate_queryset(posts), self.request.user)
+            selection = replace(selection, network=network)
+        for posts in selection.beginnings():
+            page = self.paginate_queryset(posts.filter(sent))
+            if self.paginator.next:
+                break
+        cards = cards_for(page, self.request.user)
         return self.get_paginated_response(PostSerializer(cards, many=True).data)
 
 

@@ -1,6 +1,5 @@
 """The stretch of time that the dashboard covers, cut into hours or days of the desk's zone."""
 
-from bisect import bisect_right
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -22,9 +21,9 @@ class Period:
     def start(self) -> datetime:
         return self.edges[0]
 
-    def slot(self, time: datetime) -> int:
-        """Which label a time since `start` falls under."""
-        return min(bisect_right(self.edges, time), len(self.labels)) - 1
+    @property
+    def hourly(self) -> bool:
+        return self.edges[1] - self.start == timedelta(hours=1)
 
 
 def period_of(days: int) -> Period:

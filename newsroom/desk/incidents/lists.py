@@ -12,6 +12,7 @@ from django.views.decorators.vary import vary_on_headers
 
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
+from newsroom.config.polling import same_for_everyone
 from newsroom.desk.forms import PAGE
 from newsroom.desk.incidents.forms import IncidentFilterForm, RegionForm
 from newsroom.desk.incidents.maps import map_settings, pin_of
@@ -37,6 +38,7 @@ def large_map(request: DeskRequest) -> HttpResponse:
 
 @never_cache
 @vary_on_headers("HX-Request")
+@same_for_everyone
 def _list(request: DeskRequest, *, large_map: bool) -> HttpResponse:
     form, ours = IncidentFilterForm(request.GET), desk_prefectures()
     try:
@@ -67,6 +69,7 @@ def _rows(form: IncidentFilterForm, page: int, *, regional: bool) -> dict[str, A
 @role_required(Role.EDITOR)
 @require_safe
 @never_cache
+@same_for_everyone
 def pins(request: DeskRequest) -> JsonResponse:
     try:
         incidents = IncidentFilterForm(request.GET).selection().incidents()

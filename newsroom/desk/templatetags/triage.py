@@ -1,9 +1,37 @@
-"""What `desk/triage.html` needs, so that no view that uses it has to pass it."""
+"""What `desk/triage.html` and its cards need, so that no view has to pass it."""
+
+from collections.abc import Hashable
+from functools import lru_cache
+from html import escape
 
 from django import template
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
+from django.utils.translation import get_language
 
+from newsroom.desk.highlighting import Run
 from newsroom.posts.choices import CATEGORIES, REASONS
 
 register = template.Library()
 register.simple_tag(lambda: REASONS, name="reasons")
 register.simple_tag(lambda: CATEGORIES, name="categories")
+
+
+@register.simple_tag
+def fixed(name: str, **values: Hashable) -> SafeString:
+    """Includes a template that sees only these values, and is rendered once in each language."""
+    return _rendered(name, get_language(), **values)
+
+
+@lru_cache(maxsize=256)
+def _rendered(name: str, _language: str, **values: Hashable) -> SafeString:
+    return render_to_string(name, values)
+
+
+@register.filter
+def marked_up(runs: list[Run]) -> SafeString:
+    """A loop in the template would take longer than all the rest of a card."""
+    pieces = ((run.classes, escape(run.text)) for run in runs)
+    return SafeString(
+        "".join(f'<span class="{look}">{text}</span>' if look else text for look, text in pieces)
+    )

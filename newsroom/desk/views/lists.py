@@ -12,10 +12,11 @@ from django.views.decorators.vary import vary_on_headers
 
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
+from newsroom.config.polling import same_for_everyone, shared
 from newsroom.desk.cards import cards_by_id
-from newsroom.desk.emptiness import why_empty
+from newsroom.desk.emptiness import Cause, why_empty
 from newsroom.desk.filters import EVERYTHING, TO_REVIEW, SelectionForm
-from newsroom.desk.folding import folded_page
+from newsroom.desk.folding import Page, folded_page
 from newsroom.desk.forms import PAGE, IdsField
 from newsroom.desk.selection import Selection, Show
 from newsroom.incidents.region import desk_prefectures
@@ -54,6 +55,7 @@ def disagreements(request: DeskRequest) -> HttpResponse:
 @role_required(Role.TEAM_LEAD)
 @require_safe
 @never_cache
+@same_for_everyone
 def count_disagreements(request: DeskRequest) -> HttpResponse:
     return HttpResponse(str(DISPUTED.posts().count() or ""))
 
@@ -76,11 +78,16 @@ def feed_context(request: DeskRequest, form: SelectionForm, size: int) -> dict[s
         held = set(IdsField(required=False).clean(request.headers.get("Held-Posts")))
     except ValidationError as error:
         return {"errors": error.messages}
-    page = folded_page(selection, number, size)
+
+    def choose() -> tuple[Page, Cause | None]:
+        page = folded_page(selection, number, size)
+        return page, None if page.ids else why_empty(selection, number)
+
+    page, cause = shared(request, (selection, number, size), choose)
     cards = cards_by_id([id for id in page.ids if id not in held], request.user, selection.q)
     return {
         "selection": selection,
         "page": page,
         "rows": [(id, cards.get(id)) for id in page.ids],
-        "cause": None if page.ids else why_empty(selection, number),
+        "cause": cause,
     }

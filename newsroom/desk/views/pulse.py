@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
+from newsroom.config.polling import same_for_everyone
 from newsroom.desk.cards import cards_by_id
 from newsroom.desk.forms import ID, IdsField
 from newsroom.desk.presence import note_open, opened_by_colleagues
@@ -40,6 +41,7 @@ def pulse(request: DeskRequest) -> HttpResponse:
 @role_required(Role.EDITOR)
 @require_safe
 @never_cache
+@same_for_everyone
 def banner(request: DeskRequest) -> HttpResponse:
     context = {"troubles": current_troubles(), "counted_up_to": COUNTED_UP_TO}
     return render(request, "desk/banner.html", context)

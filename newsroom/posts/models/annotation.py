@@ -31,9 +31,15 @@ class AnnotationQuerySet(models.QuerySet["Annotation"]):
         others = Annotation.objects.standing().filter(post=OuterRef("post"))
         later = Q(id__gt=OuterRef("id"))
         objections = others.filter(later | Q(ruling=True) | ~Q(verdict=OuterRef("verdict")))
-        return self.standing().filter(
-            Q(~Exists(others.filter(later, ruling=True)), ruling=True)
-            | Q(~Exists(objections), ruling=False)
+        # Most verdicts are the only one on their post, which the index alone can tell.
+        beside = Annotation.objects.filter(post=OuterRef("post")).exclude(id=OuterRef("id"))
+        return self.filter(
+            ~Exists(beside)
+            | Q(Exists(others.filter(id=OuterRef("id"))))
+            & (
+                Q(~Exists(others.filter(later, ruling=True)), ruling=True)
+                | Q(~Exists(objections), ruling=False)
+            )
         )
 
     def disputed(self) -> Self:

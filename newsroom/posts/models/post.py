@@ -2,18 +2,30 @@ from typing import Self
 
 from django.db import models
 from django.db.models import Q
+from django.db.models.functions import Lower
 
 from classifier.signals.places.place import Place
 from newsroom.posts import incoming
 from newsroom.posts.choices import CATEGORIES, STANCES, VERDICTS, VERIFICATIONS
 
-# A life at risk goes above every felt quake and late train, however sure the model is of those.
-RANKING = ("-lead", "-life_at_risk", "-score", "-id")
+# A life at risk goes above every felt quake and late train, whatever the model thinks of either.
+RANKING = ("-life_at_risk", "-lead", "-score", "-id")
+# The conditions of partial indexes. A query has to repeat one for its index to be used.
+HAS_MEDIA = ~Q(media=[])
+MAY_BE_LOCAL = Q(area__gt=0) | Q(life_at_risk=True)
+SET_ASIDE = Q(score__isnull=True, lane__isnull=True) & ~Q(failure="")
+
+
+def flagged(*values: bool) -> Q:
+    """`lead` among these values, written so that the ranking's index can seek a range of scores."""
+    # SQLite needs every value of its first columns named, and uses no index for a bare `lead`.
+    return Q(life_at_risk__in=[False, True], lead__in=values)
 
 
 class Lane(models.IntegerChoices):
     """Where a post waits to be judged. Workers empty the lower numbers first."""
 
+    PROMISING = 0  # live, with an incident word or a query's match
     LIVE = 1
     IMPORT = 2
     RESCORE = 3
@@ -28,7 +40,7 @@ class PostQuerySet(models.QuerySet["Post"]):
         return self.present().filter(score__isnull=True)
 
     def set_aside(self) -> Self:
-        return self.unscored().filter(lane__isnull=True).exclude(failure="")
+        return self.present().filter(SET_ASIDE)
 
     def ranked(self) -> Self:
         return self.present().filter(score__isnull=False).order_by(*RANKING)
@@ -63,6 +75,8 @@ class Post(models.Model):
     lane = models.PositiveSmallIntegerField(choices=Lane, null=True, blank=True)
     lease = models.CharField(max_length=32, blank=True)
     leased_until = models.DateTimeField(null=True, blank=True)
+    # Null until a lease runs out; then the workers that it has killed: see `scoring.suspects`.
+    crashes = models.PositiveSmallIntegerField(null=True, blank=True)
     failure = models.TextField(blank=True)  # why the scorer could not judge it
 
     # Its one current judgement.
@@ -98,7 +112,20 @@ class Post(models.Model):
         ]
         indexes = [
             # With the columns that lists filter on, so that skipping a post reads no row.
-            models.Index(fields=[*RANKING, "received_at", "source", "area"], name="post_ranked"),
+            models.Index(
+                fields=[*RANKING, "received_at", "source", "area"],
+                condition=Q(deleted_at__isnull=True, score__isnull=False),
+                name="post_ranked",
+            ),
+            # For the filters that few posts pass: see `desk.narrowing`.
+            models.Index(fields=["id", "category"], condition=Q(lead=True), name="post_lead_kinds"),
+            models.Index(fields=["id"], condition=HAS_MEDIA, name="post_media"),
+            models.Index(
+                fields=["id", "area", "life_at_risk"], condition=MAY_BE_LOCAL, name="post_located"
+            ),
+            # Of an expression, or SQLite would sort a whole source for any query that names one.
+            models.Index(Lower("source"), "id", name="post_source"),
+            models.Index(Lower("author"), condition=Q(lead=True), name="post_lead_authors"),
             models.Index(fields=["received_at"], condition=Q(lead=True), name="post_leads"),
             models.Index(
                 fields=["received_at"],

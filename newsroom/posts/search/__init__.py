@@ -6,28 +6,41 @@ Trigram indexes miss 火 and 火事, so each database gets an index of shorter p
 from types import ModuleType
 
 from django.db import connection, transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
 from classifier.text.query_tree import Query, fold
+from newsroom.config.database import insert_new
 from newsroom.posts.models import Post, SearchEntry
 from newsroom.posts.search import postgresql, sqlite
 
 
 def matches(query: Query) -> Q:
     """A filter for posts that agrees with the workers' matching of the same parsed query."""
-    return Q(pk__in=RawSQL(*_index().select_matches(query)))
+    return Q(pk__in=RawSQL(*select_matches(query)))
+
+
+def holds(query: Query) -> Q:
+    """As `matches`, but checked for each post that is read, without listing every match first."""
+    check = sqlite.check(query) if _index() is sqlite else None
+    return (
+        Q(Exists(SearchEntry.objects.filter(check, post=OuterRef("pk"))))
+        if check
+        else matches(query)
+    )
+
+
+def select_matches(query: Query) -> tuple[str, list[str]]:
+    """SQL for the ids of the matching posts, and its parameters."""
+    return _index().select_matches(query)
 
 
 def index_posts(posts: QuerySet[Post]) -> None:
     """Index those of `posts` that are present and not yet indexed."""
     index = _index()
     texts = posts.filter(deleted_at__isnull=True, search_entry__isnull=True)
-    # Many rows a statement, since FTS5 writes a segment at the end of each.
-    SearchEntry.objects.bulk_create(
-        SearchEntry(post_id=id, terms=index.terms(fold(text)))
-        for id, text in texts.order_by("id").values_list("id", "text")
-    )
+    rows = texts.order_by("id").values_list("id", "text")
+    insert_new(SearchEntry, [{"post": id, "terms": index.terms(fold(text))} for id, text in rows])
 
 
 @transaction.atomic

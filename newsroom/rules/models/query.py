@@ -2,12 +2,14 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import models
+from django.db.models.signals import pre_delete
 from django.dispatch import receiver
 from django.utils.translation import gettext_lazy as _
 
 from classifier.text.query import QuerySyntaxError, parse
+from newsroom.posts.counting import recounting
 from newsroom.posts.erasing import posts_erased
-from newsroom.posts.models import Post
+from newsroom.posts.models import Annotation, Counted, HourlyCount, Post
 from newsroom.rules.models.rule import Rule
 from newsroom.rules.query_errors import explain
 
@@ -51,3 +53,13 @@ class QueryMatch(models.Model):
 @receiver(posts_erased)
 def forget_matches(post_ids: list[int], **_: Any) -> None:
     QueryMatch.objects.filter(post_id__in=post_ids).delete()
+
+
+@receiver(pre_delete, sender=Query)
+def uncount_matches(instance: Query, **_: Any) -> None:
+    """A verdict on a post that only this query caught now counts under no query."""
+    reviewed = instance.matches.filter(post__in=Annotation.objects.values("post"))
+    with recounting(list(reviewed.values_list("post", flat=True))):
+        reviewed.delete()
+    by_query = (Counted.MATCHED, Counted.QUERY_LEADS, Counted.QUERY_NOISE)
+    HourlyCount.objects.filter(kind__in=by_query, key=str(instance.pk)).delete()

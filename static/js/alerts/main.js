@@ -1,6 +1,6 @@
 // Asks for alerts on every page, and announces each once however many tabs are open.
 
-import { ask } from "../requests.js";
+import { poll } from "../requests.js";
 import { dismissed, notified, sounded, wantsSound } from "./memory.js";
 import { ring, wake } from "./sound.js";
 import { dock, showAlerts, showTroubles } from "./strips.js";
@@ -48,7 +48,7 @@ async function check() {
   if (asking) return;
   asking = true;
   try {
-    const answer = await ask(dock.dataset.feed);
+    const answer = await poll(dock.dataset.feed);
     if (!answer?.ok) return;
     alerts = answer.body.alerts;
     showTroubles(answer.body.troubles);

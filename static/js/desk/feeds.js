@@ -1,11 +1,12 @@
 // A live list. It polls for its order, and takes it on only when that moves nothing in use.
 
-import { ask } from "../requests.js";
+import { later, poll } from "../requests.js";
 import { isUndisturbed } from "./activity.js";
 import { activate, allCards, keepingPlace, parse, scrollerOf } from "./cards.js";
 import { restoreSelection, select } from "./selection.js";
 
-const POLL_MS = 2_000;
+const POLL_MS = 1_000;
+const COLUMN_POLL_MS = 2_000; // a board has several
 const MAX_PAUSE_MS = 15_000;
 const LINGER_MS = 15_000; // a reviewed card stays this long, so that its verdict is seen
 const MOST_CARDS = 200; // past this, cards far above that have left the list are dropped
@@ -31,12 +32,13 @@ class Feed {
     const started = performance.now();
     try {
       const headers = { "Held-Posts": this.latest.map(({ dataset }) => dataset.post).join() };
-      const answer = await ask(this.element.dataset.url, { headers });
+      const answer = await poll(this.element.dataset.url, headers);
       if (answer?.ok) this.receive(parse(answer.body));
     } finally {
       // A slow list is asked for less often, so that it cannot crowd out verdicts.
-      const pause = Math.min(MAX_PAUSE_MS, Math.max(POLL_MS, 5 * (performance.now() - started)));
-      setTimeout(() => this.poll(), pause);
+      const usual = this.element.closest(".column") ? COLUMN_POLL_MS : POLL_MS;
+      const pause = Math.min(MAX_PAUSE_MS, Math.max(usual, 5 * (performance.now() - started)));
+      later(() => this.poll(), pause);
     }
   }
 
@@ -60,7 +62,7 @@ class Feed {
   }
 
   lingers(card) {
-    return performance.now() - this.leftAt.get(card) < (isReviewed(card) ? LINGER_MS : POLL_MS / 2);
+    return performance.now() - this.leftAt.get(card) < (isReviewed(card) ? LINGER_MS : POLL_MS);
   }
 
   /** Takes on the server's order. A card that has left the list but `stays` keeps its place. */

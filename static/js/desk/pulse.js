@@ -1,6 +1,6 @@
 // Keeps the cards on the page current: colleagues' verdicts, edits, deletions, who has what open.
 
-import { ask } from "../requests.js";
+import { ask, later } from "../requests.js";
 import { addresses, allCards, update } from "./cards.js";
 import { chosen } from "./selection.js";
 
@@ -49,6 +49,6 @@ export async function startPulse() {
   try {
     await pulse();
   } finally {
-    setTimeout(startPulse, Math.max(PULSE_MS / 4, PULSE_MS - (performance.now() - started)));
+    later(startPulse, Math.max(PULSE_MS / 4, PULSE_MS - (performance.now() - started)));
   }
 }

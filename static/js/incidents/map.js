@@ -1,6 +1,6 @@
 // Incidents on a map. Under the tiles lie the prefectural capitals, for when no tile comes.
 
-import { ask } from "../requests.js";
+import { later, poll } from "../requests.js";
 
 const POLL_MS = 4_000;
 const STREET_ZOOM = 13;
@@ -10,6 +10,7 @@ const settings = JSON.parse(document.getElementById("map-settings").textContent)
 const element = document.getElementById("map");
 const map = L.map(element, { minZoom: 4, maxZoom: 18, zoomSnap: 0.5 });
 const markers = new Map();
+const labels = [];
 
 // Leaflet takes a string for HTML, and headlines come from posts.
 const node = (tag, properties) => Object.assign(document.createElement(tag), properties);
@@ -17,11 +18,28 @@ const node = (tag, properties) => Object.assign(document.createElement(tag), pro
 function addLandmarks() {
   map.createPane("landmarks").style.zIndex = 150;
   for (const [name, point] of Object.entries(settings.landmarks)) {
-    const icon = L.divIcon({ className: "landmark", html: node("span", { textContent: name }) });
+    const label = node("span", { textContent: name });
+    const icon = L.divIcon({ className: "landmark", html: label });
     L.marker(point, { icon, pane: "landmarks", interactive: false, keyboard: false }).addTo(map);
+    labels.push(label);
   }
+  map.on("moveend", thinLabels);
+  thinLabels();
   L.control.scale({ imperial: false }).addTo(map);
 }
+
+// A name that would lie under a pin or an earlier name is left out until there is room for it.
+function thinLabels() {
+  const taken = [...markers.values()].map((marker) => marker.getElement().getBoundingClientRect());
+  const boxes = labels.map((label) => label.getBoundingClientRect());
+  boxes.forEach((box, index) => {
+    const crowded = taken.some((other) => overlap(box, other));
+    labels[index].classList.toggle("crowded", crowded);
+    if (!crowded) taken.push(box);
+  });
+}
+
+const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
 
 function addTiles() {
   const notice = document.getElementById("no-tiles");
@@ -57,12 +75,13 @@ function show(pins) {
   for (const [key, pin] of wanted) {
     if (!markers.has(key)) markers.set(key, markerFor(pin).addTo(map));
   }
+  thinLabels();
 }
 
-async function poll() {
-  const answer = await ask(element.dataset.pins);
+async function refresh() {
+  const answer = await poll(element.dataset.pins);
   if (answer?.ok) show(answer.body.pins);
-  setTimeout(poll, POLL_MS);
+  later(refresh, POLL_MS);
 }
 
 function allowCorrecting(panel) {
@@ -84,5 +103,5 @@ if (settings.pins) {
   show(settings.pins);
   allowCorrecting(document.getElementById("correct-pin"));
 } else {
-  poll();
+  refresh();
 }

@@ -4,9 +4,12 @@ import pytest
 
 from newsroom.desk.dashboard import figures
 from newsroom.desk.dashboard.periods import period_of
+from newsroom.posts.counting import count_afresh
 from newsroom.posts.models import Annotation
 from newsroom.posts.verdicts import undo_verdict
 from newsroom.rules.models import Query, QueryMatch
+
+pytestmark = pytest.mark.both_setups
 
 MINUTE = timedelta(minutes=1)
 
@@ -37,6 +40,7 @@ def week(make_post, editor, team_lead):
     verdict(missed, "lead", 30, category="rail")
     for post in (right, wrong, undone):
         QueryMatch.objects.create(query=smoke, post=post)
+    count_afresh()
     return period
 
 

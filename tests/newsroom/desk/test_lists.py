@@ -12,6 +12,8 @@ from newsroom.posts.storing import store_posts
 from newsroom.posts.verdicts import give_verdict, undo_verdict
 from newsroom.rules.models import Mute, Query, QueryMatch
 
+pytestmark = pytest.mark.both_setups
+
 PASTED = "拡散希望、動物園からライオンが逃げて街を歩いています"
 PICTURE = {"kind": "image", "url": "https://pictures.example/a.jpg", "preview_url": ""}
 
@@ -41,7 +43,7 @@ def test_it_ranks_scored_posts_that_are_neither_deleted_nor_muted(client, make_p
 
 @pytest.mark.parametrize("few", [1, 5_000])
 def test_the_period_counts_from_when_a_post_was_received(client, make_post, monkeypatch, few):
-    monkeypatch.setattr("newsroom.desk.selection.FEW_POSTS", few)
+    monkeypatch.setattr("newsroom.desk.narrowing.FEW_POSTS", few)
     imported = [make_post(score=score, created_at=ago(days=900)).pk for score in (0.8, 0.7)]
     stale = make_post(score=0.9, received_at=ago(days=30))
     assert shown(client.get("/")) == imported

@@ -1,0 +1,173 @@
+"""How long each page takes on a full desk, while 20 editors work and 100 posts a second come in.
+
+python -m benchmarks.speed.pages [--posts N] [--days N] [--database postgresql]
+"""
+
+import json
+import subprocess
+import sys
+import time
+from collections import defaultdict
+from functools import partial
+from itertools import islice
+from statistics import median
+from urllib.parse import quote, urlencode
+
+import psutil
+
+from benchmarks.speed import traffic
+from benchmarks.speed.desk import DATABASES, MeasuredDesk, new_desk, parser_for
+from benchmarks.speed.editors import CSRF, Browser, OpenPage, Timers
+from benchmarks.speed.reporting import percentile, print_table
+from tests.running_desk import MANAGE
+
+EDITORS, ON_DESK, ON_BOARD = 20, 12, 4  # the others watch the incidents
+ROUNDS, QUIET_ROUNDS, POLLING_SECONDS = 20, 3, 15
+SENDS_PER_SECOND = 2
+
+PREVIEW = urlencode({"source": "火事 OR 煙", "enabled": "on"})
+PAGES = {
+    "Desk": "/",
+    "Desk, last hour": "/?hours=1",
+    "Desk, any time": "/?hours=0",
+    "Desk, page 10": "/?page=10",
+    "Desk, newest leads": "/?leads=on&order=newest",
+    "Desk, missed by queries": "/?uncaught=on",
+    "Desk, reviewed, any time": "/?show=reviewed&hours=0",
+    "Desk, a category": "/?category=fire&hours=0",
+    "Desk, a query": "/?query=1&hours=0",
+    "Desk, a prefecture": "/?where=島根県",
+    "Desk, with pictures": "/?media=on",
+    "Desk, a rare word": "/?q=火事&hours=0",
+    "Desk, a common word": "/?q=の",
+    "Desk, set aside": "/?show=set_aside",
+    "Disagreements": "/disagreements/",
+    "Board": "/board/",
+    "Search, a rare word": "/search/?q=火事",
+    "Search, a common word": "/search/?q=の",
+    "Search, a long query": "/search/?q=(地震 OR 揺れ OR 停電) -ゲーム",
+    "Search, no match": "/search/?q=存在しない言葉",
+    "Search, an old file": "/search/?source=file",
+    "Search, an author": "/search/?author=author777",
+    "Search, high scores": "/search/?score=90",
+    "A much-copied post": "/posts/77/",
+    "Incidents": "/incidents/",
+    "Incidents, any time": "/incidents/?hours=0&status=all",
+    "Map": "/incidents/map/",
+    "Map's pins": "/incidents/pins/",
+    "An incident": "/incidents/{incident}/",
+    "Handover": "/incidents/handover/",
+    "Dashboard, 24 hours": "/dashboard/?days=1",
+    "Dashboard, 30 days": "/dashboard/?days=30",
+    "Teach": "/teach/",
+    "Queries": "/rules/queries/",
+    "A query's preview": ("/rules/queries/new/preview/", PREVIEW),
+    "Phrases": "/rules/phrases/",
+    "Suggestions": "/rules/suggestions/",
+    "Alerts": "/alerts/",
+    "Alert rules, with previews": "/alerts/rules/",
+    "Sources": "/sources/",
+    "Admin, training": "/admin/training/run/",
+    "Admin, threshold": "/admin/training/threshold/",
+    "API, posts": "/api/v1/posts/",
+    "API, a common word": "/api/v1/posts/?q=の",
+    "API, ranked": "/api/v1/posts/ranked/",
+    "API, verdicts": "/api/v1/verdicts/",
+    "API, incidents": "/api/v1/incidents/",
+}
+LARGEST_INCIDENT = (
+    "SELECT id FROM incidents_incident WHERE merged_into_id IS NULL ORDER BY posts DESC LIMIT 1"
+)
+
+
+def main() -> None:
+    parser = parser_for(__doc__, "sqlite")
+    parser.add_argument("--posts", type=int, default=1_000_000)
+    parser.add_argument("--days", type=float, default=30, help="over which they were received")
+    options = parser.parse_args()
+    for database in options.database:
+        with new_desk(database) as desk:
+            print(f"Storing {options.posts:,} posts", file=sys.stderr)
+            fill(desk, options.posts, options.days)
+            measure(desk, f"Pages among {options.posts:,} posts, on {DATABASES[database]}")
+
+
+def fill(desk: MeasuredDesk, posts: int, days: float) -> None:
+    # Not `desk.python`, which is too impatient for this.
+    code = f"from benchmarks.speed.filling import fill; fill({posts}, {days}, {EDITORS})"
+    command = [sys.executable, MANAGE, "shell", "--verbosity=0", "--command", code]
+    subprocess.run(command, env=desk.environment, check=True)
+
+
+def measure(desk: MeasuredDesk, title: str) -> None:
+    logins = desk.python("from benchmarks.speed.filling import log_in; print(log_in())")
+    token, [(admin_session, _), *editors] = json.loads(logins)
+    [[incident]] = desk.sql(LARGEST_INCIDENT)
+    desk.start()
+    web = psutil.Process(desk.parts()["web"])
+    servers = [web, *map(psutil.Process, desk.servers[:1])]
+    times: dict[str, list[float]] = defaultdict(list)
+
+    def cpu() -> float:
+        processes = [each for root in servers for each in (root, *root.children(True))]
+        return sum(sum(process.cpu_times()[:4]) for process in processes)
+
+    def browser(session: str, **headers: str) -> Browser:
+        cookie = f"hinomi_session={session}; csrftoken={CSRF}"
+        return Browser(desk.port, {"Cookie": cookie, "X-CSRFToken": CSRF, **headers}, times)
+
+    admin = browser(admin_session, Authorization=f"Token {token}")
+    visits = {}
+    for name, page in PAGES.items():
+        path, body = page if isinstance(page, tuple) else (page, None)
+        visits[name] = partial(admin.ask, name, quote(path.format(incident=incident), "/?=&"), body)
+    posts = traffic.stream_with_leads(100)
+
+    def send() -> None:
+        body = json.dumps(list(islice(posts, traffic.LIVE_PER_SECOND // SENDS_PER_SECOND)))
+        admin.ask("API, storing", "/api/v1/posts/", body, {"Content-Type": "application/json"})
+
+    for _ in range(10):
+        send()
+    desk.drain()
+    costs = {}
+    for name, visit in visits.items():
+        visit()
+        before = cpu()
+        for _ in range(QUIET_ROUNDS):
+            visit()
+        costs[name] = f"{1000 * (cpu() - before) / QUIET_ROUNDS:.0f}"
+
+    timers = []
+    for number, (session, columns) in enumerate(editors):
+        board = [f"/board/{id}/" for id in columns]
+        lists = ["/"] if number < ON_DESK else board if number < ON_DESK + ON_BOARD else []
+        timers += OpenPage(browser(session), lists).timers()
+    with Timers([*timers, (1 / SENDS_PER_SECOND, send)]):
+        time.sleep(5)  # every page gets its first cards
+        times.clear()
+        before = cpu()
+        time.sleep(POLLING_SECONDS)
+        share, requests = (cpu() - before) / POLLING_SECONDS, sum(map(len, times.values()))
+        for _ in range(ROUNDS):
+            for visit in visits.values():
+                visit()
+
+    rows = [
+        (
+            name,
+            f"{1000 * percentile(taken, 95):.0f}",
+            f"{1000 * median(taken):.0f}",
+            costs.get(name, ""),
+        )
+        for name, taken in sorted(times.items(), key=lambda row: (row[0] in PAGES, row[0]))
+    ]
+    print_table(title, ("Request", "p95, ms", "Median, ms", "CPU when idle, ms"), rows)
+    print(
+        f"Polls, verdicts and storing alone: {requests / POLLING_SECONDS:.0f} requests a second, "
+        f"which take {share:.0%} of a core.\n"
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,157 @@
+"""Hourly counts of posts and verdicts, so that the dashboard reads no post.
+
+Whatever changes a post appends the difference that it made, in its own transaction. Writers thus
+never wait for a shared counter, and a post that retention removes stays counted.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any
+
+from django.db import connection, transaction
+from django.db.models import Case, Count, Max, QuerySet, Sum, Value, When
+from django.utils import timezone
+
+from classifier.labels import Verdict
+from newsroom.config.bulk import among
+from newsroom.config.database import insert_new
+from newsroom.posts.archive import ARCHIVE
+from newsroom.posts.models import Annotation, Counted, HourlyCount, Post
+
+BAND_FLOORS = (0.1, 0.01, 0.0)  # of the scores of posts that were not flagged
+POSTS_AT_A_TIME = 20_000
+MERGED_AT_A_TIME = 100  # pairs of a kind and an hour
+
+Counts = Counter[tuple[str, int, str]]  # by kind, hour and key
+
+
+def count_received(at: datetime, posts: int) -> None:
+    _append({(Counted.RECEIVED, _hour(at), ""): posts})
+
+
+@contextmanager
+def recounting(post_ids: Collection[int]) -> Iterator[None]:
+    """Around any change to these posts' judgements, query matches or verdicts."""
+    posts = Post.objects.filter(among("id", post_ids))
+    with transaction.atomic(savepoint=False):
+        if connection.features.has_select_for_update:
+            list(posts.select_for_update().order_by("id").values_list("id"))
+        before = _counts(posts)
+        yield
+        difference = _counts(posts)
+        difference.subtract(before)
+        _append(difference)
+
+
+def counts_since(kind: Counted, start: datetime) -> QuerySet[HourlyCount]:
+    """`start` is on the hour."""
+    return HourlyCount.objects.filter(kind=kind, hour__gte=start.timestamp())
+
+
+def totals_since(kind: Counted, start: datetime) -> Counter[str]:
+    return +Counter(dict(counts_since(kind, start).values_list("key").annotate(Sum("posts"))))
+
+
+def merge_counts() -> None:
+    """Replace the rows that have piled up in some hours with their sums."""
+    unmerged = HourlyCount.objects.filter(merged=False).values_list("kind", "hour").distinct()
+    for kind, hour in list(unmerged[:MERGED_AT_A_TIME]):
+        with transaction.atomic():
+            rows = HourlyCount.objects.filter(kind=kind, hour=hour).select_for_update()
+            parts = list(rows.order_by("id").values_list("id", "key", "posts")[:POSTS_AT_A_TIME])
+            sums: Counts = Counter()
+            for _id, key, posts in parts:
+                sums[kind, hour, key] += posts
+            HourlyCount.objects.filter(among("id", [id for id, *_ in parts])).delete()
+            _append(sums, merged=True)
+
+
+@transaction.atomic
+def count_afresh() -> None:
+    """From the posts that are stored, for a database that was filled without counting."""
+    counts: Counts = Counter()
+    last = Post.objects.aggregate(last=Max("id", default=0))["last"]
+    for first in range(0, last + 1, POSTS_AT_A_TIME):
+        posts = Post.objects.filter(id__gte=first, id__lt=first + POSTS_AT_A_TIME)
+        counts.update(_counts(posts))
+    HourlyCount.objects.all().delete()
+    _append(counts, merged=True)
+
+
+def _append(counts: Mapping[tuple[str, int, str], int], *, merged: bool = False) -> None:
+    insert_new(
+        HourlyCount,
+        [
+            {"kind": kind, "hour": hour, "key": key, "posts": posts, "merged": merged}
+            for (kind, hour, key), posts in counts.items()
+            if posts
+        ],
+    )
+
+
+def _hour(time: datetime, **other: Any) -> int:
+    """Of the desk's zone, which may be half an hour off UTC's."""
+    local = time.astimezone(timezone.get_default_timezone())
+    return int(local.replace(minute=0, second=0, microsecond=0, **other).timestamp())
+
+
+def _counts(posts: QuerySet[Post]) -> Counts:
+    counts: Counts = Counter()
+    band = Case(*(When(score__gte=floor, then=Value(str(floor))) for floor in BAND_FLOORS))
+    groups = posts.values_list("received_at", "lead", "category", band).annotate(Count("id"))
+    scored = False
+    for received_at, lead, category, floor, number in groups:
+        hour = _hour(received_at)
+        counts[Counted.RECEIVED, hour, ""] += number
+        if floor:
+            kind, key = (Counted.FLAGGED, category) if lead else (Counted.UNFLAGGED, floor)
+            counts[kind, hour, key] += number
+            scored = True
+    if scored:
+        matches = posts.values_list("received_at", "query_matches__query").annotate(Count("id"))
+        for received_at, query, number in matches:
+            if query:
+                counts[Counted.MATCHED, _hour(received_at), str(query)] += number
+    counts.update(_verdict_counts(posts))
+    return counts
+
+
+def _verdict_counts(posts: QuerySet[Post]) -> Iterator[tuple[str, int, str]]:
+    """An archive's labels are nobody's work, but one that is disputed unsettles a verdict."""
+    verdicts = Annotation.objects.in_force().filter(post__in=posts.values("id"))
+    columns = ("id", "post", "created_at", "verdict", "category", "model_lead", "editor__username")
+    given = list(verdicts.values_list(*columns, named=True))
+    if not (own := [each for each in given if each.editor__username != ARCHIVE]):
+        return
+    times = Counter(each.post for each in given)
+    settled = {each.id for each in own if times[each.post] == 1}
+    if contested := [post for post, number in times.items() if number > 1]:
+        latest = Annotation.objects.settled().filter(post__in=contested)
+        settled.update(latest.values_list("id", flat=True))
+
+    received, categories, queries = {}, {}, defaultdict(list)
+    reviewed = Post.objects.filter(among("id", times))
+    for post, received_at, category, query in reviewed.values_list(
+        "id", "received_at", "category", "query_matches__query"
+    ):
+        received[post], categories[post] = received_at, category
+        queries[post].append(str(query or ""))
+
+    for each in sorted(own, key=lambda each: each.created_at):
+        hour = _hour(each.created_at)
+        if received_at := received.pop(each.post, None):
+            waited = max((each.created_at - received_at).total_seconds(), 0)
+            minutes = f"{round(waited / 60, 1):.2g}"  # so that a day has only a few hundred keys
+            yield Counted.WAITED, hour, minutes
+            yield Counted.WAITED_BY_DAY, _hour(each.created_at, hour=0), minutes
+        if each.id not in settled or each.verdict == Verdict.RELAY:
+            continue
+        is_lead = each.verdict == Verdict.LEAD
+        if is_lead:
+            yield Counted.CONFIRMED, hour, each.category or categories[each.post]
+        if each.model_lead:
+            yield Counted.CHECKED, hour, each.verdict
+        for query in queries[each.post]:
+            yield Counted.QUERY_LEADS if is_lead else Counted.QUERY_NOISE, hour, query

@@ -1,0 +1,15 @@
+from typing import Any
+
+from django.db import migrations
+
+
+def count(apps: Any, editor: Any) -> None:
+    # It names each column that it reads, so columns that are added later do it no harm.
+    from newsroom.posts.counting import count_afresh
+
+    count_afresh()
+
+
+class Migration(migrations.Migration):
+    dependencies = [("posts", "0008_counts_and_list_indexes"), ("rules", "0001_initial")]
+    operations = [migrations.RunPython(count, migrations.RunPython.noop)]

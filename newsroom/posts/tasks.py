@@ -1,0 +1,7 @@
+from newsroom.config.celery import app
+from newsroom.posts import counting
+
+
+@app.task(name="posts.merge_counts")
+def merge_counts() -> None:
+    counting.merge_counts()
