@@ -6,6 +6,8 @@ from typing import Any
 from celery import Celery, signals
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "newsroom.config.settings")
+# They would import every view, at a cost of a second and 40 MB to each worker.
+os.environ.setdefault("CELERY_SKIP_CHECKS", "true")
 
 app = Celery("hinomi")
 app.config_from_object("django.conf:settings", namespace="CELERY")

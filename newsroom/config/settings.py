@@ -151,7 +151,9 @@ if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
         # A deferred transaction that turns to writing fails at once instead of waiting its turn.
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-32000",
+        # The cache is a connection's, and the limit a process's: the web server has eight.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-32000; "
+        "PRAGMA soft_heap_limit=100000000",
     }
 else:
     # Without these, a server that vanishes from the network holds each process for hours.

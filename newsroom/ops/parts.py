@@ -16,7 +16,6 @@ from newsroom.incidents.watch import group_forever
 from newsroom.ops.address import Address
 from newsroom.ops.demo import replay
 from newsroom.ops.retention.rounds import prune_forever
-from newsroom.sources.live.runner import read_live_sources
 from newsroom.sources.uploads.importer import import_forever
 
 
@@ -60,6 +59,12 @@ def alerts(_: Address) -> None:
     watch_forever()
 
 
+def live(_: Address) -> None:
+    from newsroom.sources.live.runner import read_live_sources  # nor for its HTTP clients
+
+    read_live_sources()
+
+
 def share_cores(workers: int) -> None:
     """One core is left to the web server and the database. Read when PyTorch is imported."""
     threads = ((os.cpu_count() or 1) - 1) // workers
@@ -93,7 +98,7 @@ PARTS: dict[str, Callable[[Address], None]] = {
     "training": training,
     "scheduler": scheduler,
     "alerts": alerts,
-    "live": lambda _: read_live_sources(),
+    "live": live,
     "imports": lambda _: import_forever(),
 }
 if settings.DEMO:
