@@ -5,22 +5,23 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import httpx
 import psutil
+import psycopg
 
 from benchmarks.speed import traffic
-from tests.running_desk import OFFLINE, PATIENCE, RunningDesk
+from tests.running_desk import OFFLINE, PATIENCE, RunningDesk, eventually
 from tests.servers import running_servers
 
 DATABASES = {"sqlite": "SQLite", "postgresql": "PostgreSQL and Redis"}
 EMBEDDED = OFFLINE | {"DATABASE_URL": "", "REDIS_URL": ""}
-# They make a worker load its parser and its place names, which it does when first it needs them.
-WARMING = ["火事になったら困る", "もし地震が起きたら逃げる", "新宿駅の近くで火事、煙がすごい"]
+# Judged in full, it makes a worker load its parser and its place names, which it does late.
+WARMING = "新宿駅が火事になったら困る"
 _LOG_IN = """
 from django.test import Client
 from newsroom.api.tokens.keeping import issue_token
@@ -29,7 +30,7 @@ client.force_login(user)
 print(issue_token(user, "benchmark"), client.session.session_key)
 """
 _UNFINISHED = """
-SELECT 1 WHERE EXISTS (SELECT 1 FROM posts_post WHERE lane IS NOT NULL)
+SELECT 1 WHERE (SELECT min(lane) FROM posts_post WHERE lane IS NOT NULL) IS NOT NULL
 OR EXISTS (SELECT 1 FROM incidents_ungrouped)
 """
 
@@ -55,13 +56,21 @@ class MeasuredDesk(RunningDesk):
         assert receipt["stored"] == len(posts), receipt
 
     def warm_up(self) -> None:
-        texts = [traffic.dressed({"text": text}) for text in WARMING]
-        self.send([*texts, *islice(traffic.leads(), 100)])
+        ask = partial(self.client.post, "/api/v1/judge/", json={"text": WARMING})
+        eventually(lambda: ask().is_success, "the worker", 1, self.patience)
+        self.send([*islice(traffic.leads(), 100)])
         self.drain()
 
     def is_drained(self) -> bool:
         """Whether every post has been judged and grouped."""
-        return not self.sql(_UNFINISHED)
+        if not self.servers:
+            return not self.sql(_UNFINISHED)
+        return not self._watching.execute(_UNFINISHED, prepare=False).fetchall()
+
+    @cached_property
+    def _watching(self) -> psycopg.Connection:
+        """A connection for each look would take a tenth of a core from what is being measured."""
+        return psycopg.connect(self.environment["DATABASE_URL"], autocommit=True)
 
     def drain(self) -> None:
         while not self.is_drained():

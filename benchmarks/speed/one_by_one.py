@@ -28,7 +28,7 @@ def warm_judge() -> Any:
     from newsroom.scoring.judge import current_judge
 
     judge = current_judge()
-    judge.judge(WARMING, explain=True)
+    judge.judge([WARMING], explain=True)
     return judge
 
 

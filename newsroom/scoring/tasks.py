@@ -1,6 +1,9 @@
 import os
 import socket
 import time
+from typing import Any
+
+from celery import signals
 
 from newsroom.config.celery import app
 from newsroom.posts.waiting import JUDGE_TASK, claimable, nudge_workers
@@ -9,6 +12,11 @@ from newsroom.scoring.models import record_heartbeat
 from newsroom.scoring.typed import answer_questions
 
 _last_round_began = 0.0
+
+
+@signals.worker_ready.connect
+def _begin_without_waiting_for_the_sweep(**_: Any) -> None:
+    nudge_workers()
 
 
 @app.task(name=JUDGE_TASK)
