@@ -38,6 +38,7 @@ def fill(posts: int, days: float, editors: int) -> None:
     _judge_seed(start, step)
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
+            cursor.execute("PRAGMA soft_heap_limit=0")
             cursor.execute("PRAGMA cache_size=-2000000")
             cursor.execute("PRAGMA journal_mode=OFF")
     with transaction.atomic():
