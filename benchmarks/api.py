@@ -1,4 +1,4 @@
-"""CPU time of storing posts through the REST API, and of paging through them, on SQLite.
+"""CPU time of storing posts through the REST API, on SQLite.
 
 Run `python -m benchmarks.api`. Requests go through all of Django, but not through a socket.
 """
@@ -16,7 +16,6 @@ SIZES = {1: 100, 100: 20, 1_000: 5, 10_000: 3}  # posts in a request: requests
 
 def measure() -> None:
     from django.conf import settings
-    from django.db import connection
     from django.test import Client
 
     from newsroom.accounts.models import User
@@ -40,16 +39,6 @@ def measure() -> None:
             seconds.append(time.process_time() - start)
             assert receipt["stored"] == size
         print(f"{size:>6,} in a request: {size / median(seconds):>6,.0f} posts a second")
-
-    with connection.cursor() as cursor:
-        cursor.execute("UPDATE posts_post SET score = id % 997 / 997.0, lead = id % 997 > 986")
-    for path in ("posts/", "posts/ranked/"):
-        address, seconds = f"/api/v1/{path}", []
-        for _ in range(30):
-            start = time.process_time()
-            address = client.get(address).json()["next"]
-            seconds.append(time.process_time() - start)
-        print(f"A page of {path} among {sent:,}: {1000 * median(seconds):.0f} ms")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db.models import QuerySet
+from django.db.models import Count, Max, Min, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -30,8 +30,11 @@ def live_posts() -> QuerySet[Post]:
 
 def current_flow() -> Flow:
     """A desk that only imports files has no rate."""
-    times = list(live_posts().values_list("received_at", flat=True)[:SAMPLE])
-    if len(times) == SAMPLE or (times and times[0] - times[-1] >= SHORTEST_SPAN):
-        hours = max((times[0] - times[-1]) / timedelta(hours=1), 1 / 3600)
-        return Flow(len(times) / hours, _("Flagged per hour"))
+    times = live_posts().values("received_at")[:SAMPLE]
+    posts, first, last = times.aggregate(
+        posts=Count("received_at"), first=Min("received_at"), last=Max("received_at")
+    ).values()
+    if posts == SAMPLE or (posts and last - first >= SHORTEST_SPAN):
+        hours = max((last - first) / timedelta(hours=1), 1 / 3600)
+        return Flow(posts / hours, _("Flagged per hour"))
     return Flow(WITHOUT_A_RATE, _("Flagged per 10,000 posts"))

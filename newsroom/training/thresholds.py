@@ -7,12 +7,13 @@ from classifier.labels import Verdict
 from classifier.training.retraining.outcome import FEWEST_OF_EACH
 from newsroom.posts.models import Post
 from newsroom.training.flow import SAMPLE, Flow, live_posts
-from newsroom.training.material import MOST_VERDICTS, usable_verdicts
+from newsroom.training.material import usable_verdicts
 from newsroom.training.models import Trial
 from newsroom.versions.active import active_model
 from newsroom.versions.models import Activation, Version
 
 STEPS = (0.98, 0.95, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1, 0.05, 0.02)
+MOST_VERDICTS = 5_000  # the latest, which tell a precision to within a few points
 
 
 @dataclass(frozen=True, slots=True)

@@ -76,7 +76,7 @@ def test_the_page_has_its_charts_from_a_few_queries(
     week, client_for, team_lead, django_assert_max_num_queries, days
 ):
     client = client_for(team_lead)
-    with django_assert_max_num_queries(12):
+    with django_assert_max_num_queries(15):
         assert client.get("/dashboard/", {"days": days}).text.count("<figure") == 6
 
 

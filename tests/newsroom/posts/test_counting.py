@@ -45,6 +45,8 @@ def test_running_counts_agree_with_a_count_from_scratch(editor, team_lead):
         else:
             undo_verdict(verdict := chance.choice(given), verdict.editor)
     erase_posts(Post.objects.filter(pk=given[-1].post_id))
+    last = Post.objects.present().filter(lead=True).first()
+    give_verdict(last, team_lead, "lead", ruling=True)
     queries[0].delete()
 
     running = sums()

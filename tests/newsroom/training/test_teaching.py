@@ -4,6 +4,7 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from newsroom.posts.counting import count_afresh
 from newsroom.posts.erasing import erase_posts
 from newsroom.posts.models import Post
 from newsroom.posts.verdicts import give_verdict
@@ -57,6 +58,7 @@ def test_the_dashboard_scales_up_what_the_random_posts_showed(
     for _ in range(35):
         make_post(score=0.2)
     make_post(score=0.9)
+    count_afresh()
     page = client_for(team_lead).get(reverse("dashboard:dashboard")).text
     assert "About 10 among the posts that were not flagged, from 1 found in 4 random" in page
 
@@ -76,7 +78,8 @@ def test_the_threshold_page_shows_what_each_would_do(review, make_post, admin, c
     client, address = client_for(admin), reverse("admin:training_threshold_changelist")
     settings = client.get(address).context["outlook"].settings
     assert Setting(0.5, pytest.approx(4, rel=0.05), precision=0.75, recall=0.6) in settings
-    for refused in ("0", "1.5", "nan", ""):
+    for refused in ("0", "100", "0.25", "nan", ""):
         assert client.post(address, {"threshold": refused}).context["form"].errors
-    client.post(address, {"threshold": "0.3"})
-    assert active_model().threshold == 0.3
+    client.post(address, {"threshold": "17.6"})
+    assert active_model().threshold == 0.176
+    assert 'value="17.6"' in client.get(address).text
