@@ -29,4 +29,6 @@ def circumstances_of(
     passed = judgement.attention is not None or judgement.lead or judgement.verdict != Verdict.NOISE
     if not (explain or passed or might_deny_or_plead(text)):
         return Circumstances()
-    return Circumstances(find_places(text, gazetteer, geotag), who_is_speaking(text))
+    first_hand = judgement.lead and judgement.verdict != Verdict.RELAY
+    speaker = who_is_speaking(text, first_hand=first_hand)
+    return Circumstances(find_places(text, gazetteer, geotag), speaker)

@@ -1,198 +1,26 @@
-"""Reads who is speaking from the wording. The patterns apply to normalised text."""
+"""The door to the speaker marks."""
 
-import re
-
-from classifier.signals.speaker.marks import Speaker, Stance
+from classifier.signals.speaker.danger import calls_for_rescue, may_call, tells_of_peril
+from classifier.signals.speaker.denial import denies
+from classifier.signals.speaker.marks import Speaker
+from classifier.signals.speaker.stance import stance_in
 from classifier.text.normalise import searchable
 
 
-def _any(*patterns: str) -> re.Pattern[str]:
-    """`…` stands for a few characters of the same sentence."""
-    return re.compile("|".join(patterns).replace("…", "[^。!?]{0,10}?"))
+def who_is_speaking(text: str, *, first_hand: bool = True) -> Speaker:
+    """`first_hand` is whether the model takes the post for a lead, and not a relay.
 
-
-_INCIDENT = (
-    "火事|火災|出火|爆発|燃え|煙|事故|事件|通り魔|刃物|不審|発砲|地震|揺れ|津波|噴火|停電|断水|"
-    "氾濫|決壊|冠水|浸水|土砂|崩[れ落壊]|倒壊|陥没|脱線|運休|見合わせ|通行止|遅延|救助|避難|被害|"
-    "クマ|熊|脱走|逃げ|有害|ガス漏れ|警報|速報"
-)
-_HOME = (
-    "(?<![いのるた])うち|ウチ|我が家|わが家|自宅|(?<![一-鿿の])家|"  # not 友達の家
-    "部屋|職場|会社|事務所|台所|玄関"
-)
-_TRANSPORT = "電車|列車|新幹線|地下鉄|バス|[一-鿿]線|ライン|エレベータ"
-_HALTED = (
-    "止ま|とま[っり]|停ま|動か[なずん]|動いて(?:い?な|ませ|いませ)|見合わせ|運休|"  # stopped
-    "遅れ|遅延|来な|こない"  # late
-)
-
-# The first cue that is found decides, so that a source outweighs a bare event
-# (ニュースで見た、停電してる), and the writer's own plight outweighs a guess at its cause.
-_CUES = (
-    (
-        Stance.CAUGHT,
-        _any(
-            r"乗(?:って(?:い?る|い?た)|った|車中の)…(?:電車|列車|バス|新幹線|タクシー|車両|飛行機|船)",
-            r"(?:閉じ[込こ]められ|巻き込まれ|取り残され|足止め(?:され|を?[く食喰]ら[っい]))"
-            r"(?:た|て[いる]?[るま]?す?|ました|中)"
-            r"(?![人方子]|…(?:らしい|そう|とのこと|模様|みたい))",
-            r"缶詰(?:状態|なう|中|に|め)|車内(?:放送|アナウンス|で待|に閉)|降ろされ",
-            r"はねられ(?:た|まし)(?![人方ら])",
-            rf"(?:{_HOME})(?:の中|の[一-鿿\d]{{1,3}})?[はもがにで、]"
-            r"(?![^。]{0,30}(?:見え|聞こえ))…"
-            r"(?:停電|断水|浸水|水が|燃え|火が|揺れ|崩れ|潰れ|割れ|倒れ|落ち(?!着)|飛ん|飛ば|真っ暗|散乱|ぐちゃ)",
-            r"助けて(?:ください|下さい|!)|避難(?:所(?:に[い居来着]|なう)|しました|してき|します|中です)",
-            r"(?:追突|ぶつけら|ひったくら|殴ら|襲わ|盗ま)(?:さ)?れ(?:た|まし)(?![人方ら])",
-        ),
-    ),
-    (
-        Stance.SECOND_HAND,
-        _any(
-            r"(?:ニュース|テレビ|tv|ラジオ|nhk|報道|新聞|ネット|ツイッター|twitter|tl|記事|中継)"
-            r"(?:速報)?(?:で|に[よ出]|を?[見観み][たて]|[がは]?[言や]って|の映像)",
-            r"によ(?:ると|れば|りますと)|とのこと|^rt ",
-            r"^【(?:速報|続報|[^】]{0,20}(?:ニュース|情報|火災|事故|事件|警報))|nhk|続報",
-            r"\[速報\]|速報[:】 ]|と発表|発表しました",
-            r"から(?:の)?(?:連絡|電話|line|ライン|メール|情報)(?![^。]{0,4}な[いく])|から聞[いき]|と聞[いき]|って聞[いき]",
-            r"(?:が|も)(?:言って[たるい]|教えてくれ)|の話(?:では|だと)|(?:いわく|曰く)",
-        ),
-    ),
-    (
-        Stance.SEES,
-        _any(
-            r"目の前|目撃|通りかか|通りがか|通ったら|見かけ|(?:見|聞こ|きこ)え[るたてま]|外(?:を?見|に出)たら",
-            r"(?:音|臭い|匂い|におい|ニオイ|声|悲鳴)(?:が|も)?(?:し[たてま]|する|すご|凄)|焦げ(?:臭|くさ)",
-        ),
-    ),
-    (
-        Stance.SECOND_HAND,
-        _any(
-            r"(?<![晴ば珍愛])らし[いく]",
-            r"(?:[たるいだ])そう(?:です|だ|で|な|[。 ]|$)|(?:た|る|だ)って(?:[よさね。!? ]|$)",
-            r"んだって|だとか|模様|との情報|という情報|ということです|(?:警察|消防)(?:は|が)…(?:調べ|捜査)",
-        ),
-    ),
-    (
-        Stance.CAUGHT,
-        _any(
-            r"揺れ(?:た|て|ま[しす]|る|を感じ|が)|ゆれ[たて]",
-            r"(?:地震|余震)(?:だ|なう|きた|来た|!|\?|で[かけ]|怖|こわ|$|。)",
-            r"(?:停電|断水)(?:し[たてまと]|中|なう|だ|です|で|!|が続|$|。)",
-            r"(?:電気|水道?|ガス)が?(?:止ま|[つ点]かな|消え|出な)",
-            rf"(?:{_TRANSPORT})…(?:{_HALTED})|足止め|立ち往生|帰れな|帰宅難民|動けな|出られな|振替|遅刻",
-            r"渋滞(?:に[はハ]|で動|で進)|(?:全然|全く|まったく)(?:動|進)[かま]|(?:地震|事故)に[遭あ][っい]",
-        ),
-    ),
-    (
-        Stance.SEES,
-        _any(
-            r"近所|近くで|隣の|向かいの|家の前|すぐそこ|駅前|人だかり|野次馬|規制線|騒然",
-            r"消防車|救急車|パトカー|はしご車|警察官?が|警官|ヘリ|サイレン|煙(?:が|出|上|すご|やば)|黒煙|火柱",
-            r"(?:燃え|倒れ|事故っ|冠水し|横転し|崩れ|溢れ|あふれ|陥没し|増水し|折れ|集まっ|割れ|落ち)[てと](?:い?[るたま])",
-        ),
-    ),
-    (Stance.SECOND_HAND, _any(r"あった(?:みたい|よう|のか|んだ|っぽ)|避難(?:指示|勧告)|死亡")),
-    # People seldom name these in passing unless they have just met them.
-    (
-        Stance.CAUGHT,
-        _any(r"揺れ|余震|停電|断水|遅延|人身|見合わせ|運転再開|復旧(?:せず|して?い?[なま])"),
-    ),
-    (
-        Stance.SEES,
-        _any(
-            r"(?:火事|火災|事故)(?:だ(?!った)|っぽ|のよう|か[な?]|や(?!事)|発生|現場|なう|!)",
-            r"地割れ|亀裂|ひび|液状化|倒壊|破損|陥没|冠水|土砂崩れ|(?:崩れ|倒れ|割れ|落ち)ました",
-        ),
-    ),
-)
-
-_PERIL = _any(
-    r"生き埋め|下敷き|心肺停止|意識(?:が|も)?(?:ない|無い|不明|ありませ)",
-    r"逃げ遅れ|(?:瓦礫|がれき|土砂|雪崩?|家具|タンス|柱|車|機械)(?:の下)?に(?:挟|はさ|埋[まも]|[巻の]き?[込ま])",
-    r"(?:家|建物|中|車|エレベーター?|トンネル|部屋|階)(?:の中|内)?に閉じ[込こ]め",
-    r"(?:人|子|子供|子ども|男性|女性|父|母|さん|ちゃん|誰か|運転手)(?:が|も)…"
-    r"(?:倒れて|流され|溺れ|おぼれ|刺され|撃たれ|[は撥跳]ねられ|[ひ轢]かれ(?!る)|挟まれ|転落|閉じ[込こ]め|埋ま)",
-    r"血(?:だらけ|まみれ|を流|が止ま[らり])|大量(?:に|の)?出血|重[傷体]",
-    r"救助(?:を|が)?(?:要請|お願い|求|待|必要|来|きて|して)|#救助|#sos|心臓マッサージ",
-    r"(?:首|胸|腰|[2二]階|天井)まで(?:水|浸)|水が(?:首|胸|腰|[2二]階|天井)まで|屋根の上(?:に|で)(?:い|避難|待)|孤立して",
-)
-# These are everyday words too, or belong to sport, so they need a danger beside them.
-_PLEA = _any(
-    r"(?:助|たす)けて(?!あげ|くれ[たてる]|もら|いただ|頂)|助けに来|助けを|(?:動け|出られ|逃げられ)ま?[なせ]",
-    r"息が(?:でき|苦し)|息(?:を|も)?して(?:い?な|いませ|ませ)",
-)
-_DANGER = _any(
-    r"火事|火災|火が|煙|津波|浸水|水が|水没|土砂|倒壊|潰れ|崩れ|瓦礫|がれき|挟ま|閉じ[込こ]め",
-    r"出血|骨折|刃物|遭難|滑落|倒れ",
-)
-_HARM = _any(
-    r"負傷|(?:けが|ケガ|怪我)(?:人|を?し[たてま])|大(?:けが|ケガ|怪我|やけど|火傷)|取り残され"
-)
-_IN_AN_INCIDENT = _any(_INCIDENT, "救急車|搬送|衝突|水没|中州")
-_NOT_SO = _any(
-    r"(?:者|人)?(?:は|も|が|など|等)?(?:[い居]?な[いくかし]|無[いくかし]|[い居]?ません|ありません|おらず|ゼロ|出てい?[なま])",
-    r"[^。]{0,6}?(?:たら(?!しい)|場合|ないよう|なくて|ずに|ところだった|そうになっ|かと思った|夢)",
-)
-# A whole noun phrase may part an injury from its denial: 負傷した人は一人もいない.
-_NO_ONE = re.compile(
-    r"(?:[さし]れ?[たて]|い?る|り|者|人|方|もの|ひと|等|とか|"
-    r"なんか|など|と?いった|の|[はもがやと、・ ]|"
-    r"様子|特に|[一1]人|ひとり|誰|だれ|全く|まったく|今の(?:ところ|所)|幸いに?|大きな|"
-    r"被害|損傷|死者|病人|物損|事故|火[災事]|情報){0,9}"
-    r"(?:(?:出て|でて|確認されて|[出でい居し])?(?:い?な[いくかしさ]|無[いくかしさ]|い?ま?せん|ず)|"
-    r"あ?りません|お(?:らず|らん|りません)|ゼロ|0|皆無|へん)"
-)
-_RESOLVED = _any(r"(?:救助|救出)され(?:まし)?た|助かりました|助かった|無事(?:救|に救|保護)|訓練")
-_UNREAL = _any(
-    r"ドラマ|映画(?!館)|アニメ(?!イト)|漫画(?!喫)|ゲーム(?!セン)|小説|夢(?:を|で|だ|見)|\d+年前|あの日"
-)
-
-_DENIAL = _any(
-    r"デマ(?![ンーゴ])|(?<![ァ-ヶ])ガセ|誤報|誤情報|偽情報|虚偽|フェイク|捏造|流言|誤作動|事実無根|事実(?:では|は)(?:な|あり|確認)",
-    r"(?:画像|写真|動画|映像)…(?:合成|コラ(?![ボム])|生成ai|ai(?:生成|で|画|だ|っぽ|じゃ)|加工|使い回し|過去の|昔の|[年月]前の|別の|海外の|偽物)",
-)
-_DOUBT = _any(
-    r"嘘(?:です|だった|情報|らしい|っぽ|くさ|つ)|ウソ(?:です|だった|情報)|(?:本当|ほんと|ホント|ほんま)(?:なの|か[なよ?]|に…(?:の\?|のか))",
-    r"ソース(?:は|どこ|が?な[いし]|不明)|信憑性|真偽|(?:情報|話|投稿|ツイート)…(?:怪し|あやし|疑わし|間違|誤り)",
-    r"勘違い(?:でした|だった)|見間違|訂正",
-    r"(?<!対岸の)(?:火事|火災|事故|事件|爆発)(?:じゃ|では)(?:な[くか]|ないです|ないよ|ありません)",
-    r"なんて…(?:起きて|して|出て|なって)(?:い?な|いませ|ませ)|(?:けど|が)…(?:何も起きて|そんな(?:事実|こと|様子))",
-)
-_RUMOURED = _any(_INCIDENT, "拡散|画像|写真|動画|投稿|ツイート|情報|噂")
-_NOT_DENIED = _any(
-    r"(?:デマ|ガセ|誤報|フェイク)(?:じゃ|では)(?:な[いくか]|ありませ)|(?:デマ|誤報)(?:であって|だったら|ならい|かと思った)"
-)
-
-
-def who_is_speaking(text: str) -> Speaker:
+    Words of peril are mostly figures of speech, so they count only then. An outright call for
+    rescue counts whatever the model thinks.
+    """
     post = searchable(text).text
-    denies = _denies(post)
-    stance = next((stance for stance, cue in _CUES if cue.search(post)), None)
-    return Speaker(stance, life_at_risk=not denies and _life_at_risk(post), denies=denies)
+    if denies(post):
+        return Speaker(stance_in(post), denies=True)
+    at_risk = (first_hand and tells_of_peril(post)) or calls_for_rescue(post)
+    return Speaker(stance_in(post), life_at_risk=at_risk)
 
 
 def might_deny_or_plead(text: str) -> bool:
-    """A quick look, without normalising. A denial reads like noise, so the gate drops it."""
+    """A quick look, without normalising. The gate may well take either for noise."""
     lowered = text.lower()
-    return "救助" in text or bool(_RUMOURED.search(lowered) and _denies(lowered))
-
-
-def _life_at_risk(post: str) -> bool:
-    def affirmed(words: re.Pattern[str], *denials: re.Pattern[str]) -> bool:
-        ends = (found.end() for found in words.finditer(post))
-        return any(not any(denial.match(post, end) for denial in denials) for end in ends)
-
-    if not (
-        affirmed(_PERIL, _NOT_SO)
-        or (affirmed(_HARM, _NOT_SO, _NO_ONE) and _IN_AN_INCIDENT.search(post))
-        or (_PLEA.search(post) and _DANGER.search(post))
-    ):
-        return False
-    return not (_RESOLVED.search(post) or _UNREAL.search(post))
-
-
-def _denies(post: str) -> bool:
-    disputed = (_DENIAL.search(post) and _RUMOURED.search(post)) or (
-        _DOUBT.search(post) and _IN_AN_INCIDENT.search(post)
-    )
-    return bool(disputed) and not _NOT_DENIED.search(post)
+    return may_call(lowered) or denies(lowered)

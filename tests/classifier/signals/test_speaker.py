@@ -43,10 +43,39 @@ def test_stance(text, stance):
         ("すごく揺れたけど怪我しませんでした", False),
         ("事故だ、けが人がいるのに救急車が来ない", True),
         ("事故で怪我して歩けない", True),
+        ("ガラスで切って血が止まらない", True),
+        ("救助が来ない", True),
+        ("隣の人は助かったけど母がまだ下敷きです", True),
+        ("映画みたいだけど、目の前で人がはねられた", True),
+        ("人倒れとる", True),
+        ("人身事故で車内に閉じ込められた", False),
+        ("沿線火災で動けない、助けて", False),
+        ("塀が倒れて車が下敷きになってる", False),
+        ("冠水して足首まで水がある", False),
+        ("母に聞いたら棚が倒れてるって", False),
+        ("揺れで本棚の下敷きになりかけた", False),
     ],
 )
 def test_life_at_risk(text, at_risk):
     assert who_is_speaking(text).life_at_risk is at_risk
+
+
+@pytest.mark.parametrize(
+    ("text", "at_risk"),
+    [
+        ("たすけて 水がもう首まできてる", True),
+        ("火事で部屋から出られない 助けて", True),
+        ("輪島市鳳至町3丁目 祖母 生き埋め", True),
+        ("仕事の山に生き埋め 救助求む", False),
+        ("布団が崩れて下敷き 助けて", False),
+        ("地震で本が崩れて動けない助けてw", False),
+        ("瓦礫の下の人に早く救助が来ますように", False),
+        ("「助けて」と119番 住宅火災で1人重体", False),
+        ("職場で孤立してる", False),
+    ],
+)
+def test_only_an_earnest_call_outweighs_the_model(text, at_risk):
+    assert circumstances_of(text, SET_ASIDE, packaged_gazetteer()).speaker.life_at_risk is at_risk
 
 
 @pytest.mark.parametrize(
