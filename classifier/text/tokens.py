@@ -61,6 +61,15 @@ def words(text: str) -> list[str]:
     return _thread.tagger.parse(text).split()
 
 
+def tag(text: str) -> Iterator[tuple[int, int, str]]:
+    """The span of each token of `tokenise` and its features, unparsed: 名詞,固有名詞,地名,一般,…"""
+    end = 0
+    for node in _thread.tagger(text):
+        start = text.index(surface := node.surface, end)
+        end = start + len(surface)
+        yield start, end, node.feature_raw
+
+
 def lemmatise(text: str) -> Iterator[tuple[str, str, int]]:
     """The surface, lemma and end of each token of `tokenise`, several times faster."""
     fields = _thread.lemmatiser.parse(text).split("\t")

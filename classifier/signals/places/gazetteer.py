@@ -64,7 +64,7 @@ class Gazetteer:
         names = {*self._listed, *self._stations, *self._lines} - {""}
         names.update(filter(_NEIGHBOURHOOD.match, self.municipalities.by_neighbourhood))
         self._names = AhoCorasick(
-            names, store_patterns=False, implementation=Implementation.NoncontiguousNFA
+            names, store_patterns=False, implementation=Implementation.ContiguousNFA
         )
         self.readings = lru_cache(maxsize=5_000)(self._readings)
         self.station_readings = lru_cache(maxsize=5_000)(self._station_readings)
@@ -183,9 +183,8 @@ def _landmarks() -> Iterator[tuple[str, Reading]]:
 
 def _landmark_at(point: Point) -> list[Place]:
     """Its address is known, where a station's has to be inferred."""
-    return [place for at, place in _landmark_points() if distance_km(point, at) < AT_LANDMARK_KM][
-        :1
-    ]
+    abreast = ((at, place) for at, place in _landmark_points() if abs(at[0] - point[0]) < 0.01)
+    return [place for at, place in abreast if distance_km(point, at) < AT_LANDMARK_KM][:1]
 
 
 @cache

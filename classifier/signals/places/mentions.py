@@ -10,7 +10,7 @@ from classifier.signals.places.gazetteer import Fame, Gazetteer, Reading
 from classifier.signals.places.place import Place, PlaceKind
 from classifier.signals.places.spelling import respell
 from classifier.signals.starter_lists import read_list
-from classifier.text.tokens import Token, tokenise
+from classifier.text.tokens import tag, tokenise
 
 MAX_CANDIDATES = 1_000  # each may cost a call of the tokeniser
 MAX_MENTIONS = 40  # settling compares each with every other
@@ -25,6 +25,9 @@ _NOT_A_PLACE = re.compile(
     r"弁|産(?!業道)|名物|土産|みやげ|出身|生まれ|育ち|代表|戦|牛|犬|焼き?(?![けか])|ラーメン|時代|"
     r"[都道府県市区]?民(?!家)|人(?!身)|っ子|五輪|オリンピック"
 )
+_STILL_A_PLACE = re.compile(
+    r"さん|民(?:です|だ|や|なの|なん|の私|病院|会館|ホール|体育館|センター)"
+)
 # With these a short name is half of another word: 大津波, 行方不明, 伊勢湾, 淡路大震災.
 # 大分 without a particle is the adverb だいぶ.
 _COMPOUND = re.compile(
@@ -32,11 +35,13 @@ _COMPOUND = re.compile(
 )
 _FACILITY = (
     r"大橋|公園|病院|[支本]?店|空?港|工場|[小中]学校|高校|大学|市場|団地|バイパス|トンネル|海岸|"
-    r"温泉|会館|球場|湖|勤務"
+    r"温泉|会館|球場|湖|勤務|郵便局|ふ頭|埠頭|漁港|[川海山]沿い"
 )
 _INCIDENT = r"火事|火災|事故|停電|断水|地震|余震|揺れ|震度|冠水|浸水|氾濫|渋滞|被害|津波|大雨|大雪"
+_AROUND = r"の(?:へん|辺り?|あたり|手前)|らへん"
 _LOCATIVE = re.compile(
-    r"で(?![すしも])|にて|なう|[市区町村都府県]内|付近|周辺|近[くい辺郊]|界隈|方面|あたり|辺り|在住|地[区域方]|"
+    rf"{_AROUND}|のほう|のとこ|の(?:者|山あい|山間|沿岸|海側|中心|市街)|沿岸|内陸|島(?![一-鿿])|"
+    r"で(?!す(?![ごげ])|[しも])|にて|なう|[市区町村都府県]内|付近|周辺|近[くい辺郊]|界隈|方面|あたり|辺り|在住|地[区域方]|"
     r"[東西南北]口|[東西南北]部|[\d一二三四五六七八九]+丁目|交差点|インター|ic|商店街|ま[でだ]|へ|"
     r"に(?:[い居着来行向戻帰住あ]|つい|到着)|から(?:.{0,4}(?:歩|帰|電車|バス|時間|まで))|"
     rf"[はも](?:大丈夫|無事|平気)|の?(?:{_FACILITY})|の(?:イオン|スーパー|コンビニ|ホームセンター|ガソリン)|"
@@ -46,15 +51,29 @@ _LOCATIVE = re.compile(
 # What a small place needs if it is also a surname: 田中で火事, but not 田中の家が火事.
 _ONLY_OF_PLACES = re.compile(
     rf"にて|なう|付近|周辺|近[辺郊]|界隈|方面|在住|地区|[東西南北]口|交差点|インター|ic|商店街|{_FACILITY}|"
-    rf"の(?:駅|交差点|踏切|商店街|あたり|辺り)|で[^。]{{0,10}}(?:{_INCIDENT})|まで歩|から(?:歩|徒歩)|に(?:着|到着|住)|"
-    r"[はもが](?:停電|断水|冠水|浸水|渋滞|震度)"
+    rf"の(?:駅|ホーム|改札|交差点|踏切|商店街|[川海山]沿い)|"
+    rf"{_AROUND}|で[^。]{{0,10}}(?:{_INCIDENT})|まで歩|から(?:歩|徒歩)|に(?:着|到着|住)|"
+    r"[はもが、 ]?(?:停電|断水|冠水|浸水|渋滞|震度)|"
+    r"で(?:足止め|人身|停[止車]|止ま|降ろされ)|から動[かけ]"
 )
+# People open with their town when they tell of something that is felt far and wide: 相馬です。
+_SETS_THE_SCENE = re.compile(r"です|だけど|やけど|[、。! ]|[もはの]|$")
+_FAR_AND_WIDE = re.compile(
+    r"地震|余震|揺れ|ゆれ|震度|津波|停電|断水|冠水|浸水|氾濫|水位|土砂|台風|竜巻|雹|吹雪|"
+    r"避難|煙|サイレン|被[害災]|無事|復旧|電気|水道|ガス|給水|ライフライン|倒[れ壊]|崩れ|流され|"
+    r"パトカー|規制線|消防車"
+)
+_OPENS = re.compile(r"(?:^|[。!? 】]|いま|今)$")
 _AS_A_PERSON = re.compile(
     r"が|を|と(?![かこ])|って|です|だけど|の(?:奴|やつ|誕生日|話)|に(?:聞|言|会)"
 )
 _PART_OF_TOWN = re.compile(r"内|役[所場]|立|営|道|[外境側]|街")
 _IN_A_WORD = re.compile(r"[一-鿿\d]")
 _KANJI_ONLY = re.compile(r"[一-鿿々]+")
+_KANJI_NAME = re.compile(r"[一-鿿々ヶケノ]{3,}")
+_LONG_NAME = re.compile(r"[一-鿿々ヶケ]{4,}|[一-鿿]{2,}(?:公園|温泉|海岸)")
+_TOWN = re.compile(r"[町村](?![一-鿿]*(?:さん|氏))")
+_PLACE_WORD, _GIVEN_NAME = ",地名,一般", ",人名,名,"
 _HERE = re.compile(r"(?:こちら|ここ|こっち|現在地?)[は、 ]*$")
 _BLOCK = re.compile(r"[\d一二三四五六七八九]+丁目|\d+-\d")
 _JOINS = re.compile(r"[の、・ ]?|内の?")
@@ -116,7 +135,7 @@ def _continued(
         return None
     holders = [reading.place for reading in outer.readings if reading.fame > Fame.NEIGHBOURHOOD]
     inside = tuple(r for r in readings if any(_holds(holder, r.place) for holder in holders))
-    if not inside or not _tokens_of(text, start, end):
+    if not inside or not _stands_alone(text, start, end):
         return None
     if any(r.fame is Fame.PREFECTURE for r in readings):  # 新潟、長野 is a list
         return None
@@ -140,10 +159,10 @@ def _credible(
 ) -> tuple[Reading, ...]:
     """The readings that the wording around a name allows."""
     if spelt_out := tuple(reading for reading in readings if reading.spelt_out):
-        is_thing = _NOT_A_PLACE.match(text, end) and not text.startswith("さん", end)
-        return spelt_out if not is_thing and _tokens_of(text, start, end) else ()
+        is_thing = _NOT_A_PLACE.match(text, end) and not _STILL_A_PLACE.match(text, end)
+        return spelt_out if not is_thing and _stands_alone(text, start, end) else ()
     if _BLOCK.match(text, end):
-        return readings if _tokens_of(text, start, end) else ()
+        return readings if _stands_alone(text, start, end) else ()
     if readings and _bare_name_is_place(text, start, end, max(r.fame for r in readings)):
         return readings
     return ()
@@ -155,15 +174,22 @@ def _bare_name_is_place(text: str, start: int, end: int, fame: Fame) -> bool:
     sense, is_small = _sense(name), fame < Fame.CITY
     if is_small and (sense is Sense.OTHER or len(name) == 1):
         return False
-    if name in _everyday_names() or _COMPOUND.match(text, end) or _NOT_A_PLACE.match(text, end):
+    if _COMPOUND.match(text, end) or _NOT_A_PLACE.match(text, end):
         return False
+    if name in _everyday_names():
+        return _everyday_names()[name] and bool(_ONLY_OF_PLACES.match(text, end))
     located = _LOCATIVE.match(text, end) or _HERE.search(text, max(0, start - CONTEXT), start)
-    if is_small and sense is Sense.UNKNOWN and not (located or name.endswith("町")):
+    # A long name is no coincidence, nor is a town that has since become a city: 滝沢村.
+    located = located or _LONG_NAME.fullmatch(name) or (not is_small and _TOWN.match(text, end))
+    opens = fame > Fame.NEIGHBOURHOOD and _sets_the_scene(text, start, end)
+    if is_small and sense is Sense.UNKNOWN and not (located or opens or name.endswith("町")):
         return False
-    if not (tokens := _tokens_of(text, start, end)) or tokens[-1].pos[2:] == ("人名", "名"):
+    if not (tags := _tags_of(text, start, end)) or _GIVEN_NAME in tags[-1]:
         return False
+    if opens and not (is_small and sense is Sense.SURNAME_TOO):
+        return True
 
-    tagged = any(map(_is_place_word, tokens[:-1]))
+    tagged = any(_PLACE_WORD in features for features in tags[:-1])
     is_obscure = len(name) < 3 and (fame is Fame.NEIGHBOURHOOD or sense is Sense.UNKNOWN)
     if is_obscure and is_small and _IN_A_WORD.match(text[start - 1 : start]):
         return False
@@ -179,20 +205,34 @@ def _bare_name_is_place(text: str, start: int, end: int, fame: Fame) -> bool:
     return bool(located) or tagged or len(name) > 2
 
 
-def _tokens_of(text: str, start: int, end: int) -> list[Token]:
-    """The words of a name and then the word after it. Empty if the name is part of a word."""
+def _sets_the_scene(text: str, start: int, end: int) -> bool:
+    opens = _OPENS.search(text, max(0, start - 2), start) and _SETS_THE_SCENE.match(text, end)
+    return bool(opens and _FAR_AND_WIDE.search(text))
+
+
+def _stands_alone(text: str, start: int, end: int) -> bool:
+    """Whether a name is no part of another word. Most can be told without the tokeniser."""
+    if _KANJI_NAME.fullmatch(text, start, end) and not (
+        _IN_A_WORD.match(text[start - 1 : start]) or _IN_A_WORD.match(text, end)
+    ):
+        return True
+    return bool(_tags_of(text, start, end))
+
+
+def _tags_of(text: str, start: int, end: int) -> list[str]:
+    """Of the words of a name and then the word after it. Empty if the name is part of a word."""
     left = max(0, start - CONTEXT)
-    tokens = tokenise(f"{text[left : end + CONTEXT]}。")
-    own = [token for token in tokens if token.end > start - left and token.start < end - left]
-    if not own or own[0].start != start - left:
+    tokens = [t for t in tag(f"{text[left : end + CONTEXT]}。") if t[1] > start - left]
+    own = [token for token in tokens if token[0] < end - left]
+    if not own or own[0][0] != start - left:
         return []
-    if own[-1].end != end - left and not (  # the dictionary has 市内 and 駅前 as words
+    if own[-1][1] != end - left and not (  # the dictionary has 市内 and 駅前 as words
         text[end - 1] == "駅"
         or text.startswith("沿", end)
         or (text[end - 1] in "都府県市区町村" and _PART_OF_TOWN.match(text, end))
     ):
         return []
-    return [*own, next((token for token in tokens if token.start >= own[-1].end), own[-1])]
+    return [features for *_, features in tokens[: len(own) + 1]]
 
 
 def _is_name(name: str) -> bool:
@@ -205,17 +245,15 @@ def _sense(name: str) -> Sense:
     if len(as_person) == 2 and as_person[0].pos[2:] == ("人名", "姓"):
         return Sense.SURNAME_TOO
     words = [token for token in tokenise(f"{name}に着く") if token.start < len(name)]
-    if any(map(_is_place_word, words)):
+    if any(word.pos[2:] == ("地名", "一般") for word in words):
         return Sense.PLACE
     is_name = any("固有名詞" in word.pos or not word.known for word in words)
     is_cut_up = len(words) > 1 and _KANJI_ONLY.fullmatch(name)
     return Sense.UNKNOWN if is_name or is_cut_up else Sense.OTHER
 
 
-def _is_place_word(token: Token) -> bool:
-    return token.pos[2:] == ("地名", "一般")
-
-
 @cache
-def _everyday_names() -> frozenset[str]:
-    return frozenset(read_list("places/everyday-names.txt"))
+def _everyday_names() -> dict[str, bool]:
+    """And whether each is a place after all, before words that follow only places."""
+    names = read_list("places/everyday-names.txt")
+    return {name.lstrip("~"): name.startswith("~") for name in names}

@@ -1,5 +1,6 @@
 """Every municipality and ward, with its neighbourhoods and, where known, its position."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -66,7 +67,7 @@ class Municipalities:
             add(row.within, row.name)
 
         self._located = [place for place in self.all() if place.point]
-        self._points = np.array([place.point for place in self._located])
+        self._lats, self._lons = np.array([place.point for place in self._located]).T.copy()
 
     def all(self) -> Iterable[Place]:
         return self._places.values()
@@ -77,8 +78,10 @@ class Municipalities:
         There are no boundaries to go by, only town halls, and the `name` of what stands there:
         二子玉川 is nearest to a hall in Kawasaki, but Setagaya has a 玉川.
         """
-        flat = (self._points - point) * (1, np.cos(np.radians(point[0])))
-        nearest = [self._located[i] for i in np.argsort((flat**2).sum(1))[:CONTENDERS]]
+        across = (self._lons - point[1]) * math.cos(math.radians(point[0]))
+        squares = (self._lats - point[0]) ** 2 + across**2
+        closest = np.argpartition(squares, CONTENDERS)[:CONTENDERS].tolist()
+        nearest = [self._located[i] for i in sorted(closest, key=lambda i: (squares[i], i))]
         away = {place: distance_km(point, place.point or point) for place in nearest}
         least = away[nearest[0]]
         if least > ABROAD_KM:

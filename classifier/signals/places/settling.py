@@ -9,6 +9,7 @@ from classifier.signals.places.place import Place, PlaceKind, distance_km
 
 NEAR_KM = 25
 MAX_RIVALS = 12
+_TRAVELLED = (PlaceKind.LINE, PlaceKind.ROAD)
 
 
 def settle(mentions: Sequence[Mention], text: str, geotag: Place | None) -> list[Place]:
@@ -49,7 +50,10 @@ def _best_supported(
     if not clues or len(every) == 1:
         return famous
     # 福島駅 is in Osaka if the post is. A bare 福島 is not, since posts so often name far places.
-    contenders = [r for r in every if r in famous or r.spelt_out]
+    # But with a line or road, the names are of places along it.
+    routed = [clue.place.prefectures for clue in clues if clue.place.kind in _TRAVELLED]
+    astray = routed and not any(r.place.prefectures & route for r in famous for route in routed)
+    contenders = [r for r in every if astray or r in famous or r.spelt_out]
     support = [sum(_support(reading, clue) for clue in clues) for reading in contenders]
     best = max(support)
     return _most_famous([r for r, s in zip(contenders, support, strict=True) if s == best])
@@ -75,9 +79,10 @@ def _unsettled(name: str, rivals: list[Place]) -> Place:
         # A name that hundreds of places have tells nothing, and a few of them would mislead.
         rivals=tuple(rivals) if len(rivals) <= MAX_RIVALS else (),
     )
-    return (
-        replace(place, lat=first.lat, lon=first.lon) if same_town and first.municipality else place
-    )
+    together = same_town and first.municipality
+    if together or all(_km(first, rival) < NEAR_KM / 2 for rival in rivals):
+        return replace(place, lat=first.lat, lon=first.lon)
+    return place
 
 
 def _km(one: Place, other: Place) -> float:

@@ -32,6 +32,10 @@ def with_stations():
     [
         ("千葉県で停電", "千葉県", "prefecture", "千葉県"),
         ("大分で地震", "大分県", "prefecture", "大分県"),
+        ("前橋ですごい雹", "前橋市", "municipality", "群馬県"),
+        ("相馬です。また揺れました", "相馬市", "municipality", "福島県"),
+        ("小山で停電", "小山市", "municipality", "栃木県"),
+        ("八王子市民だけど揺れた", "八王子市", "municipality", "東京都"),
         ("新宿で火事", "新宿", "neighbourhood", "東京都"),
         ("柏で火事", "柏市", "municipality", "千葉県"),
         ("東金市内は停電中", "東金市", "municipality", "千葉県"),
