@@ -1,8 +1,8 @@
 """How well and how fast posts are grouped into incidents, through the real scorer.
 
-python -m benchmarks.grouping [morning | evening | test | quake-day] [--packaged] [--show]
+python -m benchmarks.grouping [morning | evening | night | test | quake-day] [--packaged] [--show]
 
-Tune on `morning` and `evening`. Of `test`, look at the totals only.
+Tune on `morning`, `evening` and `night`. Of `test`, look at the totals only.
 """
 
 import argparse
@@ -25,7 +25,7 @@ from newsroom.posts.incoming import IncomingPost
 DATA = Path(__file__).with_name("data")
 SHARED = Path(__file__).parent.parent.parent / "shared"
 DAY = datetime(2024, 6, 3, tzinfo=UTC)
-BACKGROUND_POSTS = {"morning": 2_000, "evening": 10_000, "test": 10_000}
+BACKGROUND_POSTS = {"morning": 2_000, "evening": 10_000, "night": 5_000, "test": 10_000}
 ARRIVING_TOGETHER = 256
 
 

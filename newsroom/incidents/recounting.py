@@ -84,7 +84,7 @@ def profiles_afresh(
             profile.absorb(Profile.of(sightings[id].clues))
         if incident.pinned and posts:
             pin = (incident.place, PlaceKind.GEOTAG, incident.area, "", incident.lat, incident.lon)
-            profile.spots[Spot(*pin)] += len(posts)
+            profile.absorb(Profile(spots={Spot(*pin): len(posts)}))
     return profiles
 
 

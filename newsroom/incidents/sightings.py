@@ -85,6 +85,8 @@ class Sighting:
             voice=voice_of(self.post),
             life_at_risk=self.post.life_at_risk,
             category_is_certain=bool(self.verdict and self.verdict.category),
+            score=1 if self.verdict or self.post.life_at_risk else self.post.score or 0,
+            relayed=self.claim != Standing.WITNESS,
         )
 
     @cached_property
@@ -125,7 +127,9 @@ def read_sightings(post_ids: Collection[int]) -> dict[int, Sighting]:
         return {}
     posts = Post.objects.filter(among("id", post_ids))
     heard = set(without_muted(posts).values_list("id", flat=True))
-    verdicts = {v.post_id: v for v in Annotation.objects.settled().filter(among("post", post_ids))}
+    given = Annotation.objects.filter(among("post", post_ids))
+    # New posts have none, and building the query for settled ones takes longer than reading them.
+    verdicts = {v.post_id: v for v in given.settled()} if given.exists() else {}
     return {
         post.pk: Sighting(post, verdicts.get(post.pk), post.pk not in heard)
         for post in posts.only(*_READ)

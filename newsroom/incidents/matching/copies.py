@@ -20,8 +20,9 @@ SHORTEST_PLEA, SHORTEST, SHORTEST_ANYWHERE = 10, 20, 50
 MOST_TRIED = 8
 
 _PLACE_MARK = "市"
-_WORD = re.compile(r"[^\W_ぁ-ゖ]+")
-_ADDRESS = re.compile(r"[都道府県市区町村郡\d]|丁目|番地")
+_LETTER = r"[^\W_ぁ-ゖ]"
+# A whole run of letters, if there is a part of an address in it.
+_ADDRESS = re.compile(rf"(?<!{_LETTER}){_LETTER}*?(?:[都道府県市区町村郡\d]|丁目|番地){_LETTER}*")
 _DECORATION = re.compile(r"[\W_]+|拡散希望|拡散")
 _PLEA = re.compile("助けて|たすけて|救助|救出|sos")
 
@@ -50,18 +51,18 @@ class Wording:
 def read_wording(
     text: str, copy_key: int, places: Sequence[Place], *, life_at_risk: bool, first_hand: bool
 ) -> Wording:
-    letters = list(text[:READ_LENGTH])
+    text = text[:READ_LENGTH]
     for place in places:
-        span = slice(place.start, place.end)
-        letters[span] = _PLACE_MARK * len(letters[span])
-    plain = readable("".join(letters)).text
-    rest = _WORD.sub(lambda word: "" if _ADDRESS.search(word[0]) else word[0], plain)
+        name = text[place.start : place.end]
+        text = text[: place.start] + _PLACE_MARK * len(name) + text[place.end :]
+    plain = readable(text).text
+    rest = _ADDRESS.sub("", plain)
     rest = fold_kana(_DECORATION.sub("", rest))
     plea = life_at_risk or bool(_PLEA.search(plain))
     starts = range(len(rest) - SHINGLE + 1)
     if len(rest) < (SHORTEST_PLEA if plea else SHORTEST):
         starts = range(0)
-    shingles = frozenset(zlib.crc32(rest[at : at + SHINGLE].encode()) for at in starts)
+    shingles = frozenset([zlib.crc32(rest[at : at + SHINGLE].encode()) for at in starts])
     # Bulletins are written to a form, each about its own place.
     portable = first_hand and (plea or len(rest) >= SHORTEST_ANYWHERE)
     return Wording(copy_key, shingles, frozenset(place.name for place in places), portable)

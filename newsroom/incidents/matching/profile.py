@@ -1,17 +1,19 @@
 """What an incident's posts have said so far. Its size is bounded, however many they are."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any, Self
 
 from classifier.labels import Category
 from classifier.signals.places.areas import area_of, prefectures_in
 from classifier.signals.places.place import PlaceKind
-from newsroom.incidents.matching.clues import ROUTES, Clues, Spot
+from newsroom.incidents.matching.clues import ROUTES, Clues, Spot, is_site
 from newsroom.incidents.matching.subjects import SUBJECTS, UNSPECIFIED, Subject
 
 MAX_WORDS, MAX_SPOTS, MAX_VOICES = 80, 16, 30
+# What a relay's place counts for, against a witness's 1. A bulletin names many in passing.
+HEARSAY = 0.001
 _PRECISION: dict[str, float] = {PlaceKind.PREFECTURE: 0.1, PlaceKind.MUNICIPALITY: 0.6}
 
 
@@ -22,38 +24,42 @@ class Profile:
     posts: int = 0
     first: float = math.inf
     last: float = -math.inf
-    area: int = 0  # every prefecture that a post has named
-    categories: Counter[str] = field(default_factory=Counter)
-    subjects: Counter[str] = field(default_factory=Counter)
-    spots: Counter[Spot] = field(default_factory=Counter)
-    words: Counter[str] = field(default_factory=Counter)
-    voices: Counter[int] = field(default_factory=Counter)
+    area: int = 0  # every prefecture that a witness has named
+    trust: float = 0  # that of its likeliest report
+    categories: dict[str, int] = field(default_factory=dict)
+    subjects: dict[str, int] = field(default_factory=dict)
+    spots: dict[Spot, float] = field(default_factory=dict)
+    words: dict[str, int] = field(default_factory=dict)
+    voices: dict[int, int] = field(default_factory=dict)
     # What most of its posts say.
     category: str = field(init=False)
     subject: str = field(init=False)
     nature: Subject = field(init=False)
+    centre: Spot | None = field(init=False)  # the site that is named most
 
     @classmethod
     def of(cls, clues: Clues) -> Self:
-        area = clues.spots[0].area if clues.spots else 0
+        area = clues.spots[0].area if clues.spots and not clues.relayed else 0
         return cls(
             posts=1,
             first=clues.at,
             last=clues.at,
             area=area if area.bit_count() == 1 else 0,
-            categories=Counter([clues.category]),
-            subjects=Counter([clues.subject] if clues.subject else []),
-            spots=Counter(clues.spots),
-            words=Counter(list(clues.words)),
-            voices=Counter([clues.voice] if clues.voice else []),
+            trust=clues.trust,
+            categories={clues.category: 1},
+            subjects={clues.subject: 1} if clues.subject else {},
+            spots=dict.fromkeys(_scene(clues), HEARSAY if clues.relayed else 1),
+            words=dict.fromkeys(clues.words, 1),
+            voices={clues.voice: 1} if clues.voice else {},
         )
 
     def absorb(self, other: "Profile") -> None:
         self.posts += other.posts
         self.first, self.last = min(self.first, other.first), max(self.last, other.last)
         self.area |= other.area
-        self.categories.update(other.categories)
-        self.subjects.update(other.subjects)
+        self.trust = max(self.trust, other.trust)
+        _add(self.categories, other.categories, len(Category))
+        _add(self.subjects, other.subjects, len(SUBJECTS))
         _add(self.spots, other.spots, MAX_SPOTS)
         _add(self.words, other.words, MAX_WORDS)
         _add(self.voices, other.voices, MAX_VOICES)
@@ -67,13 +73,20 @@ class Profile:
         agreeing = [name for name in self.subjects if SUBJECTS[name].category == self.category]
         self.subject = max(agreeing, key=self.subjects.__getitem__, default="")
         self.nature = SUBJECTS.get(self.subject, UNSPECIFIED)
+        self.centre = max(filter(is_site, self.spots), key=self.spots.__getitem__, default=None)
+
+    def main_routes(self) -> list[Spot]:
+        """Without those that a post or two has named beside them."""
+        routes = {spot: count for spot, count in self.spots.items() if spot.kind in ROUTES}
+        most = max(routes.values(), default=0)
+        return [spot for spot, count in routes.items() if 3 * count >= most]
 
     def whereabouts(self) -> tuple[str, int, Spot | None]:
         """The name of its place, its prefectures, and the spot that its pin stands on."""
-        ranked = sorted(self.spots, key=self._merit, reverse=True)
+        ranked = sorted(self._attested(), key=self._merit, reverse=True)
         if not ranked:
             return "", 0, None
-        if self.nature.widespread and (wide := self._prefectures())[1:]:
+        if self.nature.widespread and (wide := self._prefectures(ranked))[1:]:
             area = self.area | area_of(wide)
             pins = (spot for spot in ranked if spot.point and spot.area & area_of(wide[:1]))
             return "・".join(wide[:3]) + "ほか" * (len(wide) > 3), area, next(pins, None)
@@ -93,39 +106,64 @@ class Profile:
             area |= route.area
         return " ".join(spot.name for spot in named), area or (pin.area if pin else 0), pin
 
-    def _prefectures(self) -> list[str]:
+    def _attested(self) -> list[Spot]:
+        """The witnesses' places. Relays only narrow down a prefecture or a route."""
+        told = [spot for spot, count in self.spots.items() if count >= 1]
+        if any(map(is_site, told)):
+            return told
+        inside = (s for s in self.spots if is_site(s) and any(s.area & t.area for t in told))
+        return list(dict.fromkeys([*told, *inside] if told else self.spots))
+
+    def _prefectures(self, spots: list[Spot]) -> list[str]:
         """The most named first."""
-        named: Counter[str] = Counter()
-        for spot, count in self.spots.items():
+        named: defaultdict[str, float] = defaultdict(float)
+        for spot in spots:
             if spot.area.bit_count() == 1:
-                named[prefectures_in(spot.area)[0]] += count
-        return [name for name, _ in named.most_common()]
+                named[prefectures_in(spot.area)[0]] += self.spots[spot]
+        return sorted(named, key=named.__getitem__, reverse=True)
 
     def _merit(self, spot: Spot) -> float:
-        return self.spots[spot] * _PRECISION.get(spot.kind, 1) * (1 if spot.area else 0.5)
+        named = max(1, self.spots[spot])
+        return named * _PRECISION.get(spot.kind, 1) * (1 if spot.area else 0.5)
 
     def to_json(self) -> dict[str, Any]:
         if not self.posts:
             return {}
         counts = {name: list(getattr(self, name).items()) for name in _COUNTERS}
-        return counts | {name: getattr(self, name) for name in ("posts", "first", "last", "area")}
+        return counts | {name: getattr(self, name) for name in _NUMBERS}
 
     @classmethod
     def from_json(cls, values: dict[str, Any], id: int, handled: bool) -> Self:
         if not values:
             return cls(id, handled)
         spots = [(Spot(*spot), count) for spot, count in values["spots"]]
-        fields: dict[str, Any] = values | {"spots": spots}
-        fields.update({name: Counter(dict(fields[name])) for name in _COUNTERS})
+        fields: dict[str, Any] = {"trust": 1} | values | {"spots": spots}
+        fields.update({name: dict(fields[name]) for name in _COUNTERS})
         return cls(id, handled, **fields)
 
 
+_NUMBERS = ("posts", "first", "last", "area", "trust")
 _COUNTERS = ("categories", "subjects", "spots", "words", "voices")
 
 
-def _add(counts: Counter[Any], more: Counter[Any], limit: int) -> None:
+def _scene(clues: Clues) -> list[Spot]:
+    """Its first place and those that go with it. Only a quake is in far places at once."""
+    if not clues.spots or (clues.subject == "quake" and not clues.relayed):
+        return list(clues.spots)
+    first = next(filter(is_site, clues.spots), clues.spots[0])
+    return [
+        spot
+        for spot in clues.spots
+        if spot == first
+        or spot.kind in ROUTES
+        or (not (clues.relayed and is_site(spot)) and (spot.area & first.area or not first.area))
+    ]
+
+
+def _add(counts: dict[Any, Any], more: dict[Any, Any], limit: int) -> None:
     """Past the limit the rarest go, and of those the oldest, so that a newcomer has its chance."""
-    counts.update(more)
+    for key, count in more.items():
+        counts[key] = counts.get(key, 0) + count
     if (excess := len(counts) - limit) > 0:
         for key in sorted(counts, key=counts.__getitem__)[:excess]:
             del counts[key]

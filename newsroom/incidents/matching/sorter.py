@@ -1,11 +1,10 @@
 """Placing posts among the incidents of their time."""
 
-import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain
 
-from newsroom.incidents.matching.affinity import BRIDGES, JOINS, affinity, could_be_one
+from newsroom.incidents.matching.affinity import BRIDGES, JOINS, affinities, could_be_one
 from newsroom.incidents.matching.clues import Clues
 from newsroom.incidents.matching.profile import Profile
 
@@ -16,7 +15,7 @@ class Sorter:
     def __init__(self, profiles: Iterable[Profile]) -> None:
         """Pass the incidents in the order of their last posts."""
         self.merged: dict[Profile, Profile] = {}
-        self._index: defaultdict[Hashable, dict[Profile, None]] = defaultdict(dict)
+        self._index: defaultdict[Hashable, list[Profile]] = defaultdict(list)
         for profile in profiles:
             self._file(profile, _keys(profile))
 
@@ -39,13 +38,9 @@ class Sorter:
         return profile
 
     def _fits(self, clues: Clues, keys: list[Hashable]) -> list[tuple[float, Profile]]:
-        latest = (islice(reversed(self._index[key]), PER_KEY) for key in keys)
-        candidates = dict.fromkeys(map(self.survivor, dict.fromkeys(chain.from_iterable(latest))))
-        weights = {
-            word: weight / math.sqrt(len(self._index[word]) or 1)
-            for word, weight in clues.words.items()
-        }
-        scored = [(affinity(clues, profile, weights), profile) for profile in candidates]
+        latest = dict.fromkeys(chain.from_iterable(map(self._index.__getitem__, keys)))
+        candidates = dict.fromkeys(map(self.survivor, latest))
+        scored = affinities(clues, candidates)
         return sorted((fit for fit in scored if fit[0] >= JOINS), key=lambda fit: -fit[0])
 
     def _merge(self, one: Profile, other: Profile) -> Profile:
@@ -58,8 +53,11 @@ class Sorter:
 
     def _file(self, profile: Profile, keys: Iterable[Hashable]) -> None:
         for key in keys:
-            self._index[key].pop(profile, None)
-            self._index[key][profile] = None
+            latest = self._index[key]
+            if profile in latest:
+                latest.remove(profile)
+            latest.insert(0, profile)
+            del latest[PER_KEY:]
 
 
 def _keys(profile: Profile) -> Iterator[Hashable]:

@@ -1,7 +1,9 @@
 """What can happen, how far it is felt and how long it is talked about."""
 
-import re
 from dataclasses import dataclass
+from functools import lru_cache
+
+import regex
 
 from classifier.labels import Category
 
@@ -17,17 +19,22 @@ class Subject:
     # Many notice it at once, so the time alone says much about a post that names no place.
     widespread: bool = False
 
+    @property
+    def is_regional(self) -> bool:
+        """Widespread, and yet a great disaster brings many at once."""
+        return self.widespread and self.reach_km < 100
+
 
 SUBJECTS = {
     "fire": Subject(
         Category.FIRE,
-        "火事|火災|燃え|[黒白]?煙|炎|火柱|出火|火[がの]|爆発|焦げ|消火|放水|ボヤ|[全半]焼",
+        "火事|火災|燃え|黒煙|白煙|煙|炎|火柱|出火|火[がの]|延焼|爆発|焦げ|消火|放水|ボヤ|[全半]焼",
         5,
         4,
     ),
     "crash": Subject(
         Category.TRAFFIC,
-        "(?<!人身|水難)事故|追突|衝突|横転|玉突き|通行止|はねられ|[轢ひ]かれ|突っ込|逆走|渋滞|転覆|墜落",
+        "事故(?<!人身事故|水難事故)|追突|衝突|横転|玉突き|通行止|はねられ|[轢ひ]かれ|突っ込|逆走|渋滞|転覆|墜落",
         5,
         4,
     ),
@@ -35,7 +42,7 @@ SUBJECTS = {
         Category.RAIL,
         "人身|見合わせ|運休|遅延|脱線|電車|列車|車内|架線|踏切|振替|運転再開|改札",
         5,
-        4,
+        2,
     ),
     "crime": Subject(
         Category.CRIME,
@@ -58,7 +65,7 @@ SUBJECTS = {
     ),
     "snow": Subject(Category.WEATHER, "雪|ホワイトアウト", 30, 8, True),
     "quake": Subject(Category.QUAKE, "地震|揺れ|ゆれ|ユレ|震度|余震|震源|津波", 350, 2, True),
-    "eruption": Subject(Category.QUAKE, "噴火|噴煙|火山灰|降灰|噴石|空振", 40, 6),
+    "eruption": Subject(Category.QUAKE, "噴火|噴煙|火山灰|降灰|灰が|噴石|空振", 40, 6),
     "blackout": Subject(
         Category.OUTAGE, "停電|テイデン|電気が?[消落止来つ]|ブレーカー", 12, 4, True
     ),
@@ -86,13 +93,18 @@ FREQUENT = {"fire", "crash", "rail", "quake", "flood", "snow", "blackout"}
 UNSPECIFIED = Subject(Category.OTHER, "", 5, 4)
 LONGEST_PATIENCE_HOURS = max(subject.patience_hours for subject in SUBJECTS.values())
 
-_CUES = re.compile("|".join(f"(?P<{name}>{subject.cue})" for name, subject in SUBJECTS.items()))
+_CUES = regex.compile("|".join(subject.cue for subject in SUBJECTS.values()))
+# Several times slower, so it is only asked about what the other has found.
+_NAMED = regex.compile("|".join(f"(?P<{name}>{each.cue})" for name, each in SUBJECTS.items()))
 
 
 def cues_in(text: str) -> dict[str, str]:
     """The subject of each cue in a normalised text, in the order of the text."""
-    return {found[0]: str(found.lastgroup) for found in _CUES.finditer(text)}
+    return {cue: subject_of(cue) for cue in _CUES.findall(text)}
 
 
-def is_cue(word: str) -> bool:
-    return bool(_CUES.fullmatch(word))
+@lru_cache(maxsize=20_000)
+def subject_of(word: str) -> str:
+    """Empty if it is no cue."""
+    found = _NAMED.fullmatch(word)
+    return str(found.lastgroup) if found else ""

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 
 from newsroom.incidents import grouping
@@ -10,7 +12,7 @@ from newsroom.posts.verdicts import give_verdict, undo_verdict
 from newsroom.rules.models import Mute
 from tests.incident_posts import PLEA, TOWNS, arrive, group, incident_of, judge, tell
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.both_setups, pytest.mark.django_db]
 
 
 def listed():
@@ -63,6 +65,45 @@ def test_a_quake_is_one_incident_and_its_fire_and_plea_are_others():
     ]
     assert incident_of(fire).category == "fire"
     assert Post.objects.ranked().first() == plea
+
+
+def test_a_plea_that_the_model_takes_for_noise_leads_and_a_joke_does_not():
+    lead = tell("中野区で火事")
+    plea = tell(PLEA.format("石巻市"), "other", verdict="noise", score=0.01)
+    joke = tell("書類が崩れて生き埋め、助けて", "other", verdict="noise", score=0.15)
+    assert list(Post.objects.ranked()) == [plea, lead, joke]
+    assert listed() == [incident_of(plea), incident_of(lead)]
+
+
+def test_an_outage_does_not_creep_from_town_to_town():
+    towns = ["横浜市", "大田区", "江戸川区", "松戸市", "取手市", "つくば市", "石岡市", "水戸市"]
+    posts = arrive([f"{a}と{b}、停電してる" for a, b in pairwise(towns)], "outage")
+    group()
+    assert incident_of(posts[0]) != incident_of(posts[-1])
+
+
+def test_among_many_outages_one_from_nowhere_is_credited_to_none():
+    arrive(["札幌市で停電", "仙台市で停電", "那覇市で停電"], "outage")
+    assert incident_of(tell("停電した", "outage")).place == ""
+
+
+def test_a_stray_that_the_model_half_believes_does_not_join_by_time_alone():
+    quake = incident_of(tell("揺れた", "quake", ago=2))
+    assert incident_of(tell("心が揺れる", "quake", score=0.18)) != quake
+    assert incident_of(tell("揺れてる", "quake")).witnesses > 1
+
+
+@pytest.mark.parametrize(
+    ("witness", "category", "relay", "place"),
+    [
+        ("熊本市、揺れた", "quake", "熊本県で地震 東京都の気象庁で会見", "熊本市"),
+        ("山梨県で火事", "fire", "山梨県甲府市で住宅火災", "甲府市"),
+    ],
+)
+def test_a_relay_may_only_narrow_the_headline(witness, category, relay, place):
+    tell(witness, category)
+    incident = incident_of(tell(relay, category, verdict="relay"))
+    assert (incident.witnesses, incident.place) == (1, place)
 
 
 def test_a_post_that_names_both_shows_two_incidents_to_be_one():
