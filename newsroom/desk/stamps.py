@@ -5,13 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from newsroom.desk.folding import count_copies
+from newsroom.desk.pleas import count_relatives
 from newsroom.posts.models import Annotation, Post
 
 # Whatever alters a card alters one of these too.
 FIELDS = ("scored_at", "edited_at", "deleted_at", "failure", "repost_count", "verification")
 
 
-def stamp(post: object, copies: int, verdict_ids: Iterable[int]) -> str:
+def stamp(post: object, copies: tuple[int, int], verdict_ids: Iterable[int]) -> str:
     """In two parts, so that a new verdict need not disturb the text that someone is selecting."""
     parts = ([getattr(post, name) for name in FIELDS], copies), sorted(verdict_ids)
     return ".".join(f"{zlib.crc32(repr(part).encode()):x}" for part in parts)
@@ -19,7 +20,9 @@ def stamp(post: object, copies: int, verdict_ids: Iterable[int]) -> str:
 
 def outdated(held: Mapping[int, str]) -> list[int]:
     """The ids of the posts whose stamp is no longer the one held."""
-    posts = Post.objects.filter(pk__in=held).values_list("id", "copy_key", *FIELDS, named=True)
+    columns = ("id", "copy_key", "life_at_risk", *FIELDS)
+    posts = Post.objects.filter(pk__in=held).values_list(*columns, named=True)
+    relatives = {id: size for id, (_, size) in count_relatives(posts).items()}
     copies = count_copies({post.copy_key for post in posts})
     verdicts = defaultdict(list)
     for post_id, id in (
@@ -29,5 +32,6 @@ def outdated(held: Mapping[int, str]) -> list[int]:
     return [
         post.id
         for post in posts
-        if held[post.id] != stamp(post, copies.get(post.copy_key, 1), verdicts[post.id])
+        for counts in [(copies.get(post.copy_key, 1), relatives.get(post.id, 1))]
+        if held[post.id] != stamp(post, counts, verdicts[post.id])
     ]
