@@ -3,6 +3,9 @@ from argparse import SUPPRESS, ArgumentParser
 from contextlib import nullcontext
 from typing import Any
 
+from django.conf import settings
+from django.db import connection
+
 from newsroom.accounts.first_run import has_admin
 from newsroom.config.checks import check_surroundings
 from newsroom.config.commands import HinomiCommand
@@ -29,6 +32,8 @@ class Command(HinomiCommand):
         else:
             check_surroundings()
             ensure_database()
+            if connection.vendor == "postgresql" and not settings.REDIS_URL:
+                self.stderr.write("Without REDIS_URL, every part must have the same HINOMI_HOME.")
             if name == "web" and not has_admin():
                 self.stderr.write("This desk has no admin yet: run `hinomi setup_link`.")
         # The web server forks, which a thread would make unsafe. /healthz speaks for it.
