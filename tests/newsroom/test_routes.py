@@ -87,11 +87,16 @@ def methods(address):
 
 
 def is_refused(client, method, address):
+    """None if the route has no such method."""
     with transaction.atomic():
         answer = getattr(client, method)(address)
         transaction.set_rollback(True)  # logging out is a route too
     assert "'none'" in answer["Content-Security-Policy"]
+    if answer.status_code == 405:
+        return None
     if answer.status_code == 302:
+        if address == "/admin/logout/":  # it turns others away to the index, which asks for a login
+            return answer.url in ("/admin/", f"/admin/login/?next={address}")
         return bool(re.match(r"(/admin)?/login/\?next=", answer.url))
     return answer.status_code in (401, 403)
 

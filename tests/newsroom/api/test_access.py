@@ -1,18 +1,18 @@
 """What holds for every endpoint: roles, rates, limits and secrets."""
 
 import json
-import re
+import os
 
 import pytest
+import redis
 from drf_spectacular.drainage import GENERATOR_STATS
 from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.validation import validate_schema
 
 from newsroom.api import bodies
+from newsroom.config import settings as shipped
 from newsroom.sources.models import Source
-
-FOR_TEAM_LEADS = r"\w+ (queries|phrases|changes|exports/verdicts)|get verdicts/"
-FOR_ADMINS = r"\w+ models/(?!active)"
+from tests.servers import free_port, on_servers
 
 
 @pytest.fixture(scope="module")
@@ -29,17 +29,6 @@ def test_the_schema_is_valid_and_guesses_nothing(api):
     GENERATOR_STATS.reset()
     validate_schema(api.get("schema/").json())
     assert not GENERATOR_STATS
-
-
-def test_roles_are_those_of_the_pages(operations, client, api_for, editor, team_lead, admin):
-    assert len(operations) > 30
-    clients = [api_for(user) for user in (editor, team_lead, admin)]
-    for method, path in operations:
-        assert getattr(client, method)(f"/api/v1/{path}").status_code == 401
-        called = f"{method} {path}"
-        shut_out = 2 if re.match(FOR_ADMINS, called) else bool(re.match(FOR_TEAM_LEADS, called))
-        refused = [getattr(api, method)(path).status_code == 403 for api in clients]
-        assert refused == [rank < shut_out for rank in range(3)], called
 
 
 def test_the_reference_needs_a_login(client, client_for, editor):
@@ -63,6 +52,22 @@ def test_the_rate_is_by_user_and_says_how_long_to_wait(api_for, editor, admin, s
     assert [answer.status_code for answer in answers] == [200, 200, 429]
     assert 0 < int(answers[-1]["Retry-After"]) <= 60
     assert api_for(admin).get("me/").status_code == 200
+
+
+@pytest.mark.skipif(not on_servers(), reason="needs Redis")
+def test_servers_that_share_redis_share_the_rate(api, settings):
+    settings.API_RATES = settings.API_RATES | {"requests": 2}
+    settings.CACHES = shipped.CACHES
+    assert [api.get("me/").status_code for _ in range(3)] == [200, 200, 429]
+    with redis.from_url(os.environ["REDIS_URL"]) as shared:
+        shared.delete(*shared.keys("*:rate:*"))
+    assert api.get("me/").status_code == 200  # so the count was nowhere else
+
+
+def test_no_request_is_refused_because_redis_is_down(api, settings):
+    backend, url = "django.core.cache.backends.redis.RedisCache", f"redis://127.0.0.1:{free_port()}"
+    settings.CACHES = {"default": {"BACKEND": backend, "LOCATION": url}}
+    assert api.get("me/").status_code == 200
 
 
 def test_judging_and_exports_have_rates_of_their_own(api, settings):

@@ -43,9 +43,14 @@ def test_characters_that_a_database_refuses_are_replaced_one_for_one():
     assert Post.objects.get().text == "火\ufffd事\ufffd"
 
 
-def test_only_web_addresses_are_kept():
-    store(IncomingPost("火事", url="javascript:alert(1)", media=(Media("image", "data:,x"),)))
-    assert Post.objects.values_list("url", "media").get() == ("", [])
+@pytest.mark.parametrize(
+    "link", ["javascript:alert(1)//https://a", "data:,x", "//a.example", "/logout/", "httpſ://a"]
+)
+def test_only_web_addresses_are_kept(link):
+    media = (Media("image", link), Media("video", "https://a.example", link))
+    store(IncomingPost("火事", url=link, media=media))
+    kept = {"kind": "video", "url": "https://a.example", "preview_url": ""}
+    assert Post.objects.values_list("url", "media").get() == ("", [kept])
 
 
 def test_copies_share_a_key_but_short_cries_do_not():

@@ -1,0 +1,1 @@
+"""Input that is meant to hurt, for our own parsers."""

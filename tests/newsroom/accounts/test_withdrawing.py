@@ -1,0 +1,64 @@
+"""Resetting a password, deactivating and demoting all count at once."""
+
+import pytest
+from django.core.management import call_command
+
+from newsroom.accounts import downloads
+from newsroom.accounts.models import Role, User
+from newsroom.api.models import Token
+from newsroom.api.tokens.keeping import issue_token
+
+NEW = "another-long-night"
+
+
+def test_an_admins_reset_ends_that_users_sessions(client, client_for, editor, admin):
+    laptop, office = client_for(editor), client_for(admin)
+    fields = {"password1": NEW, "password2": NEW, "usable_password": "true"}
+    office.post(f"/admin/accounts/user/{editor.pk}/password/", fields)
+    assert laptop.get("/preferences/").url.startswith("/login/")
+    assert office.get("/preferences/").status_code == 200
+    assert client.post("/login/", {"username": "editor", "password": NEW}).url == "/"
+
+
+def test_a_sole_admin_gets_back_in_by_a_command(client, admin, monkeypatch):
+    monkeypatch.setattr("getpass.getpass", lambda prompt: NEW)
+    call_command("changepassword", "admin")
+    assert client.post("/login/", {"username": "admin", "password": NEW}).url == "/"
+
+
+def test_reactivating_revives_no_old_session(client_for, editor, team_lead):
+    laptop, colleague = client_for(editor), client_for(team_lead)
+    for editor.is_active in (False, True):
+        editor.save()
+    assert laptop.post("/pulse/", headers={"HX-Request": "true"}).status_code == 401
+    assert colleague.get("/preferences/").status_code == 200
+
+
+def test_an_admin_cannot_remove_themselves(client_for, admin):
+    client, page = client_for(admin), f"/admin/accounts/user/{admin.pk}"
+    assert client.post(f"{page}/change/", {"username": "admin", "role": 1}).status_code == 302
+    assert client.post(f"{page}/delete/", {"post": "yes"}).status_code == 403
+    assert User.objects.filter(role=Role.ADMIN, is_active=True).exists()
+
+
+@pytest.mark.parametrize(
+    ("path", "change"),
+    [
+        ("/export/", {"is_active": False}),
+        ("/export/", {"role": Role.EDITOR}),
+        ("/export/", {"password": "!"}),
+        ("/api/v1/exports/", {"is_active": False}),
+        ("/api/v1/exports/", "revoked"),
+    ],
+    ids=str,
+)
+def test_a_running_export_breaks_off(client_for, team_lead, make_post, monkeypatch, path, change):
+    monkeypatch.setattr(downloads, "CHECKED_EVERY", 1)
+    monkeypatch.setattr("newsroom.desk.exports.formats.CHUNK_SIZE", 1)
+    make_post(), make_post()
+    header = {"Authorization": f"Token {issue_token(team_lead, 'archive')}"}
+    chunks = iter(client_for(team_lead).get(f"{path}posts.jsonl", headers=header))
+    assert "煙".encode() in next(chunks)
+    Token.objects.all().delete() if change == "revoked" else User.objects.update(**change)
+    with pytest.raises(downloads.AccessWithdrawn):
+        next(chunks)
