@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from newsroom.accounts.models import User
+from newsroom.config.bulk import among
 from newsroom.incidents.matching.tally import Standing
 from newsroom.incidents.models import Contact, Permission, Report, Turn, Verification
 from newsroom.incidents.recounting import recount
@@ -61,11 +62,11 @@ def carry_false(post_ids: Collection[int]) -> None:
 
     A near-copy must also be the later of the two: a real plea is not made false by its imitators.
     """
-    posts = Post.objects.filter(id__in=post_ids)
+    posts = Post.objects.filter(among("id", post_ids))
     found_false = Verification.objects.filter(state=FALSE)
     keys = found_false.filter(post__copy_key__in=posts.values("copy_key")).values("post__copy_key")
     copying = Q(copy_key__in=keys)
-    reports = Report.objects.filter(post__in=post_ids)
+    reports = Report.objects.filter(among("post", post_ids))
     origins = found_false.filter(post__report__family__in=reports.values("family"))
     for family, at in origins.values_list("post__report__family", "post__report__at"):
         copying |= Q(report__family=family, report__at__gte=at, denies=False)
