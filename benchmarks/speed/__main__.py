@@ -10,7 +10,7 @@ import time
 from benchmarks.speed.reporting import machine
 
 MEASUREMENTS = (
-    *("network", "scorer", "lexicon", "training"),
+    *("scorer", "lexicon", "training"),
     *("throughput", "latency", "surge", "pages", "start", "chores"),
 )
 

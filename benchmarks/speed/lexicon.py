@@ -1,0 +1,74 @@
+"""What 1,000 queries and 60,000 phrases cost, beside the starter's lists."""
+
+import random
+from collections import Counter
+from functools import partial
+
+import torch
+
+from benchmarks.speed import rivals
+from classifier.judgement import PhraseKind
+from classifier.scorer import Scorer
+from classifier.signals.lexicon import (
+    Lexicon,
+    starter_incident_words,
+    starter_lexicon,
+    starter_phrases,
+)
+from classifier.text.normalise import readable
+from classifier.text.query import QuerySet, parse, starter_queries
+from classifier.text.tokens import tokenise
+
+QUERIES = 1_000
+TITLES = rivals.POSTS.parent / "reference" / "titles.txt"
+BATCH = 1_000
+
+
+def many_queries() -> list[str]:
+    """The starter's, and others that join incident words to real nouns and exclude one."""
+    posts = rivals.texts_in("background.jsonl.gz")[:10_000]
+    tokens = (token for text in posts for token in tokenise(readable(text).text))
+    counts = Counter(t.surface for t in tokens if t.pos[0] == "名詞" and not t.surface.isascii())
+    nouns = [noun for noun, _ in counts.most_common(5_000) if len(noun) > 1 and noun.isalpha() and noun[0] != "ー"]
+    rng, words = random.Random(0), list(starter_incident_words())
+    queries = list(starter_queries().values())
+    while len(queries) < QUERIES:
+        what, where = " OR ".join(rng.sample(words, 4)), " OR ".join(rng.sample(nouns, 4))
+        queries.append(f"({what}) ({where}) -{rng.choice(nouns)}")
+    return queries
+
+
+def judge(scorer: Scorer, texts: list[str], queries: QuerySet[int], lexicon: Lexicon) -> None:
+    matched = [index for index, text in enumerate(texts) if queries.match(text)]
+    scorer.score(texts, lexicon, in_full=matched)
+
+
+def main() -> None:
+    torch.set_num_threads(1)
+    scorer, texts = Scorer.load(), rivals.texts_in("test-stream.jsonl.gz")
+    phrases = dict(starter_phrases())
+    phrases[PhraseKind.TV] = [*phrases[PhraseKind.TV], *TITLES.read_text("utf-8").splitlines()]
+    sides = [
+        (QuerySet(dict(enumerate(map(parse, queries)))), lexicon)
+        for queries, lexicon in (
+            (starter_queries().values(), starter_lexicon()),
+            (many_queries(), Lexicon(phrases, starter_incident_words())),
+        )
+    ]
+    scorer.score(["火事になったら困る"], explain=True)  # loads the parser
+    seconds = [
+        sum(
+            rivals.cpu_seconds(partial(judge, scorer, texts[at : at + BATCH], *side))
+            for at in range(0, len(texts), BATCH)
+        )
+        for side in sides
+    ]
+    count = sum(map(len, phrases.values()))
+    print("| Matching and scoring | Posts per CPU-second |\n| --- | --- |")
+    print(f"| The starter's queries and phrases | {len(texts) / seconds[0]:,.0f} |")
+    print(f"| {QUERIES:,} queries and {count:,} phrases | {len(texts) / seconds[1]:,.0f} |")
+    print(f"\nThe long lists cost {1 - seconds[0] / seconds[1]:.0%} (target under 20%).")
+
+
+if __name__ == "__main__":
+    main()

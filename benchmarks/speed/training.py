@@ -1,0 +1,48 @@
+"""Training the paper-size attention network, beside plain PyTorch with packed batches."""
+
+from functools import partial
+
+import numpy as np
+import torch
+
+from benchmarks.speed import rivals
+from classifier.labels import are_leads, without_relays
+from classifier.models.attention import AttentionConfig, AttentionNetwork, character_table
+from classifier.models.network import lead_log_odds
+from classifier.starter.examples import examples_in
+from classifier.training.lessons import Lessons, teach
+from classifier.training.loop import Schedule
+from classifier.training.metrics import measure
+from classifier.training.miyazaki import characters_only
+
+SCHEDULE = Schedule(epochs=4, batch=200, learning_rate=5e-3)
+FOLDS = 3
+
+
+def trial(kind: type[AttentionNetwork]) -> tuple[float, float]:
+    """Posts per CPU-second, and F1 in cross-validation."""
+    examples = without_relays(examples_in(rivals.POSTS / "train.jsonl"))
+    posts = characters_only([example.text for example in examples])
+    config = AttentionConfig(character_table(post.text for post in posts))
+    scores, seconds, seen = np.zeros(len(posts)), 0.0, 0
+    for fold in range(FOLDS):
+        taught = [index for index in range(len(posts)) if index % FOLDS != fold]
+        lessons = Lessons.of([posts[i] for i in taught], [examples[i] for i in taught])
+        torch.manual_seed(fold)
+        network = kind(config)
+        seconds += rivals.cpu_seconds(partial(teach, network, lessons, SCHEDULE, seed=fold))
+        seen += SCHEDULE.epochs * len(taught)
+        scores[fold::FOLDS] = lead_log_odds(network.judge(posts[fold::FOLDS]).logits).sigmoid()
+    return seen / seconds, measure(are_leads(examples), scores, 0.5).f1
+
+
+def main() -> None:
+    torch.set_num_threads(1)
+    plain, ours = trial(rivals.PackedAttentionNetwork), trial(AttentionNetwork)
+    print("| Training | Posts per CPU-second | × plain | F1 |\n| --- | --- | --- | --- |")
+    for name, (rate, f1) in (("Plain PyTorch, packed", plain), ("Hinomi (target 5)", ours)):
+        print(f"| {name} | {rate:,.0f} | {rate / plain[0]:.1f} | {f1:.2f} |")
+
+
+if __name__ == "__main__":
+    main()
