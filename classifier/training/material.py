@@ -8,7 +8,7 @@ from typing import Self
 from classifier.labels import Example, Verdict
 from classifier.models.evidence import Evidence
 from classifier.training.lessons import Lessons
-from classifier.training.variation import varied
+from classifier.training.variation import varied, with_gaps
 
 VARIATIONS = 3
 
@@ -72,6 +72,11 @@ class Pool:
             posts = varied(self.posts, background.posts, seed + number)
             lessons += Lessons.of(posts, self.examples, times / 2 / VARIATIONS)
         return lessons
+
+    def gapped(self, times: float, seed: int) -> Lessons:
+        """As `each`, but in one of a few variations that lack some characters."""
+        posts = with_gaps([*self.posts] * VARIATIONS, seed)
+        return Lessons.of(posts, [*self.examples] * VARIATIONS, times / VARIATIONS)
 
     def up_to(self, count: float) -> Lessons:
         """Lessons in which a fresh sample of so many posts comes up in each epoch."""

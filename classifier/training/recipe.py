@@ -70,7 +70,7 @@ COURSES: dict[type[Network], Course] = {
     ),
     AttentionNetwork: Course(
         first=Schedule(6, batch=64, learning_rate=5e-3, weight_decay=0.1, anneal=True, clip=1),
-        drill=Schedule(4, batch=96, learning_rate=4e-3, weight_decay=0.1, anneal=True, clip=1),
+        drill=Schedule(5, batch=96, learning_rate=4e-3, weight_decay=0.1, anneal=True, clip=1),
         finish=Schedule(2, batch=32, learning_rate=1e-3, weight_decay=0.1, anneal=True, clip=1),
         revision=2,
     ),
@@ -200,20 +200,26 @@ class Recipe:
         confusing = self.background.pick(self.checkpoints.computed("confusing posts", likeliest))
         return (
             self.corpus.dressed(0.7, self.background, self.seed + 100)
-            + self.hard_cases.dressed(1.6, self.background, self.seed)
+            + self.hard_cases.dressed(1.2, self.background, self.seed)
+            + (self.corpus + self.hard_cases).gapped(0.3, self.seed)
             + self.mined.having(Verdict.LEAD, Verdict.RELAY).dressed(4, self.background, self.seed)
             + self.mined.having(Verdict.NOISE).each(0.8)
             + confusing.each(1)
-            + self.background.up_to(0.55 * len(self.corpus))
+            + confusing.gapped(0.5, self.seed)
+            + self.background.up_to(0.7 * len(self.corpus))
         )
 
     def _finished(
         self, schooled: Networks, labelled: Pool, revision: Lessons, purpose: str
     ) -> list[Network]:
         networks = copy.deepcopy(schooled, {id(self.vectors): self.vectors})
+        own = labelled.each(1)
+        if self.corpus:
+            own = labelled.each(0.5) + labelled.dressed(1, self.background, self.seed)
+            own += labelled.gapped(0.4, self.seed)
         for name, network in networks.items():
             course = COURSES[type(network)]
-            lessons = labelled.each(1) + revision.thinned_to(course.revision * len(labelled))
+            lessons = own + revision.thinned_to(course.revision * len(labelled))
             schedule = course.finish if self.corpus else course.first
             self._teach(f"{name}: {purpose}", network, lessons, schedule)
         return list(networks.values())

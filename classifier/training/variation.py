@@ -1,4 +1,4 @@
-"""Labelled posts dressed in real ones, so that neither style nor length gives the answer away."""
+"""Labelled posts altered in ways that should leave the answer as it was."""
 
 import random
 import re
@@ -9,15 +9,33 @@ from classifier.models.evidence import WINDOW, Evidence
 # What follows the last word: punctuation, laughter, kaomoji and emoji. A question mark has meaning.
 _ENDING = re.compile(r"[^ぁ-ゖァ-ヺー一-鿿々0-9a-vx-z?]{0,20}$")
 _LONGEST_ASIDE = 60
+_GAP_SHARE = 0.15
+_SHORTEST_WITH_GAPS = 8
 
 
 def varied(posts: Sequence[Evidence], background: Sequence[Evidence], seed: int) -> list[Evidence]:
-    """Each post with an ordinary post's ending, or with an ordinary post before or after it."""
+    """Each post with an ordinary post's ending, or with an ordinary post before or after it.
+
+    Otherwise style or length would give the answer away.
+    """
     rng = random.Random(seed)
     asides = [post.text for post in background if 0 < len(post.text) <= _LONGEST_ASIDE]
     if not asides:
         return list(posts)
     return [Evidence(_vary(post.text, rng.choice(asides), rng), post.flags) for post in posts]
+
+
+def with_gaps(posts: Sequence[Evidence], seed: int) -> list[Evidence]:
+    """Each post with a few characters missing, so that no slip of the thumb decides its score."""
+    rng = random.Random(seed)
+
+    def thin(text: str) -> str:
+        return "".join(char for char in text if rng.random() > _GAP_SHARE).strip() or text
+
+    return [
+        Evidence(thin(post.text), post.flags) if len(post.text) >= _SHORTEST_WITH_GAPS else post
+        for post in posts
+    ]
 
 
 def _vary(text: str, aside: str, rng: random.Random) -> str:
