@@ -74,6 +74,10 @@ class Gazetteer:
         found = self._names.find_matches_as_indexes(text, overlapping=True)
         return sorted(((start, end) for _, start, end in found), key=lambda s: (s[0], -s[1]))
 
+    def is_listed(self, name: str) -> bool:
+        """Whether it may be more than a station or a neighbourhood."""
+        return name in self._listed or name in self._lines
+
     def _readings(self, name: str) -> tuple[Reading, ...]:
         listed = self._listed.get(name, [])
         stations = self._stations_named(name)
@@ -219,7 +223,8 @@ def _neighbourhood(name: str, town: Place, namesakes: list[Place]) -> Place:
         p for p in namesakes if (p.prefecture, p.municipality) == (town.prefecture, town.name)
     )
     site = next(inside, town)
-    return replace(town, name=name, kind=PlaceKind.NEIGHBOURHOOD, lat=site.lat, lon=site.lon)
+    kind = PlaceKind.NEIGHBOURHOOD
+    return Place(name, kind, town.prefecture, town.municipality, site.lat, site.lon)
 
 
 def _fame_near(station: Place, towns: list[Reading]) -> Fame:

@@ -107,8 +107,10 @@ def find_mentions(text: str, gazetteer: Gazetteer) -> list[Mention]:
         name = respelt[start:end]
         if text.startswith("駅", end) and not text.startswith(("駅伝", "駅弁"), end):
             readings, end = gazetteer.station_readings(name), end + 1
-        else:
+        elif gazetteer.is_listed(name) or _is_worth_placing(text, start, end, last):
             readings = gazetteer.readings(name)
+        else:
+            continue
         if last and (address := _continued(last, text, start, end, readings)):
             mentions[-1] = address
         elif credible := _credible(text, start, end, readings):
@@ -116,6 +118,12 @@ def find_mentions(text: str, gazetteer: Gazetteer) -> list[Mention]:
                 break
             mentions.append(Mention(start, end, credible))
     return sorted(mentions + roads, key=lambda mention: mention.start)
+
+
+def _is_worth_placing(text: str, start: int, end: int, last: Mention | None) -> bool:
+    """Many everyday words are stations or neighbourhoods too, and placing those is slow."""
+    in_address = (last and start - last.end <= 2) or _BLOCK.match(text, end)
+    return bool(in_address) or (end - start > 1 and _sense(text[start:end]) is not Sense.OTHER)
 
 
 def _numbered_roads(text: str, gazetteer: Gazetteer) -> list[Mention]:

@@ -39,8 +39,10 @@ def affinities(clues: Clues, profiles: Iterable[Profile]) -> list[tuple[float, P
     """With those of the incidents that its subject, time and place do not rule out."""
     possible = []
     for profile in profiles:
+        if not (topic := _topic(clues, profile)):
+            continue
         gap = max(0, clues.at - profile.last, profile.first - clues.at)
-        if gap > 3600 * profile.nature.patience_hours or not (topic := _topic(clues, profile)):
+        if gap > 3600 * profile.nature.patience_hours:
             continue
         if max(clues.at - profile.first, profile.last - clues.at) > LONGEST_HOURS * 3600:
             continue

@@ -23,7 +23,9 @@ class Sorter:
         """The incident that the post has joined. If none fits it starts `empty`, or a new one."""
         own = Profile.of(clues)
         keys = list(_keys(own))
-        fits = self._fits(clues, keys)
+        # A post that names a quake can join nothing else, and in a great one most posts do.
+        only_quakes = clues.subject == "quake" and clues.named
+        fits = self._fits(clues, [("widespread", "quake")] if only_quakes else keys)
         home = fits[0][1] if fits else empty or Profile()
         home.absorb(own)
         for strength, other in fits[1:]:
@@ -61,7 +63,8 @@ class Sorter:
 
 
 def _keys(profile: Profile) -> Iterator[Hashable]:
-    yield from profile.words
+    if profile.subject != "quake":  # those are few, and all are tried
+        yield from profile.words
     yield from profile.voices
     category = profile.category
     yield ("subject", profile.subject or category, bool(profile.spots))
