@@ -7,6 +7,9 @@ from django.conf import settings
 from classifier.signals.places.prefectures import PREFECTURES, short_name
 from newsroom.incidents.models import Incident
 
+# Where the names are too close to show them all.
+NAMED_FIRST = ("東京都", "大阪府", "愛知県", "福岡県", "宮城県", "広島県")
+
 
 def map_settings(prefectures: list[str]) -> dict[str, Any]:
     """For a map that starts on `prefectures`, or on the whole country."""
@@ -14,7 +17,7 @@ def map_settings(prefectures: list[str]) -> dict[str, Any]:
         "tiles": settings.MAP_TILES,
         "credit": settings.MAP_CREDIT,
         "creditUrl": settings.MAP_CREDIT_URL,
-        "landmarks": {short_name(name): point for name, point in PREFECTURES.items()},
+        "landmarks": {short_name(name): PREFECTURES[name] for name in (*NAMED_FIRST, *PREFECTURES)},
         "home": [PREFECTURES[name] for name in prefectures or PREFECTURES],
     }
 
