@@ -177,6 +177,7 @@ def record(folder):
     from django.db import connection
 
     from newsroom.config.database import ensure_database
+    from newsroom.ops.backups.making import make_backup
 
     folder.mkdir()
     examples = demo_examples()
@@ -186,6 +187,7 @@ def record(folder):
     (folder / "facts.json").write_text(json.dumps(facts) + "\n")
     connection.cursor().execute("VACUUM INTO %s", [str(copy := settings.HOME / "copy")])
     (folder / "hinomi.sqlite3.gz").write_bytes(gzip.compress(copy.read_bytes()))
+    make_backup(folder / "backup.zip")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, is_zipfile
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from pydantic import AwareDatetime, BaseModel
 from pydantic_core import from_json, to_json
@@ -127,10 +127,11 @@ def _is_replaceable(path: Path) -> bool:
     """An earlier backup, or an empty file such as `mktemp` leaves."""
     if not path.is_file():
         return False
-    if not is_zipfile(path):
+    try:
+        with ZipFile(path) as members:
+            return _member("posts_post") in members.namelist()
+    except BadZipFile:
         return not path.stat().st_size
-    with ZipFile(path) as members:
-        return MANIFEST in members.namelist()
 
 
 def _member(table: str) -> str:

@@ -72,9 +72,10 @@ def loading(tables: Collection[Table]) -> Iterator[None]:
 
 
 def load(table: Table, columns: list[str], rows: Iterable[Row]) -> None:
-    values = ", ".join(["%s"] * len(columns))
-    with connection.cursor() as cursor:
-        cursor.executemany(f"INSERT INTO {table.destination(columns)} VALUES ({values})", rows)
+    statement = f"INSERT INTO {table.destination(columns)} VALUES ({', '.join('?' * len(columns))})"
+    # Django's own `executemany` keeps every row in memory until the last.
+    with connection.wrap_database_errors:
+        connection.connection.executemany(statement, rows)
 
 
 def set_last_id(table: Table, id: int) -> None:

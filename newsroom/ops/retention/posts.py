@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator
 from datetime import timedelta
 
 from django.conf import settings
-from django.db import transaction
-from django.db.models import Exists, ForeignObjectRel, Max, Min, OuterRef, Q, QuerySet
+from django.db import connection, transaction
+from django.db.models import Exists, ForeignObjectRel, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from newsroom.config.bulk import among
@@ -15,7 +15,7 @@ from newsroom.sources.models import XCheck
 from newsroom.training import sampling
 from newsroom.versions.active import active_model
 
-BATCH_SIZE = 500
+BATCH_SIZE = 250  # a verdict may have to wait for one
 # These only serve their post, and go with it. A row in any other table keeps the post that it
 # refers to, so a table that is added later is safe without anyone remembering this one.
 BELONGINGS = (SearchEntry, Alias, CountedRepost, XCheck)
@@ -23,25 +23,23 @@ BELONGINGS = (SearchEntry, Alias, CountedRepost, XCheck)
 
 def remove_newly_expired() -> Iterator[int]:
     """Each post comes by here once, which is its one chance to be drawn for the sample."""
-    expired = _expired().order_by("id").values_list("id", "received_at")
+    expired, ordinary = _expired().order_by("id").values_list("id", "received_at"), _ordinary()
     while batch := dict(expired.filter(id__gt=(reached := _reached()))[:BATCH_SIZE]):
         with transaction.atomic():
             retention, removed = Retention.take(), 0
             if retention.reached_post == reached:  # or another process has had this batch
                 retention.reached_post = max(batch)
-                removed = _remove([*batch, *sampling.offer(batch)], retention)
+                removed = _remove(ordinary, [*batch, *sampling.offer(batch)], retention)
         yield removed
 
 
 def remove_left_over() -> Iterator[int]:
     """Those that were still waiting for a score, or matched a query that has since gone."""
-    ids = (
-        _ordinary(_expired()).filter(id__lte=_reached()).order_by("id").values_list("id", flat=True)
-    )
-    last = 0
-    while batch := list(ids.filter(id__gt=last)[:BATCH_SIZE]):
+    ordinary, last = _ordinary(), 0
+    left = (ordinary & _expired()).filter(id__lte=_reached()).order_by("id")
+    while batch := list(left.filter(id__gt=last).values_list("id", flat=True)[:BATCH_SIZE]):
         with transaction.atomic():
-            last, removed = batch[-1], _remove(batch, Retention.take())
+            last, removed = batch[-1], _remove(ordinary, batch, Retention.take())
         yield removed
 
 
@@ -62,23 +60,17 @@ def _expired() -> QuerySet[Post]:
 
 
 def _last_surplus() -> int:
-    """The newest live post beyond the limit. Imports do not count, or an archive would push out
-    today's posts."""
-    most, posts = settings.RETENTION_POSTS, Post.objects
-    span = (
-        posts.aggregate(id=Max("id", default=0))["id"]
-        - posts.aggregate(id=Min("id", default=0))["id"]
-    )
-    if not most or span < most:
+    """The newest post beyond the limit. Imports do not count: an archive would push out today."""
+    most, ids = settings.RETENTION_POSTS, Post.objects.order_by("-id").values_list("id", flat=True)
+    if not most or (ids.first() or 0) - (ids.last() or 0) < most:  # without counting them
         return 0
-    newest_first = posts.filter(live=True).order_by("-id").values_list("id", flat=True)
-    return next(iter(newest_first[most : most + 1]), 0)
+    return next(iter(ids.filter(live=True)[most : most + 1]), 0)
 
 
-def _ordinary(posts: QuerySet[Post]) -> QuerySet[Post]:
+def _ordinary() -> QuerySet[Post]:
     # A threshold that was lowered after a post was judged counts too.
     plain = Q(lead=False, life_at_risk=False, score__lt=active_model().threshold, verification="")
-    posts = posts.filter(plain | Q(deleted_at__isnull=False), live=True, lane__isnull=True)
+    posts = Post.objects.filter(plain | Q(deleted_at__isnull=False), live=True, lane__isnull=True)
     for relation in Post._meta.get_fields(include_hidden=True):
         if isinstance(relation, ForeignObjectRel) and relation.related_model not in BELONGINGS:
             rows = relation.field.model._base_manager
@@ -86,11 +78,17 @@ def _ordinary(posts: QuerySet[Post]) -> QuerySet[Post]:
     return posts
 
 
-def _remove(ids: Collection[int], retention: Retention) -> int:
+def _remove(ordinary: QuerySet[Post], ids: Collection[int], retention: Retention) -> int:
     """Locked before they are found ordinary, so that a verdict at this moment is not missed."""
-    posts = Post.objects.filter(among("id", ids))
-    locked = list(posts.select_for_update(skip_locked=True).values_list("id", flat=True))
-    _, by_model = _ordinary(Post.objects.filter(among("id", locked))).only("id").delete()
-    retention.removed += (removed := by_model.get(Post._meta.label, 0))
+    free = Post.objects.filter(among("id", ids)).select_for_update(skip_locked=True)
+    locked = among("id", list(free.values_list("id", flat=True)))
+    if going := list(ordinary.filter(locked).values_list("id", flat=True)):
+        for model in BELONGINGS:
+            model._base_manager.filter(among("post_id", going)).delete()
+        # `delete` would spend most of the time looking for the rows that are known not to exist.
+        with connection.cursor() as cursor:
+            marks = ", ".join(["%s"] * len(going))
+            cursor.execute(f"DELETE FROM {Post._meta.db_table} WHERE id IN ({marks})", going)
+    retention.removed += len(going)
     retention.save()
-    return removed
+    return len(going)
