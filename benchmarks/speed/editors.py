@@ -12,6 +12,7 @@ from urllib.parse import urlencode
 CSRF = "b" * 32
 POLL = {"HX-Request": "true", "Polling": "true"}
 VERDICT_SECONDS = 10
+KEPT_OPEN_SECONDS = 15
 FORM = "application/x-www-form-urlencoded"
 
 _ROW = re.compile(r'data-post="(\d+)"(?: data-stamp="([^"]*)")?')
@@ -29,7 +30,7 @@ class Browser:
     def ask(
         self, name: str, path: str, body: str | None = None, headers: Mapping[str, str] = {}
     ) -> str:
-        if not hasattr(self._local, "connection"):
+        if time.monotonic() > getattr(self._local, "idle_at", 0):  # the server may have hung up
             self._local.connection = HTTPConnection("127.0.0.1", self._port, timeout=120)
         sent = {"Content-Type": FORM, **self._headers, **headers}
         started = time.perf_counter()
@@ -37,6 +38,7 @@ class Browser:
         response = self._local.connection.getresponse()
         text = response.read().decode()
         self._times[name].append(time.perf_counter() - started)
+        self._local.idle_at = time.monotonic() + KEPT_OPEN_SECONDS
         if response.status >= 300:
             raise RuntimeError(f"{path} answered {response.status}: {text[:200]}")
         return text

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import islice
 
-from django.db.models import Count, Max, QuerySet
+from django.db.models import Count, Max, Q, QuerySet
 
 from newsroom.config.bulk import among
 from newsroom.desk.pleas import Family, families_of, last_verdicts
@@ -100,7 +100,9 @@ def _earliest(selection: Selection, keys: Collection[int]) -> dict[int, int]:
 def _earliest_pleas(selection: Selection, families: Collection[Family]) -> dict[Family, int]:
     answered = last_verdicts(families) if selection.show == Show.OPEN else {}
     wanted = set(families)
-    firsts = among("report__family", [family.first_post for family in families])
+    if not wanted:
+        return {}
+    firsts = Q(report__family__in=[family.first_post for family in families])
     rows = selection.checked().filter(firsts, life_at_risk=True).order_by("-created_at", "-id")
     earliest = {}
     for *key, id, at in rows.values_list("report__incident", "report__family", "id", "received_at"):

@@ -45,8 +45,9 @@ def families_of(post_ids: Collection[int]) -> dict[int, Family]:
 
 
 def last_verdicts(families: Collection[Family]) -> dict[Family, datetime]:
-    firsts = among("post__report__family", [family.first_post for family in families])
-    verdicts = Annotation.objects.in_force().filter(firsts)
+    # `among` would make this an outer join, for which SQLite reads every verdict.
+    firsts = [family.first_post for family in families]
+    verdicts = Annotation.objects.in_force().filter(post__report__family__in=firsts)
     rows = verdicts.values_list("post__report__incident", "post__report__family")
     latest = rows.annotate(Max("created_at")) if families else ()
     return {Family(incident, first): at for incident, first, at in latest}
