@@ -14,6 +14,7 @@ from playwright.sync_api import Page, sync_playwright
 from benchmarks.speed import traffic
 from benchmarks.speed.desk import DATABASES, MeasuredDesk, parser_for, warm_desk
 from benchmarks.speed.reporting import percentile, print_table
+from tests.running_desk import PATIENCE
 
 PAGE = "/?leads=on&order=newest"  # on which every lead has its turn at the top
 ONE_LEAD_IN = 23  # no divisor of the page's polling interval, so leads meet every phase of it
@@ -33,6 +34,7 @@ def open_page(desk: MeasuredDesk) -> Iterator[Page]:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page()
+        page.set_default_timeout(1000 * PATIENCE)
         cookies = [{"name": n, "value": v, "url": desk.url} for n, v in desk.client.cookies.items()]
         page.context.add_cookies(cookies)
         page.goto(desk.url + PAGE)
