@@ -124,7 +124,7 @@ def tells_of_peril(post: str) -> bool:
 
 def calls_for_rescue(post: str) -> bool:
     """Of any post: it asks for help or gives an address, names the danger, and is in earnest."""
-    if not may_call(post) or _IN_JEST.search(post) or _AT_A_REMOVE.search(post):
+    if not may_call(post) or not is_in_earnest(post):
         return False
     post = _HARMLESS.sub("。", post)
     if _CALL.search(post):
@@ -134,6 +134,10 @@ def calls_for_rescue(post: str) -> bool:
         named = _names_peril(post) and _SOMEONE.search(post)
         return bool(named or (dire and not _HELD_UP.search(post))) and _is_current(post)
     return _affirmed(_BURIED, post, _NOT_SO) and _is_current(post)  # at the address that it gives
+
+
+def is_in_earnest(post: str) -> bool:
+    return not (_IN_JEST.search(post) or _AT_A_REMOVE.search(post))
 
 
 def may_call(post: str) -> bool:

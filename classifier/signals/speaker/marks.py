@@ -1,11 +1,19 @@
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 
 
 class Stance(StrEnum):
     CAUGHT = "caught"  # it is happening to the writer
     SEES = "sees"  # the writer sees, hears or smells it
     SECOND_HAND = "second_hand"
+
+
+class Belief(Enum):
+    """What the model makes of a post."""
+
+    LEAD = auto()
+    DOUBTFUL = auto()
+    NO_LEAD = auto()  # plain noise, or a relay
 
 
 @dataclass(frozen=True, slots=True)

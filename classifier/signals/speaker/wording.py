@@ -1,26 +1,26 @@
 """The door to the speaker marks."""
 
-from classifier.signals.speaker.danger import calls_for_rescue, may_call, tells_of_peril
+from classifier.signals.speaker import danger
 from classifier.signals.speaker.denial import denies
-from classifier.signals.speaker.marks import Speaker
+from classifier.signals.speaker.marks import Belief, Speaker
 from classifier.signals.speaker.stance import stance_in
 from classifier.text.normalise import searchable
 
 
-def who_is_speaking(text: str, *, first_hand: bool = True) -> Speaker:
-    """`first_hand` is whether the model takes the post for a lead, and not a relay.
-
-    Words of peril are mostly figures of speech, so they count only then. An outright call for
-    rescue counts whatever the model thinks.
-    """
+def who_is_speaking(text: str, belief: Belief = Belief.LEAD) -> Speaker:
     post = searchable(text).text
     if denies(post):
         return Speaker(stance_in(post), denies=True)
-    at_risk = (first_hand and tells_of_peril(post)) or calls_for_rescue(post)
-    return Speaker(stance_in(post), life_at_risk=at_risk)
+    return Speaker(stance_in(post), life_at_risk=_life_at_risk(post, belief))
 
 
 def might_deny_or_plead(text: str) -> bool:
     """A quick look, without normalising. The gate may well take either for noise."""
     lowered = text.lower()
-    return may_call(lowered) or denies(lowered)
+    return danger.may_call(lowered) or denies(lowered)
+
+
+def _life_at_risk(post: str, belief: Belief) -> bool:
+    """Peril is mostly a figure of speech, so the less the model believes, the more it takes."""
+    heeded = belief is Belief.LEAD or (belief is Belief.DOUBTFUL and danger.is_in_earnest(post))
+    return (heeded and danger.tells_of_peril(post)) or danger.calls_for_rescue(post)

@@ -79,6 +79,19 @@ def test_only_an_earnest_call_outweighs_the_model(text, at_risk):
 
 
 @pytest.mark.parametrize(
+    ("text", "verdict", "at_risk"),
+    [
+        ("夫が感電して倒れました", Verdict.NOISE, True),
+        ("押し入れの雪崩で生き埋め", Verdict.NOISE, False),
+        ("トラックにはねられ男性が重体", Verdict.RELAY, False),
+    ],
+)
+def test_where_the_model_is_in_doubt_earnest_words_of_peril_are_enough(text, verdict, at_risk):
+    judgement = Judgement(score=0.1, lead=False, verdict=verdict, category=None, attention=())
+    assert circumstances_of(text, judgement, packaged_gazetteer()).speaker.life_at_risk is at_risk
+
+
+@pytest.mark.parametrize(
     ("text", "denies"),
     [
         ("爆発はデマです", True),
