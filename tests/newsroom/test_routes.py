@@ -47,9 +47,10 @@ RULES = {
     """,
 }
 EXCEPTIONS = {("get", "api/v1/verdicts/"): TEAM_LEAD}
-FORBIDDEN = {  # to admins too
-    f"admin/{model}/add/" for model in ("audit/entry", "versions/version", "training/schedule")
-}
+FORBIDDEN = re.compile(  # to admins too
+    r"\w+ admin/(audit/entry|versions/version|training/schedule)/(add|\*/delete)/"
+    r"|post admin/(audit/entry|versions/version)/\*/change/|\w+ admin/autocomplete/"
+)
 # Any other value is the id of nothing, so the guard must act before anything is looked up.
 VALUES = {"format": "csv", "extension": "csv", "app_label": "accounts", "kind": "unknown"}
 
@@ -95,8 +96,8 @@ def is_refused(client, method, address):
     if answer.status_code == 405:
         return None
     if answer.status_code == 302:
-        if address == "/admin/logout/":  # it turns others away to the index, which asks for a login
-            return answer.url in ("/admin/", f"/admin/login/?next={address}")
+        if (address, answer.url) == ("/admin/logout/", "/admin/"):  # its way to turn others away
+            return True
         return bool(re.match(r"(/admin)?/login/\?next=", answer.url))
     return answer.status_code in (401, 403)
 
@@ -120,10 +121,11 @@ def test_each_role_gets_in_where_the_rules_say(request, who, client_for, tiny_st
     for name, address in ROUTES.items():
         for method in methods(address):
             client.cookies.load(cookies)
-            allowed = role >= EXCEPTIONS.get((method, name), LOWEST[name]) and name not in FORBIDDEN
+            allowed = role >= EXCEPTIONS.get((method, name), LOWEST[name])
+            allowed &= not FORBIDDEN.match(f"{method} {name}")
             if is_refused(client, method, address) == allowed:
                 wrong.append(f"{method} {address} is {'shut' if allowed else 'open'}")
-    assert not wrong
+    assert not wrong, "\n".join(wrong)
 
 
 def test_no_page_takes_a_post_from_another_site(admin):
