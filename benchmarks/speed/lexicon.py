@@ -7,6 +7,7 @@ from functools import partial
 import torch
 
 from benchmarks.speed import rivals
+from benchmarks.speed.reporting import print_table
 from classifier.judgement import PhraseKind
 from classifier.scorer import Scorer
 from classifier.signals.lexicon import (
@@ -29,7 +30,11 @@ def many_queries() -> list[str]:
     posts = rivals.texts_in("background.jsonl.gz")[:10_000]
     tokens = (token for text in posts for token in tokenise(readable(text).text))
     counts = Counter(t.surface for t in tokens if t.pos[0] == "名詞" and not t.surface.isascii())
-    nouns = [noun for noun, _ in counts.most_common(5_000) if len(noun) > 1 and noun.isalpha() and noun[0] != "ー"]
+    nouns = [
+        noun
+        for noun, _ in counts.most_common(5_000)
+        if len(noun) > 1 and noun.isalpha() and noun[0] != "ー"
+    ]
     rng, words = random.Random(0), list(starter_incident_words())
     queries = list(starter_queries().values())
     while len(queries) < QUERIES:
@@ -64,10 +69,15 @@ def main() -> None:
         for side in sides
     ]
     count = sum(map(len, phrases.values()))
-    print("| Matching and scoring | Posts per CPU-second |\n| --- | --- |")
-    print(f"| The starter's queries and phrases | {len(texts) / seconds[0]:,.0f} |")
-    print(f"| {QUERIES:,} queries and {count:,} phrases | {len(texts) / seconds[1]:,.0f} |")
-    print(f"\nThe long lists cost {1 - seconds[0] / seconds[1]:.0%} (target under 20%).")
+    names = ["The starter's", f"{QUERIES:,} queries and {count:,} phrases (target: under 20%)"]
+    print_table(
+        "Long lists",
+        ["Queries and phrases", "Posts matched and scored per CPU-second", "Cost"],
+        [
+            [name, f"{len(texts) / spent:,.0f}", f"{1 - seconds[0] / spent:.0%}"]
+            for name, spent in zip(names, seconds, strict=True)
+        ],
+    )
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import numpy as np
 import torch
 
 from benchmarks.speed import rivals
+from benchmarks.speed.reporting import print_table
 from classifier.model import Model
 from classifier.models.attention import AttentionNetwork
 from classifier.models.network import lead_log_odds
@@ -26,8 +27,11 @@ def main() -> None:
     as_they_come = [trained.encode(posts[at : at + 200]) for at in range(0, len(posts), 200)]
     plain = rate(rivals.packed(trained), as_they_come)
     in_order = rate(trained, rivals.by_length(trained, posts, trained.characters_per_batch))
-    runtime = max(rate(onnx, rivals.by_length(trained, posts, size)) for size in (1_000, 4_000))
-    ours = rate(quick.eval(), rivals.by_length(quick, posts, quick.characters_per_batch))
+    small, large = (rivals.by_length(trained, posts, size) for size in (1_000, 4_000))
+    own = rivals.by_length(quick, posts, quick.characters_per_batch)
+    # These two are close, so they take turns, and each is given its better one.
+    turns = [(rate(onnx, batches), rate(quick.eval(), own)) for batches in (small, large)]
+    runtime, ours = map(max, zip(*turns, strict=True))
     scorer.score(["火事になったら困る"], explain=True)  # loads the parser
     judged = []
     whole = len(texts) / rivals.cpu_seconds(lambda: judged.extend(scorer.score(texts)))
@@ -37,16 +41,19 @@ def main() -> None:
     compared = posts[::3] + rivals.evidence_of(surge[::3])
     exact, close = (lead_log_odds(net.judge(compared).logits).sigmoid() for net in (trained, quick))
 
-    print("| Posts per CPU-second | Rate | × plain | × ONNX Runtime |\n| --- | --- | --- | --- |")
-    for name, value in {
+    rates = {
         "Plain PyTorch, packed batches of 200": plain,
         "PyTorch, sorted by length": in_order,
         "ONNX Runtime int8, sorted": runtime,
-        "Hinomi's attention network (target 3 and 1)": ours,
-        "`Scorer.score`, everything included (target 2 × ONNX Runtime)": whole,
-    }.items():
-        print(f"| {name} | {value:,.0f} | {value / plain:.1f} | {value / runtime:.1f} |")
-    print(f"\nThe network's scores are within {(exact - close).abs().max():.3f} (target 0.02).")
+        "Hinomi's attention network (target: 3× and 1×)": ours,
+        "`Scorer.score`, everything included (target: 2× ONNX Runtime)": whole,
+    }
+    print_table(
+        "Scoring",
+        ["", "Posts per CPU-second", "Against plain", "Against ONNX Runtime"],
+        [[k, f"{v:,.0f}", f"{v / plain:.1f}×", f"{v / runtime:.2f}×"] for k, v in rates.items()],
+    )
+    print(f"The network's scores are within {(exact - close).abs().max():.3f} (target 0.02).")
     passed = np.mean([judgement.attention is not None for judgement in judged])
     print(f"{passed:.1%} of the stream passes the gate.")
     for name, some, gated in (("stream", texts, judged), ("quake-day", surge, scorer.score(surge))):

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 
 from benchmarks.speed import rivals
+from benchmarks.speed.reporting import print_table
 from classifier.labels import are_leads, without_relays
 from classifier.models.attention import AttentionConfig, AttentionNetwork, character_table
 from classifier.models.network import lead_log_odds
@@ -39,9 +40,12 @@ def trial(kind: type[AttentionNetwork]) -> tuple[float, float]:
 def main() -> None:
     torch.set_num_threads(1)
     plain, ours = trial(rivals.PackedAttentionNetwork), trial(AttentionNetwork)
-    print("| Training | Posts per CPU-second | × plain | F1 |\n| --- | --- | --- | --- |")
-    for name, (rate, f1) in (("Plain PyTorch, packed", plain), ("Hinomi (target 5)", ours)):
-        print(f"| {name} | {rate:,.0f} | {rate / plain[0]:.1f} | {f1:.2f} |")
+    sides = {"Plain PyTorch, packed": plain, "Hinomi (target: 5×)": ours}
+    print_table(
+        "Training",
+        ["", "Posts per CPU-second", "Against plain", "F1"],
+        [[k, f"{v:,.0f}", f"{v / plain[0]:.1f}×", f"{f1:.2f}"] for k, (v, f1) in sides.items()],
+    )
 
 
 if __name__ == "__main__":

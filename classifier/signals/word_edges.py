@@ -1,8 +1,9 @@
 """Keeps a phrase from matching inside a longer word."""
 
 import re
+from functools import cached_property
 
-from classifier.text.tokens import Token, tokenise
+from classifier.text.tokens import lemmatise, tokenise
 
 # The dictionary splits compound loanwords and knows no Latin words, so these go by script.
 _SAME_WORD = re.compile(r"[ァ-ヺー][ァ-ヺ]|[ァ-ヺ]ー|[a-z]{2}|\d{2}")
@@ -14,23 +15,21 @@ class WordEdges:
 
     def __init__(self, text: str) -> None:
         self._text = text
-        self._starting: dict[int, Token] | None = None
 
     def is_edge(self, position: int) -> bool:
         pair = self._text[position - 1 : position + 1] if position else ""
         if len(pair) < 2 or not pair.isalnum():
             return True
-        return not _SAME_WORD.match(pair) and position in self._tokens()
+        return not _SAME_WORD.match(pair) and position in self._ends
 
     def is_whole(self, start: int, end: int) -> bool:
         """False inside a longer word: スーパーマン in スーパーマンション, 名探偵 in 名探偵団."""
         if not (self.is_edge(start) and self.is_edge(end)):
             return False
-        return not (
-            _KANJI_PAIR.match(self._text, end - 1) and self._tokens()[end].pos[0] == "接尾辞"
-        )
+        if not _KANJI_PAIR.match(self._text, end - 1):
+            return True
+        return all(token.pos[0] != "接尾辞" for token in tokenise(self._text) if token.start == end)
 
-    def _tokens(self) -> dict[int, Token]:
-        if self._starting is None:
-            self._starting = {token.start: token for token in tokenise(self._text)}
-        return self._starting
+    @cached_property
+    def _ends(self) -> set[int]:
+        return {end for _, _, end in lemmatise(self._text)}

@@ -23,8 +23,9 @@ _ONE_FOR_ONE = "".join(
 )
 # NFKC spells an accent that stands alone as a space and a mark, which would break up kaomoji.
 _EXPANDING = "".join(char for char, to in _FOLDED.items() if len(to) > 1 and " " not in to)
-_KATAKANA_TO_HIRAGANA = str.maketrans(
-    {point: point - 0x60 for point in (*range(ord("ァ"), ord("ヶ") + 1), ord("ヽ"), ord("ヾ"))}
+_KATAKANA_TO_HIRAGANA = "".join(
+    chr(ord(char) - 0x60) if "ァ" <= char <= "ヶ" or char in "ヽヾ" else char
+    for char in _CHARACTERS[:0x10000]
 )
 
 

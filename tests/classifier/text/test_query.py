@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from classifier.labels import Category
 from classifier.text.query import QuerySet, fire_query, parse, starter_queries
-from classifier.text.query_tree import terms
+from classifier.text.query_tree import holds, terms
 
 
 def found(source, text):
@@ -83,3 +83,11 @@ def test_the_starter_queries_are_the_size_of_the_papers():
     words = {term for source in starter_queries().values() for term in terms(parse(source))}
     assert 170 <= len(words) <= 190
     assert len(set(terms(parse(fire_query())))) == 61
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(expressions, max_size=5), st.text("火煙炎の", max_size=5))
+def test_a_set_skips_no_query_that_holds(several, text):
+    queries = {n: parse(e.replace("<", "").replace(">", "")) for n, e in enumerate(several)}
+    expected = [number for number, query in queries.items() if holds(query, text)]
+    assert list(QuerySet(queries).match(text)) == expected
