@@ -75,14 +75,16 @@ class OpenPage:
         fields = {"posts": ",".join(ids), "stamps": ",".join(self._stamps[id] for id in ids)}
         if time.monotonic() > self._told_at + 5:
             self._told_at, fields["open"] = time.monotonic(), ids[0]
-        self._send("Poll: changed cards", "/pulse/", fields)
+        self._send("Poll: changed cards", "/pulse/", fields, POLL)
 
     def _verdict(self) -> None:
         if ids := self._shown():
-            self._send("A verdict", "/verdicts/", {"posts": random.choice(ids), "verdict": "lead"})
+            self._send(
+                "A verdict", "/verdicts/", {"posts": random.choice(ids), "verdict": "lead"}, {}
+            )
 
-    def _send(self, name: str, path: str, fields: dict[str, str]) -> None:
-        answer = json.loads(self._browser.ask(name, path, urlencode(fields)))
+    def _send(self, name: str, path: str, fields: dict[str, str], headers: dict[str, str]) -> None:
+        answer = json.loads(self._browser.ask(name, path, urlencode(fields), headers))
         self._take("".join(answer["cards"].values()))
 
     def _shown(self) -> list[str]:

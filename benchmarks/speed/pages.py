@@ -9,7 +9,7 @@ import sys
 import time
 from collections import defaultdict
 from functools import partial
-from itertools import islice
+from itertools import count, islice
 from statistics import median
 from urllib.parse import quote, urlencode
 
@@ -48,6 +48,7 @@ PAGES = {
     "Search, a long query": "/search/?q=(地震 OR 揺れ OR 停電) -ゲーム",
     "Search, no match": "/search/?q=存在しない言葉",
     "Search, an old file": "/search/?source=file",
+    "Search, cards never shown before": "/search/?source=file&page={visit}",
     "Search, an author": "/search/?author=author777",
     "Search, high scores": "/search/?score=90",
     "A much-copied post": "/posts/77/",
@@ -117,10 +118,14 @@ def measure(desk: MeasuredDesk, title: str) -> None:
         return Browser(desk.port, {"Cookie": cookie, "X-CSRFToken": CSRF, **headers}, times)
 
     admin = browser(admin_session, Authorization=f"Token {token}")
-    visits = {}
-    for name, page in PAGES.items():
-        path, body = page if isinstance(page, tuple) else (page, None)
-        visits[name] = partial(admin.ask, name, quote(path.format(incident=incident), "/?=&"), body)
+    numbers = count(2)
+
+    def open_page(name: str) -> None:
+        path, body = page if isinstance(page := PAGES[name], tuple) else (page, None)
+        path = path.format(incident=incident, visit=next(numbers) if "{visit}" in path else 0)
+        admin.ask(name, quote(path, "/?=&"), body)
+
+    visits = {name: partial(open_page, name) for name in PAGES}
     posts = traffic.stream_with_leads(100)
 
     def send() -> None:

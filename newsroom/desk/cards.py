@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from django.db.models import Prefetch, prefetch_related_objects
+from django.utils import timezone
 
 from classifier.text.query import QuerySet, parse
 from newsroom.accounts.models import User
@@ -43,6 +44,19 @@ class Card:
         text = self.post.text
         found = [(str(PHRASE_KINDS[kind]), text[a:b]) for kind, a, b in self.post.phrases]
         return list(dict.fromkeys(found))
+
+    @property
+    def posted(self) -> tuple[str, str]:
+        """For scripts and for people. The `date` filter takes many times as long."""
+        time = timezone.localtime(self.post.created_at)
+        return time.isoformat(), f"{time.date()} {time:%H:%M %Z}"
+
+    @property
+    def contents(self) -> tuple[object, ...]:
+        """All that its HTML is made from. A verdict never changes, so its id stands for it."""
+        fields = [getattr(self.post, field.attname) for field in Post._meta.concrete_fields]
+        others = [(verdict.pk, verdict.editor.username) for verdict in self.others]
+        return fields, self.queries, self.copies, self.relatives, self.own and self.own.pk, others
 
     @property
     def pressed(self) -> str:

@@ -2,7 +2,7 @@
 
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable
 
 from newsroom.desk.folding import count_copies
 from newsroom.desk.pleas import count_relatives
@@ -18,20 +18,17 @@ def stamp(post: object, copies: tuple[int, int], verdict_ids: Iterable[int]) -> 
     return ".".join(f"{zlib.crc32(repr(part).encode()):x}" for part in parts)
 
 
-def outdated(held: Mapping[int, str]) -> list[int]:
-    """The ids of the posts whose stamp is no longer the one held."""
+def current_stamps(ids: Collection[int]) -> dict[int, str]:
     columns = ("id", "copy_key", "life_at_risk", *FIELDS)
-    posts = Post.objects.filter(pk__in=held).values_list(*columns, named=True)
+    posts = Post.objects.filter(pk__in=ids).values_list(*columns, named=True)
     relatives = {id: size for id, (_, size) in count_relatives(posts).items()}
     copies = count_copies({post.copy_key for post in posts})
     verdicts = defaultdict(list)
-    for post_id, id in (
-        Annotation.objects.standing().filter(post__in=held).values_list("post", "id")
-    ):
+    for post_id, id in Annotation.objects.standing().filter(post__in=ids).values_list("post", "id"):
         verdicts[post_id].append(id)
-    return [
-        post.id
+    return {
+        post.id: stamp(
+            post, (copies.get(post.copy_key, 1), relatives.get(post.id, 1)), verdicts[post.id]
+        )
         for post in posts
-        for counts in [(copies.get(post.copy_key, 1), relatives.get(post.id, 1))]
-        if held[post.id] != stamp(post, counts, verdicts[post.id])
-    ]
+    }

@@ -32,7 +32,8 @@ export async function ask(url, { fields, headers } = {}) {
 }
 
 /** As `ask`, for a timer: the server may give what it worked out for another page a moment ago. */
-export const poll = (url, headers) => ask(url, { headers: { Polling: "true", ...headers } });
+export const poll = (url, { fields, headers } = {}) =>
+  ask(url, { fields, headers: { Polling: "true", ...headers } });
 
 /** Runs `work` after a pause, which is long while the tab is hidden and ends when it is shown. */
 export function later(work, pause) {

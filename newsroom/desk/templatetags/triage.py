@@ -2,19 +2,36 @@
 
 from collections.abc import Hashable
 from functools import lru_cache
+from hashlib import blake2b
 from html import escape
 
 from django import template
+from django.core.cache.backends.locmem import LocMemCache
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 from django.utils.translation import get_language
 
+from newsroom.accounts.models import User
+from newsroom.desk.cards import Card
 from newsroom.desk.highlighting import Run
 from newsroom.posts.choices import CATEGORIES, REASONS
+
+_cards = LocMemCache("cards", {"TIMEOUT": 600, "OPTIONS": {"MAX_ENTRIES": 3_000}})
 
 register = template.Library()
 register.simple_tag(lambda: REASONS, name="reasons")
 register.simple_tag(lambda: CATEGORIES, name="categories")
+
+
+@register.simple_tag
+def listed_card(card: Card, user: User, column: object) -> SafeString:
+    """Editors see much the same cards, so each is kept under a hash of all that it is made from."""
+    reader = {"is_team_lead": user.is_team_lead, "always_blur": user.always_blur}
+    context = {"user": reader, "column": bool(column)}
+    key = blake2b(repr((card.contents, context, get_language())).encode()).hexdigest()
+    if (html := _cards.get(key)) is None:
+        _cards.set(key, html := render_to_string("desk/card.html", context | {"card": card}))
+    return html
 
 
 @register.simple_tag

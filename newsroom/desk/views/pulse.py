@@ -11,11 +11,11 @@ from django.views.decorators.http import require_POST, require_safe
 
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
-from newsroom.config.polling import same_for_everyone
+from newsroom.config.polling import same_for_everyone, shared
 from newsroom.desk.cards import cards_by_id
 from newsroom.desk.forms import ID, IdsField
 from newsroom.desk.presence import note_open, opened_by_colleagues
-from newsroom.desk.stamps import outdated
+from newsroom.desk.stamps import current_stamps
 from newsroom.desk.troubles import COUNTED_UP_TO, current_troubles
 
 
@@ -30,9 +30,11 @@ def pulse(request: DeskRequest) -> HttpResponse:
     except ValidationError as error:
         return refusal(error)
     held = dict(zip(ids, request.POST.get("stamps", "").split(","), strict=False))
+    stamps = shared(request, frozenset(held), lambda: current_stamps(held))
+    outdated = [id for id, stamp in stamps.items() if stamp != held[id]]
     return JsonResponse(
         {
-            "cards": rendered_cards(request, outdated(held)),
+            "cards": rendered_cards(request, outdated) if outdated else {},
             "open": opened_by_colleagues(request.user),
         }
     )

@@ -32,7 +32,7 @@ class Feed {
     const started = performance.now();
     try {
       const headers = { "Held-Posts": this.latest.map(({ dataset }) => dataset.post).join() };
-      const answer = await poll(this.element.dataset.url, headers);
+      const answer = await poll(this.element.dataset.url, { headers });
       if (answer?.ok) this.receive(parse(answer.body));
     } finally {
       // A slow list is asked for less often, so that it cannot crowd out verdicts.

@@ -1,6 +1,6 @@
 // Keeps the cards on the page current: colleagues' verdicts, edits, deletions, who has what open.
 
-import { ask, later } from "../requests.js";
+import { later, poll } from "../requests.js";
 import { addresses, allCards, update } from "./cards.js";
 import { chosen } from "./selection.js";
 
@@ -34,7 +34,7 @@ async function pulse() {
     byPost.set(dataset.post, (byPost.get(dataset.post) ?? stamp) === stamp ? stamp : "");
   }
   const fields = { posts: [...byPost.keys()], stamps: [...byPost.values()], open: openPost() };
-  const answer = await ask(addresses.pulse, { fields });
+  const answer = await poll(addresses.pulse, { fields });
   if (!answer?.ok) return;
   for (const card of cards) {
     const html = answer.body.cards[card.dataset.post];
