@@ -64,8 +64,9 @@ def carry_false(post_ids: Collection[int]) -> None:
     """
     posts = Post.objects.filter(among("id", post_ids))
     found_false = Verification.objects.filter(state=FALSE)
-    keys = found_false.filter(post__copy_key__in=posts.values("copy_key")).values("post__copy_key")
-    copying = Q(copy_key__in=keys)
+    # Not as subqueries, which PostgreSQL runs again for every post when its statistics are stale.
+    copied = found_false.filter(post__copy_key__in=set(posts.values_list("copy_key", flat=True)))
+    copying = Q(copy_key__in=set(copied.values_list("post__copy_key", flat=True)))
     reports = Report.objects.filter(among("post", post_ids))
     origins = found_false.filter(post__report__family__in=reports.values("family"))
     for family, at in origins.values_list("post__report__family", "post__report__at"):
