@@ -110,7 +110,9 @@ def test_a_released_database_is_migrated_with_all_its_rows(release, new_database
             ours = {model._meta.db_table for model in apps.get_models(include_auto_created=True)}
             queries = {}
             for table in ours.intersection(name for [name] in listed):
-                columns = file.execute("SELECT name FROM pragma_table_info(?)", [table])
+                # A migration may queue posts to be judged again.
+                names = "SELECT name FROM pragma_table_info(?) WHERE name != 'lane'"
+                columns = file.execute(names, [table])
                 queries[table] = (
                     f"SELECT {', '.join(f'[{name}]' for [name] in columns)} FROM {table}"
                 )
