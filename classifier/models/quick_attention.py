@@ -54,14 +54,14 @@ class QuickAttentionNetwork(AttentionNetwork):
     def states(self, direction: int, characters: Tensor, words: Tensor | None = None) -> Tensor:
         posts, time = characters.shape
         # A table for all words would take 130 MB, so one is made for those in the batch.
-        present, words = (characters * 0 if words is None else words).unique(return_inverse=True)
+        present, rows = (characters * 0 if words is None else words).unique(return_inverse=True)
         word_gates = self._word_inputs[present] @ self.directions[direction].weight_ih_l0.T
         # Longest come first in a batch, so the rows still being read are the first so many.
         reading = ((characters != PADDING) * torch.arange(1, posts + 1)[:, None]).amax(0)
         reading[0] = posts  # an empty text reads as one padding
 
         step, table = self._steps[direction], {"word_gates": word_gates.numpy()}
-        by_time = (characters.T.contiguous().numpy(), words.T.contiguous().numpy())
+        by_time = (characters.T.contiguous().numpy(), rows.T.contiguous().numpy())
         states = np.zeros((posts, time, self.config.hidden), np.float32)
         h = c = np.zeros((posts, self.config.hidden), np.float32)
         for t, n in enumerate(reading.tolist()):
