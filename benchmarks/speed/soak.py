@@ -4,7 +4,6 @@ python -m benchmarks.speed.soak [--database NAME...] [--minutes N]
 """
 
 import sys
-import time
 from collections.abc import Iterator
 from itertools import cycle
 from statistics import linear_regression
@@ -28,10 +27,10 @@ ROWS = 6
 def minutes_of(desk: MeasuredDesk, minutes: int) -> Iterator[tuple[int, float]]:
     """After each minute, the posts that were sent so far and the memory."""
     posts = traffic.stream_with_leads(ONE_LEAD_IN)
-    lists, pages, began, sent = traffic.paced(posts, 1), cycle(PAGES), time.monotonic(), 0
+    lists, pages, sent = traffic.paced(posts, 1), cycle(PAGES), 0
     for minute in range(minutes):
         for second in range(LOOK_SECONDS, 61, LOOK_SECONDS):
-            while time.monotonic() - began < 60 * minute + second:
+            while sent < (60 * minute + second) * traffic.LIVE_PER_SECOND:
                 desk.send(batch := next(lists))
                 sent += len(batch)
             desk.client.get(next(pages)).raise_for_status()

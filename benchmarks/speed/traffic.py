@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 POSTS = Path(__file__).parents[3] / "shared" / "posts"
+LONGEST_LIST = 1_000
 AUTHORS = 200_000
 LIVE_PER_SECOND, SENDS_PER_SECOND = 100, 10
 
@@ -72,6 +73,6 @@ def paced(
     began, source, sent = time.monotonic(), iter(posts), 0
     while True:
         time.sleep(-(time.monotonic() - began) % (1 / sends_per_second))
-        due = round((time.monotonic() - began) * LIVE_PER_SECOND) - sent
+        due = min(round((time.monotonic() - began) * LIVE_PER_SECOND) - sent, LONGEST_LIST)
         sent += due
         yield list(islice(source, due))
