@@ -95,6 +95,8 @@ class PostgreSQL(Server):
         settings = [f"port={self.port}", "listen_addresses=127.0.0.1", "unix_socket_directories="]
         if not self.durable:
             settings += ["fsync=off", "synchronous_commit=off", "full_page_writes=off"]
+            # Tests roll back, so its statistics would call every table empty and mislead the plans.
+            settings += ["autovacuum=off"]
         return [program("postgres"), "-D", "data", *(f"--{setting}" for setting in settings)]
 
     def greet(self):

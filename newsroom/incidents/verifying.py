@@ -73,7 +73,8 @@ def carry_false(post_ids: Collection[int]) -> None:
         copying |= Q(report__family=family, report__at__gte=at, denies=False)
     posts.filter(copying).exclude(checked__state__gt="").update(verification=FALSE)
     standing = reports.exclude(claim__in=[Standing.WITHDRAWN, Standing.FALSE])
-    standing.filter(post__verification=FALSE).update(claim=Standing.FALSE)
+    marked = list(posts.filter(verification=FALSE).values_list("id", flat=True))
+    standing.filter(post__in=marked).update(claim=Standing.FALSE)
 
 
 def contacts_by_post(posts: Collection[Post]) -> dict[int, list[Contact]]:
