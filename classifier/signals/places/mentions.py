@@ -67,7 +67,7 @@ _OPENS = re.compile(r"(?:^|[。!? 】]|いま|今)$")
 _AS_A_PERSON = re.compile(
     r"が|を|と(?![かこ])|って|です|だけど|の(?:奴|やつ|誕生日|話)|に(?:聞|言|会)"
 )
-_PART_OF_TOWN = re.compile(r"内|役[所場]|立|営|道|[外境側]|街")
+_PART_OF_TOWN = re.compile(r"内|民|役[所場]|立|営|道|[外境側]|街")
 _IN_A_WORD = re.compile(r"[一-鿿\d]")
 _KANJI_ONLY = re.compile(r"[一-鿿々]+")
 _KANJI_NAME = re.compile(r"[一-鿿々ヶケノ]{3,}")
