@@ -13,6 +13,7 @@ from newsroom.training.missed import BANDS, bands_since
 from newsroom.training.models import Run
 from newsroom.training.thresholds import Outlook, Setting
 from newsroom.training.wording import stage_name
+from newsroom.versions.scale import TOP, out_of_100
 
 
 def loss_curves(run: Run) -> list[Figures]:
@@ -48,7 +49,7 @@ def summary(comparison: Comparison, flow: Flow) -> list[tuple[str, str, str]]:
             _exact,
         ),
         (flow.unit, [flow.flagged(one.flagged, comparison.stream) for one in both], number),
-        (_("Threshold"), [one.threshold for one in both], number),
+        (_("Threshold"), [one.threshold for one in both], out_of_100),
     ]
     return [(name, _cell(old, format), _cell(new, format)) for name, (old, new), format in rows]
 
@@ -105,7 +106,7 @@ def trade_off(outlook: Outlook, flow: Flow) -> Figures:
         note=_("Along the bottom: {unit}. Each point is a row of the table.").format(
             unit=flow.unit
         ),
-        details=[Series(_("Threshold"), [setting.threshold for setting in settings])],
+        details=[Series(_("Threshold"), [TOP * setting.threshold for setting in settings])],
     )
 
 
@@ -117,9 +118,9 @@ def cells_of(setting: Setting) -> list[str]:
 def missed_leads(since: datetime) -> Figures:
     bands = bands_since(since)
     labels = [
-        _("Score from {low}").format(low=percentage(low))
+        _("Score from {low}").format(low=out_of_100(low))
         if low
-        else _("Score under {high}").format(high=percentage(high))
+        else _("Score under {high}").format(high=out_of_100(high))
         for low, high in BANDS
     ]
     note = _(

@@ -18,6 +18,7 @@ from newsroom.accounts.models import User
 from newsroom.versions.active import active_model
 from newsroom.versions.keeping import kept_starter
 from newsroom.versions.models import Activation, Version
+from newsroom.versions.scale import out_of_100
 from newsroom.versions.switching import current_activation, promote, roll_back
 
 SWITCHES_SHOWN = 10
@@ -28,7 +29,7 @@ class VersionAdmin(admin.ModelAdmin):
     actions = None
     ordering = ["-id"]
     list_display = ["name", "origin", "created_at", "state"]
-    fields = ["name", "origin", "created_at", "threshold", "weights", "record"]
+    fields = ["name", "origin", "created_at", "first_threshold", "weights", "record"]
 
     def get_urls(self) -> list[URLPattern]:
         def action(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
@@ -80,6 +81,10 @@ class VersionAdmin(admin.ModelAdmin):
             reverse("admin:promote", args=[version.pk]),
             _("Promote"),
         )
+
+    @admin.display(description=gettext_lazy("threshold"))
+    def first_threshold(self, version: Version) -> str:
+        return out_of_100(version.threshold)
 
     @admin.display(description=gettext_lazy("size"))
     def weights(self, version: Version) -> str:

@@ -15,6 +15,7 @@ from newsroom.posts.models import Annotation, Post
 from newsroom.posts.waiting import request_rescoring
 from newsroom.versions.keeping import kept_starter, require_whole
 from newsroom.versions.models import Activation, Version
+from newsroom.versions.scale import out_of_100
 
 RECENT = timedelta(days=1)
 MOST_RESCORED = 50_000  # of the newest posts, and as many again of the leads
@@ -70,7 +71,8 @@ def set_threshold(threshold: float, user: User | None = None) -> None:
         Activation.objects.create(
             version=current.version, threshold=threshold, previous=current.previous, user=user
         )
-        record(Action.THRESHOLD_SET, f"{current.version}: {current.threshold:g} → {threshold:g}")
+        change = f"{out_of_100(current.threshold)} → {out_of_100(threshold)}"
+        record(Action.THRESHOLD_SET, f"{current.version}: {change}")
         low, high = sorted([threshold, current.threshold])
         _rescore_recent(Q(score__range=(low, high)) | Q(lane__isnull=False))
 

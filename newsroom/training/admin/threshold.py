@@ -1,3 +1,4 @@
+from decimal import Decimal
 from typing import Any, cast
 
 from django import forms
@@ -13,11 +14,20 @@ from newsroom.training import figures
 from newsroom.training.flow import current_flow
 from newsroom.training.models import Threshold
 from newsroom.training.thresholds import outlook
+from newsroom.versions.scale import TOP, out_of_100
 from newsroom.versions.switching import current_activation, set_threshold
 
 
 class ThresholdForm(forms.Form):
-    threshold = forms.FloatField(label=gettext_lazy("Threshold"), min_value=0.001, max_value=0.999)
+    threshold = forms.DecimalField(
+        label=gettext_lazy("Threshold, out of 100"),
+        min_value=Decimal("0.1"),
+        max_value=Decimal("99.9"),
+        decimal_places=1,
+    )
+
+    def clean_threshold(self) -> float:
+        return float(self.cleaned_data["threshold"] / TOP)
 
 
 @admin.register(Threshold)
@@ -31,7 +41,8 @@ class ThresholdAdmin(admin.ModelAdmin):
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         current = current_activation()
-        form = ThresholdForm(request.POST or None, initial={"threshold": current.threshold})
+        initial = {"threshold": out_of_100(current.threshold)}
+        form = ThresholdForm(request.POST or None, initial=initial)
         if form.is_valid():
             set_threshold(form.cleaned_data["threshold"], cast(User, request.user))
             messages.success(request, _("The threshold is set. Recent unreviewed posts follow it."))
