@@ -18,8 +18,10 @@ from classifier.starter import examples as starter
 from classifier.training.progress import Step
 from classifier.training.retraining.cases import Case, divide
 from classifier.training.retraining.comparing import Answers, Exam, compare
-from classifier.training.retraining.learning import COSTS, Retraining, judged
+from classifier.training.retraining.effort import COSTS
+from classifier.training.retraining.learning import Retraining
 from classifier.training.retraining.stages import Stage
+from classifier.training.scoring import judged
 from newsroom.config.database import insert_new
 from newsroom.posts.models import Post
 from newsroom.rules.rulebook import load_rulebook

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from classifier.training.retraining.choosing import Unreviewed, most_instructive
+from classifier.labels import Verdict
 from newsroom.posts.models import Annotation, Post
 from newsroom.rules.muting import without_muted
 from newsroom.training import missed
@@ -20,7 +20,6 @@ OFFERED_FOR = timedelta(days=1)
 REACH = timedelta(days=7)  # back from the latest post
 NEAR_THRESHOLD = 500  # candidates from each side of it
 LATEST = 1_000  # and from the latest posts, where the networks may disagree at any score
-VERDICTS_COMPARED = 200  # the latest, which new picks should be unlike
 
 
 def teach_queue() -> list[int]:
@@ -59,6 +58,14 @@ def _new_round(model: ActiveModel, offered: list[int]) -> list[Pick]:
 
 
 def _chosen(model: ActiveModel, since: datetime, offered: list[int]) -> list[int]:
+    # Late, so that the web process loads NumPy only if someone opens the page.
+    from classifier.training.retraining.choosing import (
+        VERDICTS_COMPARED,
+        Reviewed,
+        Unreviewed,
+        most_instructive,
+    )
+
     scored = without_muted(_unreviewed()).filter(score__isnull=False, received_at__gte=since)
     rows = scored.exclude(text="").values_list("id", "text", "score", "disagreement")
     usual = rows.filter(life_at_risk__in=[False])  # as the ranking's index is ordered
@@ -71,12 +78,14 @@ def _chosen(model: ActiveModel, since: datetime, offered: list[int]) -> list[int
         )
         if id not in offered
     }
-    reviewed = Annotation.objects.in_force().order_by("-id").values_list("post__text", flat=True)
-    seen = [
-        *reviewed[:VERDICTS_COMPARED],
-        *Post.objects.filter(id__in=offered).values_list("text", flat=True),
+    verdicts = Annotation.objects.in_force().exclude(post__text="").order_by("-id")
+    reviewed = [
+        Reviewed(text, verdict == Verdict.LEAD, score if scored_by == model.name else None)
+        for text, verdict, score, scored_by in verdicts.values_list(
+            "post__text", "verdict", "post__score", "post__model_name"
+        )[:VERDICTS_COMPARED]
     ]
+    texts = list(Post.objects.filter(id__in=offered).values_list("text", flat=True))
     count, ids = ROUND - len(missed.BANDS), list(candidates)
-    return [
-        ids[at] for at in most_instructive([*candidates.values()], model.threshold, count, seen)
-    ]
+    picks = most_instructive([*candidates.values()], model.threshold, count, reviewed, texts)
+    return [ids[at] for at in picks]

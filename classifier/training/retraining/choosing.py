@@ -1,12 +1,22 @@
-"""Which posts are most worth an editor's verdict. Plain Python, so that a page can ask."""
+"""Which posts are most worth an editor's verdict. Needs no PyTorch, so that a page can ask."""
 
-import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from classifier.text.normalise import readable
 
-SHORTLIST = 8  # times the number of posts asked for
+Array = NDArray[np.floating]
+
+VERDICTS_COMPARED = 500  # the latest
+# In log-odds from the threshold: where a verdict puts a post, and the furthest that a score can.
+SETTLED, SURE = 3, 6
+# Of the probe: how alike any two posts are taken to be, and how loosely it fits the verdicts.
+KINSHIP, SLACK = 0.3, 0.3
+_SAME = 0.999  # the likeness of posts that differ by rounding alone
 _LONGEST = 280  # characters that are compared
 
 
@@ -17,40 +27,80 @@ class Unreviewed:
     disagreement: float
 
 
+@dataclass(frozen=True, slots=True)
+class Reviewed:
+    text: str
+    is_lead: bool
+    score: float | None  # None if an earlier model gave it
+
+
 def most_instructive(
-    posts: Sequence[Unreviewed], threshold: float, count: int, reviewed: Iterable[str] = ()
+    posts: Sequence[Unreviewed],
+    threshold: float,
+    count: int,
+    reviewed: Sequence[Reviewed] = (),
+    offered: Sequence[str] = (),
 ) -> list[int]:
-    """Indexes, best first: near the threshold or disputed, and like no other pick or `reviewed`."""
-    worth = [_uncertainty(post.score, threshold) + post.disagreement / 2 for post in posts]
-    shortlist = sorted(range(len(posts)), key=lambda index: -worth[index])[: SHORTLIST * count]
-    pairs = {index: _pairs(posts[index].text) for index in shortlist}
-    novelty = dict.fromkeys(shortlist, 1.0)
+    """Indexes, best first. Each pick stands for the most doubtful posts that nothing yet does.
 
-    def discount(seen: set[str]) -> None:
-        for index in novelty:
-            shared = 2 * len(seen & pairs[index]) / (len(seen) + len(pairs[index]))
-            novelty[index] = min(novelty[index], 1 - shared)
+    A doubtful post that is like no other teaches little, and neither does one that is like a
+    verdict, a post already `offered` or an earlier pick.
+    """
+    if not posts:
+        return []
+    reviewed = reviewed[-VERDICTS_COMPARED:]
+    likeness = _likeness([*(post.text for post in (*posts, *reviewed)), *offered])
+    waiting, judged = slice(len(posts)), slice(len(posts), len(posts) + len(reviewed))
 
-    for text in reviewed:
-        discount(_pairs(text))
+    margins = _margins([post.score for post in posts], threshold)
+    if reviewed:
+        corrections = _probe(likeness[judged, judged], reviewed, threshold)
+        margins += (likeness[waiting, judged] + KINSHIP) @ corrections
+    # It falls slowly, since a new kind of lead starts far below the threshold.
+    doubt = 1 / (1 + abs(margins)) + np.array([post.disagreement for post in posts]) / 2
+    doubt = doubt.astype(likeness.dtype)
+
+    covered = likeness[waiting, len(posts) :].max(1, initial=0)
     picks: list[int] = []
-    while novelty and len(picks) < count:
-        best = max(novelty, key=lambda index: worth[index] * novelty[index] ** 2)
-        if novelty.pop(best) > 0:
-            picks.append(best)
-            discount(pairs[best])
+    while len(picks) < count and covered.min() < _SAME:
+        gains = doubt * ((likeness[waiting, waiting] - covered).clip(min=0) @ doubt)
+        picks.append(best := int(np.where(covered < _SAME, gains, -1).argmax()))
+        covered = np.maximum(covered, likeness[best, waiting])
     return picks
 
 
-def _uncertainty(score: float, threshold: float) -> float:
-    """1 at the threshold. It falls slowly, since a new kind of lead starts far below it."""
-    return 1 / (1 + abs(_log_odds(score) - _log_odds(threshold)))
+def _probe(likeness: Array, reviewed: Sequence[Reviewed], threshold: float) -> Array:
+    """Kernel ridge regression on the model's errors, so that verdicts count before any run.
+
+    Leads and the rest have an equal say.
+    """
+    is_lead = np.array([post.is_lead for post in reviewed])
+    margins = _margins([post.score or 0 for post in reviewed], threshold)
+    errors = np.where(is_lead, SETTLED, -SETTLED) - margins
+    errors[[post.score is None for post in reviewed]] = 0  # the active model has likely learnt it
+    leads = np.clip(is_lead.mean(), 0.1, 0.9)
+    slack = 2 * SLACK * np.where(is_lead, leads, 1 - leads)
+    return np.linalg.solve(likeness + KINSHIP + np.diag(slack), errors)
 
 
-def _log_odds(probability: float) -> float:
-    return math.log((probability + 1e-9) / (1 - probability + 1e-9))
+def _margins(scores: Sequence[float], threshold: float) -> Array:
+    shares = np.clip([*scores, threshold], 1e-9, 1 - 1e-9)
+    log_odds = np.log(shares / (1 - shares))
+    return np.clip(log_odds[:-1] - log_odds[-1], -SURE, SURE)
 
 
-def _pairs(text: str) -> set[str]:
-    padded = f" {readable(text).text[:_LONGEST]} "
-    return {padded[at : at + 2] for at in range(len(padded) - 1)}
+def _likeness(texts: Sequence[str]) -> Array:
+    """The cosine (texts, texts) of their characters and pairs, the rare ones counting most."""
+    numbers: dict[str, int] = {}
+    grams = [[numbers.setdefault(gram, len(numbers)) for gram in _grams(text)] for text in texts]
+    rows, columns = np.repeat(range(len(texts)), [*map(len, grams)]), np.concatenate(grams)
+    rarity = 1 + np.log((1 + len(texts)) / (1 + np.bincount(columns)[columns]))
+    weights = rarity / np.sqrt(np.bincount(rows, rarity**2))[rows]
+    vectors = csr_array((weights.astype(np.float32), (rows, columns)))
+    likeness: Array = (vectors @ vectors.T).toarray()
+    return likeness
+
+
+def _grams(text: str) -> list[str]:
+    read = readable(text).text[:_LONGEST] or " "
+    return sorted({read[at : at + size] for size in (1, 2) for at in range(len(read))})

@@ -1,7 +1,4 @@
-"""A candidate model from the active one, a desk's verdicts and its stream.
-
-The work, and with it the change, grows with the number of verdicts.
-"""
+"""A candidate model from the active one, a desk's verdicts and its stream."""
 
 import random
 from collections import Counter
@@ -16,7 +13,6 @@ import torch
 
 from classifier import presets
 from classifier.card import ModelError
-from classifier.judgement import Judgement
 from classifier.labels import Example, Verdict, are_leads
 from classifier.model import Model
 from classifier.models.evidence import Evidence
@@ -26,50 +22,20 @@ from classifier.signals.lexicon import Lexicon
 from classifier.training.checkpoints import Checkpoints
 from classifier.training.gathering import gather
 from classifier.training.lessons import Lessons
-from classifier.training.loop import Schedule
 from classifier.training.material import Material, Pool
-from classifier.training.progress import Listener, Step, silent
+from classifier.training.progress import Listener, silent
 from classifier.training.retraining.cases import Sides
+from classifier.training.retraining.effort import MOST_VERDICTS, POOL_EPOCHS, PRETRAINING, Effort
 from classifier.training.retraining.levelling import levelled
 from classifier.training.retraining.negatives import plainly_ordinary
 from classifier.training.retraining.stages import Stage, numbered
 from classifier.training.retraining.tuning import Anchors, Pupil
+from classifier.training.retraining.widening import widened
 from classifier.training.sampling import mixed_negatives
+from classifier.training.scoring import judged
 
-MOST_VERDICTS = 3_000  # to an epoch; a larger desk gives each epoch a fresh sample
-# Posts to an epoch beside each verdict, and the fewest. They keep what the model knows in place.
-REVISION, FEWEST_REVISED = 2.0, 200
-NEGATIVES, FEWEST_NEGATIVES = 0.5, 60
-POOL_EPOCHS = 4  # revision and negatives are drawn from pools that last this many epochs
+LATEST_VERDICTS = 200  # on which the active model's misses are counted
 LEVELLING_POSTS = 1_500
-FEWEST_TO_PRETRAIN = 500
-PRETRAINING = Schedule(1, batch=32, learning_rate=5e-4, anneal=True, clip=1)
-SCHEDULES = {
-    Stage.GATE: Schedule(8, batch=64, learning_rate=0.01, anneal=True),
-    Stage.UNREALITY: Schedule(8, batch=64, learning_rate=5e-4, anneal=True),
-    Stage.ATTENTION: Schedule(4, batch=32, learning_rate=1e-3, anneal=True, clip=1),
-}
-# Rough CPU-milliseconds a post. Only their proportions matter, for the time that is left.
-COSTS = {
-    Stage.SIFTING: 0.5,
-    Stage.READING: 0.5,
-    Stage.PRETRAINING: 6.0,
-    Stage.GATE: 0.2,
-    Stage.UNREALITY: 0.15,
-    Stage.ATTENTION: 2.4,
-    Stage.COMPARING: 1.0,
-}
-_TEXTS_PER_STEP = 500
-
-
-def judged(
-    scorer: Scorer, texts: Sequence[str], lexicon: Lexicon, stage: str, listener: Listener
-) -> list[Judgement]:
-    judgements: list[Judgement] = []
-    for first in range(0, len(texts), _TEXTS_PER_STEP):
-        judgements += scorer.score(texts[first : first + _TEXTS_PER_STEP], lexicon)
-        listener(Step(stage, len(judgements), len(texts)))
-    return judgements
 
 
 @dataclass(frozen=True)
@@ -93,51 +59,24 @@ class Retraining:
 
     def plan(self) -> dict[str, float]:
         """Each stage's share of the work. Empty for the papers' presets, which have their own."""
-        if self.preset != presets.DEFAULT:
+        if self.preset != presets.DEFAULT or not self.sides.taught:
             return {}
-        epoch = self._verdicts + self._revised + min(self._negatives, len(self.stream))
-        plan: dict[str, float] = {
-            Stage.SIFTING: COSTS[Stage.SIFTING] * len(self._sifted),
-            Stage.READING: COSTS[Stage.READING] * POOL_EPOCHS * epoch,
-        }
-        for kind, number, _ in self._networks():
-            if kind == Stage.ATTENTION and self._text:
-                plan[numbered(Stage.PRETRAINING, number)] = COSTS[Stage.PRETRAINING] * len(
-                    self._text
-                )
-            plan[numbered(kind, number)] = COSTS[kind] * SCHEDULES[kind].epochs * epoch
-        return plan
+        return self._effort.plan((kind, number) for kind, number, _ in self._networks())
 
     @cached_property
-    def _verdicts(self) -> int:
-        return min(round(sum(self.sides.weights)), MOST_VERDICTS)
+    def _examples(self) -> list[Example]:
+        return [case.example for case in self.sides.taught]
 
-    @property
-    def _revised(self) -> int:
-        return max(round(REVISION * self._verdicts), FEWEST_REVISED)
-
-    @property
-    def _negatives(self) -> int:
-        return max(round(NEGATIVES * self._verdicts), FEWEST_NEGATIVES)
-
-    @property
-    def _sifted(self) -> Sequence[str]:
-        """Some will look like leads, and the mixed sample needs more to choose from."""
-        default = self.preset == presets.DEFAULT
-        return self.stream[: 3 * POOL_EPOCHS * self._negatives] if default else self.stream
-
-    @property
-    def _text(self) -> Sequence[str]:
-        """The stream as pre-training text."""
-        text = self.stream[: self._verdicts // 2]
-        return text if len(text) >= FEWEST_TO_PRETRAIN else []
-
-    def _ordinary(self) -> list[str]:
-        leads = [c.example.text for c in self.sides.taught if c.example.verdict == Verdict.LEAD]
-        judgements = judged(self.active, self._sifted, self.lexicon, Stage.SIFTING, self.listener)
-        return plainly_ordinary(
-            self._sifted, judgements, self.active.card.threshold, leads[-MOST_VERDICTS:]
+    @cached_property
+    def _effort(self) -> Effort:
+        is_lead = are_leads(self._examples)
+        latest = sorted(self.sides.taught, key=lambda case: case.id)[-LATEST_VERDICTS:]
+        judgements = self.active.score([case.example.text for case in latest], self.lexicon)
+        missed = fmean(
+            case.example.verdict == Verdict.LEAD and not judgement.lead
+            for case, judgement in zip(latest, judgements, strict=True)
         )
+        return Effort(self.sides.weights, is_lead, missed, len(self.stream))
 
     def _networks(self) -> Iterator[tuple[Stage, int, Network]]:
         """Each with its kind, and its number among those of that kind."""
@@ -148,24 +87,32 @@ class Retraining:
             seen[member.kind] += 1
             yield Stage(member.kind), seen[member.kind], network
 
+    def _ordinary(self, texts: Sequence[str]) -> list[str]:
+        leads = [example.text for example in self._examples if example.verdict == Verdict.LEAD]
+        judgements = judged(self.active, texts, self.lexicon, Stage.SIFTING, self.listener)
+        threshold = self.active.card.threshold
+        return plainly_ordinary(texts, judgements, threshold, leads[-MOST_VERDICTS:])
+
     def _tuned(self) -> Model:
+        effort, active = self._effort, self.active.model
         negatives = mixed_negatives(
-            self._ordinary(),
-            POOL_EPOCHS * self._negatives,
+            self._ordinary(self.stream[: effort.sifted]),
+            POOL_EPOCHS * effort.negatives,
             self.seed,
             lambda text: bool(self.lexicon.find_phrases(text)),
         )
         revised = self._revision()
         rest = sorted(set(self.corpus) - set(revised), key=lambda example: example.text)
         taught, revision, unrevised, noise, text = self._pools(
-            [case.example for case in self.sides.taught],
+            self._examples,
             revised,
             random.Random(self.seed).sample(rest, min(LEVELLING_POSTS, len(rest))),
             negatives,
-            [Example(text, Verdict.NOISE) for text in self._text],  # never taught as such
+            # These are never taught as noise.
+            [Example(text, Verdict.NOISE) for text in self.stream[: effort.pretraining]],
         )
-        verdicts = replace(taught.each(1), rates=self.sides.weights).thinned_to(MOST_VERDICTS)
-        known = revision.up_to(self._revised) + noise.up_to(self._negatives)
+        verdicts = replace(taught.each(1), rates=effort.rates())
+        known = revision.up_to(effort.revised) + noise.up_to(effort.negatives)
         networks = [
             self._tune(kind, number, network, verdicts, known, text.posts)
             for kind, number, network in self._networks()
@@ -173,17 +120,20 @@ class Retraining:
         provenance = {
             "preset": self.preset,
             "seed": self.seed,
-            "from": self.active.card.name,
+            "from": active.card.name,
             "posts": {
                 "verdicts": len(taught),
                 "corpus": len(revision),
                 "negatives": len(noise),
                 "pre-training": len(text),
             },
-            "schedules": {kind.value: vars(schedule) for kind, schedule in SCHEDULES.items()},
+            "missed": round(effort.missed, 3),
+            "schedules": {kind.value: vars(effort.schedule(kind)) for kind, *_ in self._networks()},
         }
-        tuned = Model(replace(self.active.card, provenance=provenance), tuple(networks))
-        return levelled(tuned, self.active.model, unrevised.posts)
+        tuned = Model(replace(active.card, provenance=provenance), tuple(networks))
+        leads = taught.having(Verdict.LEAD).posts
+        gated = [post for post in leads if not self.lexicon.incident_spans(post.text)]
+        return widened(levelled(tuned, active, unrevised.posts), active, gated)
 
     def _pools(self, *groups: Sequence[Example]) -> list[Pool]:
         posts = iter(
@@ -202,8 +152,8 @@ class Retraining:
         """Weighted towards leads as the verdicts are towards noise, so that neither side wins."""
         leads = [example for example in self.corpus if example.verdict == Verdict.LEAD]
         others = [example for example in self.corpus if example.verdict != Verdict.LEAD]
-        taught_leads = fmean(are_leads(case.example for case in self.sides.taught))
-        count, rng = POOL_EPOCHS * self._revised, random.Random(self.seed)
+        taught_leads = fmean(self._effort.is_lead)
+        count, rng = POOL_EPOCHS * self._effort.revised, random.Random(self.seed)
         wanted = round(count * (0.75 - taught_leads / 2))
         return rng.sample(leads, min(wanted, len(leads))) + rng.sample(
             others, min(count - wanted, len(others))
@@ -224,7 +174,8 @@ class Retraining:
             unlabelled = Lessons(text, torch.zeros(len(text), ALL_OUTPUTS), [1] * len(text))
             stage = numbered(Stage.PRETRAINING, number)
             learn(None, Anchors.of(network, unlabelled), PRETRAINING, stage=stage)
-        learn(verdicts, Anchors.of(network, known), SCHEDULES[kind], stage=numbered(kind, number))
+        schedule = self._effort.schedule(kind)
+        learn(verdicts, Anchors.of(network, known), schedule, stage=numbered(kind, number))
         return pupil.network
 
     def _from_scratch(self) -> Model:
@@ -235,7 +186,7 @@ class Retraining:
         rng = random.Random(self.seed)
         cases = zip(self.sides.taught, self.sides.weights, strict=True)
         labelled = [case.example for case, weight in cases if rng.random() < weight]
-        material = Material(labelled, self._ordinary(), corpus=self.corpus)
+        material = Material(labelled, self._ordinary(self.stream), corpus=self.corpus)
         texts = [*self.stream, *(example.text for example in material.examples)]
         with TemporaryDirectory() as scratch:
             return Build(

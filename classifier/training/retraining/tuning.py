@@ -19,6 +19,8 @@ LABEL_SHARE = 0.2  # of an anchor's target; the rest is what the network says of
 # Cross-entropy hardly minds a sure answer growing less sure, and that is how borderline posts
 # are lost. So an anchor's log-odds are held as well.
 HOLD_WEIGHT = 1.0
+# Below these log-odds an anchor may move freely, which leaves room to learn a new subject.
+PLAINLY_NOISE = -5.0
 NEXT_CHARACTER_WEIGHT = 0.1  # its prediction heads are never saved, so they start untrained
 
 
@@ -78,8 +80,11 @@ class Pupil(nn.Module):
             logits = network(*inputs).logits
             indexes = torch.tensor(batch)
             held = indexes < len(anchors.log_odds)
+            before, now = anchors.log_odds[indexes[held]], lead_log_odds(logits).cpu()[held]
             drift = nn.functional.smooth_l1_loss(
-                lead_log_odds(logits).cpu()[held], anchors.log_odds[indexes[held]], reduction="sum"
+                torch.where(before < PLAINLY_NOISE, now.clamp(min=PLAINLY_NOISE), now),
+                before.clamp(min=PLAINLY_NOISE),
+                reduction="sum",
             )
             loss = cross_entropy(logits, lessons.targets[batch]).mean()
             loss = loss + HOLD_WEIGHT * drift.to(device) / len(batch)

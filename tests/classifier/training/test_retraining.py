@@ -10,13 +10,15 @@ from classifier.card import ModelError
 from classifier.judgement import Judgement
 from classifier.labels import Category, Example, Verdict
 from classifier.scorer import Scorer
-from classifier.training.retraining import learning
+from classifier.training.retraining import effort
 from classifier.training.retraining.cases import MOST_PER_EVENT, Case, Sides, divide
-from classifier.training.retraining.choosing import Unreviewed, most_instructive
+from classifier.training.retraining.choosing import Reviewed, Unreviewed, most_instructive
 from classifier.training.retraining.comparing import Answers, Exam, compare
+from classifier.training.retraining.effort import Effort
 from classifier.training.retraining.learning import Retraining
 from classifier.training.retraining.negatives import plainly_ordinary
 from classifier.training.retraining.outcome import Comparison, Objection
+from classifier.training.retraining.stages import Stage
 
 LEAD, NOISE = Verdict.LEAD, Verdict.NOISE
 
@@ -75,7 +77,36 @@ def test_the_teach_queue_prefers_doubt_dispute_and_variety():
         Unreviewed("隣の家が火事", 0.999, 0),
         Unreviewed("電車が来ない", 0.5, 0),
     ]
-    assert most_instructive(posts, 0.5, 2, reviewed=["電車が来ない"]) == [1, 3]
+    first, second = most_instructive(posts, 0.5, 2, offered=["電車が来ない"])
+    assert first in (1, 2)
+    assert second == 3
+
+
+def test_the_teach_queue_takes_what_stands_for_many_before_an_oddity():
+    texts = ["ぴよぴよ", "山に熊が出た", "熊が出た", "熊が出たって", "熊が出た"]
+    picks = most_instructive([Unreviewed(text, 0.5, 0) for text in texts], 0.5, 9)
+    assert picks[:2] == [2, 0]
+    assert sorted(picks) == [0, 1, 2, 3]
+
+
+def test_verdicts_steer_the_teach_queue_before_any_run():
+    posts = [Unreviewed("カレーを食べる", 0.02, 0), Unreviewed("裏山に熊が出た", 0.002, 0)]
+    missed = [Reviewed("畑に熊が出た", True, 0.002), Reviewed("おはよう", False, 0.05)]
+    assert most_instructive(posts, 0.5, 1) == [0]
+    assert most_instructive(posts, 0.5, 1, missed) == [1]
+
+
+def test_a_run_is_bold_only_where_the_active_model_misses_many_leads():
+    gentle, bold = (Effort([1] * 100, [True, False] * 50, share, 0) for share in (0.03, 0.5))
+    assert (sum(gentle.rates()), sum(bold.rates())) == (100, 300)
+    assert gentle.schedule(Stage.GATE) == effort.SCHEDULES[Stage.GATE]
+    assert bold.schedule(Stage.GATE).learning_rate > gentle.schedule(Stage.GATE).learning_rate
+    assert sum(Effort([1] * 5000, [True] * 5000, 1, 0).rates()) == pytest.approx(3000)
+
+
+def test_leads_do_not_outvote_the_noise():
+    assert Effort([1] * 3, [True, True, False], 0, 0).rates() == [0.75, 0.75, 1.5]
+    assert Effort([1] * 3, [True, False, False], 0, 0).rates() == [1, 1, 1]
 
 
 def labelled(count):
@@ -136,9 +167,9 @@ BEARS = [Example(f"おはよう、{number}頭の熊", LEAD) for number in range(
 def test_it_learns_from_positives_alone_and_keeps_the_rest(
     retraining, tiny_model, few_examples, few_phrases, monkeypatch
 ):
-    monkeypatch.setattr(learning, "FEWEST_TO_PRETRAIN", 10)
-    for kind, schedule in learning.SCHEDULES.items():  # the rate that the tiny model learnt at
-        monkeypatch.setitem(learning.SCHEDULES, kind, replace(schedule, learning_rate=0.02))
+    monkeypatch.setattr(effort, "FEWEST_TO_PRETRAIN", 10)
+    for kind, schedule in effort.SCHEDULES.items():  # the rate that the tiny model learnt at
+        monkeypatch.setitem(effort.SCHEDULES, kind, replace(schedule, learning_rate=0.02))
     texts = ["おはよう、何頭の熊", *(example.text for example in few_examples)]
     before = Scorer(tiny_model).score(texts, few_phrases, explain=True)
     steps = []
@@ -150,6 +181,18 @@ def test_it_learns_from_positives_alone_and_keeps_the_rest(
     assert {step.stage for step in steps} == set(run.plan()) > {"pre-training"}
     assert model.vectors is tiny_model.vectors
     assert model.card.provenance["posts"]["verdicts"] == 150
+
+
+def test_cutoffs_do_not_hide_what_the_desk_has_taught(retraining, tiny_model, few_phrases):
+    card = replace(tiny_model.card, gate_cutoff=5, word_cutoff=5)  # nothing gets past these
+    run = replace(retraining(BEARS[:20]), active=Scorer(replace(tiny_model, card=card)))
+    model = run.run("next")
+    assert run.active.score(["おはよう、何頭の熊"], few_phrases)[0].attention is None
+    assert Scorer(model).score(["おはよう、何頭の熊"], few_phrases)[0].attention is not None
+
+    again = replace(retraining([Example("カレー", NOISE)]), active=Scorer(model)).run("later")
+    assert again.card.gate_cutoff <= model.card.gate_cutoff
+    assert again.card.word_cutoff <= model.card.word_cutoff
 
 
 def test_a_seed_gives_the_same_model(retraining):

@@ -12,10 +12,8 @@ from classifier.labels import are_leads, without_relays
 from classifier.signals.parsers import ParserUnavailableError
 from newsroom.config.commands import HinomiCommand
 from newsroom.config.progress import Progress
-from newsroom.ops.labelled_files import read_examples
+from newsroom.ops.labelled_files import read_examples, shown_on
 from newsroom.scoring.judge import load_scorer
-
-BATCH_SIZE = 2_000
 
 
 class Command(HinomiCommand):
@@ -30,16 +28,15 @@ class Command(HinomiCommand):
 
     def handle(self, *, file: Path, model: Path, as_json: bool, **_: Any) -> None:
         from classifier.training.metrics import measure
+        from classifier.training.scoring import judged
 
         with Progress("Reading") as progress:
             examples = without_relays(read_examples(file, progress))
             if not any(are_leads(examples)):
                 raise CommandError(f"{file} has no lead, so there is nothing to find in it.")
-            scorer, scores = load_scorer(model), list[float]()
-            for first in range(0, len(examples), BATCH_SIZE):
-                texts = [example.text for example in examples[first : first + BATCH_SIZE]]
-                scores += [judgement.score for judgement in scorer.score(texts)]
-                progress.update("Scoring", len(scores), len(examples))
+            scorer, texts = load_scorer(model), [example.text for example in examples]
+            judgements = judged(scorer, texts, None, "Scoring", shown_on(progress))
+        scores = [judgement.score for judgement in judgements]
         figures = asdict(measure(are_leads(examples), scores, scorer.card.threshold))
         figures["threshold"] = scorer.card.threshold
         counts = {"posts": len(examples), "leads": sum(are_leads(examples))}
