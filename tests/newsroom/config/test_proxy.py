@@ -103,4 +103,4 @@ def test_behind_nginx_an_admin_is_set_up_over_https(new_desk):
         assert client.post(link, data=form, headers={"Origin": origin}).is_redirect
         assert client.get(origin).status_code == 200
         assert [cookie.secure for cookie in client.cookies.jar] == [True, True]
-    assert set(desk.sql("SELECT address FROM audit_entry")) == {(CLIENT,)}
+    assert {str(address) for (address,) in desk.sql("SELECT address FROM audit_entry")} == {CLIENT}
