@@ -21,7 +21,7 @@ from newsroom.versions.switching import current_activation, set_threshold
 class ThresholdForm(forms.Form):
     threshold = forms.DecimalField(
         label=gettext_lazy("Threshold, out of 100"),
-        min_value=Decimal("0.1"),
+        min_value=1,  # so that 0.3 for 30 does not flood the desk
         max_value=Decimal("99.9"),
         decimal_places=1,
     )

@@ -78,7 +78,7 @@ def test_the_threshold_page_shows_what_each_would_do(review, make_post, admin, c
     client, address = client_for(admin), reverse("admin:training_threshold_changelist")
     settings = client.get(address).context["outlook"].settings
     assert Setting(0.5, pytest.approx(4, rel=0.05), precision=0.75, recall=0.6) in settings
-    for refused in ("0", "100", "0.25", "nan", ""):
+    for refused in ("0", "100", "0.3", "nan", ""):
         assert client.post(address, {"threshold": refused}).context["form"].errors
     client.post(address, {"threshold": "17.6"})
     assert active_model().threshold == 0.176
