@@ -55,7 +55,8 @@ class QuickAttentionNetwork(AttentionNetwork):
         posts, time = characters.shape
         # A table for all words would take 130 MB, so one is made for those in the batch.
         present, rows = (characters * 0 if words is None else words).unique(return_inverse=True)
-        word_gates = self._word_inputs[present] @ self.directions[direction].weight_ih_l0.T
+        weights = self.directions[direction].get_parameter("weight_ih_l0")
+        word_gates = self._word_inputs[present] @ weights.T
         # Longest come first in a batch, so the rows still being read are the first so many.
         reading = ((characters != PADDING) * torch.arange(1, posts + 1)[:, None]).amax(0)
         reading[0] = posts  # an empty text reads as one padding

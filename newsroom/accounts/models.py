@@ -54,7 +54,7 @@ class User(auth.AbstractUser):
         if changed and changes.WATCHED.isdisjoint(changed):
             super().save(**options)
             return
-        password_given = self._password is not None  # saving forgets it
+        password_given = getattr(self, "_password", None) is not None  # saving forgets it
         with transaction.atomic():
             before = User.objects.filter(pk=self.pk).select_for_update().first()
             super().save(**options)

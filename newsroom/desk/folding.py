@@ -32,8 +32,10 @@ def folded_page(selection: Selection, number: int, size: int) -> Page:
     found = list(islice(groups, start, start + size + 1))
     shown = dict(found[:size])
     if selection.show != Show.DISPUTED:  # each disputed post needs a ruling of its own
-        shown |= _earliest(selection, [key for key in shown if isinstance(key, int)])
-        shown |= _earliest_pleas(selection, [key for key in shown if isinstance(key, Family)])
+        copied = [key for key in shown if isinstance(key, int)]
+        pleas = [key for key in shown if isinstance(key, Family)]
+        shown.update(_earliest(selection, copied).items())
+        shown.update(_earliest_pleas(selection, pleas).items())
     return Page(number, list(shown.values()), len(found) > size)
 
 

@@ -131,7 +131,8 @@ def _verdict_counts(posts: QuerySet[Post]) -> Iterator[tuple[str, int, str]]:
         latest = Annotation.objects.settled().filter(post__in=contested)
         settled.update(latest.values_list("id", flat=True))
 
-    received, categories, queries = {}, {}, defaultdict(list)
+    received: dict[int, datetime] = {}
+    categories, queries = {}, defaultdict(list)
     reviewed = Post.objects.filter(among("id", times))
     for post, received_at, category, query in reviewed.values_list(
         "id", "received_at", "category", "query_matches__query"
@@ -141,8 +142,8 @@ def _verdict_counts(posts: QuerySet[Post]) -> Iterator[tuple[str, int, str]]:
 
     for each in sorted(own, key=lambda each: each.created_at):
         hour = _hour(each.created_at)
-        if received_at := received.pop(each.post, None):
-            waited = max((each.created_at - received_at).total_seconds(), 0)
+        if since := received.pop(each.post, None):
+            waited = max((each.created_at - since).total_seconds(), 0)
             minutes = f"{round(waited / 60, 1):.2g}"  # so that a day has only a few hundred keys
             yield Counted.WAITED, hour, minutes
             yield Counted.WAITED_BY_DAY, _hour(each.created_at, hour=0), minutes
@@ -153,5 +154,5 @@ def _verdict_counts(posts: QuerySet[Post]) -> Iterator[tuple[str, int, str]]:
             yield Counted.CONFIRMED, hour, each.category or categories[each.post]
         if each.model_lead:
             yield Counted.CHECKED, hour, each.verdict
-        for query in queries[each.post]:
-            yield Counted.QUERY_LEADS if is_lead else Counted.QUERY_NOISE, hour, query
+        for key in queries[each.post]:
+            yield Counted.QUERY_LEADS if is_lead else Counted.QUERY_NOISE, hour, key

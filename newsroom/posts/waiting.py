@@ -54,7 +54,8 @@ class Claim:
 def lanes_for(texts: list[str], *, live: bool) -> list[Lane]:
     if not live:
         return [Lane.IMPORT] * len(texts)
-    promising = {text for _, answer in posts_arriving.send(Post, texts=texts) for text in answer}
+    answers = posts_arriving.send(Post, texts=texts)
+    promising = {text for _, answer in answers for text in answer or ()}
     return [Lane.PROMISING if text in promising else Lane.LIVE for text in texts]
 
 

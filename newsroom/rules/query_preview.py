@@ -69,8 +69,8 @@ def preview_query(source: str, saved: Query | None = None, *, enabled: bool = Tr
     recent_ids, verdicts = set(recent), settled_labels([Verdict.LEAD, Verdict.NOISE])
     # The search index says which of them either version matches, and only those are read.
     either = Q(pk__in=[])
-    for key in parsed.keys() & {_DRAFT, saved_id}:
-        either |= holds(parsed[key])
+    for compared in parsed.keys() & {_DRAFT, saved_id}:
+        either |= holds(parsed[compared])
     found = Post.objects.filter(among("id", [*recent, *verdicts]), either)
     texts = dict(found.values_list("id", "text"))
 

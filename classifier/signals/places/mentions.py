@@ -186,9 +186,9 @@ def _bare_name_is_place(text: str, start: int, end: int, fame: Fame) -> bool:
         return False
     if name in _everyday_names():
         return _everyday_names()[name] and bool(_ONLY_OF_PLACES.match(text, end))
-    located = _LOCATIVE.match(text, end) or _HERE.search(text, max(0, start - CONTEXT), start)
+    pointed_at = _LOCATIVE.match(text, end) or _HERE.search(text, max(0, start - CONTEXT), start)
     # A long name is no coincidence, nor is a town that has since become a city: 滝沢村.
-    located = located or _LONG_NAME.fullmatch(name) or (not is_small and _TOWN.match(text, end))
+    located = pointed_at or _LONG_NAME.fullmatch(name) or (not is_small and _TOWN.match(text, end))
     opens = fame > Fame.NEIGHBOURHOOD and _sets_the_scene(text, start, end)
     if is_small and sense is Sense.UNKNOWN and not (located or opens or name.endswith("町")):
         return False
