@@ -16,6 +16,8 @@ MOST_FALSE_ALARMS = 0.0015
 GATE_LOSS = 0.005
 # F1 is flat and noisy near its best, so it is averaged over thresholds this close, in log-odds.
 _SMOOTHING = 0.3
+# Less than the noise in F1, and given up for fewer false alarms in the stream.
+_F1_TO_SPARE = 0.01
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ def calibrate(log_odds: Array, is_lead: NDArray[np.bool_], counts: Array) -> Cal
 
 
 def choose_threshold(scores: Array, is_lead: NDArray[np.bool_], ordinary_scores: Array) -> float:
-    """The best F1 on labelled posts that keeps false alarms on ordinary ones within bounds."""
+    """Near the best F1 on labelled posts, with as few false alarms on ordinary ones as may be."""
     cuts = np.arange(-4, 4.01, 0.05)
     flagged = scores >= expit(cuts)[:, None]
     f1 = 2 * (flagged & is_lead).sum(1) / (flagged.sum(1) + is_lead.sum())
@@ -57,7 +59,9 @@ def choose_threshold(scores: Array, is_lead: NDArray[np.bool_], ordinary_scores:
     smoothed = nearness @ f1 / nearness.sum(1) - 1e-6 * abs(cuts)  # of equals, the nearest to 0.5
     best = float(expit(cuts[smoothed.argmax()]))
     if len(ordinary_scores) * MOST_FALSE_ALARMS >= 1:
-        best = max(best, float(np.quantile(ordinary_scores, 1 - MOST_FALSE_ALARMS)))
+        as_good = float(expit(cuts[smoothed >= smoothed.max() - _F1_TO_SPARE].max()))
+        allowed = float(np.quantile(ordinary_scores, 1 - MOST_FALSE_ALARMS))
+        best = max(best, min(as_good, 0.5), allowed)
     return round(best, 3)
 
 

@@ -35,6 +35,12 @@ def test_the_threshold_parts_the_classes_unless_the_stream_would_flood_the_desk(
     assert choose_threshold(scores, is_lead, np.repeat([0, 0.6], [990, 10])) == 0.6
 
 
+def test_with_a_stream_to_protect_it_takes_the_high_end_of_a_flat_f1():
+    scores, is_lead = np.array([0.01, 0.02, 0.4, 0.9]), np.array([False, False, True, True])
+    alone = choose_threshold(scores, is_lead, np.array([]))
+    assert alone < choose_threshold(scores, is_lead, np.zeros(1_000)) < 0.4
+
+
 def test_the_gate_cutoff_loses_half_a_percent_and_needs_enough_leads():
     assert choose_cutoff(np.arange(1_001.0), np.array([7.0])) == 5
     assert choose_cutoff(np.arange(100.0), np.array([])) is None
