@@ -49,7 +49,7 @@ def most_instructive(
     if not posts:
         return []
     reviewed = reviewed[-VERDICTS_COMPARED:]
-    likeness = _likeness([*(post.text for post in (*posts, *reviewed)), *offered])
+    likeness = _likeness([*(p.text for p in posts), *(p.text for p in reviewed), *offered])
     waiting, judged = slice(len(posts)), slice(len(posts), len(posts) + len(reviewed))
 
     margins = _margins([post.score for post in posts], threshold)
