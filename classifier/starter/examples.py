@@ -12,7 +12,7 @@ from classifier.labels import Category, Example, Reason, Verdict
 
 def corpus() -> list[Example]:
     """Every written post that the starter was trained on."""
-    return first_course() + hard_cases()
+    return first_course() + hard_cases() + reminders()
 
 
 def first_course() -> list[Example]:
@@ -21,6 +21,10 @@ def first_course() -> list[Example]:
 
 def hard_cases() -> list[Example]:
     return _examples_under(starter.CORPUS / "hard-cases")
+
+
+def reminders() -> list[Example]:
+    return _examples_under(starter.CORPUS / "reminders")
 
 
 def held_out() -> list[Example]:

@@ -21,11 +21,12 @@ class Material:
     corpus: Sequence[Example] = ()  # written posts, learnt first
     held_out: Sequence[Example] = ()  # written posts, only for setting the gate
     hard_cases: Sequence[Example] = ()  # written posts of the kinds that the corpus leaves wrong
+    reminders: Sequence[Example] = ()  # a few written posts, learnt beside the labelled ones
 
     @property
     def examples(self) -> list[Example]:
         """Everything with a label that may be trained on."""
-        return [*self.labelled, *self.mined, *self.corpus, *self.hard_cases]
+        return [*self.labelled, *self.mined, *self.corpus, *self.hard_cases, *self.reminders]
 
     def counts(self) -> dict[str, int]:
         return {name: len(posts) for name, posts in vars(self).items()}

@@ -102,6 +102,7 @@ class Recipe:
         self.labelled = pool("labelled", material.labelled)
         self.corpus = pool("written", material.corpus)
         self.hard_cases = pool("hard", material.hard_cases)
+        self.reminders = pool("reminding", material.reminders)
         self.held_out = pool("held-out", material.held_out)
         background = pool("background", [Example(t, Verdict.NOISE) for t in material.background])
         unseen, self.background = background.split(0, BACKGROUND_SHARES)
@@ -217,6 +218,7 @@ class Recipe:
         if self.corpus:
             own = labelled.each(0.5) + labelled.dressed(1, self.background, self.seed)
             own += labelled.gapped(0.4, self.seed)
+            own += self.reminders.dressed(1.5, self.background, self.seed)
         for name, network in networks.items():
             course = COURSES[type(network)]
             lessons = own + revision.thinned_to(course.revision * len(labelled))

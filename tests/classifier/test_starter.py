@@ -22,7 +22,7 @@ def test_it_is_at_most_30_mb():
 
 def test_its_card_counts_the_corpus_that_is_shipped(scorer):
     counts = scorer.card.provenance["posts"]
-    assert counts["corpus"] + counts["hard_cases"] == len(examples.corpus())
+    assert counts["corpus"] + counts["hard_cases"] + counts["reminders"] == len(examples.corpus())
 
 
 def test_no_held_out_post_is_in_the_corpus():

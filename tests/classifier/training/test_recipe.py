@@ -13,7 +13,7 @@ def leads(event, category):
     return [Example(f"{place}で{event}", Verdict.LEAD, category) for place in "駅家街山"]
 
 
-def test_it_keeps_the_corpus_and_hard_cases_and_resumes(
+def test_it_keeps_every_kind_of_written_post_and_resumes(
     tiny_vectors, few_phrases, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(recipe, "FEWEST_STEPS", 15)
@@ -22,16 +22,17 @@ def test_it_keeps_the_corpus_and_hard_cases_and_resumes(
         background=MEALS[4:],
         corpus=leads("人身事故", Category.RAIL) * 3,
         hard_cases=leads("揺れた", Category.QUAKE),
+        reminders=leads("停電", Category.OUTAGE),
     )
 
     def judgements():
         model = recipe.Recipe(material, tiny_vectors, few_phrases, Checkpoints(tmp_path)).build("m")
         return Scorer(model).score(
-            ["駅で火事", "駅で人身事故", "駅で揺れた", MEALS[5]], few_phrases
+            ["駅で火事", "駅で人身事故", "駅で揺れた", "駅で停電", MEALS[5]], few_phrases
         )
 
     *incidents, meal = first = judgements()
-    assert [j.category for j in incidents] == [Category.FIRE, Category.RAIL, Category.QUAKE]
+    assert [j.category for j in incidents] == ["fire", "rail", "quake", "outage"]
     assert min(j.score for j in incidents) > meal.score
 
     for step in ("teach", "pretrain"):

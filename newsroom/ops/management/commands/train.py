@@ -56,6 +56,7 @@ class Command(HinomiCommand):
                     mined,
                     corpus=starter.first_course(),
                     hard_cases=starter.hard_cases(),
+                    reminders=starter.reminders(),
                     held_out=starter.held_out(),
                 )
             if not background:
