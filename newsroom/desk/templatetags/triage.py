@@ -9,6 +9,7 @@ from django import template
 from django.core.cache.backends.locmem import LocMemCache
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
+from django.utils.timezone import get_current_timezone_name
 from django.utils.translation import get_language
 
 from newsroom.accounts.models import User
@@ -28,7 +29,8 @@ def listed_card(card: Card, user: User, column: object) -> SafeString:
     """Editors see much the same cards, so each is kept under a hash of all that it is made from."""
     reader = {"is_team_lead": user.is_team_lead, "always_blur": user.always_blur}
     context = {"user": reader, "column": bool(column)}
-    key = blake2b(repr((card.contents, context, get_language())).encode()).hexdigest()
+    made_from = (card.contents, context, get_language(), get_current_timezone_name())
+    key = blake2b(repr(made_from).encode()).hexdigest()
     if (html := _cards.get(key)) is None:
         _cards.set(key, html := render_to_string("desk/card.html", context | {"card": card}))
     return html

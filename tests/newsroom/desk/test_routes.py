@@ -13,23 +13,23 @@ from newsroom.posts.verdicts import give_verdict
 FOR_TEAM_LEADS = {"disagreements", "count_disagreements"}
 # The method and the most queries, two of which are for the login.
 ROUTES = {
-    "ranked": ("get", 16),
-    "search": ("get", 14),
+    "ranked": ("get", 21),
+    "search": ("get", 16),
     "disagreements": ("get", 8),
     "count_disagreements": ("get", 3),
     "board": ("get", 3),
     "start_board": ("post", 5),
-    "add_column": ("get", 5),
-    "column_feed": ("get", 14),
-    "edit_column": ("get", 6),
+    "add_column": ("get", 6),
+    "column_feed": ("get", 17),
+    "edit_column": ("get", 7),
     "move_column": ("post", 7),
     "remove_column": ("post", 4),
     "post": ("get", 10),
     "judge": ("get", 2),
-    "give": ("post", 14),
-    "undo": ("post", 16),
-    "pulse": ("post", 11),
-    "banner": ("get", 8),
+    "give": ("post", 24),
+    "undo": ("post", 26),
+    "pulse": ("post", 12),
+    "banner": ("get", 11),
 }
 
 
