@@ -76,7 +76,9 @@ def stream_sample(count: int, seed: int, without: Collection[Hashable]) -> dict[
     representative = sampling.representative()
     texts: dict[int, str] = {}
     for posts in _in_batches(ids):
-        unreviewed = posts.filter(representative, deleted_at=None, verification="", annotations=None)
+        unreviewed = posts.filter(
+            representative, deleted_at=None, verification="", annotations=None
+        )
         texts |= without_muted(unreviewed).exclude(text="").values_list("id", "text")
     ties = ties_of(list(texts))
     free = (id for id in ids if id in texts and not any(tie in without for tie in ties[id]))
