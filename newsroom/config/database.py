@@ -9,15 +9,25 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 from django.db import connection
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.signals import connection_created
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
+from django.dispatch import receiver
 from filelock import FileLock
 
 from newsroom.config.bulk import write_rows
 from newsroom.config.checks import require_database
 
 LOCK = int.from_bytes(b"hinomi")
+
+
+@receiver(connection_created)
+def _interpret_queries(connection: BaseDatabaseWrapper, **_: Any) -> None:
+    """PostgreSQL would spend over a minute compiling a search of many words."""
+    if connection.vendor == "postgresql":
+        connection.connection.execute("SET jit = off")
 
 
 def ensure_database() -> None:

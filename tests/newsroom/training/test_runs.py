@@ -164,22 +164,22 @@ def test_saving_the_schedule_sets_its_next_turn(admin, client_for):
     ("method", "name", "arguments"),
     [
         ("get", "training_run_changelist", []),
-        ("get", "training_run_change", [1]),
+        ("get", "training_run_change", [Run]),
         ("get", "training_threshold_changelist", []),
         ("get", "training_schedule_changelist", []),
         ("get", "versions_version_changelist", []),
-        ("get", "versions_version_change", [1]),
+        ("get", "versions_version_change", [Version]),
         ("post", "start_run", []),
-        ("post", "cancel_run", [1]),
-        ("post", "promote", [1]),
-        ("post", "roll_back", [1]),
+        ("post", "cancel_run", [Run]),
+        ("post", "promote", [Version]),
+        ("post", "roll_back", [Version]),
     ],
 )
 def test_only_admins_get_in(method, name, arguments, tiny_starter, team_lead, admin, client_for):
-    address = reverse(f"admin:{name}", args=arguments)
-    assert "/login/" in getattr(client_for(team_lead), method)(address).url
-    Run.objects.create(pk=1)
     client = client_for(admin)
     client.get(reverse("admin:versions_version_changelist"))
+    ids = {Run: Run.objects.create().pk, Version: Version.objects.get().pk}
+    address = reverse(f"admin:{name}", args=[ids[kind] for kind in arguments])
+    assert "/login/" in getattr(client_for(team_lead), method)(address).url
     assert getattr(client, method)(address, follow=True).status_code == 200
     assert method == "get" or client.get(address).status_code == 405
