@@ -68,6 +68,7 @@ def test_keys_judge_move_on_and_undo_even_with_an_ime(list_for):
     page.keyboard.press("o")
     expect(page.locator(".history dt")).to_have_count(2)  # the undone one too, but not the 1
 
+    page.wait_for_load_state()  # the page is shown before its scripts listen for keys
     page.keyboard.press("/")
     page.get_by_role("searchbox").fill("身")
     assert press_with_ime(page, "Enter", "Enter") is False  # cancelled, so nothing is submitted

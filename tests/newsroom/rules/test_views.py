@@ -21,7 +21,7 @@ ROUTES = {
     "phrases/": (None, 6),
     "phrases/<int:phrase_id>/": (None, 5),
     "phrases/remove/": ({"phrase": [1, 2, 3]}, 14),
-    "phrases/export.<slug:format>": (None, 3),
+    "phrases/export.<slug:format>": (None, 5),
     "phrases/add/": (NEW_PHRASE, 16),
     "phrases/preview/": (NEW_PHRASE, 5),
     "phrases/dialog/": (None, 2),
