@@ -257,6 +257,9 @@ if REDIS_URL:
         "socket_connect_timeout": 2,
         "socket_timeout": 5,
         "socket_keepalive": True,
+        # An acknowledgement that fails while Redis is away would keep the worker's one slot for
+        # ever. A nudge needs none, since the next one says the same.
+        "ack_emulation": False,
     }
 else:
     CELERY_BROKER_URL = "filesystem://localhost"
