@@ -11,25 +11,21 @@ from benchmarks.speed.reporting import print_table
 from tests.running_desk import eventually
 
 
-def start(desk: MeasuredDesk) -> list[str]:
+def start(desk: MeasuredDesk) -> str:
     began = time.monotonic()
     desk.start()
-    serving = time.monotonic() - began
     # A worker's heartbeat follows its first round, for which it loads the model.
-    beat = "SELECT 1 FROM scoring_heartbeat"
-    eventually(lambda: desk.sql(beat), "the worker", 0.1)
-    return [
-        f"{seconds:.1f} s" for seconds in (serving, time.monotonic() - began, desk.cpu_seconds())
-    ]
+    eventually(lambda: desk.sql("SELECT 1 FROM scoring_heartbeat"), "the worker", 0.1)
+    return f"{time.monotonic() - began:.1f} s"
 
 
 def rows(database: str) -> Iterator[list[str]]:
     with new_desk(database) as desk:
         for occasion in ("The first, with no database", "A later one"):
-            times = start(desk)
+            ready = start(desk)
             desk.warm_up()
             memory = f"{desk.megabytes():,.0f} MB"
-            yield [DATABASES[database], occasion, *times, memory, "10 s, 2,000 MB"]
+            yield [DATABASES[database], occasion, ready, memory, "10 s, 2,000 MB"]
             desk.stop()
             desk.python("Heartbeat.objects.all().delete()")
 
@@ -38,7 +34,7 @@ def main() -> None:
     options = parser_for(__doc__, "sqlite").parse_args()
     print_table(
         "Start and memory",
-        ["Database", "Start", "Pages", "Scoring", "CPU", "Memory once warm", "Target"],
+        ["Database", "Start", "Serving and scoring", "Memory once warm", "Target"],
         [row for database in options.database for row in rows(database)],
     )
 

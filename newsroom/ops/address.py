@@ -1,10 +1,12 @@
 """Where the web server listens."""
 
+import json
 import socket
 from argparse import ArgumentParser
 from dataclasses import dataclass
 from http.client import HTTPConnection, HTTPException
 from ipaddress import IPv4Address, IPv6Address, ip_address
+from typing import Any
 
 from django.core.management.base import CommandError
 
@@ -43,11 +45,16 @@ class Address:
             ) from error
 
     def is_serving(self) -> bool:
+        return bool(self.health())
+
+    def health(self) -> dict[str, Any]:
+        """What `/healthz` says. Empty until pages are served."""
         connection = HTTPConnection(self.netloc, timeout=2)
         try:
             connection.request("GET", "/healthz", headers={"Host": "localhost"})
-            return connection.getresponse().status == 200
+            response = connection.getresponse()
+            return json.load(response) if response.status == 200 else {}
         except (OSError, HTTPException):
-            return False
+            return {}
         finally:
             connection.close()

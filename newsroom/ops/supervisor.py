@@ -69,6 +69,10 @@ class Supervisor:
         self.children: list[Child] = []
         self._stopping = False
 
+    def start(self, commands: Mapping[str, list[str]]) -> None:
+        if not self._stopping:
+            self.children.extend(Child(name, command) for name, command in commands.items())
+
     def stop(self, *_: object) -> None:
         self._stopping = True
 
@@ -88,7 +92,7 @@ def supervise(commands: Mapping[str, list[str]]) -> Iterator[Supervisor]:
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
             signal.signal(number, supervisor.stop)
     try:
-        supervisor.children.extend(Child(name, command) for name, command in commands.items())
+        supervisor.start(commands)
         yield supervisor
     finally:
         for child in supervisor.children:

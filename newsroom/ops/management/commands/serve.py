@@ -1,5 +1,6 @@
 import os
 import sys
+import time
 from argparse import ArgumentParser
 from typing import Any
 
@@ -17,6 +18,8 @@ from newsroom.ops.supervisor import supervise
 from newsroom.versions.active import active_model
 
 MAX_WORKERS = 64
+# These have the cores to themselves until the desk is usable, or for so many seconds.
+FIRST_PARTS, HEAD_START_SECONDS = ("web", "scoring"), 8
 
 
 class Command(HinomiCommand):
@@ -45,7 +48,13 @@ class Command(HinomiCommand):
         commands = {name: [*part, name, *listen] for name in PARTS}
         commands |= {f"scoring {n}": commands["scoring"] for n in range(2, workers + 1)}
         share_cores(workers)
-        with supervise(commands) as supervisor:
+        first = {name: commands.pop(name) for name in FIRST_PARTS}
+        with supervise(first) as supervisor:
+            deadline = time.monotonic() + HEAD_START_SECONDS
+            while supervisor.watch() and time.monotonic() < deadline:
+                if address.health().get("scoring"):
+                    break
+            supervisor.start(commands)
             while supervisor.watch():
                 if greeting and address.is_serving():
                     self.stdout.write(greeting)
