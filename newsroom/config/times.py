@@ -42,7 +42,8 @@ def read_time(written: str, zone: tzinfo | None = None) -> datetime | None:
         if not 0 < len(written) <= LONGEST or not (time := _parse(written)):
             return None
         time = (time if time.tzinfo else timezone.make_aware(time, zone)).astimezone(UTC)
-        timezone.localtime(time)  # overflows at the calendar's ends, as a page would
+        # This overflows at the calendar's ends, as a page would.
+        time.astimezone(timezone.get_default_timezone())
     except (ValueError, ArithmeticError):
         return None
     return time

@@ -39,7 +39,6 @@ class Applied:
     ignored: int  # not wanted, or about a post that is not stored
 
 
-@transaction.atomic
 def apply_events(
     events: Sequence[Event],
     *,
@@ -60,12 +59,16 @@ def apply_events(
     stored = store_posts(chosen, source=source, live=live).stored
     by_edits = _store_carried(edits, source, live, wanted)
     by_reposts = _store_carried(reposts, source, live, wanted)
-    edited = sum(_follow(edit, live) for edit in edits)
-    for repost in reposts:
-        if isinstance(repost.original, Edit):
-            _follow(repost.original, live)
-    counted, orphans = _count(reposts)
-    deleted, unknown = _delete(deletions, live)
+    edited = counted = orphans = deleted = unknown = 0
+    # Storing has its own transaction, so that SQLite is not locked while it reads the texts.
+    if edits or reposts or deletions:
+        with transaction.atomic():
+            edited = sum(_follow(edit, live) for edit in edits)
+            for repost in reposts:
+                if isinstance(repost.original, Edit):
+                    _follow(repost.original, live)
+            counted, orphans = _count(reposts)
+            deleted, unknown = _delete(deletions, live)
 
     stored += by_edits + by_reposts
     reposted = max(0, counted - by_reposts)

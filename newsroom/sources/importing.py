@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from django.db import transaction
 from django.db.models import TextChoices
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -48,7 +47,6 @@ def batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
     return iter(lambda: list(islice(source, BATCH_SIZE)), [])
 
 
-@transaction.atomic
 def import_batch(
     entries: Sequence[Entry], source: str, labels: str = Labels.IGNORED, *, live: bool = False
 ) -> Imported:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.db import transaction
 from django.db.models import TextChoices
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -29,6 +30,7 @@ class Labels(TextChoices):
     LEADS = "leads", gettext_lazy("Every post without a label is a lead")
 
 
+@transaction.atomic
 def record_labels(entries: Sequence[Entry], labels: str) -> tuple[int, list[Note]]:
     """For a batch that is stored: how many verdicts are new, and what is to be said of the rest."""
     found = [(e.where, p) for e in entries if isinstance(e, Found) and (p := post_in(e.event))]
