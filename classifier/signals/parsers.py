@@ -28,8 +28,11 @@ class ParserUnavailableError(RuntimeError):
 @cache
 def _ginza() -> Any:
     import spacy
+    from thinc.api import use_ops
 
-    return spacy.load("ja_ginza", exclude=["ner", "compound_splitter"])
+    # On a CPU that is newer than its BLIS, it would take nearly three times as long as NumPy.
+    with use_ops("numpy", use_blis=False):
+        return spacy.load("ja_ginza", exclude=["ner", "compound_splitter"])
 
 
 def parse_with_ginza(sentences: Sequence[str]) -> list[list[Chunk]]:
