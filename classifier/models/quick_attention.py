@@ -8,6 +8,7 @@ so its scale is fixed, and a post's score does not depend on the other posts in 
 import numpy as np
 import onnx
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from classifier.models.attention import PADDING, AttentionNetwork
@@ -15,12 +16,13 @@ from classifier.models.runtime import open_session
 
 _STEP = """
 <ir_version: 9, opset_import: ["": 18, "com.microsoft": 1]>
-step (int64[N] characters, int64[N] words, float[W, G] word_gates, float[N, H] h, float[N, H] c)
+step (int64[N] characters, int64[N] words, float16[W, G] word_gates, float[N, H] h, float[N, H] c)
     => (float[N, H] next_h, float[N, H] next_c) {
     h8 = QuantizeLinear(h, h_scale, h_zero)
     from_state = com.microsoft.MatMulIntegerToFloat(h8, weights, h_scale, weight_scales, h_zero)
     from_character = Gather(character_gates, characters)
-    from_word = Gather(word_gates, words)
+    word_halves = Gather(word_gates, words)
+    from_word = Cast <to = 1> (word_halves)
     from_input = Add(from_character, from_word)
     gates = Add(from_state, from_input)
     i, f, g, o = Split <axis = 1, num_outputs = 4> (gates)
@@ -40,36 +42,45 @@ step (int64[N] characters, int64[N] words, float[W, G] word_gates, float[N, H] h
 class QuickAttentionNetwork(AttentionNetwork):
     """A copy that cannot be trained."""
 
-    characters_per_batch = 10_000
+    characters_per_batch = 5_000
 
     @torch.no_grad()
     def __init__(self, trained: AttentionNetwork) -> None:
         super().__init__(trained.config, trained.vectors)
         self.load_state_dict(trained.state_dict())
         self._steps = [open_session(self._step_graph(direction)) for direction in range(2)]
-        self._word_inputs = torch.zeros(1, self.config.embedding)
-        if self.vectors is not None:
-            self._word_inputs = self.word_projection(self.vectors.table)
+        # A row is filled, and takes memory, once its word has come up: there may be a million.
+        words = 1 if self.vectors is None else len(self.vectors.table)
+        self._word_gates = np.zeros((2, words, 4 * self.config.hidden), np.float16)
+        self._met = np.zeros(words, bool)
 
     def states(self, direction: int, characters: Tensor, words: Tensor | None = None) -> Tensor:
         posts, time = characters.shape
-        # A table for all words would take 130 MB, so one is made for those in the batch.
-        present, rows = (characters * 0 if words is None else words).unique(return_inverse=True)
-        weights = self.directions[direction].get_parameter("weight_ih_l0")
-        word_gates = self._word_inputs[present] @ weights.T
+        rows = characters * 0 if words is None else words
+        self._fill_word_gates(rows.numpy())
         # Longest come first in a batch, so the rows still being read are the first so many.
         reading = ((characters != PADDING) * torch.arange(1, posts + 1)[:, None]).amax(0)
         reading[0] = posts  # an empty text reads as one padding
 
-        step, table = self._steps[direction], {"word_gates": word_gates.numpy()}
+        step, table = self._steps[direction], {"word_gates": self._word_gates[direction]}
         by_time = (characters.T.contiguous().numpy(), rows.T.contiguous().numpy())
-        states = np.zeros((posts, time, self.config.hidden), np.float32)
+        states = np.zeros((time, posts, self.config.hidden), np.float32)
         h = c = np.zeros((posts, self.config.hidden), np.float32)
         for t, n in enumerate(reading.tolist()):
             now = {"characters": by_time[0][t, :n], "words": by_time[1][t, :n]}
             h, c = step.run(None, table | now | {"h": h[:n], "c": c[:n]})
-            states[:n, t] = h
-        return torch.from_numpy(states)
+            states[t, :n] = h
+        return torch.from_numpy(states).transpose(0, 1)
+
+    @torch.no_grad()
+    def _fill_word_gates(self, rows: NDArray[np.int64]) -> None:
+        new = np.unique(rows[~self._met[rows]])
+        if self.vectors is None or not len(new):
+            return
+        inputs = self.word_projection(self.vectors.table[new])
+        for gates, lstm in zip(self._word_gates, self.directions, strict=True):
+            gates[new] = (inputs @ lstm.get_parameter("weight_ih_l0").T).half().numpy()
+        self._met[new] = True
 
     def _step_graph(self, direction: int) -> bytes:
         lstm = dict(self.directions[direction].named_parameters())
