@@ -6,6 +6,7 @@ import re
 import threading
 import time
 from collections.abc import Callable, Mapping
+from functools import partial
 from http.client import HTTPConnection
 from urllib.parse import urlencode
 
@@ -13,6 +14,7 @@ CSRF = "b" * 32
 POLL = {"HX-Request": "true", "Polling": "true"}
 VERDICT_SECONDS = 10
 KEPT_OPEN_SECONDS = 15
+PUT_OFF = "Poll: told to ask again"
 FORM = "application/x-www-form-urlencoded"
 
 _ROW = re.compile(r'data-post="(\d+)"(?: data-stamp="([^"]*)")?')
@@ -37,7 +39,9 @@ class Browser:
         self._local.connection.request("GET" if body is None else "POST", path, body, sent)
         response = self._local.connection.getresponse()
         text = response.read().decode()
-        self._times[name].append(time.perf_counter() - started)
+        self._times[name if response.status != 204 else PUT_OFF].append(
+            time.perf_counter() - started
+        )
         self._local.idle_at = time.monotonic() + KEPT_OPEN_SECONDS
         if response.status >= 300:
             raise RuntimeError(f"{path} answered {response.status}: {text[:200]}")
@@ -59,7 +63,7 @@ class OpenPage:
             rows = self._poll(2, "incidents", "/incidents/")
             return [*timers, rows, self._poll(4, "pins", "/incidents/pins/")]
         pause = 1 if len(self._held) == 1 else 2
-        timers += [(pause, lambda path=path: self._list(path)) for path in self._held]  # type: ignore[misc]
+        timers += [(pause, partial(self._list, path)) for path in self._held]
         return [*timers, (1, self._pulse), (VERDICT_SECONDS, self._verdict)]
 
     def _poll(self, pause: float, name: str, path: str) -> tuple[float, Work]:
@@ -67,7 +71,8 @@ class OpenPage:
 
     def _list(self, path: str) -> None:
         held = POLL | {"Held-Posts": ",".join(self._held[path])}
-        self._held[path] = self._take(self._browser.ask("Poll: a list", path, headers=held))
+        if html := self._browser.ask("Poll: a list", path, headers=held):
+            self._held[path] = self._take(html)
 
     def _pulse(self) -> None:
         if not (ids := self._shown()):
@@ -84,8 +89,8 @@ class OpenPage:
             )
 
     def _send(self, name: str, path: str, fields: dict[str, str], headers: dict[str, str]) -> None:
-        answer = json.loads(self._browser.ask(name, path, urlencode(fields), headers))
-        self._take("".join(answer["cards"].values()))
+        if answer := self._browser.ask(name, path, urlencode(fields), headers):
+            self._take("".join(json.loads(answer)["cards"].values()))
 
     def _shown(self) -> list[str]:
         return list({id: None for ids in self._held.values() for id in ids})

@@ -4,8 +4,6 @@ import random
 from collections import Counter
 from functools import partial
 
-import torch
-
 from benchmarks.speed import rivals
 from benchmarks.speed.reporting import print_table
 from classifier.judgement import PhraseKind
@@ -49,7 +47,7 @@ def judge(scorer: Scorer, texts: list[str], queries: QuerySet[int], lexicon: Lex
 
 
 def main() -> None:
-    torch.set_num_threads(1)
+    rivals.as_in_a_worker()
     scorer, texts = Scorer.load(), rivals.texts_in("test-stream.jsonl.gz")
     phrases = dict(starter_phrases())
     phrases[PhraseKind.TV] = [*phrases[PhraseKind.TV], *TITLES.read_text("utf-8").splitlines()]
@@ -61,13 +59,14 @@ def main() -> None:
         )
     ]
     scorer.score(["火事になったら困る"], explain=True)  # loads the parser
-    seconds = [
-        sum(
-            rivals.cpu_seconds(partial(judge, scorer, texts[at : at + BATCH], *side))
-            for at in range(0, len(texts), BATCH)
-        )
-        for side in sides
-    ]
+    scorer.score(texts)  # so that neither side is the first to meet a word
+    batches = [texts[at : at + BATCH] for at in range(0, len(texts), BATCH)]
+    seconds = [0.0, 0.0]
+    # They take turns, far enough apart that neither finds the other's posts in a cache.
+    for turn in range(len(batches)):
+        for number, side in enumerate(sides):
+            batch = batches[turn - number * len(batches) // 2]
+            seconds[number] += rivals.cpu_seconds(partial(judge, scorer, batch, *side))
     count = sum(map(len, phrases.values()))
     names = ["The starter's", f"{QUERIES:,} queries and {count:,} phrases (target: under 20%)"]
     print_table(

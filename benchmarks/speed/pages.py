@@ -22,8 +22,9 @@ from benchmarks.speed.reporting import percentile, print_table
 from tests.running_desk import MANAGE
 
 EDITORS, ON_DESK, ON_BOARD = 20, 12, 4  # the others watch the incidents
-ROUNDS, QUIET_ROUNDS, POLLING_SECONDS = 20, 3, 15
+ROUNDS, QUIET_ROUNDS, POLLING_SECONDS = 10, 3, 15
 SENDS_PER_SECOND = 2
+PAUSE_SECONDS = 0.25  # between two pages
 
 PREVIEW = urlencode({"source": "火事 OR 煙", "enabled": "on"})
 PAGES = {
@@ -157,17 +158,19 @@ def measure(desk: MeasuredDesk, title: str) -> None:
         for _ in range(ROUNDS):
             for visit in visits.values():
                 visit()
+                time.sleep(PAUSE_SECONDS)
 
     rows = [
         (
             name,
+            len(taken),
             f"{1000 * percentile(taken, 95):.0f}",
             f"{1000 * median(taken):.0f}",
             costs.get(name, ""),
         )
         for name, taken in sorted(times.items(), key=lambda row: (row[0] in PAGES, row[0]))
     ]
-    print_table(title, ("Request", "p95, ms", "Median, ms", "CPU when idle, ms"), rows)
+    print_table(title, ("Request", "Times", "p95, ms", "Median, ms", "CPU alone, ms"), rows)
     print(
         f"Polls, verdicts and storing alone: {requests / POLLING_SECONDS:.0f} requests a second, "
         f"which take {share:.0%} of a core.\n"

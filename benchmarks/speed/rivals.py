@@ -24,6 +24,13 @@ POSTS = Path("../shared/posts")
 Batches = list[tuple[Tensor, ...]]
 
 
+def as_in_a_worker() -> None:
+    """One thread, and the garbage collector as `newsroom` sets it."""
+    import newsroom  # noqa: F401
+
+    torch.set_num_threads(1)
+
+
 def texts_in(name: str) -> list[str]:
     with gzip.open(POSTS / name) as lines:
         return [json.loads(line)["text"] for line in lines]

@@ -1,7 +1,6 @@
 """The attention network and the whole scorer beside plain PyTorch and ONNX Runtime, on one core."""
 
 import numpy as np
-import torch
 
 from benchmarks.speed import rivals
 from benchmarks.speed.reporting import print_table
@@ -11,6 +10,8 @@ from classifier.models.network import lead_log_odds
 from classifier.scorer import Scorer
 
 SAMPLE = 6_000  # posts for the bare networks, which are slow
+ONNX_CHARACTERS = 1_000  # in a batch: its best size
+TURNS = 5
 
 
 def attention_network(model: Model) -> AttentionNetwork:
@@ -18,7 +19,7 @@ def attention_network(model: Model) -> AttentionNetwork:
 
 
 def main() -> None:
-    torch.set_num_threads(1)
+    rivals.as_in_a_worker()
     scorer, texts = Scorer.load(), rivals.texts_in("test-stream.jsonl.gz")
     trained, quick = attention_network(scorer.model), attention_network(scorer.model.quickened())
     posts = rivals.evidence_of(texts[:: len(texts) // SAMPLE])
@@ -27,14 +28,20 @@ def main() -> None:
     as_they_come = [trained.encode(posts[at : at + 200]) for at in range(0, len(posts), 200)]
     plain = rate(rivals.packed(trained), as_they_come)
     in_order = rate(trained, rivals.by_length(trained, posts, trained.characters_per_batch))
-    small, large = (rivals.by_length(trained, posts, size) for size in (1_000, 4_000))
+    theirs = rivals.by_length(trained, posts, ONNX_CHARACTERS)
     own = rivals.by_length(quick, posts, quick.characters_per_batch)
-    # These two are close, so they take turns, and each is given its better one.
-    turns = [(rate(onnx, batches), rate(quick.eval(), own)) for batches in (small, large)]
-    runtime, ours = map(max, zip(*turns, strict=True))
     scorer.score(["火事になったら困る"], explain=True)  # loads the parser
     judged = []
-    whole = len(texts) / rivals.cpu_seconds(lambda: judged.extend(scorer.score(texts)))
+
+    def score_all() -> None:
+        judged[:] = scorer.score(texts)
+
+    # A shared machine's speed drifts, so these three take turns, and each is given its median.
+    turns = [
+        (rate(onnx, theirs), rate(quick.eval(), own), len(texts) / rivals.cpu_seconds(score_all))
+        for _ in range(TURNS)
+    ]
+    runtime, ours, whole = np.median(turns, axis=0)
 
     # Most ordinary posts score near 0 either way, so the difference is taken on a day of leads too.
     surge = rivals.texts_in("quake-day.jsonl.gz")

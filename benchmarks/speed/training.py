@@ -1,5 +1,6 @@
 """Training the paper-size attention network, beside plain PyTorch with packed batches."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -20,31 +21,33 @@ SCHEDULE = Schedule(epochs=4, batch=200, learning_rate=5e-3)
 FOLDS = 3
 
 
-def trial(kind: type[AttentionNetwork]) -> tuple[float, float]:
-    """Posts per CPU-second, and F1 in cross-validation."""
+def trial(kind: type[AttentionNetwork], epochs: int) -> tuple[float, float]:
+    """CPU-seconds, and F1 in cross-validation."""
+    schedule = replace(SCHEDULE, epochs=epochs)
     examples = without_relays(examples_in(rivals.POSTS / "train.jsonl"))
     posts = characters_only([example.text for example in examples])
     config = AttentionConfig(character_table(post.text for post in posts))
-    scores, seconds, seen = np.zeros(len(posts)), 0.0, 0
+    scores, seconds = np.zeros(len(posts)), 0.0
     for fold in range(FOLDS):
         taught = [index for index in range(len(posts)) if index % FOLDS != fold]
         lessons = Lessons.of([posts[i] for i in taught], [examples[i] for i in taught])
         torch.manual_seed(fold)
         network = kind(config)
-        seconds += rivals.cpu_seconds(partial(teach, network, lessons, SCHEDULE, seed=fold))
-        seen += SCHEDULE.epochs * len(taught)
+        seconds += rivals.cpu_seconds(partial(teach, network, lessons, schedule, seed=fold))
         scores[fold::FOLDS] = lead_log_odds(network.judge(posts[fold::FOLDS]).logits).sigmoid()
-    return seen / seconds, measure(are_leads(examples), scores, 0.5).f1
+    return seconds, measure(are_leads(examples), scores, 0.5).f1
 
 
 def main() -> None:
     torch.set_num_threads(1)
-    plain, ours = trial(rivals.PackedAttentionNetwork), trial(AttentionNetwork)
-    sides = {"Plain PyTorch, packed": plain, "Hinomi (target: 5×)": ours}
+    plain = trial(rivals.PackedAttentionNetwork, SCHEDULE.epochs)
+    sides = {f"Plain PyTorch, packed, {SCHEDULE.epochs} epochs": plain}
+    for epochs in (SCHEDULE.epochs, SCHEDULE.epochs + 2):
+        sides[f"Hinomi, {epochs} epochs (target: 5×)"] = trial(AttentionNetwork, epochs)
     print_table(
         "Training",
-        ["", "Posts per CPU-second", "Against plain", "F1"],
-        [[k, f"{v:,.0f}", f"{v / plain[0]:.1f}×", f"{f1:.2f}"] for k, (v, f1) in sides.items()],
+        ["", "CPU-seconds", "Against plain", "F1"],
+        [[k, f"{v:,.0f}", f"{plain[0] / v:.1f}×", f"{f1:.2f}"] for k, (v, f1) in sides.items()],
     )
 
 
