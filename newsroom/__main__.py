@@ -1,6 +1,5 @@
 """The entry point behind `hinomi`, `python manage.py` and `python -m newsroom`."""
 
-import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -23,8 +22,6 @@ def throw_away_home() -> Iterator[None]:
 
 
 def main() -> None:
-    # Imports and batches make many objects and few cycles. The default collects every 700.
-    gc.set_threshold(20_000)
     os.environ["DJANGO_SETTINGS_MODULE"] = "newsroom.config.settings"
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # results are UTF-8 whatever the locale

@@ -14,9 +14,9 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import get_language
 
 FRESH_SECONDS = 0.5
-# Slow work is shared for longer, so that it takes no more than about a tenth of a core.
-SHARED_FOR_COSTS, LONGEST_SECONDS = 10, 10
-MOST_ANSWERS = 200
+# Slow work is shared for longer, so that a dozen kinds take no more than half of a core.
+SHARED_FOR_COSTS, LONGEST_SECONDS = 25, 10
+MOST_ANSWERS = 500
 
 Answer = TypeVar("Answer")
 View = TypeVar("View", bound=Callable[..., HttpResponse])
@@ -28,11 +28,11 @@ class _Shared:
         self.answer: Any = None
         self.until = 0.0
 
-    def renew(self, work: Callable[[], Answer]) -> Answer:
+    def renew(self, work: Callable[[], Answer], seconds: float) -> Answer:
         cpu = time.thread_time()
         self.answer = answer = work()
         earned = SHARED_FOR_COSTS * (time.thread_time() - cpu)
-        self.until = time.monotonic() + min(max(FRESH_SECONDS, earned), LONGEST_SECONDS)
+        self.until = time.monotonic() + min(max(seconds, earned), LONGEST_SECONDS)
         return answer
 
 
@@ -41,13 +41,19 @@ def _shared(key: Hashable) -> _Shared:
     return _Shared()
 
 
-def shared(request: HttpRequest, key: Hashable, work: Callable[[], Answer]) -> Answer:
+def is_poll(request: HttpRequest) -> bool:
+    return "Polling" in request.headers
+
+
+def shared(
+    request: HttpRequest, key: Hashable, work: Callable[[], Answer], seconds: float = FRESH_SECONDS
+) -> Answer:
     """What `work` gives, or for a poll what it gave a moment ago under the same key."""
     latest = _shared(key)
-    if "Polling" not in request.headers:
-        return latest.renew(work)  # so that the page's first poll is not older than the page
+    if not is_poll(request):
+        return latest.renew(work, seconds)  # so that its first poll is not older than the page
     with latest.turn:
-        return latest.answer if time.monotonic() < latest.until else latest.renew(work)
+        return latest.answer if time.monotonic() < latest.until else latest.renew(work, seconds)
 
 
 def same_for_everyone(view: View) -> View:

@@ -96,6 +96,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "newsroom.config.turns.TurnsMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "csp.middleware.CSPMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -151,7 +152,7 @@ if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
         # A deferred transaction that turns to writing fails at once instead of waiting its turn.
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
-        # The cache is a connection's, and the limit a process's: the web server has eight.
+        # The cache is a connection's, and the limit a process's: the web server has sixteen.
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-32000; "
         "PRAGMA soft_heap_limit=100000000",
     }

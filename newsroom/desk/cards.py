@@ -1,7 +1,7 @@
 """A post as one editor sees it."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from django.db.models import Prefetch, prefetch_related_objects
 from django.utils import timezone
@@ -84,6 +84,11 @@ class Card:
         copies = (self.copies, self.relatives.posts if self.relatives else 1)
         return stamp(self.post, copies, (verdict.pk for verdict in self.verdicts))
 
+    def seen_by(self, editor: User) -> "Card":
+        standing = {each.editor_id: each for each in sorted(self.verdicts, key=lambda v: v.pk)}
+        own = standing.pop(editor.pk, None)
+        return replace(self, own=own, others=[*standing.values()])
+
 
 def cards_for(posts: Sequence[Post], editor: User) -> list[Card]:
     """A fixed number of database queries, however many posts, and one for each copied plea."""
@@ -98,11 +103,10 @@ def cards_for(posts: Sequence[Post], editor: User) -> list[Card]:
     relatives = relatives_of(posts)
     cards = []
     for post in posts:
-        standing = {verdict.editor_id: verdict for verdict in post.annotations.all()}
-        own = standing.pop(editor.pk, None)
         queries = [match.query.name for match in post.query_matches.all()]
-        count, others = copies.get(post.copy_key, 1), [*standing.values()]
-        cards.append(Card(post, queries, count, own, others, relatives.get(post.pk)))
+        count, verdicts = copies.get(post.copy_key, 1), list(post.annotations.all())
+        card = Card(post, queries, count, None, verdicts, relatives.get(post.pk))
+        cards.append(card.seen_by(editor))
     return cards
 
 

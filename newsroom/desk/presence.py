@@ -15,15 +15,22 @@ LASTS = timedelta(seconds=12)
 
 def note_open(editor: User, post_id: int) -> None:
     if Post.objects.filter(pk=post_id).exists():
-        Presence.objects.update_or_create(
-            editor=editor, defaults={"post_id": post_id, "seen_at": timezone.now()}
-        )
+        fields = {"post_id": post_id, "seen_at": timezone.now()}
+        # One statement, so that SQLite is not locked while Python builds the next.
+        if not Presence.objects.filter(editor=editor).update(**fields):
+            Presence.objects.update_or_create(editor=editor, defaults=fields)
 
 
-def opened_by_colleagues(editor: User) -> dict[int, list[str]]:
+def open_posts() -> list[tuple[int, str]]:
+    """Each post that is open, with its editor's name."""
+    present = Presence.objects.filter(seen_at__gte=timezone.now() - LASTS)
+    return list(present.order_by("editor").values_list("post", "editor__username"))
+
+
+def opened_by_colleagues(opened: list[tuple[int, str]], editor: User) -> dict[int, list[str]]:
     """Their names, by post id."""
-    present = Presence.objects.filter(seen_at__gte=timezone.now() - LASTS).exclude(editor=editor)
     names = defaultdict(list)
-    for post_id, name in present.order_by("editor").values_list("post", "editor__username"):
-        names[post_id].append(name)
+    for post_id, name in opened:
+        if name != editor.username:
+            names[post_id].append(name)
     return names

@@ -12,6 +12,7 @@ from django.db import connections
 
 from newsroom.accounts.shared_key import adopt_shared_key
 from newsroom.config.celery import app
+from newsroom.config.turns import THREADS
 from newsroom.incidents.watch import group_forever
 from newsroom.ops.address import Address
 from newsroom.ops.demo import replay
@@ -31,7 +32,7 @@ def web(address: Address) -> None:
         address=str(address.host),
         port=address.port,
         interface=Interfaces.WSGI,
-        blocking_threads=8,
+        blocking_threads=THREADS,
         websockets=False,
         workers_kill_timeout=3,  # an open browser tab would keep it waiting
         log_level=LogLevels.error,

@@ -1,6 +1,7 @@
 // Signs every request, and says so when the server or the login has gone.
 
 const TIMEOUT_MS = 15_000;
+const PUT_OFF = 204; // a busy server's answer to a poll
 const HIDDEN_PAUSE_MS = 15_000;
 
 // From the cookie, since logging in again in another tab changes the token.
@@ -24,7 +25,7 @@ export async function ask(url, { fields, headers } = {}) {
     const isJson = response.headers.get("Content-Type") === "application/json";
     const body = await (isJson ? response.json() : response.text());
     noteStatus(response.status);
-    return { ok: response.ok, body };
+    return { ok: response.ok && response.status !== PUT_OFF, body };
   } catch {
     noteStatus(0);
     return null;

@@ -1,6 +1,6 @@
 """What `desk/triage.html` and its cards need, so that no view has to pass it."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from functools import lru_cache
 from hashlib import blake2b
 from html import escape
@@ -25,6 +25,16 @@ register.simple_tag(lambda: CATEGORIES, name="categories")
 
 
 @register.simple_tag
+def listed_rows(rows: Iterable[tuple[int, Card | None]], user: User, column: object) -> SafeString:
+    """A row without a card stands for one that the browser holds."""
+    return SafeString(
+        "".join(
+            listed_card(card, user, column) if card else f'<template data-post="{id}"></template>'
+            for id, card in rows
+        )
+    )
+
+
 def listed_card(card: Card, user: User, column: object) -> SafeString:
     """Editors see much the same cards, so each is kept under a hash of all that it is made from."""
     reader = {"is_team_lead": user.is_team_lead, "always_blur": user.always_blur}

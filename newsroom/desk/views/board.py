@@ -7,12 +7,13 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
 from newsroom.desk.board import add_column, add_starter_columns, move_column
-from newsroom.desk.filters import SelectionForm
+from newsroom.desk.filters import TO_REVIEW, SelectionForm
 from newsroom.desk.forms import ColumnNameForm
 from newsroom.desk.models import Column
 from newsroom.desk.views.lists import feed_context
 
 COLUMN_SIZE = 25
+SHARED_SECONDS = 1.5  # a column polls every two
 
 
 @role_required(Role.EDITOR)
@@ -33,7 +34,9 @@ def start(request: DeskRequest) -> HttpResponse:
 @never_cache
 def feed(request: DeskRequest, column_id: int) -> HttpResponse:
     column = _own(request, column_id)
-    context = feed_context(request, SelectionForm(QueryDict(column.filters)), COLUMN_SIZE)
+    context = feed_context(
+        request, QueryDict(column.filters), TO_REVIEW, COLUMN_SIZE, SHARED_SECONDS
+    )
     return render(request, "desk/feed_content.html", context | {"column": column})
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
@@ -12,12 +12,12 @@ from django.views.decorators.vary import vary_on_headers
 
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
-from newsroom.config.polling import same_for_everyone, shared
-from newsroom.desk.cards import cards_by_id
+from newsroom.config.polling import FRESH_SECONDS, same_for_everyone, shared
 from newsroom.desk.emptiness import Cause, why_empty
 from newsroom.desk.filters import EVERYTHING, TO_REVIEW, SelectionForm
 from newsroom.desk.folding import Page, folded_page
 from newsroom.desk.forms import PAGE, IdsField
+from newsroom.desk.polled_cards import cards_asked_for
 from newsroom.desk.selection import Selection, Show
 from newsroom.incidents.region import desk_prefectures
 
@@ -34,22 +34,21 @@ TABS = [  # the label, `show` and `uncaught`
 @role_required(Role.EDITOR)
 @require_safe
 def ranked(request: DeskRequest) -> HttpResponse:
-    return _list(request, "desk/ranked.html", SelectionForm(request.GET, TO_REVIEW))
+    return _list(request, "desk/ranked.html", request.GET, TO_REVIEW)
 
 
 @role_required(Role.EDITOR)
 @require_safe
 def search(request: DeskRequest) -> HttpResponse:
-    form = SelectionForm(request.GET, EVERYTHING)
     if not request.GET:
-        return render(request, "desk/search.html", {"form": form})
-    return _list(request, "desk/search.html", form)
+        return render(request, "desk/search.html", {"form": SelectionForm({}, EVERYTHING)})
+    return _list(request, "desk/search.html", request.GET, EVERYTHING)
 
 
 @role_required(Role.TEAM_LEAD)
 @require_safe
 def disagreements(request: DeskRequest) -> HttpResponse:
-    return _list(request, "desk/disagreements.html", SelectionForm({}, DISPUTED))
+    return _list(request, "desk/disagreements.html", QueryDict(), DISPUTED)
 
 
 @role_required(Role.TEAM_LEAD)
@@ -62,29 +61,38 @@ def count_disagreements(request: DeskRequest) -> HttpResponse:
 
 @never_cache
 @vary_on_headers("HX-Request")
-def _list(request: DeskRequest, template: str, form: SelectionForm) -> HttpResponse:
-    context = feed_context(request, form, PAGE_SIZE)
+def _list(
+    request: DeskRequest, template: str, filters: QueryDict, defaults: Selection
+) -> HttpResponse:
+    context = feed_context(request, filters, defaults, PAGE_SIZE)
     if request.htmx:
         return render(request, "desk/feed_content.html", context)
-    context |= {"form": form, "tabs": TABS, "ours": desk_prefectures()}
+    context |= {"form": SelectionForm(filters, defaults), "tabs": TABS, "ours": desk_prefectures()}
     return render(request, template, context)
 
 
-def feed_context(request: DeskRequest, form: SelectionForm, size: int) -> dict[str, Any]:
+def feed_context(
+    request: DeskRequest,
+    filters: QueryDict,
+    defaults: Selection,
+    size: int,
+    shared_seconds: float = FRESH_SECONDS,
+) -> dict[str, Any]:
     """For `desk/feed_content.html`. The cards that the browser says it holds are only named."""
+
+    def choose() -> tuple[Selection, Page, Cause | None]:
+        selection = SelectionForm(filters, defaults).selection()
+        page = folded_page(selection, number, size)
+        return selection, page, None if page.ids else why_empty(selection, number)
+
     try:
-        selection = form.selection()
         number = PAGE.clean(request.GET.get("page")) or 1
         held = set(IdsField(required=False).clean(request.headers.get("Held-Posts")))
+        key = (filters.urlencode(), defaults, number, size)
+        selection, page, cause = shared(request, key, choose, shared_seconds)
     except ValidationError as error:
         return {"errors": error.messages}
-
-    def choose() -> tuple[Page, Cause | None]:
-        page = folded_page(selection, number, size)
-        return page, None if page.ids else why_empty(selection, number)
-
-    page, cause = shared(request, (selection, number, size), choose)
-    cards = cards_by_id([id for id in page.ids if id not in held], request.user, selection.q)
+    cards = cards_asked_for(request, {id: "" for id in page.ids if id not in held}, selection.q)
     return {
         "selection": selection,
         "page": page,

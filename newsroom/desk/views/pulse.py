@@ -1,21 +1,22 @@
 """What an open page asks for again and again."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import render
-from django.template.loader import render_to_string
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
 from newsroom.config.polling import same_for_everyone, shared
-from newsroom.desk.cards import cards_by_id
+from newsroom.desk.cards import Card, cards_by_id
 from newsroom.desk.forms import ID, IdsField
-from newsroom.desk.presence import note_open, opened_by_colleagues
+from newsroom.desk.polled_cards import cards_asked_for
+from newsroom.desk.presence import note_open, open_posts, opened_by_colleagues
 from newsroom.desk.stamps import current_stamps
+from newsroom.desk.templatetags.triage import listed_card
 from newsroom.desk.troubles import COUNTED_UP_TO, current_troubles
 
 
@@ -30,12 +31,14 @@ def pulse(request: DeskRequest) -> HttpResponse:
     except ValidationError as error:
         return refusal(error)
     held = dict(zip(ids, request.POST.get("stamps", "").split(","), strict=False))
-    stamps = shared(request, frozenset(held), lambda: current_stamps(held))
-    outdated = [id for id, stamp in stamps.items() if stamp != held[id]]
+    stamps: dict[int, str] = shared(request, "stamps", dict)  # pages hold much the same posts
+    if unknown := held.keys() - stamps.keys():
+        stamps |= current_stamps(unknown)
+    outdated = {id: stamps[id] for id, stamp in held.items() if stamps.get(id, stamp) != stamp}
     return JsonResponse(
         {
-            "cards": rendered_cards(request, outdated) if outdated else {},
-            "open": opened_by_colleagues(request.user),
+            "cards": _rendered(request, cards_asked_for(request, outdated)),
+            "open": opened_by_colleagues(shared(request, "presence", open_posts), request.user),
         }
     )
 
@@ -50,10 +53,11 @@ def banner(request: DeskRequest) -> HttpResponse:
 
 
 def rendered_cards(request: DeskRequest, ids: Sequence[int]) -> dict[int, str]:
-    return {
-        id: render_to_string("desk/card.html", {"card": card}, request)
-        for id, card in cards_by_id(ids, request.user).items()
-    }
+    return _rendered(request, cards_by_id(ids, request.user))
+
+
+def _rendered(request: DeskRequest, cards: Mapping[int, Card]) -> dict[int, str]:
+    return {id: listed_card(card, request.user, column=None) for id, card in cards.items()}
 
 
 def refusal(error: ValidationError) -> HttpResponse:

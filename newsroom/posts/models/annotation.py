@@ -1,3 +1,4 @@
+from functools import cache
 from typing import Any, NoReturn, Self
 
 from django.conf import settings
@@ -13,6 +14,14 @@ def _refuse() -> NoReturn:
     raise TypeError("Annotations are only ever appended; undo one instead.")
 
 
+@cache  # it takes longer to build than to run
+def _is_replaced() -> Exists:
+    later = Annotation.objects.in_force().filter(
+        post=OuterRef("post"), editor=OuterRef("editor"), id__gt=OuterRef("id")
+    )
+    return Exists(later)
+
+
 class AnnotationQuerySet(models.QuerySet["Annotation"]):
     def in_force(self) -> Self:
         """Verdicts that have not been undone."""
@@ -21,10 +30,7 @@ class AnnotationQuerySet(models.QuerySet["Annotation"]):
 
     def standing(self) -> Self:
         """Each editor's latest verdict on each post."""
-        later = Annotation.objects.in_force().filter(
-            post=OuterRef("post"), editor=OuterRef("editor"), id__gt=OuterRef("id")
-        )
-        return self.in_force().filter(~Exists(later))
+        return self.in_force().filter(~_is_replaced())
 
     def settled(self) -> Self:
         """One verdict a post: the latest ruling, or else the latest if the editors agree."""

@@ -1,13 +1,14 @@
 import pytest
 
 from newsroom.config import polling
+from newsroom.posts.verdicts import give_verdict, undo_verdict
 
 POLL = {"HX-Request": "true", "Polling": "true"}
 
 
 @pytest.fixture(autouse=True)
 def long_shared(monkeypatch):
-    monkeypatch.setattr(polling, "FRESH_SECONDS", 600)
+    monkeypatch.setattr(polling, "SHARED_FOR_COSTS", 10**12)
     monkeypatch.setattr(polling, "LONGEST_SECONDS", 600)
     polling._shared.cache_clear()
     yield
@@ -26,6 +27,28 @@ def test_polls_share_a_list_until_a_page_is_opened(client_for, editor, team_lead
     assert "ふたつめ" in second.get("/?hours=1", headers=POLL).text
     assert "ふたつめ" in first.get("/").text
     assert "ふたつめ" in second.get("/", headers=POLL).text
+
+
+def test_a_card_is_read_once_for_all_but_has_each_editors_latest_verdict(
+    client_for, editor, team_lead, make_post, django_assert_num_queries
+):
+    first, second = client_for(editor), client_for(team_lead)
+    post = make_post(score=0.9)
+
+    def card_for(client):
+        answer = client.post("/pulse/", {"posts": post.pk, "stamps": "old"}, headers=POLL)
+        return answer.json()["cards"][str(post.pk)]
+
+    verdict = give_verdict(post, editor, "lead")
+    assert "editor: " in card_for(second)
+    with django_assert_num_queries(3):  # the session, the user, and the post's last verdict
+        own = card_for(first)
+    assert f'data-own="{verdict.pk}"' in own
+    assert "editor: " not in own
+
+    undo_verdict(verdict, editor)
+    assert 'data-own=""' in card_for(first)
+    assert "editor: " not in card_for(second)
 
 
 def test_an_answer_runs_out(client_for, editor, make_post, monkeypatch):
