@@ -17,8 +17,10 @@ THREADS = 16
 MOST_WAITING = 12  # the other threads are kept for clicks
 # A request that takes longer is waiting for something else, and no longer holds up the polls.
 TURN_SECONDS = 0.4
-LONGEST_WAIT_SECONDS = 2
+LONGEST_WAIT_SECONDS = 2  # after which a poll goes ahead all the same
 LONGEST_POLL_BYTES = 50_000
+# A busy sender would leave the polls no turn, and an alert must never wait for one.
+OUT_OF_TURN = ("/api/", "/alerts/feed/")
 
 
 class TurnsMiddleware:
@@ -29,7 +31,7 @@ class TurnsMiddleware:
         self._waiting = 0
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
-        if request.path.startswith("/api/"):  # a busy sender would leave the polls no turn
+        if request.path.startswith(OUT_OF_TURN):
             return self._get_response(request)
         with self._changed:
             if has_turn := not is_poll(request) or self._await_turn():
@@ -52,6 +54,6 @@ class TurnsMiddleware:
         while (now := time.monotonic()) < deadline:
             if (free_at := max(self._turns.values(), default=now)) <= now:
                 break
-            self._changed.wait(free_at - now)
+            self._changed.wait(min(free_at, deadline) - now)
         self._waiting -= 1
-        return now < deadline
+        return True

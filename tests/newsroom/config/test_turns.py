@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.http import HttpResponse
+from django.urls import reverse
 
 from newsroom.config import turns
 from tests.running_desk import eventually
@@ -62,8 +63,15 @@ def test_a_poll_too_many_is_told_to_ask_again(server, monkeypatch):
     assert server.poll("/second").result().status_code == 204
 
 
-def test_a_slow_request_does_not_hold_up_the_polls(server, monkeypatch):
-    monkeypatch.setattr(turns, "TURN_SECONDS", 0.05)
+def test_the_poll_for_alerts_never_waits(server):
+    server.click("/page")
+    server.poll(reverse("alerts:feed"))
+    server.await_state(["/page", reverse("alerts:feed")], waiting=0)
+
+
+@pytest.mark.parametrize("limit", ["TURN_SECONDS", "LONGEST_WAIT_SECONDS"])
+def test_a_slow_request_does_not_hold_up_the_polls(server, monkeypatch, limit):
+    monkeypatch.setattr(turns, limit, 0.05)
     server.click("/slow")
     server.poll("/poll")
     server.await_state(["/slow", "/poll"], waiting=0)
