@@ -46,6 +46,8 @@ def fill(posts: int, days: float, editors: int) -> None:
         users = [User.objects.create(username=f"editor{number}") for number in range(editors)]
         _give_verdicts(users, min(VERDICTS, posts // 20))
         Mute.objects.bulk_create(Mute(author=f"author{number}") for number in range(MUTES))
+        if connection.vendor == "postgresql":
+            _execute("ANALYZE")  # autovacuum cannot see these rows yet
         count_afresh()
     if connection.vendor == "postgresql":
         _execute("VACUUM ANALYZE")

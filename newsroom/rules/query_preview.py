@@ -70,7 +70,7 @@ def preview_query(source: str, saved: Query | None = None, *, enabled: bool = Tr
     # The search index says which of them either version matches, and only those are read.
     either = Q(pk__in=[])
     for compared in parsed.keys() & {_DRAFT, saved_id}:
-        either |= holds(parsed[compared])
+        either |= holds(parsed[compared], among_few=True)
     found = Post.objects.filter(among("id", [*recent, *verdicts]), either)
     texts = dict(found.values_list("id", "text"))
 

@@ -26,7 +26,8 @@ class AnnotationQuerySet(models.QuerySet["Annotation"]):
     def in_force(self) -> Self:
         """Verdicts that have not been undone."""
         # SQLite takes `undoes IS NULL` for a unique look-up, and would read every verdict by it.
-        return self.exclude(verdict="").filter(undone_by__isnull=True)
+        # PostgreSQL expects one row unless the column that is null is the one that is joined on.
+        return self.exclude(verdict="").filter(undone_by__undoes__isnull=True)
 
     def standing(self) -> Self:
         """Each editor's latest verdict on each post."""

@@ -6,10 +6,12 @@ Trigram indexes miss 火 and 火事, so each database gets an index of shorter p
 from types import ModuleType
 
 from django.db import connection, transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Value
 from django.db.models.expressions import RawSQL
+from django.db.models.functions import StrIndex
+from django.db.models.lookups import GreaterThan
 
-from classifier.text.query_tree import Query, fold
+from classifier.text.query_tree import And, Not, Or, Query, Term, fold
 from newsroom.config.database import insert_new
 from newsroom.posts.models import Post, SearchEntry
 from newsroom.posts.search import postgresql, sqlite
@@ -20,14 +22,15 @@ def matches(query: Query) -> Q:
     return Q(pk__in=RawSQL(*select_matches(query)))
 
 
-def holds(query: Query) -> Q:
-    """As `matches`, but checked for each post that is read, without listing every match first."""
-    check = sqlite.check(query) if _index() is sqlite else None
-    return (
-        Q(Exists(SearchEntry.objects.filter(check, post=OuterRef("pk"))))
-        if check
-        else matches(query)
-    )
+def holds(query: Query, *, among_few: bool = False) -> Q:
+    """As `matches`, but checked for each post that is read, without listing every match first.
+
+    PostgreSQL is left to choose between the two, unless the posts are known to be few.
+    """
+    check, size = _check(query)
+    if size <= sqlite.MOST_CHECKED if _index() is sqlite else among_few:
+        return Q(Exists(SearchEntry.objects.filter(check, post=OuterRef("pk"))))
+    return matches(query)
 
 
 def select_matches(query: Query) -> tuple[str, list[str]]:
@@ -48,6 +51,20 @@ def reindex_posts(posts: QuerySet[Post]) -> None:
     """Call after editing posts or marking them deleted. A removed row needs no call."""
     SearchEntry.objects.filter(post__in=posts).delete()
     index_posts(posts)
+
+
+def _check(query: Query) -> tuple[Q, int]:
+    """The query as a condition on one `SearchEntry`, and how many words and operators it has."""
+    match query:
+        case Term(text):
+            return Q(GreaterThan(StrIndex("terms", Value(_index().terms(text))), 0)), 1
+        case Not(part):
+            condition, size = _check(part)
+            return ~condition, size + 1
+        case And(parts) | Or(parts):
+            conditions, sizes = zip(*map(_check, parts), strict=True)
+            connector = Q.AND if isinstance(query, And) else Q.OR
+            return Q(*conditions, _connector=connector), sum(sizes) + 1
 
 
 def _index() -> ModuleType:

@@ -2,10 +2,6 @@
 
 from collections.abc import Iterable
 
-from django.db.models import Q, Value
-from django.db.models.functions import StrIndex
-from django.db.models.lookups import GreaterThan
-
 from classifier.text.query_tree import And, Not, Or, Query, Term
 
 # The tokeniser would drop ASCII's symbols and spaces. Folded text has no full-width forms left.
@@ -21,26 +17,6 @@ def select_matches(query: Query) -> tuple[str, list[str]]:
     # Never negated, since `parse` refuses a query that an empty post would match.
     expression, _negated = _compile(query)
     return "SELECT rowid FROM posts_search WHERE posts_search MATCH %s", [expression]
-
-
-def check(query: Query) -> Q | None:
-    """The query as a condition on one `SearchEntry`, unless it is too large for that."""
-    nodes = 0
-
-    def condition(node: Query) -> Q:
-        nonlocal nodes
-        nodes += 1
-        match node:
-            case Term(text):
-                return Q(GreaterThan(StrIndex("terms", Value(terms(text))), 0))
-            case Not(part):
-                return ~condition(part)
-            case And(parts) | Or(parts):
-                connector = Q.AND if isinstance(node, And) else Q.OR
-                return Q(*map(condition, parts), _connector=connector)
-
-    whole = condition(query)
-    return whole if nodes <= MOST_CHECKED else None
 
 
 def _compile(query: Query) -> tuple[str, bool]:

@@ -7,14 +7,17 @@ from django.utils import timezone
 from classifier.text.query import MAX_DEPTH, QuerySet, QuerySyntaxError, parse
 from newsroom.posts.incoming import IncomingPost
 from newsroom.posts.models import Post, SearchEntry
-from newsroom.posts.search import matches, reindex_posts
+from newsroom.posts.search import holds, matches, reindex_posts
 from newsroom.posts.storing import store_posts
 
 pytestmark = pytest.mark.both_setups
 
 
 def found(source):
-    return set(Post.objects.filter(matches(parse(source))).values_list("text", flat=True))
+    texts, query = Post.objects.values_list("text", flat=True), parse(source)
+    listed = set(texts.filter(matches(query)))
+    assert set(texts.filter(holds(query, among_few=True))) == listed
+    return listed
 
 
 def test_it_finds_words_of_one_and_two_characters(make_post):

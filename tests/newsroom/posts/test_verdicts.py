@@ -1,5 +1,8 @@
+import json
+
 import pytest
 from django.core.exceptions import PermissionDenied, ValidationError
+from django.db import connection
 
 from newsroom.posts.models import Annotation
 from newsroom.posts.verdicts import give_verdict, undo_verdict
@@ -66,3 +69,11 @@ def test_nothing_rewrites_a_verdict(post, editor):
     for change in (verdict.save, verdict.delete, all.delete, lambda: all.update(verdict="noise")):
         with pytest.raises(TypeError, match="appended"):
             change()
+
+
+def test_postgresql_sees_that_an_undo_only_takes_a_verdict_away(db):
+    """Otherwise it expects one to be left, and reads them all again for each post of a list."""
+    if connection.vendor != "postgresql":
+        pytest.skip("needs `make test-servers`")
+    plan = json.loads(Annotation.objects.in_force().explain(format="json"))
+    assert plan[0]["Plan"]["Join Type"].endswith("Anti")
