@@ -112,6 +112,8 @@ def cards_for(posts: Sequence[Post], editor: User) -> list[Card]:
 
 def cards_by_id(ids: Collection[int], editor: User, search: str = "") -> dict[int, Card]:
     """The words of `search` are marked as a query's are."""
+    if not ids:  # as for most polls, which would otherwise pay for building the queries
+        return {}
     posts = list(Post.objects.filter(pk__in=ids))
     if search and posts:
         words = QuerySet({search: parse(search)})

@@ -21,9 +21,7 @@ def cards_asked_for(
 
     A poll may get a card that is a moment old, but never one with outdated verdicts.
     """
-    if not stamps:
-        return {}
-    if not is_poll(request) or len(stamps) > MOST_SHARED:
+    if not is_poll(request) or not 0 < len(stamps) <= MOST_SHARED:
         return cards_by_id(list(stamps), request.user, search)
     annotations = Annotation.objects.filter(post__in=list(stamps))
     latest = dict(annotations.values_list("post").annotate(Max("id")))

@@ -27,10 +27,12 @@ def holds(query: Query, *, among_few: bool = False) -> Q:
 
     PostgreSQL is left to choose between the two, unless the posts are known to be few.
     """
+    if _index() is postgresql and not among_few:
+        return matches(query)
     check, size = _check(query)
-    if size <= sqlite.MOST_CHECKED if _index() is sqlite else among_few:
-        return Q(Exists(SearchEntry.objects.filter(check, post=OuterRef("pk"))))
-    return matches(query)
+    if _index() is sqlite and size > sqlite.MOST_CHECKED:
+        return matches(query)
+    return Q(Exists(SearchEntry.objects.filter(check, post=OuterRef("pk"))))
 
 
 def select_matches(query: Query) -> tuple[str, list[str]]:
