@@ -2,6 +2,8 @@
 
 import json
 import random
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 
 from django.db import connection, transaction
@@ -28,6 +30,10 @@ SEED, LABELLED = 10_000, 300  # the labelled ones make about one post in a hundr
 VERDICTS, MUTES = 50_000, 100
 BATCH = 50  # posts that are received together
 VIRAL = (77, 2_077, 4_077)  # seeds whose copies all fold together
+_PLAIN_INDEXES = """
+SELECT indexname, indexdef FROM pg_indexes
+WHERE tablename IN ('posts_post', 'posts_searchentry') AND indexdef NOT LIKE '%UNIQUE%'
+"""
 
 
 def fill(posts: int, days: float, editors: int) -> None:
@@ -42,7 +48,8 @@ def fill(posts: int, days: float, editors: int) -> None:
             cursor.execute("PRAGMA cache_size=-2000000")
             cursor.execute("PRAGMA journal_mode=OFF")
     with transaction.atomic():
-        _copy_seed(posts // SEED, start.timestamp(), step)
+        with _indexing_afterwards():
+            _copy_seed(posts // SEED, start.timestamp(), step)
         users = [User.objects.create(username=f"editor{number}") for number in range(editors)]
         _give_verdicts(users, min(VERDICTS, posts // 20))
         Mute.objects.bulk_create(Mute(author=f"author{number}") for number in range(MUTES))
@@ -89,6 +96,22 @@ def _judge_seed(start: datetime, step: float) -> None:
         f"UPDATE posts_post SET received_at = {_time(_received('id', start.timestamp(), step))}"
     )
     Incident.objects.update(active_at=start)
+
+
+@contextmanager
+def _indexing_afterwards() -> Iterator[None]:
+    """Row by row, PostgreSQL would take an hour over ten million."""
+    if connection.vendor != "postgresql":
+        yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SET LOCAL session_replication_role = replica")  # checks no foreign key
+        cursor.execute("SET LOCAL maintenance_work_mem = '1GB'")
+        cursor.execute(_PLAIN_INDEXES)
+        indexes = dict(cursor.fetchall())
+    _execute(f"DROP INDEX {', '.join(indexes)}")
+    yield
+    _execute("; ".join(indexes.values()))
 
 
 def _copy_seed(times: int, start: float, step: float) -> None:

@@ -26,6 +26,8 @@ ROUNDS, QUIET_ROUNDS, POLLING_SECONDS = 10, 3, 15
 SENDS_PER_SECOND = 2
 PAUSE_SECONDS = 0.25  # between two pages
 
+KEEPING_ALL = {"HINOMI_RETENTION_DAYS": "0", "HINOMI_RETENTION_POSTS": "0"}
+
 PREVIEW = urlencode({"source": "火事 OR 煙", "enabled": "on"})
 PAGES = {
     "Desk": "/",
@@ -89,6 +91,7 @@ def main() -> None:
     options = parser.parse_args()
     for database in options.database:
         with new_desk(database) as desk:
+            desk.environment |= KEEPING_ALL
             print(f"Storing {options.posts:,} posts", file=sys.stderr)
             fill(desk, options.posts, options.days)
             measure(desk, f"Pages among {options.posts:,} posts, on {DATABASES[database]}")

@@ -100,9 +100,8 @@ class AttentionNetwork(Network):
         characters[real] = torch.from_numpy(self._ids[points]).long()
         words = torch.zeros_like(characters)
         if self.vectors is not None:
-            # A space counts with the word after it.
-            sizes = np.concatenate([np.diff(post.words[:, 2], prepend=0) for post in posts])
-            ends = torch.tensor([post.words[-1, 2] if len(post.words) else 0 for post in posts])
+            sizes = np.concatenate([post.words[:, 2] for post in posts], dtype=np.int64)
+            ends = torch.tensor([sum(post.words[:, 2].tolist()) for post in posts])
             in_word = torch.arange(real.shape[1]) < ends[:, None]
             words[in_word] = self.vectors.rows(posts).repeat_interleave(torch.from_numpy(sizes))
         return characters, words, lengths.clamp(min=1)  # an empty text reads as one padding

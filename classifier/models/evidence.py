@@ -1,9 +1,10 @@
 """A post as the networks see it."""
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -14,6 +15,7 @@ from classifier.text.tokens import lemmatise
 
 # Twice a full-length Japanese post on X. A longer text is read in windows of this size.
 WINDOW = 280
+NO_LEMMA = zlib.crc32(b"")
 
 
 class Flags(NamedTuple):
@@ -35,16 +37,18 @@ class Evidence:
     flags: Flags = Flags()  # noqa: RUF009 - a tuple is immutable
 
     @cached_property
-    def words(self) -> NDArray[np.int32]:
-        """A row per word: the hashes of its surface and its lemma, and where it ends."""
-        rows = [
-            (word_hash(word), word_hash(lemma), end) for word, lemma, end in lemmatise(self.text)
-        ]
-        return np.array(rows, np.int32).reshape(-1, 3)
+    def words(self) -> NDArray[np.uint32]:
+        """A row per word: the hashes of its surface and its lemma, and its length.
+
+        A space counts with the word after it.
+        """
+        spaced, lemmas = lemmatise(self.text)
+        columns = chain(word_hashes(map(str.lstrip, spaced)), word_hashes(lemmas), map(len, spaced))
+        return np.fromiter(columns, np.uint32, 3 * len(spaced)).reshape(3, -1).T
 
 
-def word_hash(word: str) -> int:
-    return zlib.crc32(word.encode()) - 2**31
+def word_hashes(words: Iterable[str]) -> Iterator[int]:
+    return map(zlib.crc32, map(str.encode, words))
 
 
 def code_points(posts: Sequence[Evidence]) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:

@@ -85,12 +85,13 @@ class QuickAttentionNetwork(AttentionNetwork):
     def _step_graph(self, direction: int) -> bytes:
         lstm = dict(self.directions[direction].named_parameters())
         bias = lstm["bias_ih_l0"] + lstm["bias_hh_l0"]
-        # Without VNNI a CPU adds neighbouring products in 16 bits, so each pair shares the range.
-        pairs = lstm["weight_hh_l0"].abs().split(2, dim=1)
-        scales = torch.stack([pair.sum(1) for pair in pairs]).amax(0).clamp(min=1e-8) / 127
+        weights = lstm["weight_hh_l0"].T  # (hidden, gates)
+        # Without VNNI a CPU adds neighbouring products in 16 bits, so each pair's sum must fit too.
+        sums = torch.stack([pair.sum(0) for pair in weights.split(2)])
+        scales = torch.cat([weights, sums]).abs().amax(0).clamp(min=1e-8) / 127
         constants = {
             "character_gates": self.embedding.weight @ lstm["weight_ih_l0"].T + bias,
-            "weights": (lstm["weight_hh_l0"].T / scales).round().to(torch.int8),
+            "weights": (weights / scales).round().to(torch.int8),
             "weight_scales": scales,
             "h_scale": torch.tensor(1 / 127),
             "h_zero": torch.tensor(128, dtype=torch.uint8),

@@ -12,7 +12,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from classifier.models.evidence import Evidence, word_hash
+from classifier.models.evidence import NO_LEMMA, Evidence, word_hashes
 
 UNKNOWN = 0  # the row of zeros that stands for any word without a vector
 
@@ -30,7 +30,7 @@ class WordVectors(nn.Module):
 
     @classmethod
     def from_words(cls, rows: Mapping[str, int], table: NDArray[np.float32]) -> Self:
-        keys, first = np.unique(np.fromiter(map(word_hash, rows), np.int32), return_index=True)
+        keys, first = np.unique(_keys(np.fromiter(word_hashes(rows), np.uint32)), return_index=True)
         key_rows = np.fromiter(rows.values(), np.int32)[first] + 1
         padded = np.vstack([np.zeros_like(table[:1]), table])
         return cls(torch.from_numpy(keys), torch.from_numpy(key_rows), torch.from_numpy(padded))
@@ -49,7 +49,18 @@ class WordVectors(nn.Module):
 
     def rows(self, posts: Sequence[Evidence]) -> Tensor:
         """The row of every word, post after post: that of its surface, or else of its lemma."""
-        hashes = torch.from_numpy(np.concatenate([post.words[:, :2] for post in posts]))
-        places = torch.searchsorted(self.keys, hashes).clamp(max=len(self.keys) - 1)
-        surface, lemma = torch.where(self.keys[places] == hashes, self.key_rows[places], UNKNOWN).T
-        return torch.where(surface != UNKNOWN, surface, lemma).long()
+        surfaces, lemmas, _ = np.concatenate([post.words for post in posts]).T
+        rows = self._look_up(surfaces)
+        by_lemma = (rows.numpy() == UNKNOWN) & (lemmas != NO_LEMMA)
+        rows[by_lemma] = self._look_up(lemmas[by_lemma])
+        return rows.long()
+
+    def _look_up(self, hashes: NDArray[np.uint32]) -> Tensor:
+        keys = torch.from_numpy(_keys(hashes))
+        places = torch.searchsorted(self.keys, keys).clamp(max=len(self.keys) - 1)
+        return torch.where(self.keys[places] == keys, self.key_rows[places], UNKNOWN)
+
+
+def _keys(hashes: NDArray[np.uint32]) -> NDArray[np.int32]:
+    """Signed, since PyTorch searches no unsigned numbers."""
+    return (hashes.astype(np.int64) - 2**31).astype(np.int32)

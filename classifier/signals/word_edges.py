@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from classifier.text.tokens import lemmatise, tokenise
+from classifier.text.tokens import tokenise, words
 
 # The dictionary splits compound loanwords and knows no Latin words, so these go by script.
 _SAME_WORD = re.compile(r"[ァ-ヺー][ァ-ヺ]|[ァ-ヺ]ー|[a-z]{2}|\d{2}")
@@ -32,4 +32,5 @@ class WordEdges:
 
     @cached_property
     def _ends(self) -> set[int]:
-        return {end for _, _, end in lemmatise(self._text)}
+        end = 0
+        return {end := self._text.index(word, end) + len(word) for word in words(self._text)}

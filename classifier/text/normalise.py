@@ -62,6 +62,8 @@ def _edits_pattern(*hidden: str) -> re.Pattern[str]:
     )
 
 
+# Most posts have none of these, and `re` looks for a plain class several times faster.
+_BEGINS_EDIT = re.compile(rf"[@<#{_INVISIBLE}{_MARKS}{_character_class(_EXPANDING)}]")
 _HASH_SIGN = re.compile(f"[#{''.join(char for char, to in _FOLDED.items() if to == '#')}]")
 _NETWORK_EDITS = _edits_pattern(_LINK, _MENTION, _HTML_TAG, _HASHTAG)
 _MATCHING_EDITS = _edits_pattern(_LINK, _MENTION, _HTML_TAG)
@@ -100,6 +102,13 @@ class Normalised:
 
 
 def _normalise(source: str, pattern: re.Pattern[str]) -> Normalised:
+    folded = source.translate(_ONE_FOR_ONE)
+    if (
+        not _BEGINS_EDIT.search(folded)
+        and "://" not in folded
+        and folded == " ".join(folded.split())
+    ):
+        return Normalised(folded, len(source), ())
     edits: list[tuple[int, int, int]] = []
     last_gap = 0  # the position up to which nothing has been kept since the start or a space
 
@@ -116,7 +125,7 @@ def _normalise(source: str, pattern: re.Pattern[str]) -> Normalised:
         edits.append((start, end, len(replacement)))
         return replacement
 
-    text = pattern.sub(replace, source.translate(_ONE_FOR_ONE))
+    text = pattern.sub(replace, folded)
     return Normalised(text.rstrip(" "), len(source), tuple(edits))
 
 

@@ -1,11 +1,15 @@
 """Words, by MeCab with UniDic. Pass normalised text: MeCab stops at a NUL."""
 
+import re
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import fugashi
 import unidic_lite
+
+# UniDic glosses loanwords: スーパーマン-superman.
+_GLOSS = re.compile(r"-[^\t\n]*$", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +32,7 @@ class _PerThread(threading.local):
         dictionary = f'-r "{folder}/mecabrc" -d "{folder}"'
         self.tagger = fugashi.Tagger(f"-Owakati {dictionary}")
         self.lemmatiser = fugashi.GenericTagger(
-            rf'-O "" -F "%m\t%f[7]\t" -U "%m\t\t" -E "." {dictionary}'
+            rf'-O "" -F "%M\t%f[7]\n" -U "%M\t\n" -E "." {dictionary}'
         )
 
 
@@ -45,7 +49,7 @@ def tokenise(text: str) -> list[Token]:
         tokens.append(
             Token(
                 surface=node.surface,
-                lemma=_plain(feature.lemma or "") or node.surface,
+                lemma=_GLOSS.sub("", feature.lemma or "") or node.surface,
                 pos=tuple(level for level in feature[:4] if level != "*"),
                 form=feature.cForm.partition("-")[0].strip("*"),
                 known=not node.is_unk,
@@ -70,15 +74,10 @@ def tag(text: str) -> Iterator[tuple[int, int, str]]:
         yield start, end, node.feature_raw
 
 
-def lemmatise(text: str) -> Iterator[tuple[str, str, int]]:
-    """The surface, lemma and end of each token of `tokenise`, several times faster."""
-    fields = _thread.lemmatiser.parse(text).split("\t")
-    end = 0
-    for surface, lemma in zip(fields[:-1:2], fields[1::2], strict=True):
-        end = text.index(surface, end) + len(surface)
-        yield surface, _plain(lemma) or surface, end
+def lemmatise(text: str) -> tuple[list[str], list[str]]:
+    """Each token of `tokenise` with any space before it, and the lemmas that the dictionary has.
 
-
-def _plain(lemma: str) -> str:
-    """UniDic glosses loanwords: スーパーマン-superman."""
-    return lemma.partition("-")[0]
+    Several times faster, since no Python runs for a token.
+    """
+    fields = _GLOSS.sub("", _thread.lemmatiser.parse(text)).replace("\n", "\t").split("\t")
+    return fields[:-1:2], fields[1::2]

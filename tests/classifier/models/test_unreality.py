@@ -37,6 +37,11 @@ def test_an_inflected_word_takes_its_lemmas_vector():
     assert inputs(Evidence("燃えてる"))[:2] == [5, 5]
 
 
+def test_a_word_without_a_lemma_does_not_take_the_vector_of_an_empty_key():
+    vectors = WordVectors.from_words({"": 0, "煙": 1}, np.ones((2, 2), np.float32))
+    assert vectors.rows([Evidence("xyzzy 煙")]).tolist() == [0, 2]
+
+
 @pytest.mark.parametrize("text", ["", "こんにちは"])
 def test_a_post_with_no_known_word_is_all_zeros(text):
     assert inputs(Evidence(text)) == [0] * 5

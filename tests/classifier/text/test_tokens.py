@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from itertools import accumulate
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -27,7 +28,11 @@ def test_tokens_cover_the_text_and_agree_with_the_quick_ways(source):
     tokens = tokenise(text)
     assert [text[token.start : token.end] for token in tokens] == words(text)
     assert "".join(words(text)) == text.replace(" ", "")
-    assert list(lemmatise(text)) == [(token.surface, token.lemma, token.end) for token in tokens]
+    spaced, lemmas = lemmatise(text)
+    assert list(accumulate(map(len, spaced))) == [token.end for token in tokens]
+    assert [lemma or word.lstrip() for word, lemma in zip(spaced, lemmas, strict=True)] == [
+        token.lemma for token in tokens
+    ]
 
 
 def test_threads_do_not_disturb_each_other():
