@@ -11,7 +11,7 @@ from typing import Any
 
 from django.core.exceptions import EmptyResultSet
 from django.db import connections
-from django.db.models import F, Lookup, Model, Q
+from django.db.models import Expression, F, Lookup, Model, Q
 
 # SQLite keeps its latest statements compiled, so longer ones would cost memory for no speed.
 SQLITE_ROWS = 250
@@ -22,17 +22,25 @@ class _Among(Lookup):
 
     def as_sql(self, compiler: Any, connection: Any) -> Any:
         column, parameters = self.process_lhs(compiler, connection)
-        if not (values := list(self.rhs)):
+        if not self.rhs:
             raise EmptyResultSet
+        values = listed(self.rhs, connection) if isinstance(self.rhs, frozenset) else self.rhs
         if connection.vendor == "postgresql":
             return f"{column} = ANY(%s)", [*parameters, values]
-        listed = json.dumps(values, ensure_ascii=False)
-        return f"{column} IN (SELECT value FROM json_each(%s))", [*parameters, listed]
+        return f"{column} IN (SELECT value FROM json_each(%s))", [*parameters, values]
 
 
 def among(field: str, values: Collection[int] | Collection[str]) -> Q:
     """As `field__in=values`, which spends longer on each value than the database does."""
-    return Q(_Among(F(field), frozenset(values)))
+    # In a `prepared` query, an expression stands in for them.
+    return Q(_Among(F(field), values if isinstance(values, Expression) else frozenset(values)))
+
+
+def listed(values: Collection[Any], database: Any) -> list[Any] | str:
+    """As the one parameter of `among`."""
+    if database.vendor == "postgresql":
+        return list(values)
+    return json.dumps(list(values), ensure_ascii=False)
 
 
 def write_rows(

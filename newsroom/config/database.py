@@ -24,10 +24,11 @@ LOCK = int.from_bytes(b"hinomi")
 
 
 @receiver(connection_created)
-def _interpret_queries(connection: BaseDatabaseWrapper, **_: Any) -> None:
-    """PostgreSQL would spend over a minute compiling a search of many words."""
+def _expect_short_queries(connection: BaseDatabaseWrapper, **_: Any) -> None:
+    """PostgreSQL would spend over a minute compiling a search of many words, and longer starting
+    helper processes for a list than reading it."""
     if connection.vendor == "postgresql":
-        connection.connection.execute("SET jit = off")
+        connection.connection.execute("SET jit = off; SET max_parallel_workers_per_gather = 0")
 
 
 def ensure_database() -> None:

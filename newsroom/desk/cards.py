@@ -1,18 +1,21 @@
 """A post as one editor sees it."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
-from django.db.models import Prefetch, prefetch_related_objects
-from django.utils import timezone
+from django.db.models import QuerySet
 
-from classifier.text.query import QuerySet, parse
+from classifier.text import query
 from newsroom.accounts.models import User
+from newsroom.config.bulk import among
+from newsroom.config.prepared import prepared
 from newsroom.desk.folding import count_copies
 from newsroom.desk.highlighting import Run, highlight
 from newsroom.desk.pleas import Relatives, relatives_of
 from newsroom.desk.stamps import stamp
 from newsroom.posts.choices import PHRASE_KINDS
+from newsroom.posts.fetching import posts_by_id, standing_verdicts
 from newsroom.posts.models import Annotation, Post
 from newsroom.posts.storing import storable
 from newsroom.rules.models import Query, QueryMatch
@@ -44,12 +47,6 @@ class Card:
         text = self.post.text
         found = [(str(PHRASE_KINDS[kind]), text[a:b]) for kind, a, b in self.post.phrases]
         return list(dict.fromkeys(found))
-
-    @property
-    def posted(self) -> tuple[str, str]:
-        """For scripts and for people. The `date` filter takes many times as long."""
-        time = timezone.localtime(self.post.created_at)
-        return time.isoformat(), f"{time.date()} {time:%H:%M %Z}"
 
     @property
     def contents(self) -> tuple[object, ...]:
@@ -92,31 +89,27 @@ class Card:
 
 def cards_for(posts: Sequence[Post], editor: User) -> list[Card]:
     """A fixed number of database queries, however many posts, and one for each copied plea."""
-    prefetch_related_objects(
-        posts,
-        Prefetch("query_matches", QueryMatch.objects.select_related("query").order_by("query")),
-        Prefetch(
-            "annotations", Annotation.objects.standing().select_related("editor").order_by("id")
-        ),
-    )
+    ids = {post.pk for post in posts}
+    queries, verdicts = defaultdict(list), defaultdict(list)
+    for post_id, name in _matched_queries(ids):
+        queries[post_id].append(name)
+    for verdict in standing_verdicts(ids):
+        verdicts[verdict.post_id].append(verdict)
     copies = count_copies({post.copy_key for post in posts})
     relatives = relatives_of(posts)
     cards = []
     for post in posts:
-        queries = [match.query.name for match in post.query_matches.all()]
-        count, verdicts = copies.get(post.copy_key, 1), list(post.annotations.all())
-        card = Card(post, queries, count, None, verdicts, relatives.get(post.pk))
+        count = copies.get(post.copy_key, 1)
+        card = Card(post, queries[post.pk], count, None, verdicts[post.pk], relatives.get(post.pk))
         cards.append(card.seen_by(editor))
     return cards
 
 
 def cards_by_id(ids: Collection[int], editor: User, search: str = "") -> dict[int, Card]:
     """The words of `search` are marked as a query's are."""
-    if not ids:  # as for most polls, which would otherwise pay for building the queries
-        return {}
-    posts = list(Post.objects.filter(pk__in=ids))
+    posts = posts_by_id(ids)
     if search and posts:
-        words = QuerySet({search: parse(search)})
+        words = query.QuerySet({search: query.parse(search)})
         for post in posts:
             post.query_spans += words.match(post.text).get(search, ())
     return {card.post.pk: card for card in cards_for(posts, editor)}
@@ -126,3 +119,9 @@ def preview_card(text: str, finding: Finding) -> Card:
     """For a text that is not stored."""
     names = Query.objects.filter(pk__in=finding.matches).values_list("name", flat=True)
     return Card(Post(text=storable(text), **columns_of(finding)), list(names))
+
+
+@prepared
+def _matched_queries(post_ids: Collection[int]) -> QuerySet[QueryMatch, tuple[int, str]]:
+    matches = QueryMatch.objects.filter(among("post", post_ids)).order_by("query")
+    return matches.values_list("post", "query__name")

@@ -4,10 +4,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import islice
+from typing import Any
 
 from django.db.models import Count, Max, Q, QuerySet
 
 from newsroom.config.bulk import among
+from newsroom.config.prepared import prepared
 from newsroom.desk.pleas import Family, families_of, last_verdicts
 from newsroom.desk.selection import Selection, Show
 from newsroom.posts.models import Annotation, Post
@@ -41,14 +43,30 @@ def folded_page(selection: Selection, number: int, size: int) -> Page:
 
 def count_copies(keys: Collection[int]) -> dict[int, int]:
     """How many posts have each copy key. Past `COPIES_READ`, muted authors' count too."""
-    counts = _count(Post.objects.all(), keys)  # a deleted post has a key of its own
-    if few := [key for key, count in counts.items() if 1 < count <= COPIES_READ]:
-        counts |= dict.fromkeys(few, 1) | _count(without_muted(Post.objects.all()), few)
-    return counts
+    counts = dict(_all_copies(keys))
+    few = [key for key, count in counts.items() if 1 < count <= COPIES_READ]
+    return counts | dict.fromkeys(few, 1) | dict(_unmuted_copies(few))
 
 
-def _count(posts: QuerySet[Post], keys: Collection[int]) -> dict[int, int]:
-    return dict(posts.filter(among("copy_key", keys)).values_list("copy_key").annotate(Count("id")))
+@prepared
+def _all_copies(keys: Collection[int]) -> QuerySet[Post, Any]:
+    return _counted(Post.objects.all(), keys)  # a deleted post has a key of its own
+
+
+@prepared
+def _unmuted_copies(keys: Collection[int]) -> QuerySet[Post, Any]:
+    return _counted(without_muted(Post.objects.all()), keys)
+
+
+def _counted(posts: QuerySet[Post], keys: Collection[int]) -> QuerySet[Post, Any]:
+    return posts.filter(among("copy_key", keys)).values_list("copy_key").annotate(Count("id"))
+
+
+@prepared
+def _last_reviewed(keys: Collection[int]) -> QuerySet[Annotation, Any]:
+    copies = Post.objects.filter(among("copy_key", keys))
+    verdicts = Annotation.objects.in_force().filter(post__in=copies)
+    return verdicts.values_list("post__copy_key").annotate(Max("created_at"))
 
 
 def _groups(selection: Selection, *, skip_reviewed: bool) -> Iterator[tuple[int | Family, int]]:
@@ -59,10 +77,8 @@ def _groups(selection: Selection, *, skip_reviewed: bool) -> Iterator[tuple[int 
         families = families_of(pleas)
         reviewed, answered = {}, {}
         if skip_reviewed:
-            keys = {key for _, key, *_ in read} - seen
             answered = last_verdicts(set(families.values()) - seen)
-            verdicts = Annotation.objects.in_force().filter(post__copy_key__in=keys)
-            reviewed = dict(verdicts.values_list("post__copy_key").annotate(Max("created_at")))
+            reviewed = dict(_last_reviewed({key for _, key, *_ in read} - seen))
         for id, key, received_at, _ in read:
             covered = key in reviewed and received_at < reviewed[key] + VERDICT_COVERS
             family = families.get(id)
@@ -88,7 +104,7 @@ def _stretches(selection: Selection) -> Iterator[list[tuple[int, int, datetime, 
 
 def _earliest(selection: Selection, keys: Collection[int]) -> dict[int, int]:
     """Of a text with very many copies, among the first that were received."""
-    counts = {key: count for key, count in _count(Post.objects.all(), keys).items() if count > 1}
+    counts = {key: count for key, count in _all_copies(keys) if count > 1}
     if not counts:
         return {}
     copies = selection.checked().values_list("created_at", "id", "copy_key")

@@ -1,5 +1,6 @@
 """What the desk's pages send, apart from filters."""
 
+import re
 from typing import Any
 
 from django import forms
@@ -8,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from newsroom.posts.incoming import MAX_TEXT_LENGTH, MAX_URL_LENGTH
 
 MAX_IDS = 1_000
+_PLAIN_IDS = re.compile(r"[1-9][0-9]{0,17}(?:,[1-9][0-9]{0,17})*")
 ID = forms.IntegerField(min_value=1, max_value=2**63 - 1)
 PAGE = forms.IntegerField(
     min_value=1,
@@ -27,6 +29,8 @@ class IdsField(forms.Field):
         ids = value.split(",", MAX_IDS) if value else []
         if len(ids) > MAX_IDS:
             raise forms.ValidationError(_("At most %d posts are taken at a time.") % MAX_IDS)
+        if _PLAIN_IDS.fullmatch(value or ""):  # as in every poll, where `clean` would be slow
+            return list(map(int, ids))
         return [ID.clean(id) for id in ids]
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from django.db.models import Count, Max, QuerySet
 
 from newsroom.config.bulk import among
+from newsroom.config.prepared import prepared
 from newsroom.incidents.models import Report
 from newsroom.posts.models import Annotation, Post
 from newsroom.rules.muting import without_muted
@@ -39,29 +40,18 @@ class Relatives:
 
 def families_of(post_ids: Collection[int]) -> dict[int, Family]:
     """Pass posts with a life at risk. One that is not grouped yet has none."""
-    reports = Report.objects.filter(among("post", post_ids))
-    rows = reports.values_list("post", "incident", "family") if post_ids else ()
-    return {post: Family(*family) for post, *family in rows}
+    return {post: Family(*family) for post, *family in _reports(post_ids)}
 
 
 def last_verdicts(families: Collection[Family]) -> dict[Family, datetime]:
-    # `among` would make this an outer join, for which SQLite reads every verdict.
-    firsts = [family.first_post for family in families]
-    verdicts = Annotation.objects.in_force().filter(post__report__family__in=firsts)
-    rows = verdicts.values_list("post__report__incident", "post__report__family")
-    latest = rows.annotate(Max("created_at")) if families else ()
+    latest = _last_reviewed([family.first_post for family in families])
     return {Family(incident, first): at for incident, first, at in latest}
 
 
 def count_relatives(posts: Iterable[Any]) -> dict[int, tuple[Family, int]]:
     """For each plea among the posts that has copies, its family and how many posts that has."""
-    if not (families := families_of([post.id for post in posts if post.life_at_risk])):
-        return {}
-    reports = Report.objects.filter(
-        among("family", [family.first_post for family in families.values()]),
-        post__deleted_at__isnull=True,
-    )
-    rows = reports.values_list("incident", "family").annotate(Count("id"))
+    families = families_of([post.id for post in posts if post.life_at_risk])
+    rows = _sizes([family.first_post for family in families.values()])
     sizes = {Family(incident, first): size for incident, first, size in rows if size > 1}
     return {post: (family, sizes[family]) for post, family in families.items() if family in sizes}
 
@@ -76,6 +66,25 @@ def relatives_of(posts: Sequence[Post]) -> dict[int, Relatives]:
             others = [pair for pair in addresses[family].items() if pair[0] != _address_of(post)]
             relatives[post.pk] = Relatives(family.incident, size, others[:ADDRESSES_SHOWN])
     return relatives
+
+
+@prepared
+def _reports(post_ids: Collection[int]) -> QuerySet[Report, tuple[int, int, int]]:
+    return Report.objects.filter(among("post", post_ids)).values_list("post", "incident", "family")
+
+
+@prepared
+def _last_reviewed(first_posts: Collection[int]) -> QuerySet[Annotation, Any]:
+    relatives = Report.objects.filter(among("family", first_posts)).values("post")
+    verdicts = Annotation.objects.in_force().filter(post__in=relatives)
+    rows = verdicts.values_list("post__report__incident", "post__report__family")
+    return rows.annotate(Max("created_at"))
+
+
+@prepared
+def _sizes(first_posts: Collection[int]) -> QuerySet[Report, Any]:
+    reports = Report.objects.filter(among("family", first_posts), post__deleted_at__isnull=True)
+    return reports.values_list("incident", "family").annotate(Count("id"))
 
 
 def _addresses_in(family: Family) -> dict[str, int]:

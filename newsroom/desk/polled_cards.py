@@ -1,12 +1,15 @@
 """Reading a card once, when every open page is about to ask for it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import partial
+from typing import Any
 
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 
 from newsroom.accounts.access import DeskRequest
+from newsroom.config.bulk import among
 from newsroom.config.polling import is_poll, shared
+from newsroom.config.prepared import prepared
 from newsroom.desk.cards import Card, cards_by_id
 from newsroom.posts.models import Annotation
 
@@ -23,10 +26,15 @@ def cards_asked_for(
     """
     if not is_poll(request) or not 0 < len(stamps) <= MOST_SHARED:
         return cards_by_id(list(stamps), request.user, search)
-    annotations = Annotation.objects.filter(post__in=list(stamps))
-    latest = dict(annotations.values_list("post").annotate(Max("id")))
+    latest = dict(_latest_annotations(stamps.keys()))
     cards: dict[int, Card] = {}
     for id, stamp in stamps.items():
         read = partial(cards_by_id, [id], request.user, search)
         cards |= shared(request, ("card", id, stamp, latest.get(id), search), read, SHARED_SECONDS)
     return {id: card.seen_by(request.user) for id, card in cards.items()}
+
+
+@prepared
+def _latest_annotations(post_ids: Collection[int]) -> QuerySet[Annotation, Any]:
+    annotations = Annotation.objects.filter(among("post", post_ids))
+    return annotations.values_list("post").annotate(Max("id"))

@@ -1,11 +1,12 @@
 """Which posts a list shows. Pages, columns, exports and the API all ask this one value."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import lru_cache
 
 from django.db import models
-from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet, TextField, Value
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery, TextField, Value
 from django.db.models.functions import Cast, Lower
 from django.db.models.lookups import Exact
 from django.utils import timezone
@@ -13,6 +14,7 @@ from django.utils.translation import gettext_lazy as _
 
 from classifier.signals.places.prefectures import PREFECTURES
 from classifier.text.query import parse
+from newsroom.config.plans import ExistsForRow, led_by
 from newsroom.desk import narrowing
 from newsroom.desk.narrowing import Candidates
 from newsroom.incidents.region import Where, desk_prefectures, located
@@ -21,8 +23,6 @@ from newsroom.posts.models import Annotation, Post
 from newsroom.posts.models.post import HAS_MEDIA, MAY_BE_LOCAL, RANKING, SET_ASIDE, flagged
 from newsroom.rules.models import QueryMatch
 from newsroom.rules.muting import without_muted
-
-NO_ID = models.BigIntegerField.MAX_BIGINT
 
 Filter = tuple[Q, Candidates | None]  # what a post must pass, and where to look for those that do
 
@@ -79,10 +79,15 @@ class Selection:
         return self._passing()[0].filter(id__gte=self._period()[0])
 
     def _passing(self) -> tuple[QuerySet[Post], list[Candidates]]:
-        filters = [*self._by_content(), *self._by_judgement(), *self._by_verdicts()]
+        posts, candidates = self._filtered(local=self._is_local())
+        in_period = Q(received_at__gte=self._since()) if self.hours else Q()
+        return posts.filter(in_period), candidates
+
+    # Open pages ask for the same selections every second, and one takes milliseconds to build.
+    @lru_cache(maxsize=64)  # noqa: B019 - a selection is a small value
+    def _filtered(self, *, local: bool) -> tuple[QuerySet[Post], list[Candidates]]:
+        filters = [*self._by_content(), *self._by_judgement(local=local), *self._by_verdicts()]
         posts = Post.objects.present().filter(*(condition for condition, _where in filters))
-        if self.hours:
-            posts = posts.filter(received_at__gte=self._since())
         if not self.with_muted:
             posts = without_muted(posts)
         return posts, [candidates for _condition, candidates in filters if candidates]
@@ -99,27 +104,28 @@ class Selection:
             yield search.holds(query), Candidates(*search.select_matches(query))
         if self.query:
             matches = QueryMatch.objects.filter(query=self.query)
-            yield Q(Exists(matches.filter(post=OuterRef("pk")))), Candidates.of(matches, "post")
+            matched = Q(Exists(matches.filter(post=OuterRef("pk"))))
+            yield matched, replace(Candidates.of(matches, "post"), clustered=True)
         if self.source:
             alike = every.filter(Exact(Lower("source"), Lower(Value(self.source))))
-            yield Q(source=self.source), Candidates.of(alike)
+            yield Q(source=self.source), replace(Candidates.of(alike), clustered=True)
         if self.media:
             # Given `[]` as a parameter, SQLite would check each candidate's row again.
             yield HAS_MEDIA, Candidates("SELECT id FROM posts_post WHERE NOT (media = '[]')", ())
 
-    def _by_judgement(self) -> Iterator[Filter]:
+    def _by_judgement(self, *, local: bool) -> Iterator[Filter]:
         leads = Post.objects.filter(lead=True)
         if self.category:
             yield Q(category=self.category), Candidates.of(leads.filter(category=self.category))
         if self.uncaught:
-            yield Q(~Exists(QueryMatch.objects.filter(post=OuterRef("pk")))), None
+            yield Q(~ExistsForRow(QueryMatch.objects.filter(post=OuterRef("pk")))), None
         if self.leads or self.uncaught or self.category:
             yield (flagged(True), None) if self._by_score else (Q(lead=True), Candidates.of(leads))
         if self.where == Where.UNKNOWN and self.show != Show.SET_ASIDE:
             yield located(self.where), None
-        elif self._is_local():
-            local = located(self.where) & MAY_BE_LOCAL
-            yield local, Candidates.of(Post.objects.filter(local))
+        elif local:
+            here = located(self.where) & MAY_BE_LOCAL
+            yield here, Candidates.of(Post.objects.filter(here))
         if self.min_score:
             high = Post.objects.present().filter(flagged(False, True), score__gte=self.min_score)
             yield Q(score__gte=self.min_score), Candidates.of(high, in_order=False)
@@ -127,7 +133,7 @@ class Selection:
             yield Q(score__isnull=False), None
 
     def _by_verdicts(self) -> Iterator[Filter]:
-        reviewed = Exists(Annotation.objects.in_force().filter(post=OuterRef("pk")))
+        reviewed = ExistsForRow(Annotation.objects.in_force().filter(post=OuterRef("pk")))
         match self.show:
             case Show.OPEN:
                 yield Q(~reviewed), None
@@ -136,19 +142,12 @@ class Selection:
             case Show.DISPUTED:
                 several = Annotation.objects.values("post").alias(n=Count("id")).filter(n__gt=1)
                 disputed = Annotation.objects.filter(post__in=several).disputed()
-                yield Q(pk__in=disputed.values("post")), None
+                yield led_by(Subquery(disputed.values("post"))), None
             case Show.SET_ASIDE:
                 yield SET_ASIDE, Candidates.of(Post.objects.set_aside(), in_order=False)
 
     def _period(self) -> tuple[int, bool]:
-        """The lowest id in it, and whether it holds few posts."""
-        if not self.hours:
-            return 0, False
-        received = Post.objects.filter(received_at__gte=self._since()).order_by("received_at")
-        # Batches that race take their ids in a slightly different order from their times.
-        earliest = received.values("id")[: narrowing.FEW_POSTS]
-        found = earliest.aggregate(first=Min("id", default=NO_ID), count=Count("id"))
-        return found["first"], found["count"] < narrowing.FEW_POSTS
+        return narrowing.period(self._since()) if self.hours else (0, False)
 
     def _since(self) -> datetime:
         return timezone.now() - timedelta(hours=self.hours)

@@ -3,7 +3,12 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from typing import Any
 
+from django.db.models import QuerySet
+
+from newsroom.config.bulk import among
+from newsroom.config.prepared import prepared
 from newsroom.desk.folding import count_copies
 from newsroom.desk.pleas import count_relatives
 from newsroom.posts.models import Annotation, Post
@@ -19,12 +24,11 @@ def stamp(post: object, copies: tuple[int, int], verdict_ids: Iterable[int]) -> 
 
 
 def current_stamps(ids: Collection[int]) -> dict[int, str]:
-    columns = ("id", "copy_key", "life_at_risk", *FIELDS)
-    posts = Post.objects.filter(pk__in=ids).values_list(*columns, named=True)
+    posts = _stamped_fields(ids)
     relatives = {id: size for id, (_, size) in count_relatives(posts).items()}
     copies = count_copies({post.copy_key for post in posts})
     verdicts = defaultdict(list)
-    for post_id, id in Annotation.objects.standing().filter(post__in=ids).values_list("post", "id"):
+    for post_id, id in _verdict_ids(ids):
         verdicts[post_id].append(id)
     return {
         post.id: stamp(
@@ -32,3 +36,14 @@ def current_stamps(ids: Collection[int]) -> dict[int, str]:
         )
         for post in posts
     }
+
+
+@prepared
+def _stamped_fields(ids: Collection[int]) -> QuerySet[Post, Any]:
+    columns = ("id", "copy_key", "life_at_risk", *FIELDS)
+    return Post.objects.filter(among("id", ids)).values_list(*columns, named=True)
+
+
+@prepared
+def _verdict_ids(post_ids: Collection[int]) -> QuerySet[Annotation, tuple[int, int]]:
+    return Annotation.objects.standing().filter(among("post", post_ids)).values_list("post", "id")

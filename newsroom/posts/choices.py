@@ -1,5 +1,8 @@
 """What the desk calls the classifier's labels."""
 
+from collections.abc import Callable, Mapping
+from typing import Any
+
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
@@ -45,3 +48,8 @@ STANCES = {
     Stance.SEES.value: _("Sees it"),
     Stance.SECOND_HAND.value: _("Second-hand"),
 }
+
+
+def label_of(field: str, labels: Mapping[str, Any]) -> Callable[[object], str]:
+    """A `get_…_display` for lists. Django's own translates every choice in order to give one."""
+    return lambda row: str(labels.get(value := getattr(row, field), value))

@@ -11,12 +11,13 @@ from datetime import datetime
 from typing import Any
 
 from django.db import connection, transaction
-from django.db.models import Case, Count, Max, QuerySet, Sum, Value, When
+from django.db.models import Case, Count, QuerySet, Sum, Value, When
 from django.utils import timezone
 
 from classifier.labels import Verdict
 from newsroom.config.bulk import among
 from newsroom.config.database import insert_new
+from newsroom.config.prepared import prepared
 from newsroom.posts.archive import ARCHIVE
 from newsroom.posts.models import Annotation, Counted, HourlyCount, Post
 
@@ -34,13 +35,12 @@ def count_received(at: datetime, posts: int) -> None:
 @contextmanager
 def recounting(post_ids: Collection[int]) -> Iterator[None]:
     """Around any change to these posts' judgements, query matches or verdicts."""
-    posts = Post.objects.filter(among("id", post_ids))
     with transaction.atomic(savepoint=False):
         if connection.features.has_select_for_update:
-            list(posts.select_for_update().order_by("id").values_list("id"))
-        before = _counts(posts)
+            _lock(post_ids)
+        before = _counts(post_ids)
         yield
-        difference = _counts(posts)
+        difference = _counts(post_ids)
         difference.subtract(before)
         _append(difference)
 
@@ -72,10 +72,10 @@ def merge_counts() -> None:
 def count_afresh() -> None:
     """From the posts that are stored, for a database that was filled without counting."""
     counts: Counts = Counter()
-    last = Post.objects.aggregate(last=Max("id", default=0))["last"]
-    for first in range(0, last + 1, POSTS_AT_A_TIME):
-        posts = Post.objects.filter(id__gte=first, id__lt=first + POSTS_AT_A_TIME)
-        counts.update(_counts(posts))
+    every, last = Post.objects.order_by("id").values_list("id", flat=True), 0
+    while post_ids := list(every.filter(id__gt=last)[:POSTS_AT_A_TIME]):
+        counts.update(_counts(post_ids))
+        last = post_ids[-1]
     HourlyCount.objects.all().delete()
     _append(counts, merged=True)
 
@@ -97,12 +97,10 @@ def _hour(time: datetime, **other: Any) -> int:
     return int(local.replace(minute=0, second=0, microsecond=0, **other).timestamp())
 
 
-def _counts(posts: QuerySet[Post]) -> Counts:
+def _counts(post_ids: Collection[int]) -> Counts:
     counts: Counts = Counter()
-    band = Case(*(When(score__gte=floor, then=Value(str(floor))) for floor in BAND_FLOORS))
-    groups = posts.values_list("received_at", "lead", "category", band).annotate(Count("id"))
     scored = False
-    for received_at, lead, category, floor, number in groups:
+    for received_at, lead, category, floor, number in _by_judgement(post_ids):
         hour = _hour(received_at)
         counts[Counted.RECEIVED, hour, ""] += number
         if floor:
@@ -110,33 +108,25 @@ def _counts(posts: QuerySet[Post]) -> Counts:
             counts[kind, hour, key] += number
             scored = True
     if scored:
-        matches = posts.values_list("received_at", "query_matches__query").annotate(Count("id"))
-        for received_at, query, number in matches:
+        for received_at, query, number in _by_query(post_ids):
             if query:
                 counts[Counted.MATCHED, _hour(received_at), str(query)] += number
-    counts.update(_verdict_counts(posts))
+    counts.update(_verdict_counts(post_ids))
     return counts
 
 
-def _verdict_counts(posts: QuerySet[Post]) -> Iterator[tuple[str, int, str]]:
+def _verdict_counts(post_ids: Collection[int]) -> Iterator[tuple[str, int, str]]:
     """An archive's labels are nobody's work, but one that is disputed unsettles a verdict."""
-    verdicts = Annotation.objects.in_force().filter(post__in=posts.values("id"))
-    columns = ("id", "post", "created_at", "verdict", "category", "model_lead", "editor__username")
-    given = list(verdicts.values_list(*columns, named=True))
+    given = _verdicts(post_ids)
     if not (own := [each for each in given if each.editor__username != ARCHIVE]):
         return
     times = Counter(each.post for each in given)
     settled = {each.id for each in own if times[each.post] == 1}
-    if contested := [post for post, number in times.items() if number > 1]:
-        latest = Annotation.objects.settled().filter(post__in=contested)
-        settled.update(latest.values_list("id", flat=True))
+    settled.update(_settled_ids([post for post, number in times.items() if number > 1]))
 
     received: dict[int, datetime] = {}
     categories, queries = {}, defaultdict(list)
-    reviewed = Post.objects.filter(among("id", times))
-    for post, received_at, category, query in reviewed.values_list(
-        "id", "received_at", "category", "query_matches__query"
-    ):
+    for post, received_at, category, query in _with_queries(times.keys()):
         received[post], categories[post] = received_at, category
         queries[post].append(str(query or ""))
 
@@ -156,3 +146,41 @@ def _verdict_counts(posts: QuerySet[Post]) -> Iterator[tuple[str, int, str]]:
             yield Counted.CHECKED, hour, each.verdict
         for key in queries[each.post]:
             yield Counted.QUERY_LEADS if is_lead else Counted.QUERY_NOISE, hour, key
+
+
+@prepared
+def _lock(post_ids: Collection[int]) -> QuerySet[Post, Any]:
+    return _posts(post_ids).select_for_update().order_by("id").values_list("id")
+
+
+@prepared
+def _by_judgement(post_ids: Collection[int]) -> QuerySet[Post, Any]:
+    band = Case(*(When(score__gte=floor, then=Value(str(floor))) for floor in BAND_FLOORS))
+    groups = _posts(post_ids).values_list("received_at", "lead", "category", band)
+    return groups.annotate(Count("id"))
+
+
+@prepared
+def _by_query(post_ids: Collection[int]) -> QuerySet[Post, Any]:
+    return _posts(post_ids).values_list("received_at", "query_matches__query").annotate(Count("id"))
+
+
+@prepared
+def _with_queries(post_ids: Collection[int]) -> QuerySet[Post, Any]:
+    return _posts(post_ids).values_list("id", "received_at", "category", "query_matches__query")
+
+
+@prepared
+def _verdicts(post_ids: Collection[int]) -> QuerySet[Annotation, Any]:
+    columns = ("id", "post", "created_at", "verdict", "category", "model_lead", "editor__username")
+    verdicts = Annotation.objects.in_force().filter(among("post", post_ids))
+    return verdicts.values_list(*columns, named=True)
+
+
+@prepared
+def _settled_ids(post_ids: Collection[int]) -> QuerySet[Annotation, int]:
+    return Annotation.objects.settled().filter(among("post", post_ids)).values_list("id", flat=True)
+
+
+def _posts(post_ids: Collection[int]) -> QuerySet[Post]:
+    return Post.objects.filter(among("id", post_ids))

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from classifier.labels import Verdict
 from newsroom.accounts.models import User
 from newsroom.posts.counting import recounting
+from newsroom.posts.fetching import standing_verdicts
 from newsroom.posts.models import Annotation, Post
 
 
@@ -46,10 +47,10 @@ def give_verdict(
         **said,
     )
     annotation.clean_fields(exclude=["post", "editor"])
-    standing = post.annotations.standing()
     # A ruling is repeated in order to overrule a later one, so it always counts.
-    if not ruling and (same := standing.filter(editor=editor, **said).first()):
-        return same
+    for earlier in () if ruling else standing_verdicts([post.pk]):
+        if earlier.editor == editor and said == {name: getattr(earlier, name) for name in said}:
+            return earlier
     with recounting([post.pk]):
         annotation.save()
     return annotation

@@ -2,10 +2,11 @@
 
 from typing import TypeVar
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.db.models.functions import Lower
-from django.utils import timezone
+from django.db.models import OuterRef, Q, QuerySet
+from django.db.models.functions import Lower, Now
+from django.db.models.lookups import In
 
+from newsroom.config.plans import ExistsForRow
 from newsroom.posts.models import Post
 from newsroom.rules.models import Mute
 
@@ -13,19 +14,21 @@ Posts = TypeVar("Posts", bound=QuerySet[Post])
 
 
 def without_muted(posts: Posts) -> Posts:
-    """The one filter for every list and alert. It costs an index look-up per post that is read."""
+    """The one filter for every list and alert."""
     return posts.filter(~_is_muted())
 
 
 def only_muted(posts: Posts) -> Posts:
-    """Found by their handles, which leads have an index for."""
-    handles = Mute.objects.values(handle=Lower("author"))
-    return posts.alias(handle=Lower("author")).filter(_is_muted(), handle__in=handles)
+    return posts.filter(_is_muted())
 
 
-def _is_muted() -> Exists:
-    mutes = Mute.objects.alias(handle=Lower("author")).filter(
-        Q(network="") | Q(network=OuterRef("network")),
-        handle=Lower(OuterRef("author")),
+def _is_muted() -> Q:
+    """The handles are read once, as a set that spares nearly every post the closer look.
+
+    Leads have an index by handle too.
+    """
+    mutes = Mute.objects.annotate(handle=Lower("author")).exclude(expires_at__lte=Now())
+    own = mutes.filter(
+        Q(network="") | Q(network=OuterRef("network")), handle=Lower(OuterRef("author"))
     )
-    return Exists(mutes.exclude(expires_at__lte=timezone.now()))
+    return Q(In(Lower("author"), mutes.values("handle").query), ExistsForRow(own))

@@ -8,9 +8,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import lru_cache
 from itertools import groupby
 
 from django.utils import timezone
+from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 
 from classifier.judgement import PhraseKind
@@ -32,6 +34,8 @@ MAX_SUGGESTIONS = 30
 READ_LENGTH = 1_000  # characters of a post
 
 HASHTAG, TITLE, NAME, EXPRESSION = _("Hashtag"), _("Title"), _("Name"), _("Expression")
+
+Spans = tuple[tuple[int, int], ...]
 
 _HASHTAG = re.compile(r"(?<![a-z0-9&])#(?!\d+\b)(\w{2,40})")
 _BRACKETED = re.compile(r"[『「【]([^『』「」【】]{2,40})[』」】]")
@@ -98,12 +102,14 @@ def _surges() -> list[_Surge]:
     incident_words = PhraseTrial([]).lexicon
 
     posts_with = defaultdict(list)
-    spellings: dict[str, tuple[str, str]] = {}
+    spellings: dict[str, tuple[str, Promise]] = {}
     columns = ("post", "post__text", "post__network", "post__author", "reason")
     lately = marked.filter(created_at__gte=start).values_list(*columns)[:SAMPLE_SIZE]
     for id, text, network, author, reason in lately:
         post = _Marked(Sample(id, text), (network, author) if author else id, reason)
-        for folded, spelling in _candidates(text, reason, incident_words).items():
+        opening = text[:READ_LENGTH]
+        incidents = tuple(incident_words.incident_spans(searchable(opening).text))
+        for folded, spelling in _candidates(opening, reason, incidents).items():
             posts_with[folded].append(post)
             spellings.setdefault(folded, spelling)
     common = [folded for folded, posts in posts_with.items() if len(posts) >= MIN_AUTHORS]
@@ -120,27 +126,27 @@ def _surges() -> list[_Surge]:
     for folded in sorted(fresh):
         posts, usual = posts_with[folded], counts[folded] / days
         if len(posts) >= MIN_SURGE * usual:
-            text, found_as = spellings[folded]
+            text, found_as = spellings[folded][0], str(spellings[folded][1])
             phrase = Phrase(kind=_list_for(found_as, posts).value, text=text, folded=folded)
             surges.append(_Surge(phrase, found_as, posts, usual))
     return surges
 
 
-def _candidates(text: str, reason: str, incident_words: Lexicon) -> dict[str, tuple[str, str]]:
+@lru_cache(SAMPLE_SIZE)  # the page is opened again after every choice made on it
+def _candidates(text: str, reason: str, incidents: Spans) -> dict[str, tuple[str, Promise]]:
     """By its folded form, each possible phrase as it was written, and what it looks like."""
-    post = searchable(text[:READ_LENGTH])
+    post = searchable(text)
     tokens = tokenise(post.text)
-    incidents = incident_words.incident_spans(post.text)
     spans = [(match.span(1), HASHTAG) for match in _HASHTAG.finditer(post.text)]
     spans += [(match.span(1), TITLE) for match in _BRACKETED.finditer(post.text)]
     spans += [(span, NAME) for span in _names(tokens)]
     if reason == Reason.FIGURATIVE:
         spans += [(span, EXPRESSION) for span in _expressions(tokens, incidents)]
-    found: dict[str, tuple[str, str]] = {}
+    found: dict[str, tuple[str, Promise]] = {}
     for (start, end), found_as in spans:
         if end - start > 1 and (start, end) not in incidents:
             written = text[slice(*post.source_span(start, end))]
-            found.setdefault(post.text[start:end], (written, str(found_as)))
+            found.setdefault(post.text[start:end], (written, found_as))
     return found
 
 
@@ -157,9 +163,7 @@ def _names(tokens: list[Token]) -> Iterator[tuple[int, int]]:
             yield run[0].start, run[-1].end
 
 
-def _expressions(
-    tokens: list[Token], incidents: list[tuple[int, int]]
-) -> Iterator[tuple[int, int]]:
+def _expressions(tokens: list[Token], incidents: Spans) -> Iterator[tuple[int, int]]:
     """An incident word with the noun that makes it a figure of speech: 腹筋崩壊, 食欲が爆発."""
     starting = {token.start: index for index, token in enumerate(tokens)}
     for start, end in incidents:
@@ -177,6 +181,6 @@ def _list_for(found_as: str, posts: list[_Marked]) -> PhraseKind:
     return PhraseKind.VIRTUAL if 3 * not_on_tv >= len(posts) else PhraseKind.TV
 
 
-def _spans(lexicon: Lexicon, phrase: Phrase, text: str) -> tuple[tuple[int, int], ...]:
+def _spans(lexicon: Lexicon, phrase: Phrase, text: str) -> Spans:
     found = lexicon.find_phrases(text)
     return tuple((at.start, at.end) for at in found if searchable(at.text).text == phrase.folded)

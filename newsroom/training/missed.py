@@ -5,9 +5,10 @@ import random
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Exists, Max, OuterRef
+from django.db.models import Max, OuterRef
 
 from classifier.labels import Verdict
+from newsroom.config.plans import ExistsForRow
 from newsroom.posts.counting import BAND_FLOORS, totals_since
 from newsroom.posts.models import Annotation, Counted, Post
 from newsroom.posts.models.post import flagged
@@ -57,7 +58,7 @@ def draw(band: int, since: datetime) -> int | None:
 def bands_since(since: datetime) -> list[Band]:
     """`since` is on the hour."""
     # Not a join, which SQLite would begin with every post of the period.
-    in_period = Exists(Post.objects.filter(pk=OuterRef("post"), received_at__gte=since))
+    in_period = ExistsForRow(Post.objects.filter(pk=OuterRef("post"), received_at__gte=since))
     drawn = Pick.objects.filter(in_period, band__isnull=False, created_at__gte=since)
     settled = Annotation.objects.settled().filter(post__in=drawn.values("post"))
     verdicts = dict(settled.values_list("post", "verdict"))

@@ -3,6 +3,8 @@
 from bisect import bisect_left
 from dataclasses import dataclass
 
+from django.db.models import Case, Count, Q, When
+
 from classifier.labels import Verdict
 from classifier.training.retraining.outcome import FEWEST_OF_EACH
 from newsroom.posts.models import Post
@@ -38,16 +40,15 @@ class Outlook:
 def outlook(current: Activation, flow: Flow) -> Outlook:
     model_name = active_model().name
     leads, noise = _unlearnt_scores(current.version, model_name)
-    stream = _stream_scores(model_name)
+    thresholds = sorted({*STEPS, current.threshold}, reverse=True)
+    *reaching, scored = _stream_reaching([*thresholds, 0], model_name)
     settings = []
-    for threshold in sorted({*STEPS, current.threshold}, reverse=True):
-        found, wrong, flagged = (
-            len(scores) - bisect_left(scores, threshold) for scores in (leads, noise, stream)
-        )
+    for threshold, flagged in zip(thresholds, reaching, strict=True):
+        found, wrong = (len(scores) - bisect_left(scores, threshold) for scores in (leads, noise))
         settings.append(
             Setting(
                 threshold,
-                flagged=flow.flagged(flagged, len(stream)),
+                flagged=flow.flagged(flagged, scored),
                 precision=found / (found + wrong) if found + wrong else None,
                 recall=found / len(leads) if leads else None,
             )
@@ -70,7 +71,12 @@ def _unlearnt_scores(version: Version, model_name: str) -> tuple[list[float], li
     return sorted(scores[Verdict.LEAD]), sorted(scores[Verdict.NOISE])
 
 
-def _stream_scores(model_name: str) -> list[float]:
+def _stream_reaching(thresholds: list[float], model_name: str) -> list[int]:
+    """How many of the latest posts the model has scored at least so high."""
     posts = live_posts() if live_posts().exists() else Post.objects.order_by("-received_at")
-    latest = posts.values_list("model_name", "score")[:SAMPLE]
-    return sorted(score for name, score in latest if name == model_name and score is not None)
+    latest = posts.values(its_score=Case(When(model_name=model_name, then="score")))[:SAMPLE]
+    counts = {
+        f"reaching_{number}": Count("its_score", filter=Q(its_score__gte=threshold))
+        for number, threshold in enumerate(thresholds)
+    }
+    return list(latest.aggregate(**counts).values())

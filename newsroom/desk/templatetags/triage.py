@@ -1,6 +1,7 @@
 """What `desk/triage.html` and its cards need, so that no view has to pass it."""
 
 from collections.abc import Hashable, Iterable
+from datetime import datetime
 from functools import lru_cache
 from hashlib import blake2b
 from html import escape
@@ -9,7 +10,7 @@ from django import template
 from django.core.cache.backends.locmem import LocMemCache
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
-from django.utils.timezone import get_current_timezone_name
+from django.utils.timezone import get_current_timezone_name, localtime
 from django.utils.translation import get_language
 
 from newsroom.accounts.models import User
@@ -55,6 +56,14 @@ def fixed(name: str, **values: Hashable) -> SafeString:
 @lru_cache(maxsize=256)
 def _rendered(name: str, _language: str, **values: Hashable) -> SafeString:
     return render_to_string(name, values)
+
+
+@register.filter
+def as_age(moment: datetime) -> SafeString:
+    """Scripts turn it into how long ago that was. The `date` filter takes many times as long."""
+    time = localtime(moment)
+    written = f"{time.date()} {time:%H:%M %Z}"
+    return SafeString(f'<time class="age" datetime="{time.isoformat()}">{written}</time>')
 
 
 @register.filter

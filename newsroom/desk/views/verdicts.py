@@ -11,7 +11,8 @@ from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
 from newsroom.desk.forms import IdsField
 from newsroom.desk.views.pulse import refusal, rendered_cards
-from newsroom.posts.models import Annotation, Post
+from newsroom.posts.fetching import posts_by_id
+from newsroom.posts.models import Annotation
 from newsroom.posts.verdicts import give_verdict, undo_verdict
 
 NOT_FOR_US = "not_for_us"  # a button of its own, but a lead all the same
@@ -24,7 +25,7 @@ def give(request: DeskRequest) -> HttpResponse:
     try:
         ids = IdsField().clean(request.POST.get("posts"))
         with transaction.atomic():
-            posts = Post.objects.filter(pk__in=ids).order_by("id")
+            posts = posts_by_id(ids)
             if len(posts) < len(set(ids)):
                 raise ValidationError(_("That post is no longer stored."))
             given = {

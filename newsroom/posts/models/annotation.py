@@ -3,10 +3,11 @@ from typing import Any, NoReturn, Self
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import OuterRef, Q
 from django.utils import timezone
 
-from newsroom.posts.choices import CATEGORIES, REASONS, VERDICTS
+from newsroom.config.plans import ExistsForRow
+from newsroom.posts.choices import CATEGORIES, REASONS, VERDICTS, label_of
 from newsroom.posts.models.post import Post
 
 
@@ -14,12 +15,25 @@ def _refuse() -> NoReturn:
     raise TypeError("Annotations are only ever appended; undo one instead.")
 
 
-@cache  # it takes longer to build than to run
-def _is_replaced() -> Exists:
+@cache  # this and the next take longer to build than to run
+def _is_replaced() -> ExistsForRow:
     later = Annotation.objects.in_force().filter(
         post=OuterRef("post"), editor=OuterRef("editor"), id__gt=OuterRef("id")
     )
-    return Exists(later)
+    return ExistsForRow(later)
+
+
+@cache
+def _is_settled() -> Q:
+    others = Annotation.objects.standing().filter(post=OuterRef("post"))
+    later = Q(id__gt=OuterRef("id"))
+    objections = others.filter(later | Q(ruling=True) | ~Q(verdict=OuterRef("verdict")))
+    # Most verdicts are the only one on their post, which the index alone can tell.
+    beside = Annotation.objects.filter(post=OuterRef("post")).exclude(id=OuterRef("id"))
+    return ~ExistsForRow(beside) | Q(ExistsForRow(others.filter(id=OuterRef("id")))) & (
+        Q(~ExistsForRow(others.filter(later, ruling=True)), ruling=True)
+        | Q(~ExistsForRow(objections), ruling=False)
+    )
 
 
 class AnnotationQuerySet(models.QuerySet["Annotation"]):
@@ -35,25 +49,14 @@ class AnnotationQuerySet(models.QuerySet["Annotation"]):
 
     def settled(self) -> Self:
         """One verdict a post: the latest ruling, or else the latest if the editors agree."""
-        others = Annotation.objects.standing().filter(post=OuterRef("post"))
-        later = Q(id__gt=OuterRef("id"))
-        objections = others.filter(later | Q(ruling=True) | ~Q(verdict=OuterRef("verdict")))
-        # Most verdicts are the only one on their post, which the index alone can tell.
-        beside = Annotation.objects.filter(post=OuterRef("post")).exclude(id=OuterRef("id"))
-        return self.filter(
-            ~Exists(beside)
-            | Q(Exists(others.filter(id=OuterRef("id"))))
-            & (
-                Q(~Exists(others.filter(later, ruling=True)), ruling=True)
-                | Q(~Exists(objections), ruling=False)
-            )
-        )
+        return self.filter(_is_settled())
 
     def disputed(self) -> Self:
         """The standing verdicts on posts where editors differ and no team lead has ruled."""
         others = Annotation.objects.standing().filter(post=OuterRef("post"))
         return self.standing().filter(
-            Exists(others.exclude(verdict=OuterRef("verdict"))), ~Exists(others.filter(ruling=True))
+            ExistsForRow(others.exclude(verdict=OuterRef("verdict"))),
+            ~ExistsForRow(others.filter(ruling=True)),
         )
 
     def update(self, **fields: Any) -> NoReturn:
@@ -83,6 +86,9 @@ class Annotation(models.Model):
     model_lead = models.BooleanField(default=False)
 
     objects = AnnotationQuerySet.as_manager()
+
+    get_category_display = label_of("category", CATEGORIES)
+    get_reason_display = label_of("reason", REASONS)
 
     class Meta:
         constraints = [

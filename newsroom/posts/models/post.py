@@ -6,7 +6,7 @@ from django.db.models.functions import Lower
 
 from classifier.signals.places.place import Place
 from newsroom.posts import incoming
-from newsroom.posts.choices import CATEGORIES, STANCES, VERDICTS, VERIFICATIONS
+from newsroom.posts.choices import CATEGORIES, STANCES, VERDICTS, VERIFICATIONS, label_of
 
 # A life at risk goes above every felt quake and late train, whatever the model thinks of either.
 RANKING = ("-life_at_risk", "-lead", "-score", "-id")
@@ -105,6 +105,9 @@ class Post(models.Model):
     verification = models.CharField(max_length=16, choices=VERIFICATIONS, blank=True)
 
     objects = PostQuerySet.as_manager()
+
+    get_category_display = label_of("category", CATEGORIES)
+    get_stance_display = label_of("stance", STANCES)
 
     class Meta:
         constraints = [

@@ -6,13 +6,14 @@ Trigram indexes miss 火 and 火事, so each database gets an index of shorter p
 from types import ModuleType
 
 from django.db import connection, transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet, Value
+from django.db.models import OuterRef, Q, QuerySet, Value
 from django.db.models.expressions import RawSQL
 from django.db.models.functions import StrIndex
 from django.db.models.lookups import GreaterThan
 
 from classifier.text.query_tree import And, Not, Or, Query, Term, fold
 from newsroom.config.database import insert_new
+from newsroom.config.plans import ExistsForRow
 from newsroom.posts.models import Post, SearchEntry
 from newsroom.posts.search import postgresql, sqlite
 
@@ -32,7 +33,7 @@ def holds(query: Query, *, among_few: bool = False) -> Q:
     check, size = _check(query)
     if _index() is sqlite and size > sqlite.MOST_CHECKED:
         return matches(query)
-    return Q(Exists(SearchEntry.objects.filter(check, post=OuterRef("pk"))))
+    return Q(ExistsForRow(SearchEntry.objects.filter(check, post=OuterRef("pk"))))
 
 
 def select_matches(query: Query) -> tuple[str, list[str]]:

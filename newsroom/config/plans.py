@@ -1,0 +1,30 @@
+"""Subqueries that PostgreSQL runs as they are written, which is how SQLite runs them anyway.
+
+Left to itself, it turns each into a join and guesses its size. For a page that wants the first few
+rows, a wrong guess reads a whole table.
+"""
+
+from typing import Any
+
+from django.db.models import Exists, F, Lookup, Q
+
+
+class ExistsForRow(Exists):
+    """An index look-up for each row that gets as far as this check."""
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
+        return self.as_sql(compiler, connection, template="EXISTS(%(subquery)s OFFSET 0)")
+
+
+class _LedBy(Lookup):
+    def as_sql(self, compiler: Any, connection: Any) -> Any:
+        column, _none = self.process_lhs(compiler, connection)
+        ids, parameters = compiler.compile(self.rhs)
+        if connection.vendor == "postgresql":
+            return f"{column} = ANY(ARRAY{ids})", parameters
+        return f"{column} IN {ids}", parameters
+
+
+def led_by(ids: Any) -> Q:
+    """As `id__in=ids`, for a subquery of few ids that should be read first."""
+    return Q(_LedBy(F("id"), ids))
