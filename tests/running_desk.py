@@ -110,7 +110,8 @@ class RunningDesk:
                 statement = statement.replace("%", "%%").replace("?", "%s")
                 cursor = database.execute(statement, parameters)
                 return cursor.fetchall() if cursor.description else []
-        with closing(sqlite3.connect(self.home / "hinomi.sqlite3", timeout=PATIENCE)) as database:
+        file = self.home / "hinomi.sqlite3"
+        with closing(sqlite3.connect(file, timeout=PATIENCE)) as database, database:
             return database.execute(statement, parameters).fetchall()
 
     def add_users(self, **roles):

@@ -125,6 +125,7 @@ def _copy_seed(times: int, start: float, step: float) -> None:
         external_id=f"CAST({id} AS text)",
         author=f"'author' || ({id} * 7919 % {AUTHORS})",
         source="'stream'",
+        live="true",
         created_at=received,
         received_at=received,
         copy_key=f"CASE WHEN id IN {VIRAL} THEN copy_key ELSE (copy_key / 2) + k * 1000003 END",

@@ -3,11 +3,13 @@
 from datetime import datetime
 from typing import Any
 
+from django.contrib.auth import backends
 from django.contrib.sessions.backends import db
 from django.contrib.sessions.models import Session
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from newsroom.accounts.models import User
 from newsroom.config.prepared import prepared
 
 
@@ -16,6 +18,16 @@ class SessionStore(db.SessionStore):
         for data in _session_data(self.session_key, timezone.now()):
             return self.decode(data)
         return super().load()  # which forgets the key
+
+
+class Backend(backends.ModelBackend):
+    def get_user(self, user_id: int) -> User | None:
+        return next(filter(self.user_can_authenticate, _user(user_id)), None)
+
+
+@prepared
+def _user(id: int) -> QuerySet[User]:
+    return User.objects.filter(pk=id)
 
 
 @prepared

@@ -35,9 +35,11 @@ def prepared(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Argumen
 
     @cache
     def compiled(count: int) -> tuple[Any, Any, str, Any]:
-        queryset = build(*map(_StandIn, range(count)))  # type: ignore[call-arg]
+        queryset = build(*map(_StandIn, range(count)))  # type: ignore[call-arg, arg-type]
         compiler = queryset.query.get_compiler("default")
-        return queryset, compiler, *compiler.as_sql()
+        sql, parameters = compiler.as_sql()
+        del compiler.connection  # or it would stay open after this thread has ended
+        return queryset, compiler, sql, parameters
 
     @wraps(build)
     def run(*arguments: Any) -> list[Row]:
@@ -51,8 +53,7 @@ def prepared(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Argumen
         compiler, query = copy(compiler), copy(queryset.query)
         compiler.connection, compiler.as_sql = database, lambda: (sql, filled)
         query.get_compiler = lambda *_, **__: compiler
-        rows = QuerySet(queryset.model, query)
-        return list(queryset._iterable_class(rows))
+        return list(queryset._iterable_class(QuerySet(queryset.model, query)))
 
     return run  # type: ignore[return-value]
 

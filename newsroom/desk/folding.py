@@ -17,8 +17,11 @@ from newsroom.rules.muting import without_muted
 
 # The same words a day after a verdict may well be about another incident.
 VERDICT_COVERS = timedelta(days=1)
-FIRST_READ, LONGEST_READ = 80, 12_800  # rows
+ROWS_PER_CARD = 1.6  # in the first read, which then seldom needs a second
+LONGEST_READ = 12_800  # rows
 COPIES_READ = 200  # of one text; the rest are only counted, from an index
+
+_Row = tuple[int, int, datetime, bool]  # id, copy key, when it was received, life at risk
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,8 +32,8 @@ class Page:
 
 
 def folded_page(selection: Selection, number: int, size: int) -> Page:
-    groups = _groups(selection, skip_reviewed=selection.show == Show.OPEN)
     start = (number - 1) * size
+    groups = _groups(selection, min(int(ROWS_PER_CARD * number * size), LONGEST_READ))
     found = list(islice(groups, start, start + size + 1))
     shown = dict(found[:size])
     if selection.show != Show.DISPUTED:  # each disputed post needs a ruling of its own
@@ -69,14 +72,14 @@ def _last_reviewed(keys: Collection[int]) -> QuerySet[Annotation, Any]:
     return verdicts.values_list("post__copy_key").annotate(Max("created_at"))
 
 
-def _groups(selection: Selection, *, skip_reviewed: bool) -> Iterator[tuple[int | Family, int]]:
+def _groups(selection: Selection, first_read: int) -> Iterator[tuple[int | Family, int]]:
     """Each copy key or plea once, with the post that gives it its place in the list."""
     seen: set[int | Family] = set()
-    for read in _stretches(selection):
+    for read in _stretches(selection, first_read):
         pleas = [id for id, *_, at_risk in read if at_risk and selection.show != Show.DISPUTED]
         families = families_of(pleas)
         reviewed, answered = {}, {}
-        if skip_reviewed:
+        if selection.show == Show.OPEN:
             answered = last_verdicts(set(families.values()) - seen)
             reviewed = dict(_last_reviewed({key for _, key, *_ in read} - seen))
         for id, key, received_at, _ in read:
@@ -90,8 +93,8 @@ def _groups(selection: Selection, *, skip_reviewed: bool) -> Iterator[tuple[int 
                 seen.update([key, family or key])
 
 
-def _stretches(selection: Selection) -> Iterator[list[tuple[int, int, datetime, bool]]]:
-    start, length = 0, FIRST_READ
+def _stretches(selection: Selection, length: int) -> Iterator[list[_Row]]:
+    start = 0
     for posts in selection.beginnings():
         rows = posts.values_list("id", "copy_key", "received_at", "life_at_risk")
         while read := list(rows[start : start + length]):

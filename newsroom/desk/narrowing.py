@@ -74,7 +74,8 @@ def by_score(
     # PostgreSQL cannot pass over a post without reading its row.
     most_read = FEW_POSTS if connection.vendor == "sqlite" else LISTED_POSTS - 1
     for candidates in _counted_here(filters):
-        count = candidates.count(first_id, LISTED_POSTS)
+        if not (count := candidates.count(first_id, LISTED_POSTS)):
+            return posts.none()
         if count <= most_read:
             return posts.filter(led_by(candidates.ids(first_id)))
         if count < LISTED_POSTS:
@@ -87,9 +88,11 @@ def by_arrival(
 ) -> Iterator[QuerySet[Post]]:
     """Ever longer beginnings of the list. The last is all of it."""
     filters = _counted_here(filters)
-    if few := next((each for each in filters if each.count(first_id, FEW_POSTS) < FEW_POSTS), None):
-        yield posts.filter(led_by(few.ids(first_id)))
-    elif leading := next((each for each in filters if each.in_order), None):
+    for candidates in filters:
+        if (count := candidates.count(first_id, FEW_POSTS)) < FEW_POSTS:
+            yield posts.filter(led_by(candidates.ids(first_id))) if count else posts.none()
+            return
+    if leading := next((each for each in filters if each.in_order), None):
         length = FEW_POSTS
         while reached := leading.latest(first_id, length):
             yield posts.filter(led_by(leading.ids(reached)))

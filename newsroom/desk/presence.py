@@ -1,11 +1,13 @@
 """Who has which post open."""
 
 from collections import defaultdict
-from datetime import timedelta
+from datetime import datetime, timedelta
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from newsroom.accounts.models import User
+from newsroom.config.prepared import prepared
 from newsroom.desk.models import Presence
 from newsroom.posts.models import Post
 
@@ -23,8 +25,13 @@ def note_open(editor: User, post_id: int) -> None:
 
 def open_posts() -> list[tuple[int, str]]:
     """Each post that is open, with its editor's name."""
-    present = Presence.objects.filter(seen_at__gte=timezone.now() - LASTS)
-    return list(present.order_by("editor").values_list("post", "editor__username"))
+    return _seen_since(timezone.now() - LASTS)
+
+
+@prepared
+def _seen_since(since: datetime) -> QuerySet[Presence, tuple[int, str]]:
+    present = Presence.objects.filter(seen_at__gte=since).order_by("editor")
+    return present.values_list("post", "editor__username")
 
 
 def opened_by_colleagues(opened: list[tuple[int, str]], editor: User) -> dict[int, list[str]]:

@@ -1,11 +1,9 @@
 """Incidents in words that can be pasted elsewhere: the brief, and the shift handover."""
 
 from dataclasses import dataclass
-from datetime import timedelta
 
-from django.db.models import Prefetch, Q, QuerySet
+from django.db.models import Prefetch, QuerySet
 from django.template.loader import render_to_string
-from django.utils import timezone
 
 from newsroom.incidents.matching.tally import Standing
 from newsroom.incidents.models import Event, Incident, Note, Permission, Report
@@ -14,7 +12,7 @@ from newsroom.incidents.selection import IncidentSelection, Shown
 from newsroom.posts.models import Post
 
 ACCOUNTS, DENIALS, PICTURES = 8, 3, 24  # the most posts of each kind that are shown
-SHIFT = timedelta(hours=12)
+SHIFT_HOURS = 12
 MOST_WORKED_ON, MOST_UNTOUCHED = 300, 20
 
 
@@ -64,9 +62,11 @@ class Handover:
 
 def handover() -> Handover:
     written = Note.objects.filter(event=Event.NOTE).select_related("editor")
-    worked_on = IncidentSelection(Shown.OPEN).incidents().filter(handled=True)
-    recent = Q(handled=False, active_at__gte=timezone.now() - SHIFT)
-    untouched = IncidentSelection(Shown.OPEN, Where.OURS).incidents().filter(recent)
+    # As a subquery, or SQLite would walk the ranks of every incident.
+    handled = Incident.objects.filter(handled=True).values("id")
+    worked_on = IncidentSelection(Shown.OPEN).incidents().filter(id__in=handled)
+    this_shift = IncidentSelection(Shown.OPEN, Where.OURS, hours=SHIFT_HOURS)
+    untouched = this_shift.incidents().filter(handled=False)
     with_notes = worked_on.prefetch_related(Prefetch("notes", written, "written"))
     left_out = max(0, worked_on.count() - MOST_WORKED_ON) + untouched[MOST_UNTOUCHED:].count()
     return Handover(list(with_notes[:MOST_WORKED_ON]), list(untouched[:MOST_UNTOUCHED]), left_out)

@@ -4,15 +4,20 @@ A round is one transaction under the `Turn`, and the next needs nothing from its
 number of workers may try, and one that is killed leaves its posts waiting.
 """
 
+import json
 from collections.abc import Collection, Iterable, Sequence
+from copy import copy
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet, TextField
+from django.db.models.functions import Cast
 
 from newsroom.config.bulk import among
 from newsroom.config.database import insert_new, update_rows
+from newsroom.config.prepared import prepared
 from newsroom.incidents.families import find_originals
 from newsroom.incidents.matching.affinity import LONGEST_HOURS
 from newsroom.incidents.matching.profile import Profile
@@ -30,14 +35,13 @@ MOST_CANDIDATES = 3_000  # the incidents, latest first, among which one round's 
 
 def group_next_batch() -> int:
     """How many posts were taken; 0 when none waits."""
-    next_up = Ungrouped.objects.order_by("id").values_list("id", "post")
-    if not (waiting := dict(next_up[:BATCH_SIZE])):  # without queueing for the lock
+    if not (waiting := dict(_next_up())):  # without queueing for the lock
         return 0
     for sighting in filter(_is_telling, read_sightings(waiting.values()).values()):
         _ = sighting.clues, sighting.wording  # remembered, so that the lock is held for less
     with transaction.atomic():
         turn = Turn.take()
-        waiting = dict(next_up[:BATCH_SIZE])
+        waiting = dict(_next_up())
         _group(set(waiting.values()), turn)
         Ungrouped.objects.filter(among("id", waiting)).delete()
     return len(waiting)
@@ -47,6 +51,11 @@ def absorb(gone: int, kept: int) -> None:
     """Move one incident's reports to another, to which its address leads from then on."""
     Report.objects.filter(incident=gone).update(incident=kept)
     Incident.objects.filter(Q(id=gone) | Q(merged_into=gone)).update(merged_into=kept, profile={})
+
+
+@prepared
+def _next_up() -> QuerySet[Ungrouped, tuple[int, int]]:
+    return Ungrouped.objects.order_by("id").values_list("id", "post")[:BATCH_SIZE]
 
 
 def _group(post_ids: Collection[int], turn: Turn) -> None:
@@ -162,11 +171,16 @@ def _profiles(arrivals: Sequence[Sighting], also: Iterable[int]) -> dict[int, Pr
             last_at__range=(_time(start - patience), _time(end + longest)),
             first_at__lte=_time(end + patience),
         )
-    columns = ("profile", "id", "handled")
+    columns = (Cast("profile", TextField()), "id", "handled")
     current = Incident.objects.filter(around, merged_into__isnull=True).order_by("-last_at", "-id")
     rows = list(current.values_list(*columns)[:MOST_CANDIDATES])[::-1]
     rows += Incident.objects.filter(id__in=set(also)).values_list(*columns)
-    return {row[1]: Profile.from_json(*row) for row in rows}
+    return {row[1]: copy(_parsed(*row)) for row in rows}
+
+
+@lru_cache(MOST_CANDIDATES + BATCH_SIZE)  # a round changes few of them
+def _parsed(profile: str, id: int, handled: bool) -> Profile:
+    return Profile.from_json(json.loads(profile), id, handled)
 
 
 def _time(seconds: float) -> datetime:

@@ -5,10 +5,13 @@ from collections.abc import Collection, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from classifier.signals.places.place import PlaceKind
+from newsroom.config.bulk import among
 from newsroom.config.database import update_rows
+from newsroom.config.prepared import prepared
 from newsroom.incidents.matching.clues import Spot
 from newsroom.incidents.matching.profile import Profile
 from newsroom.incidents.matching.tally import Entry, Standing, Tally, tally
@@ -41,7 +44,7 @@ def recount(
                     profiles.pop(id, None)
     update_rows(Report, changed)
 
-    incidents = list(Incident.objects.filter(id__in=incident_ids).defer("profile").order_by("id"))
+    incidents = _incidents(incident_ids)
     stale = [incident for incident in incidents if incident.pk not in profiles]
     profiles |= profiles_afresh(stale, entries)
     update_rows(
@@ -60,8 +63,7 @@ def recount(
 
 def entries_of(incident_ids: Collection[int]) -> dict[int, list[Entry]]:
     entries = defaultdict(list)
-    reports = Report.objects.filter(incident__in=incident_ids)
-    for incident, *columns in reports.values_list("incident", *Entry._fields):
+    for incident, *columns in _reports(incident_ids):
         entries[incident].append(Entry(*columns))
     return {id: sorted(entries[id]) for id in incident_ids}
 
@@ -86,6 +88,17 @@ def profiles_afresh(
             pin = (incident.place, PlaceKind.GEOTAG, incident.area, "", incident.lat, incident.lon)
             profile.absorb(Profile(spots={Spot(*pin): len(posts)}))
     return profiles
+
+
+@prepared
+def _incidents(ids: Collection[int]) -> QuerySet[Incident]:
+    return Incident.objects.filter(among("id", ids)).defer("profile").order_by("id")
+
+
+@prepared
+def _reports(incident_ids: Collection[int]) -> QuerySet[Report, Any]:
+    reports = Report.objects.filter(among("incident", incident_ids))
+    return reports.values_list("incident", *Entry._fields)
 
 
 def _described(incident: Incident, profile: Profile) -> dict[str, Any]:

@@ -8,14 +8,17 @@ from datetime import timedelta
 from functools import cached_property, lru_cache
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from classifier.labels import Category, Verdict
 from classifier.signals.places.place import Place
 from newsroom.config.bulk import among
+from newsroom.config.prepared import prepared
 from newsroom.incidents.matching.clues import Clues, read_clues
 from newsroom.incidents.matching.copies import Wording, read_wording
 from newsroom.incidents.matching.tally import Standing
+from newsroom.posts.fetching import settled_verdicts
 from newsroom.posts.models import Annotation, Post
 from newsroom.rules.muting import without_muted
 
@@ -123,17 +126,22 @@ class Sighting:
 
 
 def read_sightings(post_ids: Collection[int]) -> dict[int, Sighting]:
-    if not post_ids:
-        return {}
-    posts = Post.objects.filter(among("id", post_ids))
-    heard = set(without_muted(posts).values_list("id", flat=True))
-    given = Annotation.objects.filter(among("post", post_ids))
-    # New posts have none, and building the query for settled ones takes longer than reading them.
-    verdicts = {v.post_id: v for v in given.settled()} if given.exists() else {}
+    heard = set(_unmuted(post_ids))
+    verdicts = {verdict.post_id: verdict for verdict in settled_verdicts(post_ids)}
     return {
         post.pk: Sighting(post, verdicts.get(post.pk), post.pk not in heard)
-        for post in posts.only(*_READ)
+        for post in _posts(post_ids)
     }
+
+
+@prepared
+def _posts(ids: Collection[int]) -> QuerySet[Post]:
+    return Post.objects.filter(among("id", ids)).only(*_READ)
+
+
+@prepared
+def _unmuted(ids: Collection[int]) -> QuerySet[Post, int]:
+    return without_muted(Post.objects.filter(among("id", ids))).values_list("id", flat=True)
 
 
 def voice_of(post: Post) -> int | None:

@@ -62,8 +62,10 @@ def carry_false(post_ids: Collection[int]) -> None:
 
     A near-copy must also be the later of the two: a real plea is not made false by its imitators.
     """
-    posts = Post.objects.filter(among("id", post_ids))
     found_false = Verification.objects.filter(state=FALSE)
+    if not found_false.exists():
+        return
+    posts = Post.objects.filter(among("id", post_ids))
     # Not as subqueries, which PostgreSQL runs again for every post when its statistics are stale.
     copied = found_false.filter(post__copy_key__in=set(posts.values_list("copy_key", flat=True)))
     copying = Q(copy_key__in=set(copied.values_list("post__copy_key", flat=True)))

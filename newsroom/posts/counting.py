@@ -19,6 +19,7 @@ from newsroom.config.bulk import among
 from newsroom.config.database import insert_new
 from newsroom.config.prepared import prepared
 from newsroom.posts.archive import ARCHIVE
+from newsroom.posts.fetching import settled_verdicts
 from newsroom.posts.models import Annotation, Counted, HourlyCount, Post
 
 BAND_FLOORS = (0.1, 0.01, 0.0)  # of the scores of posts that were not flagged
@@ -122,7 +123,8 @@ def _verdict_counts(post_ids: Collection[int]) -> Iterator[tuple[str, int, str]]
         return
     times = Counter(each.post for each in given)
     settled = {each.id for each in own if times[each.post] == 1}
-    settled.update(_settled_ids([post for post, number in times.items() if number > 1]))
+    contested = [post for post, number in times.items() if number > 1]
+    settled.update(verdict.pk for verdict in settled_verdicts(contested))
 
     received: dict[int, datetime] = {}
     categories, queries = {}, defaultdict(list)
@@ -175,11 +177,6 @@ def _verdicts(post_ids: Collection[int]) -> QuerySet[Annotation, Any]:
     columns = ("id", "post", "created_at", "verdict", "category", "model_lead", "editor__username")
     verdicts = Annotation.objects.in_force().filter(among("post", post_ids))
     return verdicts.values_list(*columns, named=True)
-
-
-@prepared
-def _settled_ids(post_ids: Collection[int]) -> QuerySet[Annotation, int]:
-    return Annotation.objects.settled().filter(among("post", post_ids)).values_list("id", flat=True)
 
 
 def _posts(post_ids: Collection[int]) -> QuerySet[Post]:

@@ -1,4 +1,4 @@
-"""The posts and verdicts behind a set of cards."""
+"""Posts and their verdicts by id, for callers that ask many times a second."""
 
 from collections.abc import Collection
 
@@ -19,3 +19,8 @@ def standing_verdicts(post_ids: Collection[int]) -> QuerySet[Annotation]:
     """With their editors, oldest first."""
     standing = Annotation.objects.standing().filter(among("post", post_ids))
     return standing.select_related("editor").order_by("id")
+
+
+@prepared
+def settled_verdicts(post_ids: Collection[int]) -> QuerySet[Annotation]:
+    return Annotation.objects.settled().filter(among("post", post_ids))

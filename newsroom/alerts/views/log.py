@@ -1,27 +1,23 @@
 """What has been sent, and what an open page should announce."""
 
-from datetime import timedelta
-
 from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils import timezone
 from django.utils.translation import get_language
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
-from newsroom.alerts.models import Alert, Delivery, Destination, Form, Kind, Outage, State
+from newsroom.alerts.announcing import announced
+from newsroom.alerts.models import Alert, Delivery
 from newsroom.alerts.outbox import try_again
 from newsroom.alerts.troubles import current_troubles
 from newsroom.alerts.wording import incident_of, message_for, with_alerts
 from newsroom.config.polling import same_for_everyone, shared
 
 PAGE_SIZE = 30
-ANNOUNCED_FOR = timedelta(minutes=30)
-MOST_ANNOUNCED = 20  # of those with a life at risk, and again of the rest
 
 
 @role_required(Role.EDITOR)
@@ -70,15 +66,6 @@ def feed(request: DeskRequest) -> HttpResponse:
 
 
 def _announcements(*, outages: bool) -> dict[str, object]:
-    sent = Delivery.objects.filter(
-        destination__in=Destination.objects.filter(kind=Kind.BROWSER), state=State.SENT
-    ).order_by("-created_at")
-    recent = sent.filter(created_at__gt=timezone.now() - ANNOUNCED_FOR)
-    groups = [recent.filter(urgent=urgent, outage=None) for urgent in (True, False)]
-    if outages:
-        going_on = sent.filter(outage__in=Outage.objects.filter(ended_at=None))
-        groups.insert(1, going_on)
-        groups.append(recent.filter(form=Form.RECOVERED))
     alerts = [
         {
             # With the time, since another desk on this port has used the same ids.
@@ -88,8 +75,7 @@ def _announcements(*, outages: bool) -> dict[str, object]:
             "url": message.path,
             "urgent": each.urgent,
         }
-        for group in groups
-        for each in with_alerts(group)[:MOST_ANNOUNCED]
+        for each in announced(outages=outages)
         if (message := message_for(each))
     ]
     return {"alerts": alerts, "troubles": current_troubles()}

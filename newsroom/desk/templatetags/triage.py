@@ -36,7 +36,8 @@ def listed_rows(rows: Iterable[tuple[int, Card | None]], user: User, column: obj
     )
 
 
-def listed_card(card: Card, user: User, column: object) -> SafeString:
+@register.simple_tag
+def listed_card(card: Card, user: User, column: object = None) -> SafeString:
     """Editors see much the same cards, so each is kept under a hash of all that it is made from."""
     reader = {"is_team_lead": user.is_team_lead, "always_blur": user.always_blur}
     context = {"user": reader, "column": bool(column)}

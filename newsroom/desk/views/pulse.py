@@ -19,6 +19,8 @@ from newsroom.desk.stamps import current_stamps
 from newsroom.desk.templatetags.triage import listed_card
 from newsroom.desk.troubles import COUNTED_UP_TO, current_troubles
 
+TROUBLES_SHARED_SECONDS = 2  # a page asks every five
+
 
 @role_required(Role.EDITOR)
 @require_POST
@@ -48,7 +50,8 @@ def pulse(request: DeskRequest) -> HttpResponse:
 @never_cache
 @same_for_everyone
 def banner(request: DeskRequest) -> HttpResponse:
-    context = {"troubles": current_troubles(), "counted_up_to": COUNTED_UP_TO}
+    troubles = shared(request, "troubles", current_troubles, TROUBLES_SHARED_SECONDS)
+    context = {"troubles": troubles, "counted_up_to": COUNTED_UP_TO}
     return render(request, "desk/banner.html", context)
 
 
@@ -57,7 +60,7 @@ def rendered_cards(request: DeskRequest, ids: Sequence[int]) -> dict[int, str]:
 
 
 def _rendered(request: DeskRequest, cards: Mapping[int, Card]) -> dict[int, str]:
-    return {id: listed_card(card, request.user, column=None) for id, card in cards.items()}
+    return {id: listed_card(card, request.user) for id, card in cards.items()}
 
 
 def refusal(error: ValidationError) -> HttpResponse:

@@ -54,15 +54,16 @@ class Profile:
         )
 
     def absorb(self, other: "Profile") -> None:
+        """Its counters are replaced and never altered, so a shallow copy is a safe one."""
         self.posts += other.posts
         self.first, self.last = min(self.first, other.first), max(self.last, other.last)
         self.area |= other.area
         self.trust = max(self.trust, other.trust)
-        _add(self.categories, other.categories, len(Category))
-        _add(self.subjects, other.subjects, len(SUBJECTS))
-        _add(self.spots, other.spots, MAX_SPOTS)
-        _add(self.words, other.words, MAX_WORDS)
-        _add(self.voices, other.voices, MAX_VOICES)
+        self.categories = _sum(self.categories, other.categories, len(Category))
+        self.subjects = _sum(self.subjects, other.subjects, len(SUBJECTS))
+        self.spots = _sum(self.spots, other.spots, MAX_SPOTS)
+        self.words = _sum(self.words, other.words, MAX_WORDS)
+        self.voices = _sum(self.voices, other.voices, MAX_VOICES)
         self._settle()
 
     def __post_init__(self) -> None:
@@ -160,10 +161,12 @@ def _scene(clues: Clues) -> list[Spot]:
     ]
 
 
-def _add(counts: dict[Any, Any], more: dict[Any, Any], limit: int) -> None:
+def _sum(counts: dict[Any, Any], more: dict[Any, Any], limit: int) -> dict[Any, Any]:
     """Past the limit the rarest go, and of those the oldest, so that a newcomer has its chance."""
+    counts = counts.copy()
     for key, count in more.items():
         counts[key] = counts.get(key, 0) + count
     if (excess := len(counts) - limit) > 0:
         for key in sorted(counts, key=counts.__getitem__)[:excess]:
             del counts[key]
+    return counts

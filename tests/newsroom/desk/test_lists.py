@@ -4,13 +4,13 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from newsroom.desk.folding import FIRST_READ
 from newsroom.desk.views.lists import PAGE_SIZE
 from newsroom.posts.incoming import IncomingPost
 from newsroom.posts.models import Annotation, Post
 from newsroom.posts.storing import store_posts
 from newsroom.posts.verdicts import give_verdict, undo_verdict
 from newsroom.rules.models import Mute, Query, QueryMatch
+from tests.running_desk import eventually
 
 pytestmark = pytest.mark.both_setups
 
@@ -39,6 +39,16 @@ def test_it_ranks_scored_posts_that_are_neither_deleted_nor_muted(client, make_p
     Mute.objects.create(author="bot")
     assert shown(client.get("/")) == [high.pk, low.pk]
     assert shown(client.get("/?with_muted=on")) == [muted.pk, high.pk, low.pk]
+
+
+def test_a_mute_holds_on_its_own_network_and_until_it_runs_out(client, make_post):
+    post = make_post(score=1, author="Bot")
+    Mute.objects.create(author="bot", network="elsewhere")
+    assert shown(client.get("/")) == [post.pk]
+    Mute.objects.update(network=post.network, expires_at=timezone.now() + timedelta(hours=1))
+    assert shown(client.get("/")) == []
+    Mute.objects.update(expires_at=timezone.now())  # later than the list's query was built
+    assert eventually(lambda: shown(client.get("/")), patience=1) == [post.pk]
 
 
 @pytest.mark.parametrize("few", [1, 5_000])
@@ -130,7 +140,7 @@ def test_copies_fold_into_the_earliest(client, make_post):
 
 
 def test_a_flood_of_copies_hides_no_other_post(client, make_post):
-    flood = [IncomingPost(PASTED, id=str(number)) for number in range(FIRST_READ + 50)]
+    flood = [IncomingPost(PASTED, id=str(number)) for number in range(130)]
     store_posts(flood, source="test", live=False)
     Post.objects.update(score=0.9, lead=True)
     other = make_post(score=0.5)

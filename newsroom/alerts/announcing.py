@@ -1,0 +1,43 @@
+"""The deliveries that an open page should announce."""
+
+from datetime import datetime, timedelta
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from newsroom.alerts.models import Delivery, Destination, Form, Kind, Outage, State
+from newsroom.alerts.wording import with_alerts
+from newsroom.config.prepared import prepared
+
+ANNOUNCED_FOR = timedelta(minutes=30)
+MOST_ANNOUNCED = 20  # of those with a life at risk, and again of the rest
+
+
+def announced(*, outages: bool) -> list[Delivery]:
+    """The most pressing first."""
+    since = timezone.now() - ANNOUNCED_FOR
+    urgent, others = _of_incidents(since, True), _of_incidents(since, False)
+    ids = [*urgent, *_of_outages(), *others, *_of_recoveries(since)] if outages else urgent + others
+    deliveries = with_alerts(Delivery.objects.all()).in_bulk(ids)
+    return [deliveries[id] for id in ids if id in deliveries]
+
+
+@prepared
+def _of_incidents(since: datetime, urgent: bool) -> QuerySet[Delivery, int]:
+    return _latest(created_at__gt=since, urgent=urgent, outage=None)
+
+
+@prepared
+def _of_outages() -> QuerySet[Delivery, int]:
+    return _latest(outage__in=Outage.objects.filter(ended_at=None))
+
+
+@prepared
+def _of_recoveries(since: datetime) -> QuerySet[Delivery, int]:
+    return _latest(created_at__gt=since, form=Form.RECOVERED)
+
+
+def _latest(**conditions: object) -> QuerySet[Delivery, int]:
+    browsers = Destination.objects.filter(kind=Kind.BROWSER)
+    sent = Delivery.objects.filter(destination__in=browsers, state=State.SENT, **conditions)
+    return sent.order_by("-created_at").values_list("id", flat=True)[:MOST_ANNOUNCED]
