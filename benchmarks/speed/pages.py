@@ -22,7 +22,7 @@ from benchmarks.speed.reporting import percentile, print_table
 from tests.running_desk import MANAGE
 
 EDITORS, ON_DESK, ON_BOARD = 20, 12, 4  # the others watch the incidents
-ROUNDS, QUIET_ROUNDS, POLLING_SECONDS = 10, 3, 15
+ROUNDS, QUIET_ROUNDS, POLLING_SECONDS = 20, 3, 15
 SENDS_PER_SECOND = 2
 PAUSE_SECONDS = 0.25  # between two pages
 

@@ -1,5 +1,6 @@
 """Results as Markdown, ready for `docs/performance.md`."""
 
+import math
 import os
 import platform
 import re
@@ -16,7 +17,8 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[objec
 
 
 def percentile(values: Sequence[float], percent: int) -> float:
-    return sorted(values)[min(len(values) * percent // 100, len(values) - 1)]
+    """By nearest rank: the least value that so many percent do not exceed."""
+    return sorted(values)[math.ceil(len(values) * percent / 100) - 1]
 
 
 def machine() -> str:
