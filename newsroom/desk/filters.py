@@ -5,7 +5,6 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from django import forms
-from django.db.models import Max
 from django.utils.http import urlencode
 from django.utils.translation import gettext_lazy as _
 
@@ -15,14 +14,13 @@ from newsroom.desk.selection import Order, Selection, Show
 from newsroom.incidents.region import WHERE_CHOICES, Where
 from newsroom.posts.choices import CATEGORIES
 from newsroom.posts.incoming import MAX_NAME_LENGTH
-from newsroom.posts.models import Post
+from newsroom.posts.origins import stored_sources
 from newsroom.rules.models import Query
 from newsroom.rules.query_errors import explain
 from newsroom.sources.models import Source
 
 PERIODS = {1: _("1 hour"), 6: _("6 hours"), 24: _("24 hours"), 168: _("7 days"), 0: _("Any time")}
 MAX_HOURS = 24 * 366 * 10
-SOURCES_FROM = 5_000  # of the latest posts
 ANY = _("Any")
 LABELS: dict[str, Mapping[str, Any]] = {
     "category": CATEGORIES,
@@ -115,8 +113,5 @@ class SelectionForm(forms.Form):
         return labels
 
     def known_sources(self) -> list[str]:
-        """Suggestions for `source`: the live ones, and those of the latest posts."""
-        last = Post.objects.aggregate(last=Max("id", default=0))["last"]
-        recent = Post.objects.filter(id__range=(last - SOURCES_FROM, last))
-        latest = recent.values_list("source", flat=True).distinct()
-        return sorted({*latest, *Source.objects.values_list("name", flat=True)})
+        """Suggestions for `source`: the live ones, and those of the stored posts."""
+        return sorted({*stored_sources(), *Source.objects.values_list("name", flat=True)})

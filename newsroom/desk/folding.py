@@ -102,7 +102,7 @@ def _stretches(selection: Selection, length: int) -> Iterator[list[_Row]]:
             start += len(read)
             if len(read) < length:
                 break
-            length = min(4 * length, LONGEST_READ)
+            length = min(2 * length, LONGEST_READ)
 
 
 def _earliest(selection: Selection, keys: Collection[int]) -> dict[int, int]:

@@ -2,7 +2,7 @@
 
 from typing import TypeVar
 
-from django.db.models import OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Lower, Now
 from django.db.models.lookups import In
 
@@ -15,14 +15,14 @@ Posts = TypeVar("Posts", bound=QuerySet[Post])
 
 def without_muted(posts: Posts) -> Posts:
     """The one filter for every list and alert."""
-    return posts.filter(~_is_muted())
+    return posts.filter(~_is_muted(ExistsForRow))
 
 
 def only_muted(posts: Posts) -> Posts:
-    return posts.filter(_is_muted())
+    return posts.filter(_is_muted(Exists))
 
 
-def _is_muted() -> Q:
+def _is_muted(exists: type[Exists]) -> Q:
     """The handles are read once, as a set that spares nearly every post the closer look.
 
     Leads have an index by handle too.
@@ -31,4 +31,4 @@ def _is_muted() -> Q:
     own = mutes.filter(
         Q(network="") | Q(network=OuterRef("network")), handle=Lower(OuterRef("author"))
     )
-    return Q(In(Lower("author"), mutes.values("handle").query), ExistsForRow(own))
+    return Q(In(Lower("author"), mutes.values("handle").query), exists(own))

@@ -41,6 +41,13 @@ def test_it_ranks_scored_posts_that_are_neither_deleted_nor_muted(client, make_p
     assert shown(client.get("/?with_muted=on")) == [muted.pk, high.pk, low.pk]
 
 
+def test_the_filter_suggests_each_source_of_the_stored_posts(client, make_post):
+    for source in ("速報.csv", "Night", "archive", "Night"):
+        make_post(source=source)
+    suggested = re.search('<datalist id="sources">(.*)</datalist>', client.get("/").text)[1]
+    assert re.findall('value="(.*?)"', suggested) == ["Night", "archive", "速報.csv"]
+
+
 def test_a_mute_holds_on_its_own_network_and_until_it_runs_out(client, make_post):
     post = make_post(score=1, author="Bot")
     Mute.objects.create(author="bot", network="elsewhere")
