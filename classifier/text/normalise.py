@@ -92,13 +92,15 @@ class Normalised:
 
     def spread(self, weights: list[float]) -> tuple[float, ...]:
         """Turn weights on `text` into weights on the source, keeping their sum."""
-        if not self.edits:
-            return tuple(weights) + (0.0,) * (self.source_length - len(weights))
-        spread = [0.0] * self.source_length
-        for weight, (start, end) in zip(weights, self.origins, strict=True):
-            for position in range(start, end):
-                spread[position] += weight / (end - start)
-        return tuple(spread)
+        spread: list[float] = []
+        taken = 0
+        for start, end, length in self.edits:
+            replaced = taken + start - len(spread)
+            spread += weights[taken:replaced]
+            taken = replaced + length
+            spread += [sum(weights[replaced:taken]) / (end - start)] * (end - start)
+        spread += weights[taken:]
+        return (*spread, *[0.0] * (self.source_length - len(spread)))
 
 
 def _normalise(source: str, pattern: re.Pattern[str]) -> Normalised:
