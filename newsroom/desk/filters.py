@@ -14,7 +14,7 @@ from newsroom.desk.selection import Order, Selection, Show
 from newsroom.incidents.region import WHERE_CHOICES, Where
 from newsroom.posts.choices import CATEGORIES
 from newsroom.posts.incoming import MAX_NAME_LENGTH
-from newsroom.posts.origins import stored_sources
+from newsroom.posts.origins import latest_sources
 from newsroom.rules.models import Query
 from newsroom.rules.query_errors import explain
 from newsroom.sources.models import Source
@@ -114,4 +114,4 @@ class SelectionForm(forms.Form):
 
     def known_sources(self) -> list[str]:
         """Suggestions for `source`: the live ones, and those of the stored posts."""
-        return sorted({*stored_sources(), *Source.objects.values_list("name", flat=True)})
+        return sorted({*latest_sources(), *Source.objects.values_list("name", flat=True)})

@@ -2,25 +2,25 @@
 
 from django.db import connection
 
-MOST_SOURCES = 200
+MOST_READ, MOST_GIVEN = 5_000, 200
 
 # One step down the index of sources for each, where DISTINCT would read every post.
-_EACH_SOURCE = f"""
-WITH RECURSIVE found(name) AS (
-    SELECT CAST('' AS text)
+_LATEST_OF_EACH = """
+WITH RECURSIVE latest(id) AS (
+    SELECT (SELECT id FROM posts_post ORDER BY lower(source) DESC, id DESC LIMIT 1)
     UNION ALL
     SELECT (
-        SELECT CAST(source AS text) FROM posts_post WHERE lower(source) > lower(name)
-        ORDER BY lower(source) LIMIT 1
+        SELECT id FROM posts_post WHERE lower(source) < lower(previous.source)
+        ORDER BY lower(source) DESC, id DESC LIMIT 1
     )
-    FROM found WHERE name IS NOT NULL
+    FROM latest JOIN posts_post AS previous USING (id)
 )
-SELECT name FROM found WHERE name <> '' LIMIT {MOST_SOURCES}
+SELECT source FROM posts_post WHERE id IN (SELECT id FROM latest LIMIT %s) ORDER BY id DESC LIMIT %s
 """
 
 
-def stored_sources() -> list[str]:
-    """In alphabetical order. Of names that differ only in case, one."""
+def latest_sources() -> list[str]:
+    """Those that last brought a post. Of names that differ only in case, the later."""
     with connection.cursor() as cursor:
-        cursor.execute(_EACH_SOURCE)
+        cursor.execute(_LATEST_OF_EACH, [MOST_READ, MOST_GIVEN])
         return [name for (name,) in cursor.fetchall()]

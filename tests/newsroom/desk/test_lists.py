@@ -41,8 +41,9 @@ def test_it_ranks_scored_posts_that_are_neither_deleted_nor_muted(client, make_p
     assert shown(client.get("/?with_muted=on")) == [muted.pk, high.pk, low.pk]
 
 
-def test_the_filter_suggests_each_source_of_the_stored_posts(client, make_post):
-    for source in ("速報.csv", "Night", "archive", "Night"):
+def test_the_filter_suggests_the_sources_that_last_brought_posts(client, make_post, monkeypatch):
+    monkeypatch.setattr("newsroom.posts.origins.MOST_GIVEN", 3)
+    for source in ("Night", "bygone", "速報.csv", "archive", "Night"):
         make_post(source=source)
     suggested = re.search('<datalist id="sources">(.*)</datalist>', client.get("/").text)[1]
     assert re.findall('value="(.*?)"', suggested) == ["Night", "archive", "速報.csv"]
