@@ -19,12 +19,12 @@ class ExistsForRow(Exists):
 class _LedBy(Lookup):
     def as_sql(self, compiler: Any, connection: Any) -> Any:
         column, _none = self.process_lhs(compiler, connection)
-        ids, parameters = compiler.compile(self.rhs)
+        values, parameters = compiler.compile(self.rhs)
         if connection.vendor == "postgresql":
-            return f"{column} = ANY(ARRAY{ids})", parameters
-        return f"{column} IN {ids}", parameters
+            return f"{column} = ANY(ARRAY{values})", parameters
+        return f"{column} IN {values}", parameters
 
 
-def led_by(ids: Any) -> Q:
-    """As `id__in=ids`, for a subquery of few ids that should be read first."""
-    return Q(_LedBy(F("id"), ids))
+def led_by(subquery: Any, column: Any = None) -> Q:
+    """As `id__in=subquery`, for one with few rows that should be read first."""
+    return Q(_LedBy(column or F("id"), subquery))

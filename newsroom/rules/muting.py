@@ -1,12 +1,12 @@
 """Hiding the posts of muted authors."""
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Lower, Now
 from django.db.models.lookups import In
 
-from newsroom.config.plans import ExistsForRow
+from newsroom.config.plans import ExistsForRow, led_by
 from newsroom.posts.models import Post
 from newsroom.rules.models import Mute
 
@@ -14,21 +14,26 @@ Posts = TypeVar("Posts", bound=QuerySet[Post])
 
 
 def without_muted(posts: Posts) -> Posts:
-    """The one filter for every list and alert."""
-    return posts.filter(~_is_muted(ExistsForRow))
+    """The one filter for every list and alert.
+
+    The handles are read once, as a set that spares nearly every post the closer look.
+    """
+    return posts.filter(~Q(In(Lower("author"), _handles()), _is_muted()))
 
 
 def only_muted(posts: Posts) -> Posts:
-    return posts.filter(_is_muted(Exists))
+    """Found by their handles, which leads have an index for."""
+    return posts.filter(led_by(_handles(), Lower("author")), _is_muted())
 
 
-def _is_muted(exists: type[Exists]) -> Q:
-    """The handles are read once, as a set that spares nearly every post the closer look.
+def _in_force() -> QuerySet[Any]:
+    return Mute.objects.annotate(handle=Lower("author")).exclude(expires_at__lte=Now())
 
-    Leads have an index by handle too.
-    """
-    mutes = Mute.objects.annotate(handle=Lower("author")).exclude(expires_at__lte=Now())
-    own = mutes.filter(
-        Q(network="") | Q(network=OuterRef("network")), handle=Lower(OuterRef("author"))
-    )
-    return Q(In(Lower("author"), mutes.values("handle").query), exists(own))
+
+def _handles() -> Subquery:
+    return Subquery(_in_force().values("handle"))
+
+
+def _is_muted() -> ExistsForRow:
+    its_network = Q(network="") | Q(network=OuterRef("network"))
+    return ExistsForRow(_in_force().filter(its_network, handle=Lower(OuterRef("author"))))

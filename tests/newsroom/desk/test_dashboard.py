@@ -7,7 +7,7 @@ from newsroom.desk.dashboard.periods import period_of
 from newsroom.posts.counting import count_afresh
 from newsroom.posts.models import Annotation
 from newsroom.posts.verdicts import undo_verdict
-from newsroom.rules.models import Query, QueryMatch
+from newsroom.rules.models import Mute, Query, QueryMatch
 
 pytestmark = pytest.mark.both_setups
 
@@ -64,6 +64,14 @@ def test_precision_counts_each_flagged_post_once_and_leaves_relays_out(week):
 def test_the_editors_category_wins(week):
     rows = table(figures.leads_by_category(week))
     assert (rows["Fire"], rows["Rail"]) == (["1", "4"], ["1", "0"])
+
+
+def test_a_muted_authors_leads_are_not_counted_as_flagged(week, make_post):
+    make_post(score=0.9, author="Bot")
+    make_post(score=0.9, author="Ann")
+    count_afresh()
+    Mute.objects.bulk_create([Mute(author="bot"), Mute(author="ann", network="elsewhere")])
+    assert table(figures.leads_by_category(week))["Fire"] == ["1", "5"]
 
 
 def test_yield_includes_the_leads_that_no_query_caught(week):
