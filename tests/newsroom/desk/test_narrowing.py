@@ -79,7 +79,7 @@ def filters(editor):
 def test_a_list_is_the_same_whichever_way_it_is_found(filters, monkeypatch, few, listed):
     monkeypatch.setattr(narrowing, "FEW_POSTS", few)
     monkeypatch.setattr(narrowing, "LISTED_POSTS", listed)
-    monkeypatch.setattr(folding, "ROWS_PER_CARD", 0.5)
+    monkeypatch.setattr(folding, "ROWS_PER_CARD", 0.04)  # four rows at first
     chance = random.Random(few)
     orders = {"newest": list(Post.objects.order_by("-id")), "score": list(Post.objects.ranked())}
     for first in filters:
