@@ -34,7 +34,7 @@ def prepared(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Argumen
     """
 
     @cache
-    def compiled(count: int) -> tuple[Any, Any, str, Any]:
+    def compiled(count: int, _vendor: str) -> tuple[Any, Any, str, Any]:
         queryset = build(*map(_StandIn, range(count)))  # type: ignore[call-arg, arg-type]
         compiler = queryset.query.get_compiler("default")
         sql, parameters = compiler.as_sql()
@@ -45,8 +45,8 @@ def prepared(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Argumen
     def run(*arguments: Any) -> list[Row]:
         if any(_is_collection(argument) and not argument for argument in arguments):
             return []
-        queryset, compiler, sql, parameters = compiled(len(arguments))
         database = connections["default"]
+        queryset, compiler, sql, parameters = compiled(len(arguments), database.vendor)
         values = [_adapted(argument, database) for argument in arguments]
         filled = [values[each.position] if type(each) is _StandIn else each for each in parameters]
         # Django reads the rows as ever, from copies that skip the compiling.
