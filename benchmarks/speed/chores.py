@@ -55,7 +55,7 @@ def measure(database: str, size: int) -> tuple[dict[str, float], list[float]]:
             desk.run("export", export)
         with timed("Backup"):
             desk.run("backup", backup)
-        desk.python("Post.objects.update(live=True)")  # retention leaves imports alone
+        desk.sql("UPDATE posts_post SET live = true")  # retention leaves imports alone
         desk.environment |= {"HINOMI_RETENTION_POSTS": "1", "HINOMI_RETENTION_SAMPLE": "0"}
         with timed("Retention (`prune`)"):
             desk.run("prune")

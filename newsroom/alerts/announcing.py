@@ -18,6 +18,8 @@ def announced(*, outages: bool) -> list[Delivery]:
     since = timezone.now() - ANNOUNCED_FOR
     urgent, others = _of_incidents(since, True), _of_incidents(since, False)
     ids = [*urgent, *_of_outages(), *others, *_of_recoveries(since)] if outages else urgent + others
+    if not ids:  # as for most polls, which would otherwise pay for building the query
+        return []
     deliveries = with_alerts(Delivery.objects.all()).in_bulk(ids)
     return [deliveries[id] for id in ids if id in deliveries]
 

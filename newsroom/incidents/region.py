@@ -24,7 +24,7 @@ WHERE_CHOICES = [*Where.choices, *((name, name) for name in PREFECTURES)]
 
 def desk_prefectures() -> list[str]:
     """Empty for a national desk."""
-    return prefectures_in(sum(_area()))
+    return prefectures_in(next(iter(_area()), 0))
 
 
 @prepared

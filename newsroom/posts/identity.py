@@ -11,36 +11,37 @@ from newsroom.config.prepared import prepared
 from newsroom.posts.models import Alias, Post, Tombstone
 
 Key = tuple[str, str]  # network and id
-_Finder = Callable[[Iterable[Key]], Iterator[tuple[Key, int]]]
+_Finder = Callable[[str, Collection[str]], list[tuple[str, int]]]
 
 
 def stored_under(keys: Iterable[Key]) -> dict[Key, int]:
     """The primary key of the post that each key names, as its id or as an alias."""
     keys = set(keys)
-    return dict(_find_posts(keys)) | dict(_find_aliased(keys))
+    return dict(_look_up(_posts, keys)) | dict(_look_up(_aliased, keys))
 
 
 def tombstoned(keys: Iterable[Key]) -> set[Key]:
-    return {key for key, _ in _find_tombstones(keys)}
+    return {key for key, _ in _look_up(_tombstones, keys)}
+
+
+def _look_up(find: _Finder, keys: Iterable[Key]) -> Iterator[tuple[Key, int]]:
+    ids = defaultdict(list)
+    for network, id in keys:
+        ids[network].append(id)
+    for network in ids:
+        for id, value in find(network, ids[network]):
+            yield (network, id), value
 
 
 def _finder(rows: QuerySet[Any], column: str) -> _Finder:
     @prepared
-    def look_up(network: str, ids: Collection[str]) -> QuerySet[Any, Any]:
+    def find(network: str, ids: Collection[str]) -> QuerySet[Any, Any]:
         found = rows.filter(among("external_id", ids), network=network)
         return found.values_list("external_id", column)
-
-    def find(keys: Iterable[Key]) -> Iterator[tuple[Key, int]]:
-        ids = defaultdict(list)
-        for network, id in keys:
-            ids[network].append(id)
-        for network in ids:
-            for id, value in look_up(network, ids[network]):
-                yield (network, id), value
 
     return find
 
 
-_find_posts = _finder(Post.objects.all(), "id")
-_find_aliased = _finder(Alias.objects.all(), "post_id")
-_find_tombstones = _finder(Tombstone.objects.all(), "id")
+_posts = _finder(Post.objects.all(), "id")
+_aliased = _finder(Alias.objects.all(), "post_id")
+_tombstones = _finder(Tombstone.objects.all(), "id")

@@ -126,9 +126,9 @@ def _surges() -> list[_Surge]:
     for folded in sorted(fresh):
         posts, usual = posts_with[folded], counts[folded] / days
         if len(posts) >= MIN_SURGE * usual:
-            text, found_as = spellings[folded][0], str(spellings[folded][1])
+            text, found_as = spellings[folded]
             phrase = Phrase(kind=_list_for(found_as, posts).value, text=text, folded=folded)
-            surges.append(_Surge(phrase, found_as, posts, usual))
+            surges.append(_Surge(phrase, str(found_as), posts, usual))
     return surges
 
 
@@ -174,8 +174,8 @@ def _expressions(tokens: list[Token], incidents: Spans) -> Iterator[tuple[int, i
             yield tokens[index].start, end
 
 
-def _list_for(found_as: str, posts: list[_Marked]) -> PhraseKind:
-    if found_as == str(EXPRESSION):
+def _list_for(found_as: Promise, posts: list[_Marked]) -> PhraseKind:
+    if found_as is EXPRESSION:
         return PhraseKind.IDIOM
     not_on_tv = sum(bool(_NOT_ON_TV.search(post.sample.text)) for post in posts)
     return PhraseKind.VIRTUAL if 3 * not_on_tv >= len(posts) else PhraseKind.TV
