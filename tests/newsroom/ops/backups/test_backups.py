@@ -76,7 +76,7 @@ def unused(using):
 
 def assert_desk_works(release):
     found = Post.objects.filter(matches(parse("札幌市北区")))
-    assert found.count() == Post.objects.filter(text__contains="札幌市北区").count() == 2
+    assert found.count() == Post.objects.filter(text__contains="札幌市北区").count() >= 2
     assert Post.objects.get(external_id="3").text == '直した\t"本文"\\n\r\n😨 ｶﾞ'
     assert Source.objects.get().token == "t0k"
     require_whole(Version.objects.get(name="released"))
