@@ -3,15 +3,23 @@ PORT ?= 8000
 BIN := .venv/bin
 CATALOGUE := newsroom/locale/ja/LC_MESSAGES/django
 
-.PHONY: bench starter install demo run test test-servers drill lint messages
+.PHONY: bench starter install lock demo run test test-servers drill lint messages
 
 install: .venv/installed
 
-.venv/installed: pyproject.toml requirements.txt
+.venv/installed: pyproject.toml requirements.txt constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Hinomi needs Python 3.11 or later: try make PYTHON=python3.12")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --editable '.[dev]'
+	$(BIN)/pip install --constraint constraints.txt --editable '.[dev]'
 	touch $@
+
+# Pins the newest versions that requirements.txt allows. Run .ci/run before committing them.
+lock:
+	$(PYTHON) -m venv --clear build/lock
+	build/lock/bin/pip install --quiet --editable '.[dev]'
+	{ echo '# The tested version of every dependency. `make lock` writes this file.'; \
+	  build/lock/bin/pip freeze --exclude-editable | sed 's/+cpu$$//'; } > constraints.txt
+	rm -r build/lock
 
 demo: install
 	@exec $(BIN)/python manage.py demo --port $(PORT)

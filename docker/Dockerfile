@@ -1,8 +1,8 @@
 FROM python:3.11-slim-bookworm
 
 # The dependencies first, so that a change to Hinomi does not install them again.
-COPY requirements.txt /source/
-RUN pip install --no-cache-dir --requirement /source/requirements.txt
+COPY requirements.txt constraints.txt /source/
+RUN pip install --no-cache-dir -r /source/requirements.txt -c /source/constraints.txt
 COPY . /source
 RUN pip install --no-cache-dir --no-deps /source && rm -r /source
 
