@@ -19,8 +19,8 @@ def measure() -> None:
     from django.test import Client
 
     from newsroom.accounts.models import User
-    from newsroom.api.tokens.keeping import issue_token
-    from newsroom.config.database import ensure_database
+    from newsroom.api.tokens.store import issue_token
+    from newsroom.db.migrate import ensure_database
 
     ensure_database()
     token = issue_token(User.objects.create(username="benchmark"), "benchmark")

@@ -31,7 +31,7 @@ def main(checkpoints: Path, out: Path) -> None:
     with gzip.open(POSTS / "background.jsonl.gz") as lines:
         background = [json.loads(line)["text"] for line in lines]
     examples = examples_in(POSTS / "train.jsonl") + random_negatives(background, PAPER_NEGATIVES, 0)
-    trainer = miyazaki.Trainer(examples, Checkpoints(checkpoints), seed=0)
+    trainer = miyazaki.MiyazakiTrainer(examples, Checkpoints(checkpoints), seed=0)
 
     def read(row: str, text: str) -> tuple[float, list[float]]:
         if row == STARTER:

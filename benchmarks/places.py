@@ -15,8 +15,7 @@ import django
 
 from classifier.signals.places.finding import find_places
 from classifier.signals.places.gazetteer import Gazetteer
-from classifier.signals.places.place import distance_km
-from classifier.signals.places.published import Site
+from classifier.signals.places.place import Site, distance_km
 
 NEAR_KM = 50
 

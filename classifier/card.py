@@ -36,7 +36,7 @@ class ModelCard:
     word_cutoff: float | None = None
     # Scores are probabilities in a stream with this share of leads. None: not calibrated.
     lead_share: float | None = None
-    # The `signals.hypothesis.Rule` that it was trained with.
+    # The `signals.hypothesis.HypothesisRule` that it was trained with.
     hypothesis_rule: str = "supposition"
     # The data, settings and seed that made it.
     provenance: dict[str, Any] = field(default_factory=dict)

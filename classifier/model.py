@@ -14,9 +14,9 @@ from torch import Tensor
 
 from classifier.card import WEIGHTS_FILE, Member, ModelCard, ModelError, read_card, write_card
 from classifier.models.attention import AttentionConfig, AttentionNetwork
+from classifier.models.fast_attention import FastAttentionNetwork
 from classifier.models.gate import Gate, GateConfig
 from classifier.models.network import Network
-from classifier.models.quick_attention import QuickAttentionNetwork
 from classifier.models.unreality import UnrealityConfig, UnrealityNetwork
 from classifier.models.vectors import WordVectors
 
@@ -48,7 +48,7 @@ class Model:
     def quickened(self) -> Self:
         """For scoring only, with scores within 0.02 of this model's."""
         networks = tuple(
-            QuickAttentionNetwork(network) if isinstance(network, AttentionNetwork) else network
+            FastAttentionNetwork(network) if isinstance(network, AttentionNetwork) else network
             for network in self.networks
         )
         return replace(self, networks=networks)

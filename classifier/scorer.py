@@ -5,12 +5,12 @@ from collections.abc import Collection, Sequence
 from typing import Self
 
 from classifier import starter
+from classifier.inference import Inference, Prediction
 from classifier.judgement import Judgement
 from classifier.labels import Verdict
 from classifier.model import Model
-from classifier.models.evidence import WINDOW, Evidence, Flags
-from classifier.reading import Opinion, Reading
-from classifier.signals.hypothesis import Rule, is_hypothetical, needs_parse
+from classifier.models.inputs import WINDOW, Flags, NetworkInput
+from classifier.signals.hypothesis import HypothesisRule, is_hypothetical, needs_parse
 from classifier.signals.lexicon import Lexicon, starter_lexicon
 from classifier.signals.parsers import DEFAULT_PARSER
 from classifier.text.normalise import Normalised, readable
@@ -19,13 +19,13 @@ POSTS_AT_A_TIME = 2048
 WINDOW_OVERLAP = 60
 # Parsing is slow, so it is skipped where the hypothesis flag would move the score less than this.
 NOTICEABLE = 0.02
-NOTHING_TO_READ = Opinion(score=0.0, verdict=Verdict.NOISE, category=None, disagreement=0.0)
+NOTHING_TO_READ = Prediction(score=0.0, verdict=Verdict.NOISE, category=None, disagreement=0.0)
 
 
 class Scorer:
     def __init__(self, model: Model, parser: str = DEFAULT_PARSER) -> None:
         self.model, self.card, self.parser = model, model.card, parser
-        self.rule = Rule(model.card.hypothesis_rule)
+        self.rule = HypothesisRule(model.card.hypothesis_rule)
         self._quick = model.quickened()
 
     @classmethod
@@ -62,10 +62,10 @@ class Scorer:
         phrases = [lexicon.find_phrases(text) for text in texts]
         # Nearly every post is one window. A longer one is judged by its best.
         windows = [(post, start) for post, n in enumerate(normalised) for start in _starts(n.text)]
-        reading = Reading(
+        reading = Inference(
             self._quick,
             [
-                Evidence(normalised[post].text[start : start + WINDOW], Flags.of(phrases[post]))
+                NetworkInput(normalised[post].text[start : start + WINDOW], Flags.of(phrases[post]))
                 for post, start in windows
             ],
             [
@@ -107,7 +107,7 @@ class Scorer:
         ]
 
     def _worth_parsing(
-        self, reading: Reading, posts: list[int], texts: Sequence[str], lexicon: Lexicon
+        self, reading: Inference, posts: list[int], texts: Sequence[str], lexicon: Lexicon
     ) -> list[int]:
         """The posts whose result depends on whether they are hypothetical."""
         threshold = self.card.threshold

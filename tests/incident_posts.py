@@ -8,10 +8,10 @@ from django.utils import timezone
 from classifier.judgement import Judgement
 from classifier.signals.circumstances import circumstances_of
 from classifier.signals.places.gazetteer import packaged_gazetteer
-from newsroom.config.database import update_rows
+from newsroom.db.bulk import update_rows
 from newsroom.incidents.grouping import group_next_batch
 from newsroom.incidents.models import Incident
-from newsroom.incidents.waiting import group_judged
+from newsroom.incidents.queue import group_judged
 from newsroom.posts.incoming import IncomingPost, Media
 from newsroom.posts.models import Post
 from newsroom.posts.storing import store_posts

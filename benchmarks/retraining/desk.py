@@ -16,9 +16,9 @@ from classifier.labels import Example, are_leads, without_relays
 from classifier.scorer import Scorer
 from classifier.signals.lexicon import starter_lexicon
 from classifier.starter import examples
-from classifier.training.metrics import Figures, measure
-from classifier.training.retraining.cases import Case, Sides, divide
+from classifier.training.metrics import Metrics, measure
 from classifier.training.retraining.learning import Retraining
+from classifier.training.retraining.split import LabelledPost, Split, split_posts
 
 WRITTEN = Path(__file__).parent.parent / "data/written-test.jsonl"
 
@@ -40,8 +40,8 @@ def texts_in(path: Path, seed: int) -> list[str]:
     return random.Random(seed).sample(texts, len(texts))
 
 
-def sides_of(verdicts: Sequence[Example]) -> Sides:
-    return divide([Case(id, example) for id, example in enumerate(verdicts)])
+def sides_of(verdicts: Sequence[Example]) -> Split:
+    return split_posts([LabelledPost(id, example) for id, example in enumerate(verdicts)])
 
 
 def retrained(
@@ -60,7 +60,7 @@ def flagged(scorer: Scorer, texts: Sequence[str]) -> list[bool]:
     return [judgement.lead for judgement in scorer.score(texts)]
 
 
-def figures(scorer: Scorer, labelled: Sequence[Example]) -> Figures:
+def figures(scorer: Scorer, labelled: Sequence[Example]) -> Metrics:
     labelled = without_relays(labelled)
     given = scores(scorer, [example.text for example in labelled])
     return measure(are_leads(labelled), given, scorer.card.threshold)

@@ -11,7 +11,7 @@ from benchmarks.retraining import desk
 from classifier.labels import Example, Verdict
 from classifier.scorer import Scorer
 from classifier.starter.examples import examples_in
-from classifier.training.retraining.choosing import Reviewed, Unreviewed, most_instructive
+from classifier.training.retraining.active_learning import Reviewed, Unreviewed, most_instructive
 
 VERDICTS = (50, 100, 200, 1000)
 PICKS = ("teach", "random")

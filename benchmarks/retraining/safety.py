@@ -10,7 +10,7 @@ from benchmarks.retraining import desk
 from classifier.labels import without_relays
 from classifier.scorer import Scorer
 from classifier.starter.examples import examples_in, held_out
-from classifier.training.retraining.comparing import Answers, Exam, compare
+from classifier.training.retraining.comparing import EvaluationSet, ModelScores, compare
 
 FEW, SHUFFLED = 50, 300
 
@@ -37,8 +37,10 @@ def main() -> None:
     shuffled = [replace(other, text=one.text) for one, other in zip(true, others, strict=True)]
     candidate = desk.retrained(starter, shuffled, [], options.seed)
     tested = [case.example for case in desk.sides_of(shuffled).held_out]
-    exam = Exam(without_relays(tested), without_relays(held_out()), [])
-    answers = [Answers(desk.scores(m, exam.texts), m.card.threshold) for m in (starter, candidate)]
+    exam = EvaluationSet(without_relays(tested), without_relays(held_out()), [])
+    answers = [
+        ModelScores(desk.scores(m, exam.texts), m.card.threshold) for m in (starter, candidate)
+    ]
     objections = ", ".join(compare(exam, *answers).objections) or "none"
     print(f"{SHUFFLED} shuffled verdicts, objections: {objections}")
 

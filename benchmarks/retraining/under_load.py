@@ -17,7 +17,7 @@ import django
 
 from benchmarks.retraining import desk
 from classifier.labels import Example
-from classifier.starter.examples import examples_in, sort_background
+from classifier.starter.examples import examples_in, split_background
 from tests.running_desk import RunningDesk, eventually
 
 VERDICTS, LIVE_PER_SECOND, BATCHES_PER_SECOND = 5_000, 100, 2
@@ -27,7 +27,7 @@ def main() -> None:
     options = desk.parser_for(__doc__).parse_args()
     posts = options.shared / "posts"
     background = desk.texts_in(posts / "background.jsonl.gz", options.seed)
-    verdicts = [*examples_in(posts / "train.jsonl"), *sort_background(background)[0]][:VERDICTS]
+    verdicts = [*examples_in(posts / "train.jsonl"), *split_background(background)[0]][:VERDICTS]
     with TemporaryDirectory() as folder:
         os.environ.update(DATABASE_URL="", REDIS_URL="", HINOMI_PLACE_FILE_URLS="")
         running = RunningDesk(Path(folder))
@@ -43,18 +43,20 @@ def main() -> None:
 
 
 def fill(verdicts: Sequence[Example], stream: Sequence[str]) -> None:
-    from newsroom.config.database import ensure_database
+    from newsroom.db.migrate import ensure_database
     from newsroom.incidents.models import Ungrouped
     from newsroom.posts.incoming import IncomingPost
     from newsroom.posts.models import Post
     from newsroom.posts.storing import store_posts
-    from newsroom.sources.files.entries import Found, Where
+    from newsroom.sources.files.entries import Found, RowLocation
     from newsroom.sources.importing import batches, import_batch
     from newsroom.sources.labels import Labels
 
     ensure_database()
     labelled = (
-        Found(Where(n), IncomingPost(e.text, id=f"v{n}", label=e.verdict, category=e.category))
+        Found(
+            RowLocation(n), IncomingPost(e.text, id=f"v{n}", label=e.verdict, category=e.category)
+        )
         for n, e in enumerate(verdicts)
     )
     for batch in batches(labelled):

@@ -14,7 +14,7 @@ from benchmarks.speed.desk import DATABASES, MeasuredDesk, new_desk, parser_for
 from benchmarks.speed.reporting import print_table
 
 ONE_LEAD_IN = 200
-RESCORE = "from newsroom.posts.waiting import request_rescoring as again; again(Post.objects.all())"
+RESCORE = "from newsroom.posts.queue import request_rescoring as again; again(Post.objects.all())"
 
 
 def disk_bytes(desk: MeasuredDesk) -> int:

@@ -13,12 +13,13 @@ from django.utils import timezone
 
 from benchmarks.speed.traffic import AUTHORS, records_in
 from newsroom.accounts.models import Role, User
-from newsroom.api.tokens.keeping import issue_token
-from newsroom.config.database import ensure_database, insert_new
+from newsroom.api.tokens.store import issue_token
+from newsroom.db.bulk import insert_new
+from newsroom.db.migrate import ensure_database
 from newsroom.desk.board import add_starter_columns
 from newsroom.incidents.grouping import group_next_batch
 from newsroom.incidents.models import Incident, Report
-from newsroom.posts.counting import count_afresh
+from newsroom.posts.counting import rebuild_counts
 from newsroom.posts.incoming import IncomingPost, Media
 from newsroom.posts.models import Annotation, Post, SearchEntry
 from newsroom.posts.storing import store_posts
@@ -55,7 +56,7 @@ def fill(posts: int, days: float, editors: int) -> None:
         Mute.objects.bulk_create(Mute(author=f"author{number}") for number in range(MUTES))
         if connection.vendor == "postgresql":
             _execute("ANALYZE")  # autovacuum cannot see these rows yet
-        count_afresh()
+        rebuild_counts()
     if connection.vendor == "postgresql":
         _execute("VACUUM ANALYZE")
     connection.close()

@@ -15,7 +15,7 @@ from classifier.signals.lexicon import (
     starter_phrases,
 )
 from classifier.text.normalise import readable
-from classifier.text.query import QuerySet, parse, starter_queries
+from classifier.text.query import QueryMatcher, parse, starter_queries
 from classifier.text.tokens import tokenise
 
 QUERIES = 1_000
@@ -41,7 +41,7 @@ def many_queries() -> list[str]:
     return queries
 
 
-def judge(scorer: Scorer, texts: list[str], queries: QuerySet[int], lexicon: Lexicon) -> None:
+def judge(scorer: Scorer, texts: list[str], queries: QueryMatcher[int], lexicon: Lexicon) -> None:
     matched = [index for index, text in enumerate(texts) if queries.match(text)]
     scorer.score(texts, lexicon, in_full=matched)
 
@@ -52,7 +52,7 @@ def main() -> None:
     phrases = dict(starter_phrases())
     phrases[PhraseKind.TV] = [*phrases[PhraseKind.TV], *TITLES.read_text("utf-8").splitlines()]
     sides = [
-        (QuerySet(dict(enumerate(map(parse, queries)))), lexicon)
+        (QueryMatcher(dict(enumerate(map(parse, queries)))), lexicon)
         for queries, lexicon in (
             (starter_queries().values(), starter_lexicon()),
             (many_queries(), Lexicon(phrases, starter_incident_words())),

@@ -14,7 +14,7 @@ from typing import Any
 
 from benchmarks.speed import traffic
 from benchmarks.speed.desk import WARMING
-from newsroom.config.celery import app
+from newsroom.jobs.celery import app
 
 QUEUE = "one-by-one"
 SECONDS = 6
@@ -37,7 +37,7 @@ def judge_post(post_id: int) -> None:
     from django.db import transaction
 
     from newsroom.incidents.grouping import group_next_batch
-    from newsroom.incidents.waiting import group_judged
+    from newsroom.incidents.queue import group_judged
     from newsroom.posts.models import Post
     from newsroom.rules.models import QueryMatch
     from newsroom.scoring.batches import columns_of
@@ -79,7 +79,7 @@ def drive() -> None:
 
 
 def _rate(posts: Iterable[traffic.Record]) -> float:
-    from newsroom.api.endpoints.sending import store_items
+    from newsroom.api.endpoints.ingest import store_items
     from newsroom.posts.models import Post
 
     waiting = Post.objects.filter(lane__isnull=False)

@@ -15,9 +15,9 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from classifier.models.attention import PADDING, AttentionNetwork
-from classifier.models.evidence import WINDOW, Evidence
-from classifier.models.network import like_lengths
-from classifier.models.runtime import open_session
+from classifier.models.inputs import WINDOW, NetworkInput
+from classifier.models.network import batches_by_length
+from classifier.models.onnx_session import open_session
 from classifier.text.normalise import readable
 
 POSTS = Path("../shared/posts")
@@ -36,8 +36,8 @@ def texts_in(name: str) -> list[str]:
         return [json.loads(line)["text"] for line in lines]
 
 
-def evidence_of(texts: Sequence[str]) -> list[Evidence]:
-    return [Evidence(read) for text in texts if (read := readable(text).text[:WINDOW])]
+def evidence_of(texts: Sequence[str]) -> list[NetworkInput]:
+    return [NetworkInput(read) for text in texts if (read := readable(text).text[:WINDOW])]
 
 
 def cpu_seconds(work: Callable[[], object]) -> float:
@@ -46,8 +46,8 @@ def cpu_seconds(work: Callable[[], object]) -> float:
     return time.process_time() - start
 
 
-def by_length(network: AttentionNetwork, posts: Sequence[Evidence], characters: int) -> Batches:
-    groups = like_lengths(range(len(posts)), [len(post.text) for post in posts], characters)
+def by_length(network: AttentionNetwork, posts: Sequence[NetworkInput], characters: int) -> Batches:
+    groups = batches_by_length(range(len(posts)), [len(post.text) for post in posts], characters)
     return [network.encode([posts[index] for index in group]) for group in groups]
 
 

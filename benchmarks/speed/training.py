@@ -12,12 +12,12 @@ from classifier.labels import are_leads, without_relays
 from classifier.models.attention import AttentionConfig, AttentionNetwork, character_table
 from classifier.models.network import lead_log_odds
 from classifier.starter.examples import examples_in
-from classifier.training.lessons import Lessons, teach
-from classifier.training.loop import Schedule
+from classifier.training.loop import TrainingSchedule
 from classifier.training.metrics import measure
 from classifier.training.miyazaki import characters_only
+from classifier.training.supervised import LabelledInputs, train_network
 
-SCHEDULE = Schedule(epochs=4, batch=200, learning_rate=5e-3)
+SCHEDULE = TrainingSchedule(epochs=4, batch=200, learning_rate=5e-3)
 FOLDS = 3
 
 
@@ -30,10 +30,10 @@ def trial(kind: type[AttentionNetwork], epochs: int) -> tuple[float, float]:
     scores, seconds = np.zeros(len(posts)), 0.0
     for fold in range(FOLDS):
         taught = [index for index in range(len(posts)) if index % FOLDS != fold]
-        lessons = Lessons.of([posts[i] for i in taught], [examples[i] for i in taught])
+        lessons = LabelledInputs.of([posts[i] for i in taught], [examples[i] for i in taught])
         torch.manual_seed(fold)
         network = kind(config)
-        seconds += rivals.cpu_seconds(partial(teach, network, lessons, schedule, seed=fold))
+        seconds += rivals.cpu_seconds(partial(train_network, network, lessons, schedule, seed=fold))
         scores[fold::FOLDS] = lead_log_odds(network.judge(posts[fold::FOLDS]).logits).sigmoid()
     return seconds, measure(are_leads(examples), scores, 0.5).f1
 

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from classifier.models.evidence import Evidence, code_points
+from classifier.models.inputs import NetworkInput, code_points
 from classifier.models.network import BINARY_OUTPUTS, Network, Output
 from classifier.models.vectors import WordVectors
 
@@ -92,7 +92,7 @@ class AttentionNetwork(Network):
         self._ids = np.full(sys.maxunicode + 1, UNKNOWN, np.int32)
         self._ids[[ord(char) for char in config.characters]] = range(2, len(config.characters) + 2)
 
-    def encode(self, posts: Sequence[Evidence]) -> tuple[Tensor, ...]:
+    def encode(self, posts: Sequence[NetworkInput]) -> tuple[Tensor, ...]:
         points, counts = code_points(posts)
         lengths = torch.from_numpy(counts)
         real = torch.arange(max(int(lengths.max()), 1)) < lengths[:, None]

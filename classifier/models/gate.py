@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from classifier.models.evidence import Evidence, code_points
+from classifier.models.inputs import NetworkInput, code_points
 from classifier.models.network import ALL_OUTPUTS, Network, Output
 
 _MULTIPLIER = np.uint32(0x9E3779B1)  # 2**32 over the golden ratio, which scatters the high bits
@@ -30,7 +30,7 @@ class Gate(Network):
         nn.init.zeros_(self.table.weight)  # an n-gram that training never saw says nothing
         self.classifier = nn.Linear(config.rank, config.outputs)
 
-    def encode(self, posts: Sequence[Evidence]) -> tuple[Tensor, ...]:
+    def encode(self, posts: Sequence[NetworkInput]) -> tuple[Tensor, ...]:
         points, lengths = code_points(posts)
         starts = lengths.cumsum() - lengths
         # Every character starts one n-gram of each size; those near the end run on into zeros.

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from classifier.labels import Category, Reason, Verdict
-from classifier.models.evidence import Evidence
+from classifier.models.inputs import NetworkInput
 
 # A row of logits holds verdicts, then categories, then reasons. The papers' networks stop after
 # the first two: lead or not.
@@ -34,7 +34,7 @@ def lead_log_odds(logits: Tensor) -> Tensor:
     return verdicts[..., 0] - verdicts[..., 1:].logsumexp(-1)
 
 
-def like_lengths(
+def batches_by_length(
     indexes: Iterable[int], lengths: Sequence[int], characters: int
 ) -> Iterator[list[int]]:
     """Groups of indexes, longest texts first, that each pad to about so many characters."""
@@ -54,21 +54,21 @@ class Network(nn.Module, ABC):
     pads = False
 
     @abstractmethod
-    def encode(self, posts: Sequence[Evidence]) -> tuple[Tensor, ...]:
+    def encode(self, posts: Sequence[NetworkInput]) -> tuple[Tensor, ...]:
         """The arguments of `forward`."""
 
-    def read(self, posts: Sequence[Evidence]) -> Output:
+    def read(self, posts: Sequence[NetworkInput]) -> Output:
         device = next(self.parameters()).device
         output: Output = self(*(tensor.to(device) for tensor in self.encode(posts)))
         return output
 
     @torch.inference_mode()
-    def judge(self, posts: Sequence[Evidence]) -> Output:
+    def judge(self, posts: Sequence[NetworkInput]) -> Output:
         """Read any number of posts (at least one), in batches of like length."""
         self.eval()
         lengths = [len(post.text) for post in posts]
         logits = attention = None
-        for batch in like_lengths(range(len(posts)), lengths, self.characters_per_batch):
+        for batch in batches_by_length(range(len(posts)), lengths, self.characters_per_batch):
             output = self.read([posts[index] for index in batch])
             if logits is None:
                 logits = torch.empty(len(posts), output.logits.shape[1])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from classifier.models.evidence import Evidence, Flags
+from classifier.models.inputs import Flags, NetworkInput
 from classifier.models.network import BINARY_OUTPUTS, Network, Output
 from classifier.models.vectors import UNKNOWN, WordVectors
 
@@ -47,7 +47,7 @@ class UnrealityNetwork(Network):
     def reads_hypothesis(self) -> bool:
         return any("hypothesis" in group for group in self.config.flags)
 
-    def encode(self, posts: Sequence[Evidence]) -> tuple[Tensor, ...]:
+    def encode(self, posts: Sequence[NetworkInput]) -> tuple[Tensor, ...]:
         counts = torch.tensor([len(post.words) for post in posts])
         flags = torch.tensor([post.flags for post in posts], dtype=torch.float)
         groups = (flags @ self._members).clamp(max=1)

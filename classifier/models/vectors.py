@@ -12,7 +12,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from classifier.models.evidence import NO_LEMMA, Evidence, word_hashes
+from classifier.models.inputs import NO_LEMMA, NetworkInput, word_hashes
 
 UNKNOWN = 0  # the row of zeros that stands for any word without a vector
 
@@ -47,7 +47,7 @@ class WordVectors(nn.Module):
         """Enough to tell one set of vectors from another."""
         return (*self.table.shape, int(self.keys.sum()), int(self.table.abs().double().sum()))
 
-    def rows(self, posts: Sequence[Evidence]) -> Tensor:
+    def rows(self, posts: Sequence[NetworkInput]) -> Tensor:
         """The row of every word, post after post: that of its surface, or else of its lemma."""
         surfaces, lemmas, _ = np.concatenate([post.words for post in posts]).T
         rows = self._look_up(surfaces)

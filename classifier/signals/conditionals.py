@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from classifier.signals.lexicon import Lexicon
-from classifier.text.tokens import Token, tokenise
+from classifier.text.tokens import Morpheme, tokenise
 
 MAX_SENTENCE = 300  # characters; a longer run without a full stop is read in pieces
 
@@ -20,11 +20,11 @@ class Sentence:
     text: str
     offset: int  # into the post; the spans and tokens below count from here
     incident_spans: list[tuple[int, int]]
-    tokens: list[Token]
-    conditionals: list[Token]
+    tokens: list[Morpheme]
+    conditionals: list[Morpheme]
 
 
-def _is_conditional(token: Token) -> bool:
+def _is_conditional(token: Morpheme) -> bool:
     if token.pos[:2] == ("助詞", "接続助詞"):
         return token.surface in ("ば", "と")
     if token.form == "仮定形":  # 燃えれ is one too, but there the ば that follows stands for it

@@ -10,28 +10,30 @@ from classifier.signals.supposition import Link, is_supposition, testimony
 from classifier.text.normalise import readable
 
 
-class Rule(StrEnum):
+class HypothesisRule(StrEnum):
     PAPER = "paper"  # an incident word and a conditional in one bunsetsu or in a dependency
     SUPPOSITION = "supposition"  # that, unless it is a discovery or a guess about something seen
 
 
-def needs_parse(text: str, lexicon: Lexicon, *, rule: Rule = Rule.PAPER) -> bool:
+def needs_parse(
+    text: str, lexicon: Lexicon, *, rule: HypothesisRule = HypothesisRule.PAPER
+) -> bool:
     """Whether `is_hypothetical` would call the parser. The default covers both rules."""
-    return any(_questions(text, lexicon, Rule(rule)))
+    return any(_questions(text, lexicon, HypothesisRule(rule)))
 
 
 def is_hypothetical(
     texts: Sequence[str],
     lexicon: Lexicon,
     *,
-    rule: Rule = Rule.SUPPOSITION,
+    rule: HypothesisRule = HypothesisRule.SUPPOSITION,
     parser: str | Parser = DEFAULT_PARSER,
 ) -> list[bool]:
     parse = parser_named(parser) if isinstance(parser, str) else parser
     pending = [
         (number, sentence, links)
         for number, text in enumerate(texts)
-        for sentence, links in _questions(text, lexicon, Rule(rule))
+        for sentence, links in _questions(text, lexicon, HypothesisRule(rule))
     ]
     flags = [False] * len(texts)
     if pending:
@@ -41,7 +43,9 @@ def is_hypothetical(
     return flags
 
 
-def _questions(text: str, lexicon: Lexicon, rule: Rule) -> Iterator[tuple[Sentence, list[Link]]]:
+def _questions(
+    text: str, lexicon: Lexicon, rule: HypothesisRule
+) -> Iterator[tuple[Sentence, list[Link]]]:
     """The words alone settle which pairs could count, so the parser is asked only about those."""
     post = readable(text).text
     sentences = list(candidate_sentences(post, lexicon))
@@ -52,7 +56,7 @@ def _questions(text: str, lexicon: Lexicon, rule: Rule) -> Iterator[tuple[Senten
             for start, end in sentence.incident_spans
             for conditional in sentence.conditionals
         ]
-        if rule is Rule.SUPPOSITION:
+        if rule is HypothesisRule.SUPPOSITION:
             links = [link for link in links if is_supposition(link, witnessed)]
         if links:
             yield sentence, links

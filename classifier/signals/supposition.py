@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from classifier.signals.conditionals import Sentence
 from classifier.signals.lexicon import Lexicon
-from classifier.text.tokens import Token
+from classifier.text.tokens import Morpheme
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +20,7 @@ class Link:
     sentence: Sentence
     incident_start: int
     incident_end: int
-    conditional: Token
+    conditional: Morpheme
 
 
 # These are matched against the condition: the text up to the end of the conditional.

@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 
 from classifier.signals.starter_lists import read_list
 from classifier.text.normalise import searchable
-from classifier.text.tokens import Token, tokenise
+from classifier.text.tokens import Morpheme, tokenise
 
 
 class Evidence(Enum):
@@ -80,11 +80,11 @@ def _listed(*names: str) -> frozenset[str]:
     return frozenset(searchable(title).text for name in names for title in read_list(name))
 
 
-def _is_content(token: Token) -> bool:
+def _is_content(token: Morpheme) -> bool:
     return token.pos[0] in _CONTENT and token.pos[1:2] not in (("非自立可能",), ("数詞",))
 
 
-def _is_coined(token: Token) -> bool:
+def _is_coined(token: Morpheme) -> bool:
     """A name rather than a word: ドラえもん, but not 田中 or apple."""
     is_name = not token.known or "固有名詞" in token.pos
     return (

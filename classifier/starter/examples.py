@@ -12,10 +12,10 @@ from classifier.labels import Category, Example, Reason, Verdict
 
 def corpus() -> list[Example]:
     """Every written post that the starter was trained on."""
-    return first_course() + hard_cases() + reminders()
+    return base_corpus() + hard_cases() + reminders()
 
 
-def first_course() -> list[Example]:
+def base_corpus() -> list[Example]:
     return _examples_under(starter.CORPUS)
 
 
@@ -40,7 +40,7 @@ def digest(text: str) -> str:
     return hashlib.blake2b(text.encode(), digest_size=6).hexdigest()
 
 
-def sort_background(texts: list[str]) -> tuple[list[Example], list[str]]:
+def split_background(texts: list[str]) -> tuple[list[Example], list[str]]:
     """The background posts that were read and labelled, and those that nobody has read.
 
     Labels are found by a digest of the text, so they cannot land on the wrong post of another

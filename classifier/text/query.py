@@ -19,7 +19,7 @@ __all__ = [
     "Not",
     "Or",
     "Query",
-    "QuerySet",
+    "QueryMatcher",
     "QuerySyntaxError",
     "Term",
     "fire_query",
@@ -33,7 +33,7 @@ Span = tuple[int, int]
 _NEEDS = 3  # how many of a query's needs are checked before it is evaluated
 
 
-class QuerySet(Generic[Key]):
+class QueryMatcher(Generic[Key]):
     """Many parsed queries, matched in one pass. Only those whose words occur are evaluated."""
 
     def __init__(self, queries: Mapping[Key, Query]) -> None:

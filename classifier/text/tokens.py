@@ -13,7 +13,7 @@ _GLOSS = re.compile(r"-[^\t\n]*$", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
-class Token:
+class Morpheme:
     surface: str
     lemma: str
     pos: tuple[str, ...]  # broadest first: ("名詞", "固有名詞", "地名", "一般")
@@ -39,7 +39,7 @@ class _PerThread(threading.local):
 _thread = _PerThread()
 
 
-def tokenise(text: str) -> list[Token]:
+def tokenise(text: str) -> list[Morpheme]:
     tokens = []
     end = 0
     for node in _thread.tagger(text):
@@ -47,7 +47,7 @@ def tokenise(text: str) -> list[Token]:
         start = text.index(node.surface, end)
         end = start + len(node.surface)
         tokens.append(
-            Token(
+            Morpheme(
                 surface=node.surface,
                 lemma=_GLOSS.sub("", feature.lemma or "") or node.surface,
                 pos=tuple(level for level in feature[:4] if level != "*"),

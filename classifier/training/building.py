@@ -10,12 +10,12 @@ from classifier.model import Model
 from classifier.models.network import Network
 from classifier.models.unreality import UnrealityNetwork
 from classifier.models.vectors import WordVectors
-from classifier.signals.hypothesis import Rule
+from classifier.signals.hypothesis import HypothesisRule
 from classifier.signals.lexicon import Lexicon
 from classifier.signals.parsers import DEFAULT_PARSER
 from classifier.training import miyazaki, takei
 from classifier.training.checkpoints import Checkpoints
-from classifier.training.material import Material
+from classifier.training.dataset import TrainingData
 from classifier.training.progress import Listener, silent
 from classifier.training.recipe import Recipe
 from classifier.training.sampling import random_negatives
@@ -27,7 +27,7 @@ PAPER_NEGATIVES = 10_000
 @dataclass(frozen=True)
 class Build:
     name: str
-    material: Material
+    material: TrainingData
     vectors: Callable[[], WordVectors]  # called only if the preset reads words
     lexicon: Lexicon
     checkpoints: Checkpoints
@@ -53,19 +53,19 @@ class Build:
         provenance = {"preset": self.preset, "seed": self.seed, "posts": self.material.counts()}
         card = ModelCard(self.name, provenance=provenance)
         if isinstance(network, UnrealityNetwork) and network.reads_hypothesis:
-            card = replace(card, hypothesis_rule=Rule.PAPER)
+            card = replace(card, hypothesis_rule=HypothesisRule.PAPER)
         return Model.of(card, [network])
 
     def _miyazaki(self) -> Network:
         negatives = random_negatives(self.material.background, PAPER_NEGATIVES, self.seed)
         examples = [*self.material.examples, *negatives]
-        trainer = miyazaki.Trainer(
+        trainer = miyazaki.MiyazakiTrainer(
             examples, self.checkpoints, seed=self.seed, listener=self.listener
         )
         return trainer.train(miyazaki.VARIANTS[presets.MIYAZAKI[self.preset]])
 
     def _takei(self) -> Network:
-        trainer = takei.Trainer(
+        trainer = takei.TakeiTrainer(
             self.material.examples,
             self.material.background,
             self.vectors(),

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from classifier.models.network import like_lengths
+from classifier.models.network import batches_by_length
 from classifier.training.progress import Listener, Step
 
 # Batches are cut from pools sorted by length: little padding, and new company every epoch.
@@ -18,7 +18,7 @@ CHARACTERS_PER_PART = 3_000
 
 
 @dataclass(frozen=True)
-class Schedule:
+class TrainingSchedule:
     """Defaults are the first paper's: plain Adam, in batches of 200."""
 
     epochs: int
@@ -58,7 +58,7 @@ def fit(
     module: nn.Module,
     loss_of: Callable[[list[int]], Tensor],
     draw_epoch: Callable[[random.Random], Sequence[int]],
-    schedule: Schedule,
+    schedule: TrainingSchedule,
     *,
     lengths: Sequence[int] | None,
     seed: int,
@@ -84,7 +84,7 @@ def fit(
         optimiser.zero_grad()
         loss = 0.0
         for part in (
-            [batch] if lengths is None else like_lengths(batch, lengths, CHARACTERS_PER_PART)
+            [batch] if lengths is None else batches_by_length(batch, lengths, CHARACTERS_PER_PART)
         ):
             share = loss_of(part) * len(part) / len(batch)
             torch.autograd.backward(share)

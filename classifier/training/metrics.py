@@ -8,7 +8,7 @@ from sklearn.metrics import average_precision_score
 
 
 @dataclass(frozen=True, slots=True)
-class Figures:
+class Metrics:
     precision: float
     recall: float
     f1: float
@@ -20,11 +20,11 @@ def _share(part: float, whole: float) -> float:
     return float(part / whole) if whole else 0.0
 
 
-def measure(is_lead: ArrayLike, scores: ArrayLike, threshold: float) -> Figures:
+def measure(is_lead: ArrayLike, scores: ArrayLike, threshold: float) -> Metrics:
     truth, flagged = np.asarray(is_lead, bool), np.asarray(scores) >= threshold
     found = (truth & flagged).sum()
     recall = _share(found, truth.sum())
-    return Figures(
+    return Metrics(
         precision=_share(found, flagged.sum()),
         recall=recall,
         f1=_share(2 * found, truth.sum() + flagged.sum()),

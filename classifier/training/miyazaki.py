@@ -12,38 +12,38 @@ from classifier.models.attention import (
     AttentionNetwork,
     character_table,
 )
-from classifier.models.evidence import WINDOW, Evidence
+from classifier.models.inputs import WINDOW, NetworkInput
 from classifier.text.normalise import readable
 from classifier.training.checkpoints import Checkpoints
-from classifier.training.lessons import Lessons, teach
-from classifier.training.loop import Schedule
+from classifier.training.loop import TrainingSchedule
 from classifier.training.pretraining import adopt_reading, pretrain
 from classifier.training.progress import Listener, silent
+from classifier.training.supervised import LabelledInputs, train_network
 
-SCHEDULE = Schedule(epochs=10)
+SCHEDULE = TrainingSchedule(epochs=10)
 
 
 @dataclass(frozen=True)
-class Variant:
+class MiyazakiVariant:
     attention: Attention = Attention.MEAN_VECTOR
     pretrained: bool = True
 
 
 VARIANTS = {
-    "Without attention": Variant(Attention.NONE, pretrained=False),
-    "Without attention + multi-task": Variant(Attention.NONE),
-    "FinalState": Variant(Attention.FINAL_STATE, pretrained=False),
-    "FinalState + multi-task": Variant(Attention.FINAL_STATE),
-    "MeanVector": Variant(pretrained=False),
-    "MeanVector + multi-task": Variant(),
+    "Without attention": MiyazakiVariant(Attention.NONE, pretrained=False),
+    "Without attention + multi-task": MiyazakiVariant(Attention.NONE),
+    "FinalState": MiyazakiVariant(Attention.FINAL_STATE, pretrained=False),
+    "FinalState + multi-task": MiyazakiVariant(Attention.FINAL_STATE),
+    "MeanVector": MiyazakiVariant(pretrained=False),
+    "MeanVector + multi-task": MiyazakiVariant(),
 }
 
 
-def characters_only(texts: Sequence[str]) -> list[Evidence]:
-    return [Evidence(readable(text).text[:WINDOW]) for text in texts]
+def characters_only(texts: Sequence[str]) -> list[NetworkInput]:
+    return [NetworkInput(readable(text).text[:WINDOW]) for text in texts]
 
 
-class Trainer:
+class MiyazakiTrainer:
     """Trains any of the variants on one data set and seed. They share one pre-training."""
 
     def __init__(
@@ -55,11 +55,11 @@ class Trainer:
         listener: Listener = silent,
     ) -> None:
         examples = without_relays(examples)
-        self.lessons = Lessons.of(characters_only([e.text for e in examples]), examples)
+        self.lessons = LabelledInputs.of(characters_only([e.text for e in examples]), examples)
         self.characters = character_table(post.text for post in self.lessons.posts)
         self.checkpoints, self.seed, self.listener = checkpoints, seed, listener
 
-    def train(self, variant: Variant) -> AttentionNetwork:
+    def train(self, variant: MiyazakiVariant) -> AttentionNetwork:
         network = self._untrained(variant.attention)
         task = "multi-task" if variant.pretrained else "single-task"
         stage = f"Miyazaki, seed {self.seed}: attention {variant.attention}, {task}"
@@ -67,7 +67,7 @@ class Trainer:
         def train() -> None:
             if variant.pretrained:
                 adopt_reading(network, self._pretrained())
-            teach(
+            train_network(
                 network, self.lessons, SCHEDULE, seed=self.seed, stage=stage, listener=self.listener
             )
 

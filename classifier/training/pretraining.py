@@ -6,11 +6,11 @@ import torch
 from torch import Tensor, nn
 
 from classifier.models.attention import PADDING, AttentionNetwork, mirror
-from classifier.models.evidence import Evidence
-from classifier.training.loop import Schedule, fit
+from classifier.models.inputs import NetworkInput
+from classifier.training.loop import TrainingSchedule, fit
 from classifier.training.progress import Listener, silent
 
-PAPER_SCHEDULE = Schedule(epochs=3)
+PAPER_SCHEDULE = TrainingSchedule(epochs=3)
 
 
 class LanguageModel(nn.Module):
@@ -44,8 +44,8 @@ class LanguageModel(nn.Module):
 
 def pretrain(
     network: AttentionNetwork,
-    posts: Sequence[Evidence],
-    schedule: Schedule = PAPER_SCHEDULE,
+    posts: Sequence[NetworkInput],
+    schedule: TrainingSchedule = PAPER_SCHEDULE,
     *,
     seed: int,
     stage: str = "pre-training",

@@ -28,19 +28,21 @@ from classifier.models.vectors import WordVectors
 from classifier.signals.lexicon import Lexicon
 from classifier.signals.parsers import DEFAULT_PARSER
 from classifier.training.checkpoints import Checkpoints
-from classifier.training.gathering import gather
-from classifier.training.lessons import Lessons, teach
-from classifier.training.loop import Schedule
-from classifier.training.material import Material, Pool
+from classifier.training.cross_validation import Fold, FoldScores, fit_settings
+from classifier.training.dataset import Pool, TrainingData
+from classifier.training.features import network_inputs
+from classifier.training.loop import TrainingSchedule
 from classifier.training.pretraining import adopt_reading, pretrain
 from classifier.training.progress import Listener, silent
-from classifier.training.trials import Judged, Trial, settle
+from classifier.training.supervised import LabelledInputs, train_network
 
 FOLDS = 4
 BACKGROUND_SHARES = 5  # one share is kept from training, to count false alarms on
 CONFUSING_SHARE = 0.05  # of the background
 FEWEST_STEPS = 60  # a small file gets more epochs
-PRETRAINING = Schedule(3, batch=64, learning_rate=4e-3, weight_decay=0.05, anneal=True, clip=1)
+PRETRAINING = TrainingSchedule(
+    3, batch=64, learning_rate=4e-3, weight_decay=0.05, anneal=True, clip=1
+)
 
 Networks = dict[str, Network]  # by name; the gate is first
 
@@ -49,29 +51,35 @@ Networks = dict[str, Network]  # by name; the gate is first
 class Course:
     """How one kind of network is trained."""
 
-    first: Schedule
-    drill: Schedule
-    finish: Schedule
+    first: TrainingSchedule
+    drill: TrainingSchedule
+    finish: TrainingSchedule
     revision: float  # earlier posts that come up again, per labelled post
 
 
 COURSES: dict[type[Network], Course] = {
     Gate: Course(
-        first=Schedule(5, batch=512, learning_rate=0.02, anneal=True),
-        drill=Schedule(3, batch=512, learning_rate=0.01, anneal=True),
-        finish=Schedule(4, batch=128, learning_rate=0.01, anneal=True),
+        first=TrainingSchedule(5, batch=512, learning_rate=0.02, anneal=True),
+        drill=TrainingSchedule(3, batch=512, learning_rate=0.01, anneal=True),
+        finish=TrainingSchedule(4, batch=128, learning_rate=0.01, anneal=True),
         revision=4,
     ),
     UnrealityNetwork: Course(
-        first=Schedule(12, batch=256, learning_rate=3e-3, weight_decay=0.1, anneal=True),
-        drill=Schedule(8, batch=256, learning_rate=2e-3, weight_decay=0.1, anneal=True),
-        finish=Schedule(4, batch=128, learning_rate=1e-3, weight_decay=0.1, anneal=True),
+        first=TrainingSchedule(12, batch=256, learning_rate=3e-3, weight_decay=0.1, anneal=True),
+        drill=TrainingSchedule(8, batch=256, learning_rate=2e-3, weight_decay=0.1, anneal=True),
+        finish=TrainingSchedule(4, batch=128, learning_rate=1e-3, weight_decay=0.1, anneal=True),
         revision=4,
     ),
     AttentionNetwork: Course(
-        first=Schedule(6, batch=64, learning_rate=5e-3, weight_decay=0.1, anneal=True, clip=1),
-        drill=Schedule(5, batch=96, learning_rate=4e-3, weight_decay=0.1, anneal=True, clip=1),
-        finish=Schedule(2, batch=32, learning_rate=1e-3, weight_decay=0.1, anneal=True, clip=1),
+        first=TrainingSchedule(
+            6, batch=64, learning_rate=5e-3, weight_decay=0.1, anneal=True, clip=1
+        ),
+        drill=TrainingSchedule(
+            5, batch=96, learning_rate=4e-3, weight_decay=0.1, anneal=True, clip=1
+        ),
+        finish=TrainingSchedule(
+            2, batch=32, learning_rate=1e-3, weight_decay=0.1, anneal=True, clip=1
+        ),
         revision=2,
     ),
 }
@@ -80,7 +88,7 @@ COURSES: dict[type[Network], Course] = {
 class Recipe:
     def __init__(
         self,
-        material: Material,
+        material: TrainingData,
         vectors: WordVectors,
         lexicon: Lexicon,
         checkpoints: Checkpoints,
@@ -96,7 +104,8 @@ class Recipe:
         def pool(name: str, examples: Sequence[Example]) -> Pool:
             texts, stage = [example.text for example in examples], f"reading the {name} posts"
             return Pool(
-                examples, gather(texts, lexicon, parser=parser, stage=stage, listener=listener)
+                examples,
+                network_inputs(texts, lexicon, parser=parser, stage=stage, listener=listener),
             )
 
         self.labelled = pool("labelled", material.labelled)
@@ -112,7 +121,7 @@ class Recipe:
     def build(self, name: str) -> Model:
         schooled, revision = self._schooled()
         trials = [self._trial(fold, schooled, revision) for fold in range(FOLDS)]
-        settled = settle(trials, self.lexicon, ordinary_count=BACKGROUND_SHARES)
+        settled = fit_settings(trials, self.lexicon, ordinary_count=BACKGROUND_SHARES)
         everything = self.labelled + self.unseen_mined.having(Verdict.LEAD, Verdict.RELAY)
         networks = self._finished(schooled, everything, revision, "final")
         provenance = {
@@ -132,16 +141,16 @@ class Recipe:
         )
         return Model.of(card, networks, settled.calibration.weights.tolist())
 
-    def _trial(self, fold: int, schooled: Networks, revision: Lessons) -> Trial:
+    def _trial(self, fold: int, schooled: Networks, revision: LabelledInputs) -> Fold:
         tested, taught = self.labelled.split(fold, FOLDS)
         networks = self._finished(schooled, taught, revision, f"fold {fold + 1} of {FOLDS}")
-        return Trial(
-            labelled=Judged.by(networks, tested.having(Verdict.LEAD, Verdict.NOISE)),
-            ordinary=Judged.by(networks, self.unseen.split(fold, FOLDS)[0]),
-            written=Judged.by(networks, self.held_out.split(fold, FOLDS)[0]),
+        return Fold(
+            labelled=FoldScores.by(networks, tested.having(Verdict.LEAD, Verdict.NOISE)),
+            ordinary=FoldScores.by(networks, self.unseen.split(fold, FOLDS)[0]),
+            written=FoldScores.by(networks, self.held_out.split(fold, FOLDS)[0]),
         )
 
-    def _schooled(self) -> tuple[Networks, Lessons]:
+    def _schooled(self) -> tuple[Networks, LabelledInputs]:
         """The networks before they see a labelled post, and what they should revise meanwhile."""
         networks, lessons = self._untaught(), self._first_lessons()
         if self.corpus:
@@ -184,7 +193,7 @@ class Recipe:
             lambda: pretrain(network, posts, PRETRAINING, seed=self.seed, listener=self.listener),
         )
 
-    def _first_lessons(self) -> Lessons:
+    def _first_lessons(self) -> LabelledInputs:
         size = max(len(self.corpus), 10 * len(self.labelled))
         return (
             self.corpus.dressed(1.2, self.background, self.seed)
@@ -193,9 +202,9 @@ class Recipe:
             + self.background.up_to(0.35 * size)
         )
 
-    def _drills(self, networks: Networks) -> Lessons:
+    def _drills(self, networks: Networks) -> LabelledInputs:
         def likeliest() -> list[int]:
-            log_odds = Judged.by(list(networks.values()), self.background).log_odds.sum(0)
+            log_odds = FoldScores.by(list(networks.values()), self.background).log_odds.sum(0)
             return (-log_odds).argsort()[: int(CONFUSING_SHARE * len(log_odds))].tolist()
 
         confusing = self.background.pick(self.checkpoints.computed("confusing posts", likeliest))
@@ -211,7 +220,7 @@ class Recipe:
         )
 
     def _finished(
-        self, schooled: Networks, labelled: Pool, revision: Lessons, purpose: str
+        self, schooled: Networks, labelled: Pool, revision: LabelledInputs, purpose: str
     ) -> list[Network]:
         networks = copy.deepcopy(schooled, {id(self.vectors): self.vectors})
         own = labelled.each(1)
@@ -227,7 +236,12 @@ class Recipe:
         return list(networks.values())
 
     def _teach(
-        self, stage: str, network: Network, lessons: Lessons, schedule: Schedule, number: int = 0
+        self,
+        stage: str,
+        network: Network,
+        lessons: LabelledInputs,
+        schedule: TrainingSchedule,
+        number: int = 0,
     ) -> None:
         steps = math.ceil(sum(lessons.rates) / schedule.batch)
         schedule = replace(schedule, epochs=max(schedule.epochs, math.ceil(FEWEST_STEPS / steps)))
@@ -235,7 +249,7 @@ class Recipe:
         self.checkpoints.trained(
             stage,
             network,
-            lambda: teach(
+            lambda: train_network(
                 network, lessons, schedule, seed=seed, stage=stage, listener=self.listener
             ),
         )

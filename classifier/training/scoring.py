@@ -10,7 +10,7 @@ from classifier.training.progress import Listener, Step
 _TEXTS_PER_STEP = 500
 
 
-def judged(
+def score_with_progress(
     scorer: Scorer, texts: Sequence[str], lexicon: Lexicon | None, stage: str, listener: Listener
 ) -> list[Judgement]:
     judgements: list[Judgement] = []

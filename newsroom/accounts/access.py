@@ -1,6 +1,6 @@
 """Who may open what: every view needs a login, and `role_required` asks for more."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import wraps
 from typing import Any
 
@@ -8,8 +8,9 @@ from django.conf import settings
 from django.contrib.auth import login, middleware
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
+from django.utils.deprecation import MiddlewareMixin
 from django_htmx.middleware import HtmxDetails
 
 from newsroom.accounts.models import Role, User
@@ -24,7 +25,7 @@ class DeskRequest(HttpRequest):
     htmx: HtmxDetails
 
 
-def let_in(request: HttpRequest, user: User) -> None:
+def log_in(request: HttpRequest, user: User) -> None:
     """Log in someone who came by a secret link."""
     login(request, user, settings.AUTHENTICATION_BACKENDS[-1])
 
@@ -57,3 +58,34 @@ def role_required(role: Role) -> Callable[[View], View]:
         return guarded
 
     return decorate
+
+
+CHECKED_EVERY = 2**16  # bytes
+
+
+class AccessWithdrawn(Exception):
+    """Raised in mid-reply. Ending quietly would pass part of a file off as all of it."""
+
+
+class DownloadMiddleware(MiddlewareMixin):
+    def process_response(
+        self, request: HttpRequest, response: HttpResponseBase
+    ) -> HttpResponseBase:
+        if isinstance(response, StreamingHttpResponse) and isinstance(request.user, User):
+            response.streaming_content = _while_admitted(request, request.user, iter(response))
+        return response
+
+
+def _while_admitted(request: HttpRequest, user: User, chunks: Iterator[bytes]) -> Iterator[bytes]:
+    admitted = User.objects.filter(pk=user.pk, is_active=True, role__gte=user.role)
+    if token := getattr(request, "auth", None):
+        admitted = admitted.filter(tokens=token)
+    else:
+        admitted = admitted.filter(password=user.password)
+    unchecked = CHECKED_EVERY  # a workbook's first bytes can take minutes
+    for chunk in chunks:
+        if (unchecked := unchecked + len(chunk)) >= CHECKED_EVERY:
+            if not admitted.exists():
+                raise AccessWithdrawn(f"{user} lost access during {request.path}")
+            unchecked = 0
+        yield chunk

@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 
+from django.contrib.auth.forms import UserCreationForm
 from django.db import transaction
 from django.urls import reverse
 
@@ -40,3 +41,8 @@ def create_first_admin(token: str, user: User) -> bool:
         user.role = Role.ADMIN
         user.save()
     return bool(spent)
+
+
+class FirstAdminForm(UserCreationForm):
+    class Meta(UserCreationForm.Meta):
+        model = User

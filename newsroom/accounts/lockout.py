@@ -15,7 +15,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
-from newsroom.config.addresses import client_address
+from newsroom.web.client_address import client_address
 
 FAILURES_FOR_A_NAME = 10  # from one address
 FAILURES_FOR_ALL_NAMES = 100

@@ -2,12 +2,13 @@ from typing import Any, ClassVar
 
 from django.conf import settings
 from django.contrib.auth import models as auth
+from django.contrib.auth.hashers import make_password
 from django.db import models, transaction
 from django.utils.translation import gettext_lazy as _
 
-from newsroom.accounts import changes
+from newsroom.accounts import signals
 from newsroom.audit.log import record
-from newsroom.audit.models import Action
+from newsroom.audit.models import AuditAction
 
 
 class Role(models.IntegerChoices):
@@ -51,18 +52,18 @@ class User(auth.AbstractUser):
         self.is_staff = self.is_superuser = self.is_admin
         if "role" in (changed := options.get("update_fields") or ()):
             options["update_fields"] = {*changed, "is_staff", "is_superuser"}
-        if changed and changes.WATCHED.isdisjoint(changed):
+        if changed and signals.WATCHED.isdisjoint(changed):
             super().save(**options)
             return
         password_given = getattr(self, "_password", None) is not None  # saving forgets it
         with transaction.atomic():
             before = User.objects.filter(pk=self.pk).select_for_update().first()
             super().save(**options)
-            changes.follow_up(before, User.objects.get(pk=self.pk), password_given=password_given)
+            signals.follow_up(before, User.objects.get(pk=self.pk), password_given=password_given)
 
     @transaction.atomic
     def delete(self, *args: Any, **options: Any) -> tuple[int, dict[str, int]]:
-        record(Action.USER_DELETED, self)
+        record(AuditAction.USER_DELETED, self)
         return super().delete(*args, **options)
 
     @property
@@ -91,3 +92,12 @@ class SharedKey(models.Model):
 
     def __str__(self) -> str:
         return "The shared secret key"
+
+
+ARCHIVE = "(archive)"  # no person can be given this name
+
+
+def archive_editor() -> User:
+    """It cannot log in. An editor who differs from it opens a disagreement, as with anyone."""
+    defaults = {"is_active": False, "password": make_password(None)}
+    return User.objects.get_or_create(username=ARCHIVE, defaults=defaults)[0]

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from newsroom.accounts.models import User
-from newsroom.config.prepared import prepared
+from newsroom.db.prepared import prepared
 
 
 class SessionStore(db.SessionStore):

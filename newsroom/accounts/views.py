@@ -10,8 +10,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 
 from newsroom.accounts import first_run, lockout
-from newsroom.accounts.access import DeskRequest, let_in, role_required
-from newsroom.accounts.forms import FirstAdminForm
+from newsroom.accounts.access import DeskRequest, log_in, role_required
+from newsroom.accounts.first_run import FirstAdminForm
 from newsroom.accounts.models import Role
 
 login = auth_views.LoginView.as_view(
@@ -32,7 +32,7 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
             return render(request, "accounts/setup.html", {"form": form})
         user = form.save(commit=False)
         if first_run.create_first_admin(token, user):
-            let_in(request, user)
+            log_in(request, user)
             return redirect(settings.LOGIN_REDIRECT_URL)
     lockout.count_wrong_link(request)
     return render(request, "accounts/setup_spent.html", status=404)

@@ -15,26 +15,34 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.debug import sensitive_variables
 
-from newsroom.alerts.models import Kind
-from newsroom.config.addresses import is_private
+from newsroom.alerts.models import DestinationKind
+from newsroom.web.client_address import is_private
 
 ANSWER_SECONDS = 10
 EXPECTED = {
-    Kind.SLACK.value: _("An incoming webhook, such as https://hooks.slack.com/services/T…/B…/…"),
-    Kind.TEAMS.value: _("A Workflows webhook: https://…/workflows/…/paths/invoke?…&sig=…"),
-    Kind.EMAIL.value: _(
+    DestinationKind.SLACK.value: _(
+        "An incoming webhook, such as https://hooks.slack.com/services/T…/B…/…"
+    ),
+    DestinationKind.TEAMS.value: _(
+        "A Workflows webhook: https://…/workflows/…/paths/invoke?…&sig=…"
+    ),
+    DestinationKind.EMAIL.value: _(
         "mailtos://USER:PASSWORD@SERVER:587?from=SENDER&to=READER,READER with signs in the user"
         " and password percent-encoded. For a relay without encryption, mailto://SERVER:25?…"
     ),
-    Kind.WEBHOOK.value: _("An https:// or http:// address that takes JSON by POST."),
+    DestinationKind.WEBHOOK.value: _("An https:// or http:// address that takes JSON by POST."),
 }
 _NEEDS = {
-    Kind.SLACK.value: _(
+    DestinationKind.SLACK.value: _(
         "A Slack address starts with https:// and has three codes after services/."
     ),
-    Kind.TEAMS.value: _("A Teams address is on a Microsoft host, and has /workflows/ and sig=."),
-    Kind.EMAIL.value: _("An e-mail address here needs the mail server, a sender and a reader."),
-    Kind.WEBHOOK.value: _(
+    DestinationKind.TEAMS.value: _(
+        "A Teams address is on a Microsoft host, and has /workflows/ and sig=."
+    ),
+    DestinationKind.EMAIL.value: _(
+        "An e-mail address here needs the mail server, a sender and a reader."
+    ),
+    DestinationKind.WEBHOOK.value: _(
         "A webhook’s address starts with https:// or http://, and has no spaces."
     ),
 }
@@ -112,8 +120,8 @@ def _webhook(address: str) -> NotifyBase | None:
 
 
 _READERS: dict[str, Callable[[str], NotifyBase | None]] = {
-    Kind.SLACK: _slack,
-    Kind.TEAMS: _teams,
-    Kind.EMAIL: _email,
-    Kind.WEBHOOK: _webhook,
+    DestinationKind.SLACK: _slack,
+    DestinationKind.TEAMS: _teams,
+    DestinationKind.EMAIL: _email,
+    DestinationKind.WEBHOOK: _webhook,
 }

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from classifier.signals.places.areas import area_of
 from classifier.text.query import parse
 from newsroom.alerts.models import AlertRule, Reach
-from newsroom.alerts.policy import Account, Situation
+from newsroom.alerts.policy import FirstHandReport, IncidentState
 from newsroom.incidents.models import Report
 from newsroom.incidents.region import desk_prefectures
 from newsroom.posts.models import Post
@@ -30,10 +30,10 @@ class Conditions:
         posts = Post.objects.filter(matches(parse(rule.query)), id__in=reports.values("post"))
         return cls(rule, area, frozenset(posts.values_list("id", flat=True)))
 
-    def wants(self, account: Account) -> bool:
+    def wants(self, account: FirstHandReport) -> bool:
         return self.matching is None or account.post in self.matching
 
-    def hold_for(self, situation: Situation) -> bool:
+    def hold_for(self, situation: IncidentState) -> bool:
         """All but the query, for which the caller needs one account that it `wants`."""
         rule = self.rule
         if rule.categories and situation.category not in rule.categories:

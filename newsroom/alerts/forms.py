@@ -62,7 +62,7 @@ class ConditionsForm(forms.ModelForm):
         return self.cleaned_data["prefectures"]
 
 
-class RuleForm(ConditionsForm):
+class AlertRuleForm(ConditionsForm):
     class Meta(ConditionsForm.Meta):
         fields = ["name", *ConditionsForm.Meta.fields, "destinations", "enabled"]
 

@@ -11,8 +11,8 @@ from enum import Enum, auto
 from django.db import transaction
 from django.utils import timezone
 
-from newsroom.alerts.models import Form, Outage, Subject
-from newsroom.alerts.outbox import post_outage
+from newsroom.alerts.models import DeliveryKind, Outage, OutageSubject
+from newsroom.alerts.outbox import queue_outage
 
 
 class Health(Enum):
@@ -22,15 +22,15 @@ class Health(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Sign:
-    subject: Subject
+class HealthCheck:
+    subject: OutageSubject
     name: str
     health: Health
     seen_at: datetime
     host: str = ""
 
 
-def report(signs: Iterable[Sign]) -> None:
+def update_outages(signs: Iterable[HealthCheck]) -> None:
     """Of all that is watched. What no longer is, such as a paused source, ends without a word."""
     going_on = Outage.objects.filter(ended_at=None)
     outages = {(each.subject, each.name, each.host): each for each in going_on}
@@ -45,7 +45,7 @@ def report(signs: Iterable[Sign]) -> None:
 
 
 @transaction.atomic
-def _begin(sign: Sign) -> None:
+def _begin(sign: HealthCheck) -> None:
     outage, begun = Outage.objects.get_or_create(
         subject=sign.subject,
         name=sign.name,
@@ -54,11 +54,11 @@ def _begin(sign: Sign) -> None:
         defaults={"since": sign.seen_at},
     )
     if begun:
-        post_outage(outage, Form.QUIET)
+        queue_outage(outage, DeliveryKind.QUIET)
 
 
 @transaction.atomic
 def _end(outage: Outage, *, recovered: bool) -> None:
     ended = Outage.objects.filter(id=outage.pk, ended_at=None).update(ended_at=timezone.now())
     if ended and recovered:
-        post_outage(outage, Form.RECOVERED)
+        queue_outage(outage, DeliveryKind.RECOVERED)

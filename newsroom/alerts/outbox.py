@@ -6,7 +6,15 @@ from django.db import transaction
 from django.db.models import Max, Q
 from django.utils import timezone
 
-from newsroom.alerts.models import Alert, Cursor, Delivery, Destination, Form, Outage, State
+from newsroom.alerts.models import (
+    Alert,
+    Cursor,
+    Delivery,
+    DeliveryKind,
+    DeliveryState,
+    Destination,
+    Outage,
+)
 from newsroom.alerts.policy import DIGEST_AFTER, SURGE_WINDOW
 from newsroom.incidents.models import Incident, Report
 
@@ -15,12 +23,12 @@ def recent_alerts(destination: Destination) -> int:
     """Those not yet delivered count too, so that a service comes back to a digest, not a flood."""
     recent = destination.alerts.filter(created_at__gt=timezone.now() - SURGE_WINDOW)
     waiting = Alert.objects.filter(
-        delivery__in=Delivery.objects.filter(state=State.WAITING, destination=destination)
+        delivery__in=Delivery.objects.filter(state=DeliveryState.WAITING, destination=destination)
     )
     return max(alerts.filter(life_at_risk=False).count() for alerts in (recent, waiting))
 
 
-def post_alert(alert: Alert, *, held: bool) -> None:
+def queue_alert(alert: Alert, *, held: bool) -> None:
     """It takes the place of one on the same incident that is still being held."""
     earlier = Alert.objects.filter(
         incident=alert.incident_id, destination=alert.destination, delivery=None
@@ -30,15 +38,15 @@ def post_alert(alert: Alert, *, held: bool) -> None:
         if held:
             alert.reason, alert.created_at = earlier.reason, earlier.created_at
     if not held:
-        alert.delivery = _deliver(alert.destination, Form.SINGLE, urgent=alert.life_at_risk)
+        alert.delivery = _deliver(alert.destination, DeliveryKind.SINGLE, urgent=alert.life_at_risk)
     alert.save()
 
 
-def post_digests() -> None:
+def queue_digests() -> None:
     """One for each destination whose held alerts have waited long enough."""
     held = Alert.objects.filter(delivery=None)
     ripe = held.filter(created_at__lte=timezone.now() - DIGEST_AFTER)
-    stuck = Delivery.objects.filter(state=State.WAITING, form=Form.DIGEST)
+    stuck = Delivery.objects.filter(state=DeliveryState.WAITING, form=DeliveryKind.DIGEST)
     due = Destination.objects.filter(
         Q(id__in=ripe.values("destination")) & ~Q(id__in=stuck.values("destination"))
     )
@@ -47,32 +55,36 @@ def post_digests() -> None:
     with transaction.atomic():
         Cursor.objects.select_for_update().first()
         for destination in due:
-            held.filter(destination=destination).update(delivery=_deliver(destination, Form.DIGEST))
+            held.filter(destination=destination).update(
+                delivery=_deliver(destination, DeliveryKind.DIGEST)
+            )
 
 
-def post_test(destination: Destination) -> Delivery:
-    return _deliver(destination, Form.TEST)
+def queue_test(destination: Destination) -> Delivery:
+    return _deliver(destination, DeliveryKind.TEST)
 
 
-def post_outage(outage: Outage, form: Form) -> None:
+def queue_outage(outage: Outage, form: DeliveryKind) -> None:
     for destination in Destination.objects.filter(hears_outages=True):
         _deliver(destination, form, outage=outage)
 
 
 def try_again(deliveries: Q) -> int:
     """Make those that have not arrived due now."""
-    unsent = Delivery.objects.filter(deliveries, state__in=[State.WAITING, State.FAILED])
-    return unsent.update(state=State.WAITING, due_at=timezone.now())
+    unsent = Delivery.objects.filter(
+        deliveries, state__in=[DeliveryState.WAITING, DeliveryState.FAILED]
+    )
+    return unsent.update(state=DeliveryState.WAITING, due_at=timezone.now())
 
 
 def withdraw_unsent() -> None:
     """For a restored desk. The one that it was copied from went on to send these."""
     held = Alert.objects.filter(delivery=None)
     for destination in Destination.objects.filter(id__in=held.values("destination")):
-        digest = destination.deliveries.create(form=Form.DIGEST)
+        digest = destination.deliveries.create(form=DeliveryKind.DIGEST)
         held.filter(destination=destination).update(delivery=digest)
-    Delivery.objects.filter(state=State.WAITING).update(
-        state=State.WITHDRAWN, problem="", http_status=None
+    Delivery.objects.filter(state=DeliveryState.WAITING).update(
+        state=DeliveryState.WITHDRAWN, problem="", http_status=None
     )
     Cursor.objects.update(
         growth=Incident.objects.aggregate(last=Max("growth", default=0))["last"],
@@ -80,7 +92,7 @@ def withdraw_unsent() -> None:
     )
 
 
-def _deliver(destination: Destination, form: Form, **fields: Any) -> Delivery:
+def _deliver(destination: Destination, form: DeliveryKind, **fields: Any) -> Delivery:
     # Pages come and fetch theirs.
-    state = State.SENT if destination.is_browser else State.WAITING
+    state = DeliveryState.SENT if destination.is_browser else DeliveryState.WAITING
     return destination.deliveries.create(form=form, state=state, **fields)

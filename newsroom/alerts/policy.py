@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from newsroom.alerts.models import Reason
+from newsroom.alerts.models import AlertReason
 from newsroom.incidents.matching.tally import Standing
 from newsroom.incidents.models import Report
 
@@ -22,7 +22,7 @@ SURGE_WINDOW = timedelta(minutes=5)
 DIGEST_AFTER = timedelta(minutes=2)
 
 
-class Account(NamedTuple):
+class FirstHandReport(NamedTuple):
     """What a witness wrote: the columns of a report."""
 
     id: int  # rises in the order of arrival
@@ -34,7 +34,7 @@ class Account(NamedTuple):
     life_at_risk: bool
 
 
-class Told(NamedTuple):
+class LastAlert(NamedTuple):
     """What a destination has already heard of an incident."""
 
     last_account: int
@@ -47,35 +47,35 @@ def first_hand_reports() -> QuerySet[Report]:
 
 
 @dataclass(slots=True)
-class Situation:
+class IncidentState:
     """An incident, as far as its accounts have been heard."""
 
     category: str
     area: int
-    accounts: list[Account] = field(default_factory=list)
-    witnesses: list[Account] = field(default_factory=list)
+    accounts: list[FirstHandReport] = field(default_factory=list)
+    witnesses: list[FirstHandReport] = field(default_factory=list)
     score: float = 0
     life_at_risk: bool = False
 
-    def hear(self, account: Account) -> None:
+    def hear(self, account: FirstHandReport) -> None:
         self.accounts.append(account)
         if account.standing == Standing.WITNESS:
             self.witnesses.append(account)
         self.score = max(self.score, account.score)
         self.life_at_risk |= account.life_at_risk
 
-    def reason_to_alert(self, told: Told | None) -> Reason | None:
+    def reason_to_alert(self, told: LastAlert | None) -> AlertReason | None:
         if self.life_at_risk and not (told and told.life_at_risk):
-            return Reason.LIFE
+            return AlertReason.LIFE
         if not told:
-            return Reason.NEW
+            return AlertReason.NEW
         witnesses = self.witnesses
         # Counted afresh, so that an editor's merge does not look like growth.
         known = bisect_right(witnesses, told.last_account, key=lambda account: account.id)
         if len(witnesses) < max(GROWTH_FACTOR * known, known + BURST_WITNESSES):
             return None
         in_a_burst = witnesses[-1].at - witnesses[-BURST_WITNESSES].at <= BURST_SECONDS
-        return Reason.GROWN if in_a_burst else None
+        return AlertReason.GROWN if in_a_burst else None
 
     def is_held(self, recent_alerts: int) -> bool:
         return recent_alerts >= SURGE_ALERTS and not self.life_at_risk

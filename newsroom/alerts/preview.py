@@ -8,13 +8,13 @@ from datetime import UTC, date, datetime, timedelta
 from django.utils import timezone
 
 from newsroom.alerts.conditions import Conditions
-from newsroom.alerts.models import AlertRule, Reason
+from newsroom.alerts.models import AlertReason, AlertRule
 from newsroom.alerts.policy import (
     DIGEST_AFTER,
     SURGE_WINDOW,
-    Account,
-    Situation,
-    Told,
+    FirstHandReport,
+    IncidentState,
+    LastAlert,
     first_hand_reports,
 )
 from newsroom.incidents.models import Incident
@@ -28,13 +28,13 @@ EXAMPLES = 5
 class Firing:
     incident: int
     at: datetime
-    reason: Reason
+    reason: AlertReason
     witnesses: int
     held: bool
 
 
 @dataclass(slots=True)
-class Preview:
+class AlertPreview:
     since: datetime
     firings: list[Firing] = field(default_factory=list)
 
@@ -75,19 +75,19 @@ class History:
         self.since = timezone.now() - timedelta(DAYS)
         incidents = Incident.objects.filter(last_at__gte=self.since)
         recent = first_hand_reports().filter(incident__in=incidents, at__gte=self.since.timestamp())
-        columns = (*Account._fields, "incident__category", "incident__area")
+        columns = (*FirstHandReport._fields, "incident__category", "incident__area")
         rows = list(recent.order_by("-at", "-id").values_list(*columns)[:MOST_ACCOUNTS])[::-1]
-        self._accounts = [Account(number, *row[1:-2]) for number, row in enumerate(rows)]
+        self._accounts = [FirstHandReport(number, *row[1:-2]) for number, row in enumerate(rows)]
         self._incidents = {row[1]: row[-2:] for row in rows}
         if len(rows) == MOST_ACCOUNTS:
             self.since = datetime.fromtimestamp(self._accounts[0].at, UTC)
         self._reports = recent.filter(at__gte=self.since.timestamp() - 1)
 
-    def preview(self, rule: AlertRule) -> Preview:
+    def preview(self, rule: AlertRule) -> AlertPreview:
         conditions = Conditions.of(rule, self._reports)
-        situations = {id: Situation(*described) for id, described in self._incidents.items()}
-        preview, wanted = Preview(self.since), set()
-        told: dict[int, Told] = {}
+        situations = {id: IncidentState(*described) for id, described in self._incidents.items()}
+        preview, wanted = AlertPreview(self.since), set()
+        told: dict[int, LastAlert] = {}
         ordinary: list[float] = []  # when the alerts without a life at risk were raised
         for account in self._accounts:
             id, situation = account.incident, situations[account.incident]
@@ -97,7 +97,7 @@ class History:
             if id not in wanted or not conditions.hold_for(situation):
                 continue
             if reason := situation.reason_to_alert(told.get(id)):
-                told[id] = Told(account.id, situation.life_at_risk)
+                told[id] = LastAlert(account.id, situation.life_at_risk)
                 earlier = bisect_right(ordinary, account.at - SURGE_WINDOW.total_seconds())
                 held = situation.is_held(len(ordinary) - earlier)
                 at = datetime.fromtimestamp(account.at, UTC)

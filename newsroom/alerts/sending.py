@@ -10,8 +10,8 @@ from apprise.conversion import text_to_markdown
 from apprise.plugins.custom_json import NotifyJSON
 
 from newsroom.alerts.addresses import Slack, service_at
-from newsroom.alerts.models import Destination, Kind, Problem
-from newsroom.alerts.wording import Message
+from newsroom.alerts.messages import Message
+from newsroom.alerts.models import DeliveryProblem, Destination, DestinationKind
 
 LONGEST_SECONDS = 30
 LONGEST_PAUSE_SECONDS = 3_600
@@ -23,7 +23,7 @@ _REPLIES: ContextVar[list[requests.Response | Exception]] = ContextVar("replies"
 
 
 @dataclass(frozen=True, slots=True)
-class Parcel:
+class OutgoingMessage:
     destination: Destination
     message: Message
     urgent: bool
@@ -31,13 +31,13 @@ class Parcel:
 
 
 @dataclass(frozen=True, slots=True)
-class Failure:
-    problem: Problem
+class SendFailure:
+    problem: DeliveryProblem
     http_status: int | None = None
     pause_seconds: int = 0  # as the service asked
 
 
-def send(parcel: Parcel) -> Failure | None:
+def send(parcel: OutgoingMessage) -> SendFailure | None:
     destination, message = parcel.destination, parcel.message
     service = service_at(destination.kind, destination.address)
     title, *lines = (text.translate(_DISARMED) for text in (message.title, *message.lines))
@@ -49,7 +49,9 @@ def send(parcel: Parcel) -> Failure | None:
         lines.append(link)
     if isinstance(service, NotifyJSON):
         service.payload_extras |= parcel.details
-    if destination.kind == Kind.TEAMS:  # it reads Markdown, and apprise escapes only the body
+    if (
+        destination.kind == DestinationKind.TEAMS
+    ):  # it reads Markdown, and apprise escapes only the body
         title, separator = text_to_markdown(title), "\n\n"
 
     replies: list[requests.Response | Exception] = []
@@ -63,24 +65,26 @@ def send(parcel: Parcel) -> Failure | None:
     ) as sent:
         if sent:
             return None
-    if destination.kind == Kind.EMAIL:
-        return Failure(Problem.MAIL)
+    if destination.kind == DestinationKind.EMAIL:
+        return SendFailure(DeliveryProblem.MAIL)
     return _failure(replies[-1] if replies else requests.Timeout())
 
 
-def _failure(reply: requests.Response | Exception) -> Failure:
+def _failure(reply: requests.Response | Exception) -> SendFailure:
     match reply:
         case requests.Response(status_code=status):
             asked = reply.headers.get("Retry-After", "")
             pause = min(int(asked[:9]), LONGEST_PAUSE_SECONDS) if asked.isdecimal() else 0
             if status in (401, 403, 404, 410) or 300 <= status < 400:
-                return Failure(Problem.ADDRESS, status)
-            return Failure(Problem.RATE if status == 429 else Problem.REFUSED, status, pause)
+                return SendFailure(DeliveryProblem.ADDRESS, status)
+            return SendFailure(
+                DeliveryProblem.RATE if status == 429 else DeliveryProblem.REFUSED, status, pause
+            )
         case requests.exceptions.SSLError():
-            return Failure(Problem.CERTIFICATE)
+            return SendFailure(DeliveryProblem.CERTIFICATE)
         case requests.Timeout():
-            return Failure(Problem.TIMEOUT)
-    return Failure(Problem.UNREACHABLE)
+            return SendFailure(DeliveryProblem.TIMEOUT)
+    return SendFailure(DeliveryProblem.UNREACHABLE)
 
 
 def _overhear_replies() -> None:

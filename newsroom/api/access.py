@@ -13,7 +13,7 @@ from rest_framework.request import Request
 
 from newsroom.accounts.models import User
 from newsroom.api.models import Token
-from newsroom.api.tokens.keeping import use_token
+from newsroom.api.tokens.store import use_token
 
 MINUTE = 60
 

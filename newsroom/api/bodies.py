@@ -12,7 +12,7 @@ from rest_framework.exceptions import ParseError
 from rest_framework.parsers import BaseParser
 
 from newsroom.api.errors import Refusal
-from newsroom.config.unpacking import Text, UnreadableFile
+from newsroom.formats.unpacking import Text, UnreadableFile
 from newsroom.sources.files.entries import Rejected
 from newsroom.sources.files.json_values import json_problem, line_values, too_deep
 

@@ -12,7 +12,7 @@ from rest_framework.views import exception_handler
 
 from classifier.card import ModelError
 from newsroom.posts.storing import storable
-from newsroom.scoring.typed import NotJudged
+from newsroom.scoring.judge_requests import NotJudged
 
 FIELDS_IN_DETAIL = 5
 

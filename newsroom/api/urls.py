@@ -16,7 +16,7 @@ from newsroom.api.endpoints import (
     versions,
 )
 from newsroom.api.tokens import views as tokens
-from newsroom.desk.exports.formats import FORMATS, INCIDENT_FORMATS
+from newsroom.exports.formats import FORMATS, INCIDENT_FORMATS
 
 EXTENSION = rf"\.(?P<extension>{'|'.join(FORMATS)})"
 INCIDENT_EXTENSION = rf"\.(?P<extension>{'|'.join(INCIDENT_FORMATS)})"
@@ -26,7 +26,7 @@ endpoints = [
     path("posts/", posts.Posts.as_view()),
     path("posts/ranked/", posts.Ranked.as_view()),
     path("posts/<int:id>/", posts.OnePost.as_view()),
-    path("judge/", judgements.Judge.as_view()),
+    path("judge/", judgements.JudgeText.as_view()),
     path("verdicts/", verdicts.Verdicts.as_view()),
     path("verdicts/<int:id>/undo/", verdicts.Undo.as_view()),
     path("incidents/", incidents.Incidents.as_view()),

@@ -7,26 +7,26 @@ from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.utils.text import Truncator
 
-from newsroom.audit.models import Action, Channel, Entry
-from newsroom.config.addresses import client_address
+from newsroom.audit.models import AuditAction, AuditChannel, Entry
+from newsroom.web.client_address import client_address
 
 MAX_SUBJECT_LENGTH = 1_000
 
 _request: ContextVar[HttpRequest | None] = ContextVar("request", default=None)
 
 
-def record(action: Action, subject: object) -> None:
+def record(action: AuditAction, subject: object) -> None:
     """Call it in the transaction that makes the change, so that neither is kept alone."""
     printable = "".join(c if c.isprintable() or c.isspace() else "\ufffd" for c in str(subject))
     entry = Entry(
         action=action,
         subject=Truncator(" ".join(printable.split())).chars(MAX_SUBJECT_LENGTH),
-        channel=Channel.SERVER,
+        channel=AuditChannel.SERVER,
     )
     if request := _request.get():
         address = client_address(request)
         entry.actor = request.user.get_username()
-        entry.channel = Channel.API if getattr(request, "auth", None) else Channel.PAGE
+        entry.channel = AuditChannel.API if getattr(request, "auth", None) else AuditChannel.PAGE
         entry.address = str(address) if address else None
     entry.save()
 

@@ -3,7 +3,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 
-class Action(models.TextChoices):
+class AuditAction(models.TextChoices):
     USER_ADDED = "user_added", _("User added")
     USER_RENAMED = "user_renamed", _("User renamed")
     USER_DELETED = "user_deleted", _("User deleted")
@@ -21,7 +21,7 @@ class Action(models.TextChoices):
     RESTORED = "restored", _("Backup restored")
 
 
-class Channel(models.TextChoices):
+class AuditChannel(models.TextChoices):
     PAGE = "page", _("Web page")
     API = "api", _("API")
     SERVER = "server", _("Command or schedule")
@@ -31,10 +31,10 @@ class Entry(models.Model):
     """Users are named in plain text, so that an entry outlives them."""
 
     created_at = models.DateTimeField(_("time"), default=timezone.now)
-    action = models.CharField(_("action"), max_length=32, choices=Action)
+    action = models.CharField(_("action"), max_length=32, choices=AuditAction)
     subject = models.TextField(_("subject"))
     actor = models.CharField(_("done by"), max_length=150, blank=True)
-    channel = models.CharField(_("done through"), max_length=8, choices=Channel)
+    channel = models.CharField(_("done through"), max_length=8, choices=AuditChannel)
     address = models.GenericIPAddressField(_("IP address"), null=True, blank=True)
 
     class Meta:

@@ -1,1 +1,1 @@
-"""Settings, URLs, the Celery app, and what every command stands on."""
+"""Settings, URLs, start-up checks and logs."""

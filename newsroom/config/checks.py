@@ -42,7 +42,7 @@ def require_database() -> None:
             )
 
 
-def check_surroundings() -> None:
+def check_environment() -> None:
     """For the commands that run a desk. What need not stop it is logged."""
     require_writable(settings.HOME)
     if connection.vendor == "sqlite":

@@ -10,9 +10,8 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from django.core.exceptions import ImproperlyConfigured
 
 from classifier.signals.parsers import DEFAULT_PARSER, PARSERS
-from newsroom.config.environment import Environment
+from newsroom.config.environment import Environment, public_origin, trusted_networks
 from newsroom.config.home import open_home, secret_key
-from newsroom.config.proxy import public_origin, trusted_networks
 
 env = Environment()
 VARIABLES = env.names
@@ -77,9 +76,10 @@ INSTALLED_APPS = [
     "newsroom.incidents",
     "newsroom.alerts",
     "newsroom.scoring",
-    "newsroom.training",
     "newsroom.sources",
+    "newsroom.training",
     "newsroom.desk",
+    "newsroom.exports",
     "newsroom.api",
     "newsroom.ops",
     "axes",
@@ -96,21 +96,21 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
-    "newsroom.config.turns.TurnsMiddleware",
+    "newsroom.web.poll_throttle.PollThrottleMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "csp.middleware.CSPMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "newsroom.accounts.screening.ScreeningMiddleware",
+    "newsroom.accounts.request_checks.RequestCheckMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "newsroom.accounts.preferences.LanguageMiddleware",
     "newsroom.audit.log.remember_request",
     "django_htmx.middleware.HtmxMiddleware",
     "newsroom.accounts.access.LoginRequiredMiddleware",
-    "newsroom.accounts.downloads.DownloadMiddleware",
+    "newsroom.accounts.access.DownloadMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
@@ -129,7 +129,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "newsroom.ops.context.installation",
+                "newsroom.web.context_processors.installation",
             ],
         },
     },
@@ -265,7 +265,7 @@ if REDIS_URL:
     }
 else:
     CELERY_BROKER_URL = "filesystem://localhost"
-    CELERY_BROKER_TRANSPORT = "newsroom.config.transport:Transport"
+    CELERY_BROKER_TRANSPORT = "newsroom.jobs.transport:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {"folder": str(HOME / "queue"), "polling_interval": 0.1}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True

@@ -1,21 +1,20 @@
 from django.contrib import admin
 from django.urls import include, path
 
-handler500 = "newsroom.config.outages.server_error"
+handler500 = "newsroom.web.error_pages.server_error"
 
 urlpatterns = [
     path("", include("newsroom.accounts.urls")),
     path("", include("newsroom.desk.urls")),
     path("", include("newsroom.places.urls")),
     path("", include("newsroom.ops.urls")),
-    path("incidents/", include("newsroom.desk.incidents.urls")),
+    path("incidents/", include("newsroom.stories.urls")),
     path("rules/", include("newsroom.rules.urls")),
     path("alerts/", include("newsroom.alerts.urls")),
-    path("teach/", include("newsroom.desk.teach.urls")),
-    path("dashboard/", include("newsroom.desk.dashboard.urls")),
-    path("sources/", include("newsroom.sources.live.pages.urls")),
+    path("dashboard/", include("newsroom.dashboard.urls")),
+    path("sources/", include("newsroom.sources.live.views.urls")),
     path("files/", include("newsroom.sources.uploads.urls")),
-    path("export/", include("newsroom.desk.exports.urls")),
+    path("export/", include("newsroom.exports.urls")),
     path("", include("newsroom.api.urls")),
     path("admin/", admin.site.urls),
 ]

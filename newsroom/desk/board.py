@@ -6,7 +6,7 @@ from django.db.models import Max, QuerySet
 from django.utils.translation import gettext as _
 
 from newsroom.accounts.models import User
-from newsroom.config.prepared import prepared
+from newsroom.db.prepared import prepared
 from newsroom.desk.models import Column
 from newsroom.incidents.region import desk_prefectures
 

@@ -8,11 +8,11 @@ from django.db.models import QuerySet
 
 from classifier.text import query
 from newsroom.accounts.models import User
-from newsroom.config.bulk import among
-from newsroom.config.prepared import prepared
-from newsroom.desk.folding import count_copies
-from newsroom.desk.highlighting import Run, highlight
-from newsroom.desk.pleas import Relatives, relatives_of
+from newsroom.db.bulk import in_values
+from newsroom.db.prepared import prepared
+from newsroom.desk.highlighting import Segment, highlight
+from newsroom.desk.pagination import count_copies
+from newsroom.desk.plea_copies import PleaCopies, plea_copies_of
 from newsroom.desk.stamps import stamp
 from newsroom.posts.choices import PHRASE_KINDS
 from newsroom.posts.fetching import posts_by_id, standing_verdicts
@@ -30,10 +30,10 @@ class Card:
     copies: int = 1  # with the post itself
     own: Annotation | None = None
     others: list[Annotation] = field(default_factory=list)
-    relatives: Relatives | None = None  # of a plea that has been copied
+    relatives: PleaCopies | None = None  # of a plea that has been copied
 
     @property
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[Segment]:
         return highlight(self.post)
 
     @property
@@ -96,7 +96,7 @@ def cards_for(posts: Sequence[Post], editor: User) -> list[Card]:
     for verdict in standing_verdicts(ids):
         verdicts[verdict.post_id].append(verdict)
     copies = count_copies({post.copy_key for post in posts})
-    relatives = relatives_of(posts)
+    relatives = plea_copies_of(posts)
     cards = []
     for post in posts:
         count = copies.get(post.copy_key, 1)
@@ -109,7 +109,7 @@ def cards_by_id(ids: Collection[int], editor: User, search: str = "") -> dict[in
     """The words of `search` are marked as a query's are."""
     posts = posts_by_id(ids)
     if search and posts:
-        words = query.QuerySet({search: query.parse(search)})
+        words = query.QueryMatcher({search: query.parse(search)})
         for post in posts:
             post.query_spans += words.match(post.text).get(search, ())
     return {card.post.pk: card for card in cards_for(posts, editor)}
@@ -123,5 +123,5 @@ def preview_card(text: str, finding: Finding) -> Card:
 
 @prepared
 def _matched_queries(post_ids: Collection[int]) -> QuerySet[QueryMatch, tuple[int, str]]:
-    matches = QueryMatch.objects.filter(among("post", post_ids)).order_by("query")
+    matches = QueryMatch.objects.filter(in_values("post", post_ids)).order_by("query")
     return matches.values_list("post", "query__name")

@@ -9,28 +9,28 @@ from django.utils.http import urlencode
 from django.utils.translation import gettext_lazy as _
 
 from classifier.text.query import QuerySyntaxError, parse
-from newsroom.config.widgets import PlainSelect
 from newsroom.desk.selection import Order, Selection, Show
-from newsroom.incidents.region import WHERE_CHOICES, Where
+from newsroom.incidents.region import WHERE_CHOICES, RegionFilter
 from newsroom.posts.choices import CATEGORIES
 from newsroom.posts.incoming import MAX_NAME_LENGTH
-from newsroom.posts.origins import latest_sources
+from newsroom.posts.source_names import latest_sources
 from newsroom.rules.models import Query
-from newsroom.rules.query_errors import explain
+from newsroom.rules.models.query import explain
 from newsroom.sources.models import Source
+from newsroom.web.widgets import PlainSelect
 
 PERIODS = {1: _("1 hour"), 6: _("6 hours"), 24: _("24 hours"), 168: _("7 days"), 0: _("Any time")}
 MAX_HOURS = 24 * 366 * 10
 ANY = _("Any")
 LABELS: dict[str, Mapping[str, Any]] = {
     "category": CATEGORIES,
-    "where": dict(Where.choices),
+    "where": dict(RegionFilter.choices),
     "show": dict(Show.choices),
     "order": dict(Order.choices),
 }
 
 EVERYTHING = Selection()
-TO_REVIEW = Selection(show=Show.OPEN, order=Order.SCORE, hours=24, where=Where.OURS)
+TO_REVIEW = Selection(show=Show.OPEN, order=Order.SCORE, hours=24, where=RegionFilter.OURS)
 
 
 class SelectionForm(forms.Form):

@@ -15,7 +15,7 @@ _GRAPHEME = regex.compile(r"\X")
 
 
 @dataclass(frozen=True, slots=True)
-class Run:
+class Segment:
     text: str
     level: int = 0  # of attention, up to len(LEVELS)
     queried: bool = False
@@ -28,7 +28,7 @@ class Run:
         return " ".join(name for name, applies in wanted.items() if applies)
 
 
-def highlight(post: Post) -> list[Run]:
+def highlight(post: Post) -> list[Segment]:
     clusters = [match.span() for match in _GRAPHEME.finditer(post.text)]
     attention = bytes(post.attention)
     # Summed, because ｶﾞ or a joined emoji has its weight spread over several code points.
@@ -46,6 +46,6 @@ def highlight(post: Post) -> list[Run]:
         )
 
     return [
-        Run("".join(post.text[slice(*clusters[index])] for index in indexes), *shared)
+        Segment("".join(post.text[slice(*clusters[index])] for index in indexes), *shared)
         for shared, indexes in groupby(range(len(clusters)), key=look)
     ]

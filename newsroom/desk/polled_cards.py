@@ -7,11 +7,11 @@ from typing import Any
 from django.db.models import Max, QuerySet
 
 from newsroom.accounts.access import DeskRequest
-from newsroom.config.bulk import among
-from newsroom.config.polling import is_poll, shared
-from newsroom.config.prepared import prepared
+from newsroom.db.bulk import in_values
+from newsroom.db.prepared import prepared
 from newsroom.desk.cards import Card, cards_by_id
 from newsroom.posts.models import Annotation
+from newsroom.web.polling import is_poll, shared
 
 SHARED_SECONDS = 2  # in which every page polls
 MOST_SHARED = 6  # more are read faster together
@@ -36,5 +36,5 @@ def cards_asked_for(
 
 @prepared
 def _latest_annotations(post_ids: Collection[int]) -> QuerySet[Annotation, Any]:
-    annotations = Annotation.objects.filter(among("post", post_ids))
+    annotations = Annotation.objects.filter(in_values("post", post_ids))
     return annotations.values_list("post").annotate(Max("id"))

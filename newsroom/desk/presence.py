@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from newsroom.accounts.models import User
-from newsroom.config.prepared import prepared
+from newsroom.db.prepared import prepared
 from newsroom.desk.models import Presence
 from newsroom.posts.models import Post
 

@@ -14,10 +14,10 @@ from django.utils.translation import gettext_lazy as _
 
 from classifier.signals.places.prefectures import PREFECTURES
 from classifier.text.query import parse
-from newsroom.config.plans import ExistsForRow, led_by
-from newsroom.desk import narrowing
-from newsroom.desk.narrowing import Candidates
-from newsroom.incidents.region import Where, desk_prefectures, located
+from newsroom.db.planner_hints import ExistsForRow, in_subquery
+from newsroom.desk import query_planner
+from newsroom.desk.query_planner import Candidates
+from newsroom.incidents.region import RegionFilter, desk_prefectures, located
 from newsroom.posts import search
 from newsroom.posts.models import Annotation, Post
 from newsroom.posts.models.post import HAS_MEDIA, MAY_BE_LOCAL, RANKING, SET_ASIDE, flagged
@@ -47,7 +47,7 @@ class Selection:
     q: str = ""  # in the query language
     query: int | None = None  # the id of one of the desk's queries
     category: str = ""  # as the model gave it to a lead
-    where: str = Where.ANYWHERE  # or a prefecture
+    where: str = RegionFilter.ANYWHERE  # or a prefecture
     source: str = ""
     author: str = ""
     network: str = ""
@@ -70,9 +70,9 @@ class Selection:
         posts, candidates = self._passing()
         first_id, few = self._period()
         if self._by_score:
-            yield narrowing.by_score(posts, candidates, first_id, few=few).order_by(*RANKING)
+            yield query_planner.by_score(posts, candidates, first_id, few=few).order_by(*RANKING)
         else:
-            yield from narrowing.by_arrival(posts.order_by("-id"), candidates, first_id)
+            yield from query_planner.by_arrival(posts.order_by("-id"), candidates, first_id)
 
     def checked(self) -> QuerySet[Post]:
         """`posts()` in no order, for a reader who narrows them by an index of its own."""
@@ -121,7 +121,7 @@ class Selection:
             yield Q(~ExistsForRow(QueryMatch.objects.filter(post=OuterRef("pk")))), None
         if self.leads or self.uncaught or self.category:
             yield (flagged(True), None) if self._by_score else (Q(lead=True), Candidates.of(leads))
-        if self.where == Where.UNKNOWN and self.show != Show.SET_ASIDE:
+        if self.where == RegionFilter.UNKNOWN and self.show != Show.SET_ASIDE:
             yield located(self.where), None
         elif local:
             here = located(self.where) & MAY_BE_LOCAL
@@ -142,12 +142,12 @@ class Selection:
             case Show.DISPUTED:
                 several = Annotation.objects.values("post").alias(n=Count("id")).filter(n__gt=1)
                 disputed = Annotation.objects.filter(post__in=several).disputed()
-                yield led_by(Subquery(disputed.values("post"))), None
+                yield in_subquery(Subquery(disputed.values("post"))), None
             case Show.SET_ASIDE:
                 yield SET_ASIDE, Candidates.of(Post.objects.set_aside(), in_order=False)
 
     def _period(self) -> tuple[int, bool]:
-        return narrowing.period(self._since()) if self.hours else (0, False)
+        return query_planner.period(self._since()) if self.hours else (0, False)
 
     def _since(self) -> datetime:
         return timezone.now() - timedelta(hours=self.hours)
@@ -155,7 +155,11 @@ class Selection:
     def _is_local(self) -> bool:
         if self.show == Show.SET_ASIDE:
             return False
-        return bool(desk_prefectures()) if self.where == Where.OURS else self.where in PREFECTURES
+        return (
+            bool(desk_prefectures())
+            if self.where == RegionFilter.OURS
+            else self.where in PREFECTURES
+        )
 
     @property
     def _by_score(self) -> bool:

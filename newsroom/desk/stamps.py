@@ -7,10 +7,10 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from newsroom.config.bulk import among
-from newsroom.config.prepared import prepared
-from newsroom.desk.folding import count_copies
-from newsroom.desk.pleas import count_relatives
+from newsroom.db.bulk import in_values
+from newsroom.db.prepared import prepared
+from newsroom.desk.pagination import count_copies
+from newsroom.desk.plea_copies import count_plea_copies
 from newsroom.posts.models import Annotation, Post
 
 # Whatever alters a card alters one of these too.
@@ -25,7 +25,7 @@ def stamp(post: object, copies: tuple[int, int], verdict_ids: Iterable[int]) -> 
 
 def current_stamps(ids: Collection[int]) -> dict[int, str]:
     posts = _stamped_fields(ids)
-    relatives = {id: size for id, (_, size) in count_relatives(posts).items()}
+    relatives = {id: size for id, (_, size) in count_plea_copies(posts).items()}
     copies = count_copies({post.copy_key for post in posts})
     verdicts = defaultdict(list)
     for post_id, id in _verdict_ids(ids):
@@ -41,9 +41,11 @@ def current_stamps(ids: Collection[int]) -> dict[int, str]:
 @prepared
 def _stamped_fields(ids: Collection[int]) -> QuerySet[Post, Any]:
     columns = ("id", "copy_key", "life_at_risk", *FIELDS)
-    return Post.objects.filter(among("id", ids)).values_list(*columns, named=True)
+    return Post.objects.filter(in_values("id", ids)).values_list(*columns, named=True)
 
 
 @prepared
 def _verdict_ids(post_ids: Collection[int]) -> QuerySet[Annotation, tuple[int, int]]:
-    return Annotation.objects.standing().filter(among("post", post_ids)).values_list("post", "id")
+    return (
+        Annotation.objects.standing().filter(in_values("post", post_ids)).values_list("post", "id")
+    )

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from newsroom.desk.views import board, detail, lists, pulse, typed, verdicts
+from newsroom.desk.views import board, detail, judge, lists, polls, teach, verdicts
 
 app_name = "desk"
 urlpatterns = [
@@ -16,9 +16,9 @@ urlpatterns = [
     path("board/<int:column_id>/move/", board.move, name="move_column"),
     path("board/<int:column_id>/remove/", board.remove, name="remove_column"),
     path("posts/<int:post_id>/", detail.detail, name="post"),
-    path("judge/", typed.judge, name="judge"),
+    path("judge/", judge.judge, name="judge"),
+    path("teach/", teach.queue, name="teach"),
     path("verdicts/", verdicts.give, name="give"),
     path("verdicts/undo/", verdicts.undo, name="undo"),
-    path("pulse/", pulse.pulse, name="pulse"),
-    path("banner/", pulse.banner, name="banner"),
+    path("pulse/", polls.pulse, name="pulse"),
 ]

@@ -5,4 +5,4 @@ class IncidentsConfig(AppConfig):
     name = "newsroom.incidents"
 
     def ready(self) -> None:
-        from newsroom.incidents import waiting  # noqa: F401 - connects its receivers
+        pass

@@ -7,7 +7,7 @@ from django.template.loader import render_to_string
 
 from newsroom.incidents.matching.tally import Standing
 from newsroom.incidents.models import Event, Incident, Note, Permission, Report
-from newsroom.incidents.region import Where
+from newsroom.incidents.region import RegionFilter
 from newsroom.incidents.selection import IncidentSelection, Shown
 from newsroom.posts.models import Post
 
@@ -65,7 +65,7 @@ def handover() -> Handover:
     # As a subquery, or SQLite would walk the ranks of every incident.
     handled = Incident.objects.filter(handled=True).values("id")
     worked_on = IncidentSelection(Shown.OPEN).incidents().filter(id__in=handled)
-    this_shift = IncidentSelection(Shown.OPEN, Where.OURS, hours=SHIFT_HOURS)
+    this_shift = IncidentSelection(Shown.OPEN, RegionFilter.OURS, hours=SHIFT_HOURS)
     untouched = this_shift.incidents().filter(handled=False)
     with_notes = worked_on.prefetch_related(Prefetch("notes", written, "written"))
     left_out = max(0, worked_on.count() - MOST_WORKED_ON) + untouched[MOST_UNTOUCHED:].count()

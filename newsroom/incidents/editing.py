@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from classifier.signals.places.areas import area_of
 from classifier.signals.places.place import Point
 from newsroom.accounts.models import User
-from newsroom.incidents.grouping import absorb
+from newsroom.incidents.grouping import merge_reports
 from newsroom.incidents.matching.tally import Standing
 from newsroom.incidents.models import Event, Incident, Note, Report, Status, Turn
 from newsroom.incidents.models.incident import MAX_NOTE_LENGTH
@@ -92,7 +92,7 @@ def merge(incident: Incident, editor: User, other: Incident) -> Incident:
         taken |= {name: getattr(gone, name) for name in ("pinned", "place", "area", "lat", "lon")}
     gone.reports.update(fixed=True)
     gone.notes.update(incident=kept)
-    absorb(gone.pk, kept.pk)
+    merge_reports(gone.pk, kept.pk)
     recount([gone.pk])
     return _recounted(_decide(kept, editor, Event.MERGED, f"#{gone.pk} {gone.headline}", **taken))
 

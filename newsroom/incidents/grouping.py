@@ -15,19 +15,18 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
-from newsroom.config.bulk import among
-from newsroom.config.database import insert_new, update_rows
-from newsroom.config.prepared import prepared
-from newsroom.incidents.families import find_originals
+from newsroom.db.bulk import in_values, insert_new, update_rows
+from newsroom.db.prepared import prepared
 from newsroom.incidents.matching.affinity import LONGEST_HOURS
 from newsroom.incidents.matching.profile import Profile
 from newsroom.incidents.matching.sorter import Sorter
 from newsroom.incidents.matching.subjects import LONGEST_PATIENCE_HOURS
 from newsroom.incidents.matching.tally import Standing
 from newsroom.incidents.models import Incident, Report, Turn, Ungrouped
-from newsroom.incidents.recounting import entries_of, profiles_afresh, recount
-from newsroom.incidents.sightings import Sighting, read_sightings
-from newsroom.incidents.verifying import carry_false
+from newsroom.incidents.originals import find_originals
+from newsroom.incidents.post_facts import PostFacts, read_post_facts
+from newsroom.incidents.recounting import entries_of, rebuild_profiles, recount
+from newsroom.incidents.verification import mark_copies_false
 
 BATCH_SIZE = 256
 MOST_CANDIDATES = 3_000  # the incidents, latest first, among which one round's posts are placed
@@ -37,17 +36,17 @@ def group_next_batch() -> int:
     """How many posts were taken; 0 when none waits."""
     if not (waiting := dict(_next_up())):  # without queueing for the lock
         return 0
-    for sighting in filter(_is_telling, read_sightings(waiting.values()).values()):
+    for sighting in filter(_is_telling, read_post_facts(waiting.values()).values()):
         _ = sighting.clues, sighting.wording  # remembered, so that the lock is held for less
     with transaction.atomic():
         turn = Turn.take()
         waiting = dict(_next_up())
         _group(set(waiting.values()), turn)
-        Ungrouped.objects.filter(among("id", waiting)).delete()
+        Ungrouped.objects.filter(in_values("id", waiting)).delete()
     return len(waiting)
 
 
-def absorb(gone: int, kept: int) -> None:
+def merge_reports(gone: int, kept: int) -> None:
     """Move one incident's reports to another, to which its address leads from then on."""
     Report.objects.filter(incident=gone).update(incident=kept)
     Incident.objects.filter(Q(id=gone) | Q(merged_into=gone)).update(merged_into=kept, profile={})
@@ -59,24 +58,24 @@ def _next_up() -> QuerySet[Ungrouped, tuple[int, int]]:
 
 
 def _group(post_ids: Collection[int], turn: Turn) -> None:
-    sightings = read_sightings(post_ids)
-    reports = Report.objects.filter(among("post", post_ids)).annotate(
+    sightings = read_post_facts(post_ids)
+    reports = Report.objects.filter(in_values("post", post_ids)).annotate(
         handled=F("incident__handled")
     )
     stale, left = _revise(list(reports), sightings)
     arrivals = sorted(filter(_is_telling, sightings.values()), key=lambda s: (s.at, s.post.pk))
     profiles = _place(arrivals, left, stale) if arrivals else {}
-    carry_false(post_ids)
+    mark_copies_false(post_ids)
     recount({*stale, *profiles}, profiles, turn=turn)
 
 
-def _is_telling(sighting: Sighting) -> bool:
+def _is_telling(sighting: PostFacts) -> bool:
     if sighting.claim == Standing.DENIAL:
         return bool(sighting.clues.named or sighting.places)
     return sighting.claim != Standing.WITHDRAWN
 
 
-def _revise(reports: list[Any], sightings: dict[int, Sighting]) -> tuple[set[int], dict[int, int]]:
+def _revise(reports: list[Any], sightings: dict[int, PostFacts]) -> tuple[set[int], dict[int, int]]:
     """Update the reports that stay where they are, and take their posts out of `sightings`.
 
     Gives the incidents that changed, and the one that each post to be placed again has left.
@@ -106,14 +105,14 @@ def _revise(reports: list[Any], sightings: dict[int, Sighting]) -> tuple[set[int
 
 
 def _place(
-    arrivals: Sequence[Sighting], left: dict[int, int], stale: set[int]
+    arrivals: Sequence[PostFacts], left: dict[int, int], stale: set[int]
 ) -> dict[int, Profile]:
     """Write a report for each. Gives the profiles of the incidents that they joined."""
     copied = find_originals(arrivals)
     earlier = Report.objects.filter(post__in=set(copied.values()))
     homes_before = dict(earlier.values_list("post", "incident"))
     known = _profiles(arrivals, homes_before.values())
-    known |= profiles_afresh(list(Incident.objects.filter(id__in=stale)), entries_of(stale))
+    known |= rebuild_profiles(list(Incident.objects.filter(id__in=stale)), entries_of(stale))
     sorter = Sorter(profile for profile in known.values() if profile.posts)
 
     homes = {post: known[incident] for post, incident in homes_before.items()}
@@ -152,11 +151,11 @@ def _store(sorter: Sorter, homes: Iterable[Profile]) -> dict[int, Profile]:
         profile.id = incident.pk
     for gone in sorter.merged:
         if gone.id and (kept := sorter.survivor(gone).id):
-            absorb(gone.id, kept)
+            merge_reports(gone.id, kept)
     return {profile.id: profile for profile in joined if profile.id}
 
 
-def _profiles(arrivals: Sequence[Sighting], also: Iterable[int]) -> dict[int, Profile]:
+def _profiles(arrivals: Sequence[PostFacts], also: Iterable[int]) -> dict[int, Profile]:
     """Of the incidents that were going on around the arrivals, and of those named."""
     patience, longest = LONGEST_PATIENCE_HOURS * 3600, LONGEST_HOURS * 3600
     periods: list[list[float]] = []

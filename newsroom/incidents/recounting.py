@@ -9,14 +9,13 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from classifier.signals.places.place import PlaceKind
-from newsroom.config.bulk import among
-from newsroom.config.database import update_rows
-from newsroom.config.prepared import prepared
+from newsroom.db.bulk import in_values, update_rows
+from newsroom.db.prepared import prepared
 from newsroom.incidents.matching.clues import Spot
 from newsroom.incidents.matching.profile import Profile
-from newsroom.incidents.matching.tally import Entry, Standing, Tally, tally
+from newsroom.incidents.matching.tally import Standing, Tally, TallyEntry, tally
 from newsroom.incidents.models import Event, Incident, Note, Report, Status, Turn
-from newsroom.incidents.sightings import read_sightings
+from newsroom.incidents.post_facts import read_post_facts
 
 REREAD = 100  # posts from each end of an incident, when its profile is made afresh
 _UNHEARD = {Standing.COPY, Standing.WITHDRAWN}
@@ -46,7 +45,7 @@ def recount(
 
     incidents = _incidents(incident_ids)
     stale = [incident for incident in incidents if incident.pk not in profiles]
-    profiles |= profiles_afresh(stale, entries)
+    profiles |= rebuild_profiles(stale, entries)
     update_rows(
         Incident,
         [
@@ -61,15 +60,15 @@ def recount(
         turn.save()
 
 
-def entries_of(incident_ids: Collection[int]) -> dict[int, list[Entry]]:
+def entries_of(incident_ids: Collection[int]) -> dict[int, list[TallyEntry]]:
     entries = defaultdict(list)
     for incident, *columns in _reports(incident_ids):
-        entries[incident].append(Entry(*columns))
+        entries[incident].append(TallyEntry(*columns))
     return {id: sorted(entries[id]) for id in incident_ids}
 
 
-def profiles_afresh(
-    incidents: Collection[Incident], entries: Mapping[int, list[Entry]]
+def rebuild_profiles(
+    incidents: Collection[Incident], entries: Mapping[int, list[TallyEntry]]
 ) -> dict[int, Profile]:
     heard = {}
     for incident in incidents:
@@ -77,7 +76,7 @@ def profiles_afresh(
         pairs = zip(own, tally(own).standings, strict=True)
         posts = [entry.post for entry, standing in pairs if standing not in _UNHEARD]
         heard[incident] = posts[:REREAD] + posts[REREAD:][-REREAD:]
-    sightings = read_sightings([id for posts in heard.values() for id in posts])
+    sightings = read_post_facts([id for posts in heard.values() for id in posts])
 
     profiles = {}
     for incident, posts in heard.items():
@@ -92,13 +91,13 @@ def profiles_afresh(
 
 @prepared
 def _incidents(ids: Collection[int]) -> QuerySet[Incident]:
-    return Incident.objects.filter(among("id", ids)).defer("profile").order_by("id")
+    return Incident.objects.filter(in_values("id", ids)).defer("profile").order_by("id")
 
 
 @prepared
 def _reports(incident_ids: Collection[int]) -> QuerySet[Report, Any]:
-    reports = Report.objects.filter(among("incident", incident_ids))
-    return reports.values_list("incident", *Entry._fields)
+    reports = Report.objects.filter(in_values("incident", incident_ids))
+    return reports.values_list("incident", *TallyEntry._fields)
 
 
 def _described(incident: Incident, profile: Profile) -> dict[str, Any]:

@@ -9,17 +9,17 @@ from django.utils.translation import gettext_lazy as _
 
 from classifier.signals.places.areas import area_of, prefectures_in
 from classifier.signals.places.prefectures import PREFECTURES
-from newsroom.config.prepared import prepared
+from newsroom.db.prepared import prepared
 from newsroom.incidents.models import Region
 
 
-class Where(models.TextChoices):
+class RegionFilter(models.TextChoices):
     OURS = "ours", _("Our prefectures")
     UNKNOWN = "unknown", _("Place unknown")
     ANYWHERE = "anywhere", _("Anywhere")
 
 
-WHERE_CHOICES = [*Where.choices, *((name, name) for name in PREFECTURES)]
+WHERE_CHOICES = [*RegionFilter.choices, *((name, name) for name in PREFECTURES)]
 
 
 def desk_prefectures() -> list[str]:
@@ -42,12 +42,12 @@ def within(prefectures: Iterable[str]) -> Q:
 
 
 def located(where: str) -> Q:
-    """For posts and for incidents. `where` is a `Where` or a prefecture."""
-    if where == Where.UNKNOWN:
+    """For posts and for incidents. `where` is a `RegionFilter` or a prefecture."""
+    if where == RegionFilter.UNKNOWN:
         return Q(area=0)
     if where in PREFECTURES:
         return within([where])
-    if where == Where.OURS:
+    if where == RegionFilter.OURS:
         ours = Region.objects.filter(area__gt=0).values("area")
         # A life at risk that could be here must not wait in a side lane.
         return Q(~Exists(ours)) | _meets(Subquery(ours)) | Q(area=0, life_at_risk=True)

@@ -10,7 +10,7 @@ from django.utils.translation import pgettext_lazy
 
 from newsroom.incidents.models import Incident, Status
 from newsroom.incidents.models.incident import IncidentQuerySet
-from newsroom.incidents.region import Where, located
+from newsroom.incidents.region import RegionFilter, located
 
 
 class Shown(models.TextChoices):
@@ -26,7 +26,7 @@ class IncidentSelection:
     """With no argument: every incident."""
 
     status: str = Shown.ALL  # or a `Status`
-    where: str = Where.ANYWHERE  # or a prefecture
+    where: str = RegionFilter.ANYWHERE  # or a prefecture
     category: str = ""
     hours: int = 0  # since it last received a post or an action; 0 is no limit
     assignee: int | None = None

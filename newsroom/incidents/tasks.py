@@ -1,8 +1,8 @@
 import time
 
-from newsroom.config.celery import app
 from newsroom.incidents.grouping import group_next_batch
 from newsroom.incidents.models import Ungrouped
+from newsroom.jobs.celery import app
 
 STANDING_IN_SECONDS = 2
 

@@ -1,1 +1,1 @@
-"""Starting the desk and telling how it is."""
+"""Running a desk: its processes, health, backups and retention."""

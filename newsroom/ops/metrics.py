@@ -16,8 +16,7 @@ from django.utils import timezone
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from newsroom.alerts.models import Delivery, Outage
-from newsroom.alerts.models import State as DeliveryState
+from newsroom.alerts.models import Delivery, DeliveryState, Outage
 from newsroom.ops.models import Pulse, Retention
 from newsroom.posts.models import Lane, Post
 from newsroom.scoring.models import live_workers

@@ -11,13 +11,13 @@ from django.conf import settings
 from django.db import connections
 
 from newsroom.accounts.shared_key import adopt_shared_key
-from newsroom.config.celery import app
-from newsroom.config.turns import THREADS
 from newsroom.incidents.watch import group_forever
+from newsroom.jobs.celery import app
 from newsroom.ops.address import Address
 from newsroom.ops.demo import replay
-from newsroom.ops.retention.rounds import prune_forever
+from newsroom.ops.retention.job import prune_forever
 from newsroom.sources.uploads.importer import import_forever
+from newsroom.web.poll_throttle import THREADS
 
 
 def web(address: Address) -> None:
@@ -55,7 +55,7 @@ def scheduler(_: Address) -> None:
 
 
 def alerts(_: Address) -> None:
-    from newsroom.alerts.watch import watch_forever  # the other parts have no use for apprise
+    from newsroom.alerts.jobs import watch_forever  # the other parts have no use for apprise
 
     watch_forever()
 

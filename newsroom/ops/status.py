@@ -9,7 +9,7 @@ from newsroom.versions.active import active_model
 
 
 @dataclass(frozen=True, slots=True)
-class Status:
+class DeskStatus:
     posts: int
     unscored: int
     set_aside: int
@@ -19,8 +19,8 @@ class Status:
     workers: int
 
 
-def current_status() -> Status:
-    return Status(
+def current_status() -> DeskStatus:
+    return DeskStatus(
         posts=Post.objects.count(),
         # Each half has a partial index.
         unscored=sum(

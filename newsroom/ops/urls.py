@@ -5,6 +5,7 @@ from newsroom.ops import views
 app_name = "ops"
 urlpatterns = [
     path("healthz", views.health, name="health"),
+    path("banner/", views.banner, name="banner"),
     path("metrics", views.metrics, name="metrics"),
     path("demo/<slug:token>/", views.enter_demo, name="demo"),
 ]

@@ -1,0 +1,1 @@
+"""The municipality and station files that a desk has loaded."""

@@ -6,7 +6,7 @@ from functools import lru_cache
 from django.db import connection
 
 from classifier.signals.places.gazetteer import Gazetteer, packaged_gazetteer
-from classifier.signals.places.published import Site
+from classifier.signals.places.place import Site
 from newsroom.places.models import FileKind, PlaceFile
 
 

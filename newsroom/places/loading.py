@@ -10,7 +10,7 @@ from django.conf import settings
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from newsroom.config.tables import UnreadableFile
+from newsroom.formats.tables import UnreadableFile
 from newsroom.places.models import PlaceFile
 from newsroom.places.reading import read_place_file
 

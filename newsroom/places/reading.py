@@ -7,9 +7,9 @@ from typing import IO
 
 from django.utils.translation import gettext as _
 
+from classifier.signals.places.place import Site
 from classifier.signals.places.prefectures import PREFECTURES
-from classifier.signals.places.published import Site
-from newsroom.config.tables import Row, UnreadableFile, read_rows
+from newsroom.formats.tables import Row, UnreadableFile, read_rows
 from newsroom.places.models import FileKind
 
 MAX_ROWS = 50_000  # the larger file has 10,200

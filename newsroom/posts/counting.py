@@ -15,10 +15,9 @@ from django.db.models import Case, Count, QuerySet, Sum, Value, When
 from django.utils import timezone
 
 from classifier.labels import Verdict
-from newsroom.config.bulk import among
-from newsroom.config.database import insert_new
-from newsroom.config.prepared import prepared
-from newsroom.posts.archive import ARCHIVE
+from newsroom.accounts.models import ARCHIVE
+from newsroom.db.bulk import in_values, insert_new
+from newsroom.db.prepared import prepared
 from newsroom.posts.fetching import settled_verdicts
 from newsroom.posts.models import Annotation, Counted, HourlyCount, Post
 
@@ -65,12 +64,12 @@ def merge_counts() -> None:
             sums: Counts = Counter()
             for _id, key, posts in parts:
                 sums[kind, hour, key] += posts
-            HourlyCount.objects.filter(among("id", [id for id, *_ in parts])).delete()
+            HourlyCount.objects.filter(in_values("id", [id for id, *_ in parts])).delete()
             _append(sums, merged=True)
 
 
 @transaction.atomic
-def count_afresh() -> None:
+def rebuild_counts() -> None:
     """From the posts that are stored, for a database that was filled without counting."""
     counts: Counts = Counter()
     every, last = Post.objects.order_by("id").values_list("id", flat=True), 0
@@ -175,9 +174,9 @@ def _with_queries(post_ids: Collection[int]) -> QuerySet[Post, Any]:
 @prepared
 def _verdicts(post_ids: Collection[int]) -> QuerySet[Annotation, Any]:
     columns = ("id", "post", "created_at", "verdict", "category", "model_lead", "editor__username")
-    verdicts = Annotation.objects.in_force().filter(among("post", post_ids))
+    verdicts = Annotation.objects.in_force().filter(in_values("post", post_ids))
     return verdicts.values_list(*columns, named=True)
 
 
 def _posts(post_ids: Collection[int]) -> QuerySet[Post]:
-    return Post.objects.filter(among("id", post_ids))
+    return Post.objects.filter(in_values("id", post_ids))

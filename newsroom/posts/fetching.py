@@ -4,23 +4,23 @@ from collections.abc import Collection
 
 from django.db.models import QuerySet
 
-from newsroom.config.bulk import among
-from newsroom.config.prepared import prepared
+from newsroom.db.bulk import in_values
+from newsroom.db.prepared import prepared
 from newsroom.posts.models import Annotation, Post
 
 
 @prepared
 def posts_by_id(ids: Collection[int]) -> QuerySet[Post]:
-    return Post.objects.filter(among("id", ids)).order_by("id")
+    return Post.objects.filter(in_values("id", ids)).order_by("id")
 
 
 @prepared
 def standing_verdicts(post_ids: Collection[int]) -> QuerySet[Annotation]:
     """With their editors, oldest first."""
-    standing = Annotation.objects.standing().filter(among("post", post_ids))
+    standing = Annotation.objects.standing().filter(in_values("post", post_ids))
     return standing.select_related("editor").order_by("id")
 
 
 @prepared
 def settled_verdicts(post_ids: Collection[int]) -> QuerySet[Annotation]:
-    return Annotation.objects.settled().filter(among("post", post_ids))
+    return Annotation.objects.settled().filter(in_values("post", post_ids))

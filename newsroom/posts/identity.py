@@ -6,15 +6,15 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from newsroom.config.bulk import among
-from newsroom.config.prepared import prepared
+from newsroom.db.bulk import in_values
+from newsroom.db.prepared import prepared
 from newsroom.posts.models import Alias, Post, Tombstone
 
 Key = tuple[str, str]  # network and id
 _Finder = Callable[[str, Collection[str]], list[tuple[str, int]]]
 
 
-def stored_under(keys: Iterable[Key]) -> dict[Key, int]:
+def post_ids_by_key(keys: Iterable[Key]) -> dict[Key, int]:
     """The primary key of the post that each key names, as its id or as an alias."""
     keys = set(keys)
     return dict(_look_up(_posts, keys)) | dict(_look_up(_aliased, keys))
@@ -36,7 +36,7 @@ def _look_up(find: _Finder, keys: Iterable[Key]) -> Iterator[tuple[Key, int]]:
 def _finder(rows: QuerySet[Any], column: str) -> _Finder:
     @prepared
     def find(network: str, ids: Collection[str]) -> QuerySet[Any, Any]:
-        found = rows.filter(among("external_id", ids), network=network)
+        found = rows.filter(in_values("external_id", ids), network=network)
         return found.values_list("external_id", column)
 
     return find

@@ -9,16 +9,15 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from newsroom.config.bulk import among
-from newsroom.config.database import insert_new
+from newsroom.db.bulk import in_values, insert_new
 from newsroom.posts.copies import copy_key
 from newsroom.posts.counting import count_received
 from newsroom.posts.erasing import erase_posts
-from newsroom.posts.identity import Key, stored_under, tombstoned
+from newsroom.posts.identity import Key, post_ids_by_key, tombstoned
 from newsroom.posts.incoming import MAX_MEDIA, MAX_NAME_LENGTH, MAX_URL_LENGTH, IncomingPost
 from newsroom.posts.models import Alias, Lane, Post
+from newsroom.posts.queue import lanes_for, nudge_workers
 from newsroom.posts.search import index_posts
-from newsroom.posts.waiting import lanes_for, nudge_workers
 
 # Editors' verdicts wait while a batch is written, so callers keep to about this many.
 BATCH_SIZE = 1_000
@@ -50,7 +49,7 @@ def store_posts(posts: Sequence[IncomingPost], *, source: str, live: bool) -> St
             nudge_workers()
         if deleted := {keys[0]: row for keys, row in rows if not gone.isdisjoint(keys)}:
             count_received(now, insert_new(Post, list(deleted.values()), **arrival))
-            erase_posts(Post.objects.filter(id__in=stored_under(deleted).values()))
+            erase_posts(Post.objects.filter(id__in=post_ids_by_key(deleted).values()))
         _store_aliases([keys for keys, _ in rows if keys[1:]])
     return Stored(stored, len(posts) - stored)
 
@@ -58,7 +57,7 @@ def store_posts(posts: Sequence[IncomingPost], *, source: str, live: bool) -> St
 def id_clashes(posts: Sequence[IncomingPost]) -> list[IncomingPost]:
     """Those of a stored batch whose id belongs to another text, as when two files count from 1."""
     known = Post.objects.present().filter(
-        among("external_id", [storable(post.id) for post in posts]),
+        in_values("external_id", [storable(post.id) for post in posts]),
         network__in={storable(post.network) for post in posts},
     )
     texts = {row[:2]: row[2] for row in known.values_list("network", "external_id", "text")}
@@ -89,7 +88,7 @@ def _keys(post: IncomingPost) -> list[Key]:
 
 
 def _store_aliases(named: Sequence[list[Key]]) -> None:
-    ids = stored_under(keys[0] for keys in named)
+    ids = post_ids_by_key(keys[0] for keys in named)
     insert_new(
         Alias,
         [

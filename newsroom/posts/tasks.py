@@ -1,4 +1,4 @@
-from newsroom.config.celery import app
+from newsroom.jobs.celery import app
 from newsroom.posts import counting
 
 

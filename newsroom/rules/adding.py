@@ -8,9 +8,9 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from newsroom.accounts.models import User
-from newsroom.rules.changes import check_expiry, record, take_turn
-from newsroom.rules.edits import Edit, state_of
-from newsroom.rules.models import Change, DeclinedPhrase, Phrase, Subject
+from newsroom.rules.changes import check_expiry, lock_rules, record
+from newsroom.rules.edits import RuleEdit, state_of
+from newsroom.rules.models import Change, DeclinedPhrase, Phrase, RuleKind
 
 MAX_PHRASES = 300_000  # in one change
 FEW = 1_000  # up to here, asking for each phrase beats reading the lists
@@ -58,13 +58,13 @@ def add_phrases(phrases: Sequence[Phrase], user: User | None) -> Sorted:
     """Add those that are valid and new, and say what became of the rest."""
     outcome = sort_phrases(phrases)  # slow for a long list, so done before verdicts have to wait
     with transaction.atomic():
-        take_turn(user)
+        lock_rules(user)
         if outcome.new:  # even an empty write makes every worker reload its rules
             last = Phrase.objects.order_by("id").values_list("id", flat=True).last() or 0
             Phrase.objects.bulk_create(outcome.new, ignore_conflicts=True)
             outcome.new = list(Phrase.objects.filter(id__gt=last).order_by("id"))
-            edits = [Edit(None, state_of(phrase)) for phrase in outcome.new]
-            outcome.change = record(Subject.PHRASE, edits, user)
+            edits = [RuleEdit(None, state_of(phrase)) for phrase in outcome.new]
+            outcome.change = record(RuleKind.PHRASE, edits, user)
     return outcome
 
 

@@ -5,4 +5,4 @@ class RulesConfig(AppConfig):
     name = "newsroom.rules"
 
     def ready(self) -> None:
-        from newsroom.rules import promise  # noqa: F401 - connects its receiver
+        pass

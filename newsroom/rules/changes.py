@@ -15,19 +15,19 @@ from django.utils.translation import gettext as _
 
 from classifier.text.normalise import searchable
 from newsroom.accounts.models import User
-from newsroom.rules.applying import nudge_applying
-from newsroom.rules.edits import AnyRule, Edit, State, model_of, rule_from, state_of
+from newsroom.rules.edits import AnyRule, RuleEdit, State, model_of, rule_from, state_of
 from newsroom.rules.models import (
-    Action,
     Change,
+    ChangeAction,
     DeclinedPhrase,
     Mute,
     Phrase,
     Query,
     QueryMatch,
     Revision,
-    Subject,
+    RuleKind,
 )
+from newsroom.rules.rescoring import nudge_applying
 
 SAMPLE_SIZE = 8
 IDS_PER_STATEMENT = 10_000  # SQLite takes 32,766 parameters
@@ -39,7 +39,7 @@ def save_rule(rule: AnyRule, user: User | None, *, seen: State | None = None) ->
 
     `seen` is the `state_of` the rule that the user began from, so that no colleague is overwritten.
     """
-    take_turn(user)
+    lock_rules(user)
     subject = _subject_of(rule)
     before = None
     if rule.pk:
@@ -55,13 +55,13 @@ def save_rule(rule: AnyRule, user: User | None, *, seen: State | None = None) ->
         return None
     check_expiry(rule)
     rule.save()
-    return record(subject, [Edit(before, state_of(rule))], user)
+    return record(subject, [RuleEdit(before, state_of(rule))], user)
 
 
 @transaction.atomic
 def remove_rules(rules: Sequence[AnyRule], user: User | None) -> Change | None:
     """Remove rules of one kind. None if they are gone already."""
-    take_turn(user)
+    lock_rules(user)
     if not rules:
         return None
     subject = _subject_of(rules[0])
@@ -72,15 +72,15 @@ def remove_rules(rules: Sequence[AnyRule], user: User | None) -> Change | None:
 @transaction.atomic
 def revert_change(change: Change, user: User | None) -> Change:
     """Put back what a change found. Rules that have been edited since are left as they are."""
-    take_turn(user)
+    lock_rules(user)
     if Change.objects.filter(reverts=change).exists():
         raise ValidationError(_("This change has been reverted already."))
     subject = change.subject
-    edits = [Edit(*pair) for pair in change.edits]
+    edits = [RuleEdit(*pair) for pair in change.edits]
     stored = model_of(subject).objects.in_bulk([edit.latest["id"] for edit in edits])
     current = {id: state_of(rule) for id, rule in stored.items()}
     intact = [edit for edit in edits if current.get(edit.latest["id"]) == edit.after]
-    lasting = {"expires_at": None} if change.action == Action.EXPIRED else {}
+    lasting = {"expires_at": None} if change.action == ChangeAction.EXPIRED else {}
 
     undone = _delete(subject, [stored[edit.latest["id"]] for edit in intact if not edit.before])
     undone += _restore(subject, [edit.latest | lasting for edit in intact if not edit.after])
@@ -88,7 +88,7 @@ def revert_change(change: Change, user: User | None) -> Change:
         if before and after:
             with suppress(IntegrityError), transaction.atomic():  # its old name may be taken
                 rule_from(subject, before).save(update_fields=_written_fields(subject))
-                undone.append(Edit(after, before))
+                undone.append(RuleEdit(after, before))
     if not (reverting := record(subject, undone, user, reverts=change)):
         raise ValidationError(_("A later change stands in the way. Revert that one first."))
     return reverting
@@ -99,12 +99,12 @@ def remove_expired() -> None:
         expired = model.objects.filter(expires_at__lte=timezone.now())
         if expired.exists():  # nearly always false, and needs no write lock
             with transaction.atomic():
-                take_turn(None)
+                lock_rules(None)
                 subject = model.__name__.lower()
                 record(subject, _delete(subject, list(expired)), None, expiry=True)
 
 
-def take_turn(user: User | None) -> None:
+def lock_rules(user: User | None) -> None:
     """Check the role, and keep other changes waiting until this transaction ends."""
     if user and not user.is_team_lead:
         raise PermissionDenied
@@ -118,7 +118,7 @@ def check_expiry(rule: AnyRule) -> None:
 
 def record(
     subject: str,
-    edits: Sequence[Edit],
+    edits: Sequence[RuleEdit],
     user: User | None,
     *,
     reverts: Change | None = None,
@@ -128,19 +128,25 @@ def record(
     if not edits:
         return None
     before, after = edits[0]
-    action = Action.CHANGED if before and after else Action.ADDED if after else Action.REMOVED
-    if subject == Subject.PHRASE and not expiry:
+    action = (
+        ChangeAction.CHANGED
+        if before and after
+        else ChangeAction.ADDED
+        if after
+        else ChangeAction.REMOVED
+    )
+    if subject == RuleKind.PHRASE and not expiry:
         decline([edit.before["text"] for edit in edits if edit.before])
     nudge_applying()
     return Change.objects.create(
         user=user,
         subject=subject,
-        action=Action.EXPIRED if expiry else action,
+        action=ChangeAction.EXPIRED if expiry else action,
         edits=edits,
         sample=edits[:SAMPLE_SIZE],
         count=len(edits),
         reverts=reverts,
-        pending=subject != Subject.MUTE,
+        pending=subject != RuleKind.MUTE,
     )
 
 
@@ -160,14 +166,14 @@ def _written_fields(subject: str) -> list[str]:
     return [field.name for field in fields if field.name not in ("id", "created_at")]
 
 
-def _delete(subject: str, rules: Sequence[Any]) -> list[Edit]:
-    if subject == Subject.QUERY:
+def _delete(subject: str, rules: Sequence[Any]) -> list[RuleEdit]:
+    if subject == RuleKind.QUERY:
         for query in rules:
             _refuse_if_in_use(query)
     for start in range(0, len(rules), IDS_PER_STATEMENT):
         ids = [rule.pk for rule in rules[start : start + IDS_PER_STATEMENT]]
         model_of(subject).objects.filter(pk__in=ids).delete()
-    return [Edit(state_of(rule), None) for rule in rules]
+    return [RuleEdit(state_of(rule), None) for rule in rules]
 
 
 def _refuse_if_in_use(query: Query) -> None:
@@ -182,17 +188,17 @@ def _refuse_if_in_use(query: Query) -> None:
             raise ValidationError(message % {"name": query, "users": users})
 
 
-def _restore(subject: str, states: Sequence[State]) -> list[Edit]:
+def _restore(subject: str, states: Sequence[State]) -> list[RuleEdit]:
     """Rules return under their old ids, unless their name or text has been added again since."""
     if not states:
         return []
     rules = model_of(subject).objects
     returning = [rule_from(subject, state) for state in states]
-    if subject == Subject.PHRASE:
+    if subject == RuleKind.PHRASE:
         rules.bulk_create(returning, ignore_conflicts=True)
     else:  # one by one, since incidents follow the saving of a mute
         for rule in returning:
             with suppress(IntegrityError), transaction.atomic():
                 rule.save(force_insert=True)
     restored = rules.in_bulk([state["id"] for state in states])
-    return [Edit(None, state) for state in states if state["id"] in restored]
+    return [RuleEdit(None, state) for state in states if state["id"] in restored]

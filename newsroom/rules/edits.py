@@ -11,7 +11,7 @@ AnyRule = Query | Phrase | Mute
 State = dict[str, Any]  # a rule's id and the fields that people edit, as JSON
 
 
-class Edit(NamedTuple):
+class RuleEdit(NamedTuple):
     before: State | None  # None when the rule is added
     after: State | None  # None when it is removed
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from newsroom.accounts.models import User
-from newsroom.config.tables import UnreadableFile
+from newsroom.formats.tables import UnreadableFile
 from newsroom.rules.changes import save_rule
 from newsroom.rules.edits import state_of
 from newsroom.rules.models import LISTS, Change, Mute, Phrase, Query

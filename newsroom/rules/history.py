@@ -9,7 +9,7 @@ from typing import Any
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from newsroom.rules.edits import Edit, model_of, rule_from
+from newsroom.rules.edits import RuleEdit, model_of, rule_from
 from newsroom.rules.models import LISTS, Change
 
 _WORDS = re.compile(r"[^\s()（）]+|.", re.DOTALL)
@@ -26,7 +26,7 @@ class Described:
 def describe(change: Change) -> list[Described]:
     """Its first few edits: the fields that differ, or all that are set on a new or removed rule."""
     described = []
-    for edit in (Edit(*pair) for pair in change.sample):
+    for edit in (RuleEdit(*pair) for pair in change.sample):
         fields = []
         for field in model_of(change.subject)._meta.fields:
             if field.primary_key or not field.editable:

@@ -6,7 +6,7 @@ from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Lower, Now
 from django.db.models.lookups import In
 
-from newsroom.config.plans import ExistsForRow, led_by
+from newsroom.db.planner_hints import ExistsForRow, in_subquery
 from newsroom.posts.models import Post
 from newsroom.rules.models import Mute
 
@@ -23,7 +23,7 @@ def without_muted(posts: Posts) -> Posts:
 
 def only_muted(posts: Posts) -> Posts:
     """Found by their handles, which leads have an index for."""
-    return posts.filter(led_by(_handles(), Lower("author")), _is_muted())
+    return posts.filter(in_subquery(_handles(), Lower("author")), _is_muted())
 
 
 def _in_force() -> QuerySet[Any]:

@@ -12,9 +12,9 @@ from django.db.models import QuerySet
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from newsroom.config.tables import Row, read_rows, table_chunks
-from newsroom.config.times import read_time
-from newsroom.config.unpacking import Text, line_problem, unpack
+from newsroom.formats.tables import Row, read_rows, table_chunks
+from newsroom.formats.times import read_time
+from newsroom.formats.unpacking import Text, line_problem, unpack
 from newsroom.rules.adding import MAX_PHRASES, check_count
 from newsroom.rules.models import LISTS, Phrase
 

@@ -13,9 +13,9 @@ from classifier.signals.titles import Evidence
 from classifier.text.normalise import searchable
 from newsroom.rules.models import INCIDENT_WORD, Phrase
 from newsroom.rules.rulebook import lexicon_of
-from newsroom.rules.samples import Example, Sample, settled_verdicts
+from newsroom.rules.samples import MatchedPost, Sample, settled_verdicts
 
-Hits = dict[tuple[str, str], list[Example]]  # by a phrase's list and folded text
+Hits = dict[tuple[str, str], list[MatchedPost]]  # by a phrase's list and folded text
 
 CONDITIONS = {
     Evidence.NONE: _("Always"),
@@ -25,7 +25,7 @@ CONDITIONS = {
 }
 
 
-class PhraseTrial:
+class PhrasePreview:
     """Some phrases, saved or not, matched as a worker would match them."""
 
     def __init__(self, phrases: Sequence[Phrase]) -> None:
@@ -39,7 +39,7 @@ class PhraseTrial:
             return str(CONDITIONS[Evidence.NONE])
         return str(CONDITIONS[self.lexicon.evidence_needed(phrase.text)])
 
-    def leads_hit(self, phrase: Phrase) -> list[Example]:
+    def leads_hit(self, phrase: Phrase) -> list[MatchedPost]:
         """The confirmed leads that the phrase marks as unreal. An incident word marks none."""
         return self._leads_hit.get((phrase.kind, phrase.folded), [])
 
@@ -68,5 +68,5 @@ def _hits(lexicon: Lexicon, posts: Sequence[Sample]) -> Hits:
         for span in lexicon.find_phrases(post.text):
             spans[span.kind.value, searchable(span.text).text].append((span.start, span.end))
         for key, found in spans.items():
-            hits[key].append(Example(post, tuple(found)))
+            hits[key].append(MatchedPost(post, tuple(found)))
     return hits

@@ -6,22 +6,22 @@ from datetime import datetime
 from django.db.models import Q
 
 from classifier.labels import Verdict
-from classifier.text.query import QuerySet, parse
-from newsroom.config.bulk import among
+from classifier.text.query import QueryMatcher, parse
+from newsroom.db.bulk import in_values
 from newsroom.posts.models import Post
 from newsroom.posts.search import holds
 from newsroom.rules.models import Query
 from newsroom.rules.rulebook import parsed_queries
-from newsroom.rules.samples import Example, Sample, recent_posts, settled_labels
+from newsroom.rules.samples import MatchedPost, Sample, recent_posts, settled_labels
 
 _DRAFT = 0  # no saved query has this id
 
 
 @dataclass
-class Catch:
+class QueryMatches:
     """What one version of a query matches."""
 
-    recent: list[Example] = field(default_factory=list)
+    recent: list[MatchedPost] = field(default_factory=list)
     leads: int = 0
     noise: int = 0
     all_leads: int = 0
@@ -47,15 +47,15 @@ class Difference:
     leads: int = 0
     noise: int = 0
     leads_alone: int = 0  # that no other query matches
-    examples: list[Example] = field(default_factory=list)
+    examples: list[MatchedPost] = field(default_factory=list)
 
 
 @dataclass
 class QueryPreview:
     posts: int  # how many recent ones were tried
     since: datetime | None
-    draft: Catch = field(default_factory=Catch)
-    saved: Catch = field(default_factory=Catch)
+    draft: QueryMatches = field(default_factory=QueryMatches)
+    saved: QueryMatches = field(default_factory=QueryMatches)
     gained: Difference = field(default_factory=Difference)
     lost: Difference = field(default_factory=Difference)
 
@@ -71,11 +71,11 @@ def preview_query(source: str, saved: Query | None = None, *, enabled: bool = Tr
     either = Q(pk__in=[])
     for compared in parsed.keys() & {_DRAFT, saved_id}:
         either |= holds(parsed[compared], among_few=True)
-    found = Post.objects.filter(among("id", [*recent, *verdicts]), either)
+    found = Post.objects.filter(in_values("id", [*recent, *verdicts]), either)
     texts = dict(found.values_list("id", "text"))
 
     oldest = Post.objects.filter(id__in=recent[-1:]).values_list("received_at", flat=True).first()
-    preview, queries = QueryPreview(len(recent), oldest), QuerySet(parsed)
+    preview, queries = QueryPreview(len(recent), oldest), QueryMatcher(parsed)
     preview.draft.all_leads = preview.saved.all_leads = [*verdicts.values()].count(Verdict.LEAD)
     for id in filter(texts.__contains__, dict.fromkeys([*recent, *verdicts])):
         sample = Sample(id, texts[id], verdicts.get(id, ""))
@@ -88,7 +88,7 @@ def preview_query(source: str, saved: Query | None = None, *, enabled: bool = Tr
         ):
             if key is None or key not in matches:
                 continue
-            example = Example(sample, matches[key])
+            example = MatchedPost(sample, matches[key])
             catch.recent += [example] * is_recent
             catch.leads += is_lead
             catch.noise += is_noise

@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 class Rulebook:
     revision: int
     lexicon: Lexicon
-    queries: language.QuerySet[int]  # keyed by `Query.id`
+    queries: language.QueryMatcher[int]  # keyed by `Query.id`
 
 
 def load_rulebook() -> Rulebook:
@@ -27,7 +27,7 @@ def load_rulebook() -> Rulebook:
     revision = current_revision()
     phrases = Phrase.objects.exclude(expires_at__lte=timezone.now()).order_by("id")
     lexicon = lexicon_of(phrases.values_list("kind", "text"))
-    return Rulebook(revision, lexicon, language.QuerySet(parsed_queries()))
+    return Rulebook(revision, lexicon, language.QueryMatcher(parsed_queries()))
 
 
 def lexicon_of(phrases: Iterable[tuple[str, str]]) -> Lexicon:

@@ -20,7 +20,7 @@ class Sample:
 
 
 @dataclass(frozen=True, slots=True)
-class Example:
+class MatchedPost:
     sample: Sample
     spans: tuple[tuple[int, int], ...] = ()
 

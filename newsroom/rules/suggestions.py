@@ -19,12 +19,12 @@ from classifier.judgement import PhraseKind
 from classifier.labels import Reason
 from classifier.signals.lexicon import Lexicon
 from classifier.text.normalise import searchable
-from classifier.text.tokens import Token, tokenise
+from classifier.text.tokens import Morpheme, tokenise
 from newsroom.posts.models import Annotation
 from newsroom.rules.adding import known_phrases
 from newsroom.rules.models import Phrase
-from newsroom.rules.phrase_preview import PhraseTrial
-from newsroom.rules.samples import SAMPLE_SIZE, Example, Sample
+from newsroom.rules.phrase_preview import PhrasePreview
+from newsroom.rules.samples import SAMPLE_SIZE, MatchedPost, Sample
 
 WINDOW = timedelta(hours=24)
 BASELINE = timedelta(days=14)  # before the window
@@ -49,8 +49,8 @@ class Suggestion:
     authors: int
     usual: float  # posts a day before
     condition: str
-    examples: list[Example]
-    leads_hit: list[Example]
+    examples: list[MatchedPost]
+    leads_hit: list[MatchedPost]
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,11 +71,11 @@ class _Surge:
 def suggest_phrases() -> list[Suggestion]:
     """The strongest first. None is listed already, was turned down before, or would never match."""
     surges = _surges()
-    trial = PhraseTrial([surge.phrase for surge in surges])
+    trial = PhrasePreview([surge.phrase for surge in surges])
     suggestions = []
     for surge in surges:
         hits = [
-            (post, Example(post.sample, spans))
+            (post, MatchedPost(post.sample, spans))
             for post in surge.posts
             if (spans := _spans(trial.lexicon, surge.phrase, post.sample.text))
         ]
@@ -99,7 +99,7 @@ def _surges() -> list[_Surge]:
     start = timezone.now() - WINDOW
     marked = Annotation.objects.settled().order_by("-id")
     marked = marked.filter(reason__in=[Reason.FICTION, Reason.FIGURATIVE], post__deleted_at=None)
-    incident_words = PhraseTrial([]).lexicon
+    incident_words = PhrasePreview([]).lexicon
 
     posts_with = defaultdict(list)
     spellings: dict[str, tuple[str, Promise]] = {}
@@ -150,10 +150,10 @@ def _candidates(text: str, reason: str, incidents: Spans) -> dict[str, tuple[str
     return found
 
 
-def _names(tokens: list[Token]) -> Iterator[tuple[int, int]]:
+def _names(tokens: list[Morpheme]) -> Iterator[tuple[int, int]]:
     """Runs of proper nouns and of words unknown to the dictionary. Places belong to witnesses."""
 
-    def is_name(token: Token) -> bool:
+    def is_name(token: Morpheme) -> bool:
         is_coined = not token.known and token.surface.isalpha() and len(token.surface) > 2
         return is_coined or ("固有名詞" in token.pos and "地名" not in token.pos)
 
@@ -163,7 +163,7 @@ def _names(tokens: list[Token]) -> Iterator[tuple[int, int]]:
             yield run[0].start, run[-1].end
 
 
-def _expressions(tokens: list[Token], incidents: Spans) -> Iterator[tuple[int, int]]:
+def _expressions(tokens: list[Morpheme], incidents: Spans) -> Iterator[tuple[int, int]]:
     """An incident word with the noun that makes it a figure of speech: 腹筋崩壊, 食欲が爆発."""
     starting = {token.start: index for index, token in enumerate(tokens)}
     for start, end in incidents:

@@ -1,6 +1,6 @@
-from newsroom.config.celery import app
-from newsroom.rules.applying import APPLY_TASK, apply_next_round
+from newsroom.jobs.celery import app
 from newsroom.rules.changes import remove_expired
+from newsroom.rules.rescoring import APPLY_TASK, apply_next_round
 
 
 @app.task(name=APPLY_TASK)

@@ -8,12 +8,11 @@ from django.db import transaction
 from django.utils import timezone
 
 from classifier.signals.places.areas import area_of
-from newsroom.config.bulk import among
-from newsroom.config.database import insert_new, update_rows
-from newsroom.incidents.waiting import group_judged
+from newsroom.db.bulk import in_values, insert_new, update_rows
+from newsroom.incidents.queue import group_judged
 from newsroom.posts.counting import recounting
 from newsroom.posts.models import Post
-from newsroom.posts.waiting import OUT_OF_QUEUE, Claim, claim_batch
+from newsroom.posts.queue import OUT_OF_QUEUE, Claim, claim_batch
 from newsroom.rules.models import Query, QueryMatch
 from newsroom.scoring import suspects
 from newsroom.scoring.judge import Finding, Judge, current_judge
@@ -98,7 +97,7 @@ def _write(judge: Judge, rows: Sequence[dict[str, Any]]) -> None:
 
 
 def _store_matches(findings: Mapping[int, Finding]) -> None:
-    QueryMatch.objects.filter(among("post", findings)).delete()
+    QueryMatch.objects.filter(in_values("post", findings)).delete()
     queries = set(Query.objects.values_list("id", flat=True))  # one may have been deleted since
     insert_new(
         QueryMatch,

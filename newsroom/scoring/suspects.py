@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from newsroom.posts.models import Post
-from newsroom.posts.waiting import Claim
+from newsroom.posts.queue import Claim
 
 GROUP_SIZE = 32
 MAX_CRASHES = 2  # one in its group and one alone

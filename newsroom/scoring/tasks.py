@@ -5,11 +5,11 @@ from typing import Any
 
 from celery import signals
 
-from newsroom.config.celery import app
-from newsroom.posts.waiting import JUDGE_TASK, claimable, nudge_workers
+from newsroom.jobs.celery import app
+from newsroom.posts.queue import JUDGE_TASK, claimable, nudge_workers
 from newsroom.scoring.batches import judge_next_batch
+from newsroom.scoring.judge_requests import answer_questions
 from newsroom.scoring.models import record_heartbeat
-from newsroom.scoring.typed import answer_questions
 
 _last_round_began = 0.0
 

@@ -9,12 +9,12 @@ from django.db.models import TextChoices
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from newsroom.posts.apply_events import apply_events
 from newsroom.posts.events import Edit, Repost, post_in
-from newsroom.posts.following import apply_events
-from newsroom.posts.identity import Key, stored_under, tombstoned
+from newsroom.posts.identity import Key, post_ids_by_key, tombstoned
 from newsroom.posts.incoming import IncomingPost
 from newsroom.posts.storing import BATCH_SIZE, id_clashes, storable
-from newsroom.sources.files.entries import Entry, Found, Note, Rejected, Where
+from newsroom.sources.files.entries import Entry, Found, Rejected, RowLocation, RowNote
 from newsroom.sources.labels import Labels, record_labels
 
 # Each post that is read is one of these three.
@@ -23,7 +23,7 @@ OUTCOMES = ("stored", "duplicate", "rejected")
 EFFECTS = ("edited", "deleted")
 
 
-class Finding(TextChoices):
+class RowOutcome(TextChoices):
     REJECTED = "rejected", gettext_lazy("Rejected")
     DUPLICATE = "duplicate", gettext_lazy("Duplicate")
     NOTE = "note", gettext_lazy("Note")
@@ -31,8 +31,8 @@ class Finding(TextChoices):
 
 @dataclass(frozen=True, slots=True)
 class Remark:
-    where: Where
-    finding: Finding
+    where: RowLocation
+    finding: RowOutcome
     cause: str
 
 
@@ -53,13 +53,13 @@ def import_batch(
     """Importing a batch again changes nothing, so an interrupted import can simply be rerun."""
     found = [entry for entry in entries if isinstance(entry, Found)]
     keys = [_key(entry) for entry in found if entry.is_post]
-    known = set(stored_under(keys))
+    known = set(post_ids_by_key(keys))
     applied = apply_events([entry.event for entry in found], source=source, live=live)
     originals = {_key(entry) for entry in found if isinstance(entry.event, Repost)}
-    account = _Account(known, originals - stored_under(originals).keys(), tombstoned(keys))
+    account = _Account(known, originals - post_ids_by_key(originals).keys(), tombstoned(keys))
     remarks = list(account.remarks(entries))
     read = len(keys) + sum(isinstance(entry, Rejected) for entry in entries)
-    rejected = sum(remark.finding == Finding.REJECTED for remark in remarks)
+    rejected = sum(remark.finding == RowOutcome.REJECTED for remark in remarks)
     counts = Counter(
         stored=applied.stored,
         duplicate=read - applied.stored - rejected,
@@ -69,7 +69,7 @@ def import_batch(
     )
     if labels:
         counts["verdicts"], notes = record_labels(entries, labels)
-        remarks += [Remark(note.where, Finding.NOTE, note.text) for note in notes]
+        remarks += [Remark(note.where, RowOutcome.NOTE, note.text) for note in notes]
     return Imported(counts, remarks)
 
 
@@ -100,28 +100,32 @@ class _Account:
         clashes = set(id_clashes(plain))
         for entry in entries:
             if isinstance(entry, Rejected):
-                yield Remark(entry.where, Finding.REJECTED, entry.cause)
-            elif isinstance(entry, Note):
-                yield Remark(entry.where, Finding.NOTE, entry.text)
+                yield Remark(entry.where, RowOutcome.REJECTED, entry.cause)
+            elif isinstance(entry, RowNote):
+                yield Remark(entry.where, RowOutcome.NOTE, entry.text)
             elif entry.is_post and (said := self._of(entry, id(entry) in new, clashes)):
                 yield Remark(entry.where, *said)
 
-    def _of(self, post: Found, new: bool, clashes: set[IncomingPost]) -> tuple[Finding, str] | None:
+    def _of(
+        self, post: Found, new: bool, clashes: set[IncomingPost]
+    ) -> tuple[RowOutcome, str] | None:
         key = _key(post)
         if key in self.missing:
-            return Finding.REJECTED, _("a repost without its original, which is not stored either")
+            return RowOutcome.REJECTED, _(
+                "a repost without its original, which is not stored either"
+            )
         if key in self.deleted:
-            return Finding.DUPLICATE, _("its author has deleted it")
+            return RowOutcome.DUPLICATE, _("its author has deleted it")
         if new:
             return None
         if isinstance(post.event, Repost):
-            return Finding.DUPLICATE, _("a repost, counted towards its original")
+            return RowOutcome.DUPLICATE, _("a repost, counted towards its original")
         if isinstance(post.event, Edit):
-            return Finding.DUPLICATE, _("a version of a stored post; the newer is kept")
+            return RowOutcome.DUPLICATE, _("a version of a stored post; the newer is kept")
         if post.event in clashes:
             message = _(
                 "id {id!r} is already stored with another text, which is kept. "
                 'If this is a different post, give it another "id" or "network".'
             )
-            return Finding.NOTE, message.format(id=key[1])
-        return Finding.DUPLICATE, _("already stored")
+            return RowOutcome.NOTE, message.format(id=key[1])
+        return RowOutcome.DUPLICATE, _("already stored")

@@ -10,16 +10,16 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from classifier.labels import Verdict
-from newsroom.config.database import insert_new
-from newsroom.incidents.waiting import request_grouping
-from newsroom.posts.archive import archive_editor
+from newsroom.accounts.models import archive_editor
+from newsroom.db.bulk import insert_new
+from newsroom.incidents.queue import request_grouping
 from newsroom.posts.counting import recounting
 from newsroom.posts.events import post_in
-from newsroom.posts.identity import stored_under
+from newsroom.posts.identity import post_ids_by_key
 from newsroom.posts.incoming import IncomingPost
 from newsroom.posts.models import Annotation, Post
 from newsroom.posts.storing import storable
-from newsroom.sources.files.entries import Entry, Found, Note
+from newsroom.sources.files.entries import Entry, Found, RowNote
 
 _SAID = ("verdict", "category", "reason")
 
@@ -31,10 +31,10 @@ class Labels(TextChoices):
 
 
 @transaction.atomic
-def record_labels(entries: Sequence[Entry], labels: str) -> tuple[int, list[Note]]:
+def record_labels(entries: Sequence[Entry], labels: str) -> tuple[int, list[RowNote]]:
     """For a batch that is stored: how many verdicts are new, and what is to be said of the rest."""
     found = [(e.where, p) for e in entries if isinstance(e, Found) and (p := post_in(e.event))]
-    ids = stored_under((storable(post.network), storable(post.id)) for _where, post in found)
+    ids = post_ids_by_key((storable(post.network), storable(post.id)) for _where, post in found)
     texts = dict(Post.objects.present().filter(id__in=ids.values()).values_list("id", "text"))
     editor, now = archive_editor(), timezone.now()
     earlier = Annotation.objects.standing().filter(editor=editor, post__in=list(texts))
@@ -46,12 +46,14 @@ def record_labels(entries: Sequence[Entry], labels: str) -> tuple[int, list[Note
         if id not in texts:
             continue
         if not (said := _said(post, labels)):
-            notes.append(Note(where, _('no "label", so it gets no verdict')))
+            notes.append(RowNote(where, _('no "label", so it gets no verdict')))
         elif texts[id] != storable(post.text):
-            notes.append(Note(where, _("the stored post has another text, so it gets no verdict")))
+            notes.append(
+                RowNote(where, _("the stored post has another text, so it gets no verdict"))
+            )
         elif standing.get(id) != said:
             if id in standing:
-                notes.append(Note(where, _("its label replaces one that was imported before")))
+                notes.append(RowNote(where, _("its label replaces one that was imported before")))
             standing[id] = said
             given = {"post": id, "editor": editor.pk, "created_at": now}
             rows.append(given | dict(zip(_SAID, said, strict=True)))

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from django.utils.translation import gettext as _
 
 from classifier.labels import Category, Reason, Verdict
-from newsroom.config.times import read_time
+from newsroom.formats.times import read_time
 from newsroom.posts.incoming import UNKNOWN_NETWORK, IncomingPost, InvalidPost, Media
 from newsroom.sources.networks.record import MAX_COUNT, Record
 

@@ -6,19 +6,19 @@ from django.utils.translation import gettext as _
 
 from classifier.labels import Verdict
 from classifier.training.retraining.outcome import RECALLS, Comparison
-from newsroom.config.charts import Figures, Format, Series, number, percentage
 from newsroom.posts.choices import CATEGORIES, REASONS, VERDICTS
-from newsroom.training.flow import Flow
-from newsroom.training.missed import BANDS, bands_since
+from newsroom.training.labels import stage_name
+from newsroom.training.missed_leads import BANDS, bands_since
 from newsroom.training.models import Run
-from newsroom.training.thresholds import Outlook, Setting
-from newsroom.training.wording import stage_name
+from newsroom.training.post_rate import PostRate
+from newsroom.training.thresholds import Setting, ThresholdEffects
 from newsroom.versions.scale import TOP, out_of_100
+from newsroom.web.charts import ChartTable, Format, Series, number, percentage
 
 
-def loss_curves(run: Run) -> list[Figures]:
+def loss_curves(run: Run) -> list[ChartTable]:
     return [
-        Figures(
+        ChartTable(
             stage_name(stage),
             _("Share of the stage"),
             [percentage((at + 1) / len(losses)) for at, loss in enumerate(losses) if loss],
@@ -29,7 +29,7 @@ def loss_curves(run: Run) -> list[Figures]:
     ]
 
 
-def summary(comparison: Comparison, flow: Flow) -> list[tuple[str, str, str]]:
+def summary(comparison: Comparison, flow: PostRate) -> list[tuple[str, str, str]]:
     """A name, the active model's figure and the candidate's."""
     both = (comparison.active, comparison.candidate)
     rows: list[tuple[str, list[float | None], Format]] = []
@@ -54,8 +54,8 @@ def summary(comparison: Comparison, flow: Flow) -> list[tuple[str, str, str]]:
     return [(name, _cell(old, format), _cell(new, format)) for name, (old, new), format in rows]
 
 
-def precision_recall(comparison: Comparison) -> Figures:
-    return Figures(
+def precision_recall(comparison: Comparison) -> ChartTable:
+    return ChartTable(
         _("Precision against recall"),
         _("Recall"),
         [percentage(recall) for recall in RECALLS],
@@ -69,13 +69,13 @@ def precision_recall(comparison: Comparison) -> Figures:
     )
 
 
-def by_kind(comparison: Comparison) -> Figures:
+def by_kind(comparison: Comparison) -> ChartTable:
     lead, noise = VERDICTS[Verdict.LEAD], VERDICTS[Verdict.NOISE]
     names = {code: f"{lead}: {name}" for code, name in CATEGORIES.items()}
     names |= {Verdict.LEAD: str(lead), Verdict.NOISE: str(noise)}
     names |= {code: f"{noise}: {name}" for code, name in REASONS.items()}
     kinds = {code: comparison.kinds[code] for code in names if code in comparison.kinds}
-    return Figures(
+    return ChartTable(
         _("Right, by category and reason"),
         _("Verdict"),
         [f"{names[code]} ({count})" for code, count in kinds.items()],
@@ -91,9 +91,9 @@ def by_kind(comparison: Comparison) -> Figures:
     )
 
 
-def trade_off(outlook: Outlook, flow: Flow) -> Figures:
+def trade_off(outlook: ThresholdEffects, flow: PostRate) -> ChartTable:
     settings = outlook.settings if outlook.can_tell else []
-    return Figures(
+    return ChartTable(
         _("Precision and recall"),
         flow.unit,
         [_cell(setting.flagged, number) for setting in settings],
@@ -115,7 +115,7 @@ def cells_of(setting: Setting) -> list[str]:
     return [_cell(setting.flagged, number), *shares]
 
 
-def missed_leads(since: datetime) -> Figures:
+def missed_leads(since: datetime) -> ChartTable:
     bands = bands_since(since)
     labels = [
         _("Score from {low}").format(low=out_of_100(low))
@@ -135,7 +135,7 @@ def missed_leads(since: datetime) -> Figures:
             leads=sum(band.leads for band in bands),
             reviewed=sum(band.reviewed for band in bands),
         )
-    return Figures(
+    return ChartTable(
         _("Missed leads"),
         _("Posts"),
         labels[: len(bands)],

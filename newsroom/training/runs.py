@@ -13,10 +13,10 @@ from django.utils.translation import gettext_noop
 
 from classifier import presets
 from newsroom.accounts.models import User
-from newsroom.config.celery import app
+from newsroom.jobs.celery import app
 from newsroom.posts.models import Annotation
+from newsroom.posts.queue import NUDGE_SECONDS
 from newsroom.posts.storing import storable
-from newsroom.posts.waiting import NUDGE_SECONDS
 from newsroom.training.models import Run, Schedule
 
 ATTEND_TASK = "training.attend"

@@ -11,8 +11,7 @@ from datetime import datetime, timedelta
 from django.conf import settings
 from django.db.models import Max, Q
 
-from newsroom.config.bulk import among
-from newsroom.config.database import insert_new
+from newsroom.db.bulk import in_values, insert_new
 from newsroom.training.models import SampledPost
 
 ONE_IN = 100
@@ -29,7 +28,7 @@ def offer(received: Mapping[int, datetime]) -> list[int]:
         return []
     by_priority = SampledPost.objects.order_by("-priority").values_list("post", flat=True)
     surplus = list(by_priority[settings.RETENTION_SAMPLE :][: 2 * len(received)])
-    SampledPost.objects.filter(among("post_id", surplus)).delete()
+    SampledPost.objects.filter(in_values("post_id", surplus)).delete()
     return surplus
 
 

@@ -8,9 +8,9 @@ from django.db.models import Case, Count, Q, When
 from classifier.labels import Verdict
 from classifier.training.retraining.outcome import FEWEST_OF_EACH
 from newsroom.posts.models import Post
-from newsroom.training.flow import SAMPLE, Flow, live_posts
-from newsroom.training.material import usable_verdicts
+from newsroom.training.dataset import usable_verdicts
 from newsroom.training.models import Trial
+from newsroom.training.post_rate import SAMPLE, PostRate, live_posts
 from newsroom.versions.active import active_model
 from newsroom.versions.models import Activation, Version
 
@@ -27,7 +27,7 @@ class Setting:
 
 
 @dataclass(frozen=True, slots=True)
-class Outlook:
+class ThresholdEffects:
     settings: list[Setting]  # strictest first
     leads: int
     noise: int
@@ -37,7 +37,7 @@ class Outlook:
         return min(self.leads, self.noise) >= FEWEST_OF_EACH
 
 
-def outlook(current: Activation, flow: Flow) -> Outlook:
+def threshold_effects(current: Activation, flow: PostRate) -> ThresholdEffects:
     model_name = active_model().name
     leads, noise = _unlearnt_scores(current.version, model_name)
     thresholds = sorted({*STEPS, current.threshold}, reverse=True)
@@ -53,7 +53,7 @@ def outlook(current: Activation, flow: Flow) -> Outlook:
                 recall=found / len(leads) if leads else None,
             )
         )
-    return Outlook(settings, len(leads), len(noise))
+    return ThresholdEffects(settings, len(leads), len(noise))
 
 
 def _unlearnt_scores(version: Version, model_name: str) -> tuple[list[float], list[float]]:

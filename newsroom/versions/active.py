@@ -7,8 +7,8 @@ from django.conf import settings
 
 from classifier import starter
 from classifier.card import read_card
-from newsroom.versions.keeping import unpacked
 from newsroom.versions.models import Activation, Version
+from newsroom.versions.storage import unpacked
 
 if TYPE_CHECKING:
     from classifier.scorer import Scorer

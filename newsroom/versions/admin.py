@@ -15,11 +15,11 @@ from django.views.decorators.http import require_POST
 
 from classifier.card import ModelError
 from newsroom.accounts.models import User
+from newsroom.versions.activation import current_activation, promote, roll_back
 from newsroom.versions.active import active_model
-from newsroom.versions.keeping import kept_starter
 from newsroom.versions.models import Activation, Version
 from newsroom.versions.scale import out_of_100
-from newsroom.versions.switching import current_activation, promote, roll_back
+from newsroom.versions.storage import starter_version
 
 SWITCHES_SHOWN = 10
 
@@ -61,7 +61,7 @@ class VersionAdmin(admin.ModelAdmin):
         return [str(version) for version in objs], {}, set(), []  # without listing every piece
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        kept_starter()  # so that a new release's can be promoted
+        starter_version()  # so that a new release's can be promoted
         switches = Activation.objects.select_related("version", "user").order_by("-id")
         context = {
             "title": _("Model versions"),
@@ -73,7 +73,9 @@ class VersionAdmin(admin.ModelAdmin):
     @admin.display(description=gettext_lazy("state"))
     def state(self, version: Version) -> str:
         active = active_model()
-        if active.version_id == version.pk or (not active.version_id and version == kept_starter()):
+        if active.version_id == version.pk or (
+            not active.version_id and version == starter_version()
+        ):
             return format_html("<strong>{}</strong>", _("Active"))
         # The list is one form, so its token serves this button.
         return format_html(

@@ -18,7 +18,7 @@ window.Notification = class extends Notification {
 """
 ARRIVE = """
 from django.db import transaction
-from newsroom.incidents.waiting import request_grouping
+from newsroom.incidents.queue import request_grouping
 from newsroom.posts.incoming import IncomingPost
 from newsroom.posts.storing import store_posts
 with transaction.atomic():

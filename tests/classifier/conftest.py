@@ -20,9 +20,9 @@ from classifier.models.unreality import (
 from classifier.models.vectors import WordVectors
 from classifier.signals.lexicon import Lexicon
 from classifier.text.tokens import words
-from classifier.training.gathering import gather
-from classifier.training.lessons import Lessons, teach
-from classifier.training.loop import Schedule
+from classifier.training.features import network_inputs
+from classifier.training.loop import TrainingSchedule
+from classifier.training.supervised import LabelledInputs, train_network
 
 EXAMPLES = [
     Example("隣の家が火事だ", Verdict.LEAD, Category.FIRE),
@@ -67,7 +67,7 @@ def tiny_model(few_phrases, tiny_vectors):
         UnrealityNetwork(UnrealityConfig(flags, (32, 16), ALL_OUTPUTS), tiny_vectors),
         AttentionNetwork(reader, tiny_vectors),
     ]
-    lessons = Lessons.of(gather(texts, few_phrases), EXAMPLES)
+    lessons = LabelledInputs.of(network_inputs(texts, few_phrases), EXAMPLES)
     for network in networks:
-        teach(network, lessons, Schedule(epochs=60, learning_rate=0.02), seed=0)
+        train_network(network, lessons, TrainingSchedule(epochs=60, learning_rate=0.02), seed=0)
     return Model.of(ModelCard("tiny", gate_cutoff=-2), networks)

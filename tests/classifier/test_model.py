@@ -7,7 +7,7 @@ from classifier.card import CARD_FILE, WEIGHTS_FILE, ModelError
 from classifier.model import Model
 from classifier.models.network import CATEGORIES, CATEGORY_COLUMNS, VERDICT_COLUMNS, VERDICTS
 from classifier.scorer import Scorer
-from classifier.training.gathering import gather
+from classifier.training.features import network_inputs
 
 
 @pytest.fixture
@@ -17,7 +17,7 @@ def folder(tiny_model, tmp_path):
 
 
 def test_each_network_learns_a_few_examples_by_heart(tiny_model, few_examples, few_phrases):
-    posts = gather([example.text for example in few_examples], few_phrases)
+    posts = network_inputs([example.text for example in few_examples], few_phrases)
     for network in tiny_model.networks:
         for example, logits in zip(few_examples, network.judge(posts).logits, strict=True):
             assert VERDICTS[logits[VERDICT_COLUMNS].argmax()] == example.verdict

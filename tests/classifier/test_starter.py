@@ -2,9 +2,9 @@ import pytest
 
 from benchmarks.paper_examples import paper_examples
 from classifier import starter
+from classifier.inference import Inference
 from classifier.labels import are_leads, without_relays
-from classifier.models.evidence import Evidence
-from classifier.reading import Reading
+from classifier.models.inputs import NetworkInput
 from classifier.scorer import Scorer
 from classifier.starter import examples
 from classifier.text.normalise import readable
@@ -37,9 +37,9 @@ def test_it_finds_the_held_out_leads(scorer):
 
 
 def test_the_quick_networks_score_within_two_points_of_the_trained_ones(scorer):
-    posts = [Evidence(readable(example.text).text) for example in examples.held_out()[::4]]
+    posts = [NetworkInput(readable(example.text).text) for example in examples.held_out()[::4]]
     trained, quick = (
-        Reading(model, posts, [True] * len(posts)).pooled()[:, 0]
+        Inference(model, posts, [True] * len(posts)).pooled()[:, 0]
         for model in (scorer.model, scorer.model.quickened())
     )
     assert 0 < (trained - quick).abs().max() < 0.02

@@ -6,7 +6,7 @@ from tests.drill.faults import POISON, start_run, wait_for
 
 UPLOAD = """
 from django.core.files.uploadedfile import SimpleUploadedFile
-from newsroom.sources.uploads.keeping import keep
+from newsroom.sources.uploads.storage import keep
 upload = keep(SimpleUploadedFile("last.jsonl", b'{"text": "uploaded"}'), User.objects.first())
 Upload.objects.update(stage="importing")
 """

@@ -34,7 +34,7 @@ def read_line(record):
 
 
 def workbook(row, times):
-    from newsroom.config.tables import table_chunks
+    from newsroom.formats.tables import table_chunks
 
     plain = zipfile.ZipFile(io.BytesIO(b"".join(table_chunks("xlsx", ["text"], []))))
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as book:
@@ -51,9 +51,9 @@ def send(body):
 
 
 def query(source):
-    from classifier.text.query import QuerySet, parse
+    from classifier.text.query import QueryMatcher, parse
 
-    QuerySet({"query": parse(source)}).match("火" * 30_000)
+    QueryMatcher({"query": parse(source)}).match("火" * 30_000)
     return "read"
 
 

@@ -7,14 +7,14 @@ from datetime import UTC
 from itertools import islice
 
 from classifier.signals.parsers import locate, read_lattice
-from classifier.text.query import QuerySet
+from classifier.text.query import QueryMatcher
 from classifier.text.query_syntax import QuerySyntaxError, parse
-from newsroom.config.tables import UnreadableFile, read_rows, table_chunks
-from newsroom.config.times import read_time
+from newsroom.formats.tables import UnreadableFile, read_rows, table_chunks
+from newsroom.formats.times import read_time
 from newsroom.posts.events import post_in
 from newsroom.posts.incoming import InvalidPost
 from newsroom.posts.storing import content_of
-from newsroom.sources.files.entries import Layout, Note, Rejected
+from newsroom.sources.files.entries import Layout, Rejected, RowNote
 from newsroom.sources.files.formats import open_posts
 from newsroom.sources.networks import mastodon, mfm
 from tests.mock_services.records import commit, note, status, x_post, x_reply
@@ -26,7 +26,7 @@ def check_query(text):
     except QuerySyntaxError as error:
         position = error.position
     else:
-        spans = QuerySet({"query": query}).match(text).get("query", ())
+        spans = QueryMatcher({"query": query}).match(text).get("query", ())
         assert all(0 <= start < end <= len(text) for start, end in spans)
         return
     assert 0 <= position <= len(text)
@@ -77,7 +77,7 @@ def entries_of(content, most=None):
 def check_file(text):
     with suppress(UnreadableFile):
         for entry in entries_of(text.encode(errors="surrogateescape")):
-            if isinstance(entry, Rejected | Note):
+            if isinstance(entry, Rejected | RowNote):
                 str(entry).encode()  # it is shown and stored
             elif post := post_in(entry.event):
                 stored = content_of(post)

@@ -44,9 +44,9 @@ def record_model(examples, folder):
     from classifier.scorer import Scorer
     from classifier.signals.lexicon import Lexicon
     from classifier.text.tokens import words
-    from classifier.training.gathering import gather
-    from classifier.training.lessons import Lessons, teach
-    from classifier.training.loop import Schedule
+    from classifier.training.features import network_inputs
+    from classifier.training.loop import TrainingSchedule
+    from classifier.training.supervised import LabelledInputs, train_network
 
     torch.manual_seed(0)
     texts = [example.text for example in examples]
@@ -64,9 +64,9 @@ def record_model(examples, folder):
         attention.AttentionNetwork(reader, vectors),
     ]
     lexicon = Lexicon({}, [])  # the starter's lists may change, and the scores must not
-    lessons = Lessons.of(gather(texts, lexicon), examples)
+    lessons = LabelledInputs.of(network_inputs(texts, lexicon), examples)
     for network in networks:
-        teach(network, lessons, Schedule(epochs=15, learning_rate=0.02), seed=0)
+        train_network(network, lessons, TrainingSchedule(epochs=15, learning_rate=0.02), seed=0)
     Model.of(ModelCard("released", gate_cutoff=-2), networks).save(folder / "model")
 
     # Texts that it has not learnt get scores well away from 0 and 1.
@@ -84,16 +84,16 @@ def fill_desk(examples, model):
     from django.utils import timezone
 
     from newsroom.accounts.models import Role, User
+    from newsroom.alerts.checking import raise_alerts
     from newsroom.alerts.models import AlertRule, Destination
-    from newsroom.alerts.raising import raise_alerts
-    from newsroom.api.tokens.keeping import issue_token
-    from newsroom.incidents import editing, verifying
+    from newsroom.api.tokens.store import issue_token
+    from newsroom.incidents import editing, verification
     from newsroom.incidents.grouping import group_next_batch
     from newsroom.incidents.models import Incident
     from newsroom.incidents.region import set_desk_prefectures
     from newsroom.places.loading import load_files
+    from newsroom.posts.apply_events import apply_events
     from newsroom.posts.events import Deletion, Edit, Repost
-    from newsroom.posts.following import apply_events
     from newsroom.posts.incoming import IncomingPost, Media
     from newsroom.posts.models import Post
     from newsroom.posts.verdicts import give_verdict, undo_verdict
@@ -102,18 +102,18 @@ def fill_desk(examples, model):
     from newsroom.scoring.batches import judge_next_batch
     from newsroom.sources.models import Source, Upload, XCheck
     from newsroom.sources.uploads.importer import import_next
-    from newsroom.sources.uploads.keeping import keep as keep_upload
+    from newsroom.sources.uploads.storage import store_upload as keep_upload
     from newsroom.training.models import Run, Schedule
-    from newsroom.training.teaching import teach_queue
-    from newsroom.versions.keeping import keep
+    from newsroom.training.teach_queue import teach_queue
     from newsroom.versions.models import Activation, Version
+    from newsroom.versions.storage import store_version
 
     now = timezone.now()
     editor, team_lead, admin = (
         User.objects.create_user(role.name.lower(), password=PASSWORD, role=role) for role in Role
     )
     editor.columns.create(name="火事", filters="q=火事", position=0)
-    version = keep(model, Version.Origin.ADDED)
+    version = store_version(model, Version.Origin.ADDED)
     Activation.objects.create(version=version, threshold=0.4, user=admin)
 
     save_rule(Query(name="停電", source="停電 OR (電気 消え)"), team_lead)
@@ -162,8 +162,8 @@ def fill_desk(examples, model):
         pass
     incident = Incident.objects.get(reports__post__text=FIRE[0])
     editing.add_note(editing.set_status(incident, editor, "checking"), editor, "消防に確認中")
-    verifying.verify(stored[1], editor, state="verified", permission="granted", credit="提供")
-    verifying.record_contact(stored[1], editor)
+    verification.verify(stored[1], editor, state="verified", permission="granted", credit="提供")
+    verification.record_contact(stored[1], editor)
     XCheck.objects.create(post=stored[1], due_at=now)
     teach_queue()
     Schedule.objects.create(every=7, due_at=now + timedelta(days=7))
@@ -176,8 +176,8 @@ def fill_desk(examples, model):
 def record(folder):
     from django.db import connection
 
-    from newsroom.config.database import ensure_database
-    from newsroom.ops.backups.making import make_backup
+    from newsroom.db.migrate import ensure_database
+    from newsroom.ops.backups.create import make_backup
 
     folder.mkdir()
     examples = demo_examples()

@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 
+from classifier.signals.places.disambiguation import disambiguate
 from classifier.signals.places.gazetteer import Gazetteer, packaged_gazetteer
 from classifier.signals.places.mentions import find_mentions
 from classifier.signals.places.municipalities import placed_among
 from classifier.signals.places.place import Place, PlaceKind, Point, distance_km
-from classifier.signals.places.settling import settle
 from classifier.text.normalise import searchable
 
 MAX_PLACES = 8
@@ -41,7 +41,7 @@ def find_places(
     gazetteer = gazetteer or packaged_gazetteer()
     tagged = _geotagged(geotag, gazetteer) if geotag else None
     post = searchable(text)
-    named = settle(find_mentions(post.text, gazetteer), post.text, tagged)
+    named = disambiguate(find_mentions(post.text, gazetteer), post.text, tagged)
     named = [place for place in named if not _OFFSHORE.match(post.text, place.end)]
     named = sorted(named, key=lambda place: -_merit(place, named, post.text))
 

@@ -10,9 +10,8 @@ from functools import cache, lru_cache
 from ahocorasick_rs import AhoCorasick, Implementation
 
 from classifier.signals.places.municipalities import WARD, Municipalities, placed_among
-from classifier.signals.places.place import Place, PlaceKind, Point, distance_km
+from classifier.signals.places.place import Place, PlaceKind, Point, Site, distance_km
 from classifier.signals.places.prefectures import BY_SHORT_NAME, PREFECTURES, short_name
-from classifier.signals.places.published import Site
 from classifier.signals.places.spelling import spelling
 from classifier.signals.starter_lists import read_list
 
@@ -26,7 +25,7 @@ _GLOSS = re.compile(r"\(.*\)")  # 広島港(宇品)
 _LINE_NUMBER = re.compile(r"^\d+号線\(?|\)$")  # 3号線(七隈線)
 
 
-class Fame(IntEnum):
+class Prominence(IntEnum):
     """Among namesakes the most famous is meant, unless the post says otherwise."""
 
     NEIGHBOURHOOD = 1
@@ -37,9 +36,9 @@ class Fame(IntEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class PlaceCandidate:
     place: Place
-    fame: Fame
+    fame: Prominence
     spelt_out: bool = False  # with 市, 駅, 線 or the like, so that it can hardly be anything else
     lines: frozenset[str] = frozenset()  # of a station, or the line itself
 
@@ -49,7 +48,7 @@ class Gazetteer:
 
     def __init__(self, municipalities: Sequence[Site] = (), stations: Sequence[Site] = ()) -> None:
         self.municipalities = Municipalities(municipalities)
-        self._listed: dict[str, list[Reading]] = defaultdict(list)
+        self._listed: dict[str, list[PlaceCandidate]] = defaultdict(list)
         for source in (_prefectures(), self._towns(), _landmarks(), self._routes()):
             for name, reading in source:
                 self._listed[spelling(name)].append(reading)
@@ -78,18 +77,18 @@ class Gazetteer:
         """Whether it may be more than a station or a neighbourhood."""
         return name in self._listed or name in self._lines
 
-    def _readings(self, name: str) -> tuple[Reading, ...]:
+    def _readings(self, name: str) -> tuple[PlaceCandidate, ...]:
         listed = self._listed.get(name, [])
         stations = self._stations_named(name)
         lines = [self._line(name, rows) for rows in self._lines.get(name, {}).values()]
         known = [reading.place for reading in (*listed, *stations)]
         neighbourhoods = [
-            Reading(_neighbourhood(name, town, known), Fame.NEIGHBOURHOOD)
+            PlaceCandidate(_neighbourhood(name, town, known), Prominence.NEIGHBOURHOOD)
             for town in self.municipalities.by_neighbourhood.get(name, ())
         ]
         return (*listed, *stations, *lines, *neighbourhoods)
 
-    def _station_readings(self, name: str) -> tuple[Reading, ...]:
+    def _station_readings(self, name: str) -> tuple[PlaceCandidate, ...]:
         """The readings of `name` followed by 駅. A station shares the fame of its namesake."""
         towns = [
             reading
@@ -103,26 +102,28 @@ class Gazetteer:
             )
         # With no list to say where the station is, the place that it is named after has to do.
         if name != "東京":
-            towns = [town for town in towns if town.fame < Fame.PREFECTURE]
+            towns = [town for town in towns if town.fame < Prominence.PREFECTURE]
         return tuple(
-            Reading(replace(town.place, name=f"{name}駅", kind=PlaceKind.STATION), town.fame, True)
+            PlaceCandidate(
+                replace(town.place, name=f"{name}駅", kind=PlaceKind.STATION), town.fame, True
+            )
             for town in dict.fromkeys(replace(town, spelt_out=False) for town in towns)
         )
 
-    def _towns(self) -> Iterator[tuple[str, Reading]]:
+    def _towns(self) -> Iterator[tuple[str, PlaceCandidate]]:
         for name, place in self.municipalities.with_district:
-            yield name, Reading(place, Fame.CITY, spelt_out=True)
+            yield name, PlaceCandidate(place, Prominence.CITY, spelt_out=True)
         for place in self.municipalities.all():
             name = place.name
             if ward := WARD.fullmatch(name):
-                yield name, Reading(place, Fame.CITY, spelt_out=True)
+                yield name, PlaceCandidate(place, Prominence.CITY, spelt_out=True)
                 name = ward[2]
-            fame = Fame.CITY if name[-1] in "市区" else Fame.LOCAL
-            yield name, Reading(place, fame, spelt_out=True)
+            fame = Prominence.CITY if name[-1] in "市区" else Prominence.LOCAL
+            yield name, PlaceCandidate(place, fame, spelt_out=True)
             if len(name) > 2 or name in ("柏市", "堺市", "呉市", "蕨市", "津市"):
-                yield name[:-1], Reading(place, Fame.LOCAL if ward else fame)
+                yield name[:-1], PlaceCandidate(place, Prominence.LOCAL if ward else fame)
 
-    def _routes(self) -> Iterator[tuple[str, Reading]]:
+    def _routes(self) -> Iterator[tuple[str, PlaceCandidate]]:
         for kind, list_name in ROUTE_LISTS.items():
             for names, regions, *short in _entries(list_name):
                 ends = [self._listed[spelling(end)][0].place for ends in short for end in ends]
@@ -130,11 +131,11 @@ class Gazetteer:
                 place = _route(names[0], kind, prefectures, [end.point for end in ends])
                 forms = [name.lstrip("~") for name in names]
                 for name, form in zip(names, forms, strict=True):
-                    fame = Fame.LANDMARK if name == form else Fame.LOCAL
+                    fame = Prominence.LANDMARK if name == form else Prominence.LOCAL
                     spelt_out = kind is not PlaceKind.RIVER or len(form) > 2
-                    yield form, Reading(place, fame, spelt_out, frozenset(forms))
+                    yield form, PlaceCandidate(place, fame, spelt_out, frozenset(forms))
 
-    def _stations_named(self, name: str) -> list[Reading]:
+    def _stations_named(self, name: str) -> list[PlaceCandidate]:
         groups: list[list[Site]] = []
         for row in self._stations.get(name, ()):
             near = (g for g in groups if distance_km(g[0].point, row.point) < SAME_STATION_KM)
@@ -148,14 +149,14 @@ class Gazetteer:
             around = _landmark_at(point) or self.municipalities.around(point, name)
             place = placed_among(f"{rows[0].name}駅", PlaceKind.STATION, point, around)
             lines = frozenset(_line_name(row.within) for row in rows)
-            readings.append(Reading(place, Fame.LOCAL, lines=lines))
+            readings.append(PlaceCandidate(place, Prominence.LOCAL, lines=lines))
         return readings
 
-    def _line(self, name: str, stations: list[Site]) -> Reading:
+    def _line(self, name: str, stations: list[Site]) -> PlaceCandidate:
         towns = [town for row in stations for town in self.municipalities.around(row.point)[:1]]
         prefectures = list(dict.fromkeys(town.prefecture for town in towns))
         place = _route(name, PlaceKind.LINE, prefectures, [row.point for row in stations])
-        return Reading(place, Fame.LOCAL, spelt_out=True, lines=frozenset([name]))
+        return PlaceCandidate(place, Prominence.LOCAL, spelt_out=True, lines=frozenset([name]))
 
 
 @cache
@@ -163,14 +164,17 @@ def packaged_gazetteer() -> Gazetteer:
     return Gazetteer()
 
 
-def _prefectures() -> Iterator[tuple[str, Reading]]:
+def _prefectures() -> Iterator[tuple[str, PlaceCandidate]]:
     for name, (lat, lon) in PREFECTURES.items():
         place = Place(name, PlaceKind.PREFECTURE, name, lat=lat, lon=lon)
-        yield name, Reading(place, Fame.PREFECTURE, spelt_out=True)
+        yield name, PlaceCandidate(place, Prominence.PREFECTURE, spelt_out=True)
         if short_name(name) != name:
-            yield short_name(name), Reading(place, Fame.PREFECTURE)
+            yield short_name(name), PlaceCandidate(place, Prominence.PREFECTURE)
         if name == "東京都":
-            yield from ((form, Reading(place, Fame.PREFECTURE, True)) for form in ("都内", "都心"))
+            yield from (
+                (form, PlaceCandidate(place, Prominence.PREFECTURE, True))
+                for form in ("都内", "都心")
+            )
 
 
 def _entries(list_name: str) -> Iterator[list[list[str]]]:
@@ -178,11 +182,13 @@ def _entries(list_name: str) -> Iterator[list[list[str]]]:
         yield [column.split() for column in entry.split("|")]
 
 
-def _landmarks() -> Iterator[tuple[str, Reading]]:
+def _landmarks() -> Iterator[tuple[str, PlaceCandidate]]:
     for names, (region, town, lat, lon) in _entries("landmarks"):
         kind, prefecture = PlaceKind.NEIGHBOURHOOD, BY_SHORT_NAME[region]
         place = Place(names[0], kind, prefecture, town.strip("-"), float(lat), float(lon))
-        yield from ((name, Reading(place, Fame.LANDMARK, len(name) > 3)) for name in names)
+        yield from (
+            (name, PlaceCandidate(place, Prominence.LANDMARK, len(name) > 3)) for name in names
+        )
 
 
 def _landmark_at(point: Point) -> list[Place]:
@@ -227,11 +233,11 @@ def _neighbourhood(name: str, town: Place, namesakes: list[Place]) -> Place:
     return Place(name, kind, town.prefecture, town.municipality, site.lat, site.lon)
 
 
-def _fame_near(station: Place, towns: list[Reading]) -> Fame:
+def _fame_near(station: Place, towns: list[PlaceCandidate]) -> Prominence:
     fames = [
-        min(town.fame, Fame.LANDMARK)
+        min(town.fame, Prominence.LANDMARK)
         for town in towns
         if station.point and town.place.point
         if distance_km(station.point, town.place.point) < NAMESAKE_KM
     ]
-    return max([Fame.LOCAL, *fames])
+    return max([Prominence.LOCAL, *fames])

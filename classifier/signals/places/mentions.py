@@ -6,7 +6,7 @@ from enum import Enum, auto
 from functools import cache, lru_cache
 from itertools import islice
 
-from classifier.signals.places.gazetteer import Fame, Gazetteer, Reading
+from classifier.signals.places.gazetteer import Gazetteer, PlaceCandidate, Prominence
 from classifier.signals.places.place import Place, PlaceKind
 from classifier.signals.places.spelling import respell
 from classifier.signals.starter_lists import read_list
@@ -92,7 +92,7 @@ class Sense(Enum):
 class Mention:
     start: int  # in the normalised text
     end: int
-    readings: tuple[Reading, ...]
+    readings: tuple[PlaceCandidate, ...]
 
 
 def find_mentions(text: str, gazetteer: Gazetteer) -> list[Mention]:
@@ -130,22 +130,24 @@ def _numbered_roads(text: str, gazetteer: Gazetteer) -> list[Mention]:
     roads = []
     for found in islice(_NUMBERED_ROAD.finditer(text), MAX_MENTIONS):
         name = f"国道{found[1] or found[2]}号"
-        unlisted = Reading(Place(name, PlaceKind.ROAD), Fame.CITY)
+        unlisted = PlaceCandidate(Place(name, PlaceKind.ROAD), Prominence.CITY)
         roads.append(Mention(*found.span(), gazetteer.readings(name) or (unlisted,)))
     return roads
 
 
 def _continued(
-    outer: Mention, text: str, start: int, end: int, readings: tuple[Reading, ...]
+    outer: Mention, text: str, start: int, end: int, readings: tuple[PlaceCandidate, ...]
 ) -> Mention | None:
     """The longer address, if the name is of a place inside the one just before it."""
     if not _JOINS.fullmatch(text, outer.end, start) or _NOT_A_PLACE.match(text, end):
         return None
-    holders = [reading.place for reading in outer.readings if reading.fame > Fame.NEIGHBOURHOOD]
+    holders = [
+        reading.place for reading in outer.readings if reading.fame > Prominence.NEIGHBOURHOOD
+    ]
     inside = tuple(r for r in readings if any(_holds(holder, r.place) for holder in holders))
     if not inside or not _stands_alone(text, start, end):
         return None
-    if any(r.fame is Fame.PREFECTURE for r in readings):  # 新潟、長野 is a list
+    if any(r.fame is Prominence.PREFECTURE for r in readings):  # 新潟、長野 is a list
         return None
     # 中野区中央 is an address, but 中野の中央 and 千葉中央 need not be.
     is_address = start == outer.end and text[start - 1] in "市区町村"
@@ -163,8 +165,8 @@ def _holds(outer: Place, inner: Place) -> bool:
 
 
 def _credible(
-    text: str, start: int, end: int, readings: tuple[Reading, ...]
-) -> tuple[Reading, ...]:
+    text: str, start: int, end: int, readings: tuple[PlaceCandidate, ...]
+) -> tuple[PlaceCandidate, ...]:
     """The readings that the wording around a name allows."""
     if spelt_out := tuple(reading for reading in readings if reading.spelt_out):
         is_thing = _NOT_A_PLACE.match(text, end) and not _STILL_A_PLACE.match(text, end)
@@ -176,10 +178,10 @@ def _credible(
     return ()
 
 
-def _bare_name_is_place(text: str, start: int, end: int, fame: Fame) -> bool:
+def _bare_name_is_place(text: str, start: int, end: int, fame: Prominence) -> bool:
     """The less known a name, and the more else it may be, the more its context must show."""
     name = text[start:end]
-    sense, is_small = _sense(name), fame < Fame.CITY
+    sense, is_small = _sense(name), fame < Prominence.CITY
     if is_small and (sense is Sense.OTHER or len(name) == 1):
         return False
     if _COMPOUND.match(text, end) or _NOT_A_PLACE.match(text, end):
@@ -189,7 +191,7 @@ def _bare_name_is_place(text: str, start: int, end: int, fame: Fame) -> bool:
     pointed_at = _LOCATIVE.match(text, end) or _HERE.search(text, max(0, start - CONTEXT), start)
     # A long name is no coincidence, nor is a town that has since become a city: 滝沢村.
     located = pointed_at or _LONG_NAME.fullmatch(name) or (not is_small and _TOWN.match(text, end))
-    opens = fame > Fame.NEIGHBOURHOOD and _sets_the_scene(text, start, end)
+    opens = fame > Prominence.NEIGHBOURHOOD and _sets_the_scene(text, start, end)
     if is_small and sense is Sense.UNKNOWN and not (located or opens or name.endswith("町")):
         return False
     if not (tags := _tags_of(text, start, end)) or _GIVEN_NAME in tags[-1]:
@@ -198,7 +200,7 @@ def _bare_name_is_place(text: str, start: int, end: int, fame: Fame) -> bool:
         return True
 
     tagged = any(_PLACE_WORD in features for features in tags[:-1])
-    is_obscure = len(name) < 3 and (fame is Fame.NEIGHBOURHOOD or sense is Sense.UNKNOWN)
+    is_obscure = len(name) < 3 and (fame is Prominence.NEIGHBOURHOOD or sense is Sense.UNKNOWN)
     if is_obscure and is_small and _IN_A_WORD.match(text[start - 1 : start]):
         return False
     if _ONLY_OF_PLACES.match(text, end):
@@ -206,7 +208,7 @@ def _bare_name_is_place(text: str, start: int, end: int, fame: Fame) -> bool:
     if is_obscure and is_small:
         return bool(located and tagged)
     if sense is Sense.SURNAME_TOO:
-        if _AS_A_PERSON.match(text, end) and not (located and fame is Fame.PREFECTURE):
+        if _AS_A_PERSON.match(text, end) and not (located and fame is Prominence.PREFECTURE):
             return not is_small and bool(_HERE.search(text, max(0, start - CONTEXT), start))
         if is_small:
             return bool(located and tagged)

@@ -8,9 +8,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from classifier.signals.places import packaged
-from classifier.signals.places.place import Place, PlaceKind, Point, distance_km
+from classifier.signals.places.place import Place, PlaceKind, Point, Site, distance_km
 from classifier.signals.places.prefectures import short_name
-from classifier.signals.places.published import Site
 from classifier.signals.places.spelling import spelling
 
 WARD = re.compile(r"(.+市)(.+区)")

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from enum import StrEnum
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 EARTH_RADIUS_KM = 6371.0
 
@@ -73,3 +73,14 @@ def distance_km(one: Point, other: Point) -> float:
     across = math.sin(math.radians(other[1] - one[1]) / 2) ** 2
     haversine = math.sin((other_lat - lat) / 2) ** 2 + math.cos(lat) * math.cos(other_lat) * across
     return 2 * EARTH_RADIUS_KM * math.asin(min(1.0, math.sqrt(haversine)))
+
+
+class Site(NamedTuple):
+    name: str
+    within: str  # a municipality's prefecture, or a station's operator/line
+    lat: float
+    lon: float
+
+    @property
+    def point(self) -> Point:
+        return self.lat, self.lon

@@ -5,16 +5,16 @@ from dataclasses import asdict, dataclass
 from functools import cache
 
 from classifier.labels import Example, Verdict, are_leads, without_relays
-from classifier.models.evidence import Evidence
+from classifier.models.inputs import NetworkInput
 from classifier.models.network import Network, lead_log_odds
 from classifier.models.vectors import WordVectors
 from classifier.signals.lexicon import starter_lexicon
 from classifier.signals.parsers import DEFAULT_PARSER
-from classifier.text.query import QuerySet, parse, starter_queries
+from classifier.text.query import QueryMatcher, parse, starter_queries
 from classifier.training import miyazaki, takei
-from classifier.training.ablation.tables import Table
+from classifier.training.ablation.tables import ResultTable
 from classifier.training.checkpoints import Checkpoints
-from classifier.training.metrics import Figures, measure
+from classifier.training.metrics import Metrics, measure
 from classifier.training.progress import Listener, silent
 from classifier.training.sampling import random_negatives
 
@@ -38,14 +38,14 @@ class Experiment:
             self.train, self.test, self.background, self.stream, self.negatives
         )
 
-    def miyazaki_tables(self) -> list[Table]:
+    def miyazaki_tables(self) -> list[ResultTable]:
         """Tables 2 and 3. Table 2, "all the data", needs a stream."""
         filtered = without_relays(self.test)
         tests = {"Miyazaki et al., table 3: the test posts": filtered}
         if self.stream:
             everything = filtered + [Example(text, Verdict.NOISE) for text in self.stream]
             tests = {"Miyazaki et al., table 2: with the stream": everything} | tests
-        tables = [Table(title) for title in tests]
+        tables = [ResultTable(title) for title in tests]
         evidence = cache(lambda title: miyazaki.characters_only([e.text for e in tests[title]]))
         for seed in range(self.seeds):
             trainer = self.miyazaki_trainer(seed)
@@ -57,13 +57,15 @@ class Experiment:
             table.add("Query filtering", _filtering(starter_queries().values(), tests[table.title]))
         return tables
 
-    def miyazaki_trainer(self, seed: int) -> miyazaki.Trainer:
+    def miyazaki_trainer(self, seed: int) -> miyazaki.MiyazakiTrainer:
         examples = [*self.train, *random_negatives(self.background, self.negatives, seed)]
-        return miyazaki.Trainer(examples, self.checkpoints, seed=seed, listener=self.listener)
+        return miyazaki.MiyazakiTrainer(
+            examples, self.checkpoints, seed=seed, listener=self.listener
+        )
 
-    def takei_tables(self, vectors: WordVectors) -> list[Table]:
+    def takei_tables(self, vectors: WordVectors) -> list[ResultTable]:
         """Tables 2 and 3 as one, since they share their test set and the mixed-sample row."""
-        trainer = takei.Trainer(
+        trainer = takei.TakeiTrainer(
             self.train,
             self.background,
             vectors,
@@ -73,7 +75,7 @@ class Experiment:
             parser=self.parser,
             listener=self.listener,
         )
-        table, test = Table("Takei et al., tables 2 and 3"), without_relays(self.test)
+        table, test = ResultTable("Takei et al., tables 2 and 3"), without_relays(self.test)
         for seed in range(self.seeds):
             for name, variant in takei.VARIANTS.items():
                 evidence = trainer.evidence([example.text for example in test], variant.rule)
@@ -82,21 +84,21 @@ class Experiment:
 
     def _add(
         self,
-        table: Table,
+        table: ResultTable,
         row: str,
         seed: int,
         network: Network,
         test: Sequence[Example],
-        evidence: Sequence[Evidence],
+        evidence: Sequence[NetworkInput],
     ) -> None:
         def compute() -> dict[str, float]:
             scores = lead_log_odds(network.judge(evidence).logits).double().sigmoid()
             return asdict(measure(are_leads(test), scores, THRESHOLD))
 
         figures = self.checkpoints.computed(f"{table.title}, seed {seed}: {row}", compute)
-        table.add(row, Figures(**figures))
+        table.add(row, Metrics(**figures))
 
 
-def _filtering(sources: Iterable[str], test: Sequence[Example]) -> Figures:
-    queries = QuerySet(dict(enumerate(map(parse, sources))))
+def _filtering(sources: Iterable[str], test: Sequence[Example]) -> Metrics:
+    queries = QueryMatcher(dict(enumerate(map(parse, sources))))
     return measure(are_leads(test), [float(bool(queries.match(e.text))) for e in test], THRESHOLD)

@@ -3,7 +3,7 @@
 import statistics
 from dataclasses import dataclass, field
 
-from classifier.training.metrics import Figures
+from classifier.training.metrics import Metrics
 
 COLUMNS = {
     "Recall": "recall",
@@ -15,11 +15,11 @@ COLUMNS = {
 
 
 @dataclass(frozen=True)
-class Table:
+class ResultTable:
     title: str
-    rows: dict[str, list[Figures]] = field(default_factory=dict)  # one Figures per seed
+    rows: dict[str, list[Metrics]] = field(default_factory=dict)  # one Figures per seed
 
-    def add(self, row: str, figures: Figures) -> None:
+    def add(self, row: str, figures: Metrics) -> None:
         self.rows.setdefault(row, []).append(figures)
 
     def markdown(self) -> str:

@@ -14,8 +14,8 @@ from classifier.training.retraining.outcome import (
     FEWEST_OF_EACH,
     RECALLS,
     Comparison,
+    ModelResult,
     Objection,
-    Showing,
 )
 
 # How far F1 and average precision may fall. Any training at all moves a few posts either way.
@@ -25,7 +25,7 @@ FLOOD_TIMES, FLOOD_SHARE = 2, 0.002  # of the active model's flags, and of the s
 
 
 @dataclass(frozen=True)
-class Exam:
+class EvaluationSet:
     """Relays count neither way, so leave them out."""
 
     desk: Sequence[Example]
@@ -42,12 +42,12 @@ class Exam:
 
 
 @dataclass(frozen=True)
-class Answers:
+class ModelScores:
     scores: Sequence[float]  # of `Exam.texts`
     threshold: float
 
 
-def compare(exam: Exam, active: Answers, candidate: Answers) -> Comparison:
+def compare(exam: EvaluationSet, active: ModelScores, candidate: ModelScores) -> Comparison:
     before, after = _showing(exam, active), _showing(exam, candidate)
     leads = sum(are_leads(exam.desk))
     return Comparison(
@@ -62,7 +62,7 @@ def compare(exam: Exam, active: Answers, candidate: Answers) -> Comparison:
 
 
 def _objections(
-    exam: Exam, before: Showing, after: Showing, scores: np.ndarray
+    exam: EvaluationSet, before: ModelResult, after: ModelResult, scores: np.ndarray
 ) -> Iterator[Objection]:
     is_lead = np.array(are_leads(exam.desk), bool)
     if min(is_lead.sum(), (~is_lead).sum()) < FEWEST_OF_EACH:
@@ -82,7 +82,7 @@ def _falls(before: dict[str, float], after: dict[str, float], tolerance: float) 
     return any(after[name] < before[name] - tolerance for name in ("f1", "average_precision"))
 
 
-def _showing(exam: Exam, answers: Answers) -> Showing:
+def _showing(exam: EvaluationSet, answers: ModelScores) -> ModelResult:
     desk, starter, stream = exam.parts(answers.scores)
     threshold = answers.threshold
     right = Counter(
@@ -90,7 +90,7 @@ def _showing(exam: Exam, answers: Answers) -> Showing:
         for example, score in zip(exam.desk, desk, strict=True)
         if (score >= threshold) == (example.verdict == Verdict.LEAD)
     )
-    return Showing(
+    return ModelResult(
         threshold=threshold,
         desk=asdict(measure(are_leads(exam.desk), desk, threshold)),
         starter=asdict(measure(are_leads(exam.starter), starter, threshold)),

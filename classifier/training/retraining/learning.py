@@ -15,24 +15,24 @@ from classifier import presets
 from classifier.card import ModelError
 from classifier.labels import Example, Verdict, are_leads
 from classifier.model import Model
-from classifier.models.evidence import Evidence
+from classifier.models.inputs import NetworkInput
 from classifier.models.network import ALL_OUTPUTS, Network
 from classifier.scorer import Scorer
 from classifier.signals.lexicon import Lexicon
 from classifier.training.checkpoints import Checkpoints
-from classifier.training.gathering import gather
-from classifier.training.lessons import Lessons
-from classifier.training.material import Material, Pool
+from classifier.training.dataset import Pool, TrainingData
+from classifier.training.features import network_inputs
 from classifier.training.progress import Listener, silent
-from classifier.training.retraining.cases import Sides
-from classifier.training.retraining.effort import MOST_VERDICTS, POOL_EPOCHS, PRETRAINING, Effort
-from classifier.training.retraining.levelling import levelled
+from classifier.training.retraining.bias_correction import correct_bias
+from classifier.training.retraining.budget import MOST_VERDICTS, POOL_EPOCHS, PRETRAINING, Budget
+from classifier.training.retraining.cutoffs import lower_cutoffs
+from classifier.training.retraining.fine_tuning import Anchors, FineTuner
 from classifier.training.retraining.negatives import plainly_ordinary
+from classifier.training.retraining.split import Split
 from classifier.training.retraining.stages import Stage, numbered
-from classifier.training.retraining.tuning import Anchors, Pupil
-from classifier.training.retraining.widening import widened
 from classifier.training.sampling import mixed_negatives
-from classifier.training.scoring import judged
+from classifier.training.scoring import score_with_progress
+from classifier.training.supervised import LabelledInputs
 
 LATEST_VERDICTS = 200  # on which the active model's misses are counted
 LEVELLING_POSTS = 1_500
@@ -41,7 +41,7 @@ LEVELLING_POSTS = 1_500
 @dataclass(frozen=True)
 class Retraining:
     active: Scorer
-    sides: Sides
+    sides: Split
     stream: Sequence[str]  # unreviewed posts, in random order
     corpus: Sequence[Example]
     lexicon: Lexicon
@@ -68,7 +68,7 @@ class Retraining:
         return [case.example for case in self.sides.taught]
 
     @cached_property
-    def _effort(self) -> Effort:
+    def _effort(self) -> Budget:
         is_lead = are_leads(self._examples)
         latest = sorted(self.sides.taught, key=lambda case: case.id)[-LATEST_VERDICTS:]
         judgements = self.active.score([case.example.text for case in latest], self.lexicon)
@@ -76,7 +76,7 @@ class Retraining:
             case.example.verdict == Verdict.LEAD and not judgement.lead
             for case, judgement in zip(latest, judgements, strict=True)
         )
-        return Effort(self.sides.weights, is_lead, missed, len(self.stream))
+        return Budget(self.sides.weights, is_lead, missed, len(self.stream))
 
     def _networks(self) -> Iterator[tuple[Stage, int, Network]]:
         """Each with its kind, and its number among those of that kind."""
@@ -89,7 +89,9 @@ class Retraining:
 
     def _ordinary(self, texts: Sequence[str]) -> list[str]:
         leads = [example.text for example in self._examples if example.verdict == Verdict.LEAD]
-        judgements = judged(self.active, texts, self.lexicon, Stage.SIFTING, self.listener)
+        judgements = score_with_progress(
+            self.active, texts, self.lexicon, Stage.SIFTING, self.listener
+        )
         threshold = self.active.card.threshold
         return plainly_ordinary(texts, judgements, threshold, leads[-MOST_VERDICTS:])
 
@@ -133,11 +135,11 @@ class Retraining:
         tuned = Model(replace(active.card, provenance=provenance), tuple(networks))
         leads = taught.having(Verdict.LEAD).posts
         gated = [post for post in leads if not self.lexicon.incident_spans(post.text)]
-        return widened(levelled(tuned, active, unrevised.posts), active, gated)
+        return lower_cutoffs(correct_bias(tuned, active, unrevised.posts), active, gated)
 
     def _pools(self, *groups: Sequence[Example]) -> list[Pool]:
         posts = iter(
-            gather(
+            network_inputs(
                 [example.text for group in groups for example in group],
                 self.lexicon,
                 rule=self.active.rule,
@@ -164,14 +166,14 @@ class Retraining:
         kind: Stage,
         number: int,
         network: Network,
-        verdicts: Lessons,
-        known: Lessons,
-        text: Sequence[Evidence],
+        verdicts: LabelledInputs,
+        known: LabelledInputs,
+        text: Sequence[NetworkInput],
     ) -> Network:
-        pupil = Pupil(network)
+        pupil = FineTuner(network)
         learn = partial(pupil.learn, seed=self.seed + number, listener=self.listener)
         if kind == Stage.ATTENTION and text:
-            unlabelled = Lessons(text, torch.zeros(len(text), ALL_OUTPUTS), [1] * len(text))
+            unlabelled = LabelledInputs(text, torch.zeros(len(text), ALL_OUTPUTS), [1] * len(text))
             stage = numbered(Stage.PRETRAINING, number)
             learn(None, Anchors.of(network, unlabelled), PRETRAINING, stage=stage)
         schedule = self._effort.schedule(kind)
@@ -186,7 +188,7 @@ class Retraining:
         rng = random.Random(self.seed)
         cases = zip(self.sides.taught, self.sides.weights, strict=True)
         labelled = [case.example for case, weight in cases if rng.random() < weight]
-        material = Material(labelled, self._ordinary(self.stream), corpus=self.corpus)
+        material = TrainingData(labelled, self._ordinary(self.stream), corpus=self.corpus)
         texts = [*self.stream, *(example.text for example in material.examples)]
         with TemporaryDirectory() as scratch:
             return Build(

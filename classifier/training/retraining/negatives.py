@@ -9,7 +9,7 @@ from sklearn.model_selection import cross_val_predict
 
 from classifier.judgement import Judgement
 from classifier.labels import Verdict
-from classifier.models.evidence import WINDOW
+from classifier.models.inputs import WINDOW
 from classifier.text.normalise import readable
 
 DOUBT = 0.1  # a score of this share of the threshold is too close to call

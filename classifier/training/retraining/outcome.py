@@ -17,8 +17,8 @@ class Objection(StrEnum):
 
 
 @dataclass(frozen=True)
-class Showing:
-    """How one model did. `desk` and `starter` are `metrics.Figures`."""
+class ModelResult:
+    """How one model did. `desk` and `starter` are `metrics.Metrics`."""
 
     threshold: float
     desk: dict[str, float]
@@ -34,8 +34,8 @@ RECALLS = tuple(step / 20 for step in range(1, 21))
 
 @dataclass(frozen=True)
 class Comparison:
-    active: Showing
-    candidate: Showing
+    active: ModelResult
+    candidate: ModelResult
     leads: int
     noise: int
     kinds: dict[str, int]  # how many posts each key of `Showing.right` has
@@ -44,6 +44,8 @@ class Comparison:
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:
-        parts: dict[str, Any] = {name: Showing(**fields[name]) for name in ("active", "candidate")}
+        parts: dict[str, Any] = {
+            name: ModelResult(**fields[name]) for name in ("active", "candidate")
+        }
         parts["objections"] = [*map(Objection, fields["objections"])]
         return cls(**fields | parts)

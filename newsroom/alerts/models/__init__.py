@@ -1,21 +1,21 @@
-from newsroom.alerts.models.alert import Alert, Cursor, Reason
-from newsroom.alerts.models.delivery import Delivery, Form, Problem, State
-from newsroom.alerts.models.destination import Destination, Kind
-from newsroom.alerts.models.outage import Outage, Subject
+from newsroom.alerts.models.alert import Alert, AlertReason, Cursor
+from newsroom.alerts.models.delivery import Delivery, DeliveryKind, DeliveryProblem, DeliveryState
+from newsroom.alerts.models.destination import Destination, DestinationKind
+from newsroom.alerts.models.outage import Outage, OutageSubject
 from newsroom.alerts.models.rule import AlertRule, Reach
 
 __all__ = [
     "Alert",
+    "AlertReason",
     "AlertRule",
     "Cursor",
     "Delivery",
+    "DeliveryKind",
+    "DeliveryProblem",
+    "DeliveryState",
     "Destination",
-    "Form",
-    "Kind",
+    "DestinationKind",
     "Outage",
-    "Problem",
+    "OutageSubject",
     "Reach",
-    "Reason",
-    "State",
-    "Subject",
 ]

@@ -13,7 +13,7 @@ from newsroom.posts.erasing import posts_erased
 from newsroom.posts.models import Post
 
 
-class Reason(models.TextChoices):
+class AlertReason(models.TextChoices):
     NEW = "new", _("New incident")
     GROWN = "grown", _("Growing fast")
     LIFE = "life", _("Life at risk")
@@ -26,7 +26,7 @@ class Alert(models.Model):
     incident = models.ForeignKey(Incident, models.CASCADE, related_name="alerts")
     rule = models.ForeignKey(AlertRule, models.SET_NULL, null=True, blank=True, related_name="+")
     delivery = models.ForeignKey(Delivery, models.CASCADE, "alerts", null=True, blank=True)
-    reason = models.CharField(max_length=16, choices=Reason)
+    reason = models.CharField(max_length=16, choices=AlertReason)
     created_at = models.DateTimeField(default=timezone.now)
 
     # The incident as it then stood.

@@ -8,7 +8,7 @@ from newsroom.alerts.models.destination import Destination
 from newsroom.alerts.models.outage import Outage
 
 
-class Form(models.TextChoices):
+class DeliveryKind(models.TextChoices):
     SINGLE = "single"
     DIGEST = "digest"
     TEST = "test"
@@ -16,14 +16,14 @@ class Form(models.TextChoices):
     RECOVERED = "recovered"
 
 
-class State(models.TextChoices):
+class DeliveryState(models.TextChoices):
     WAITING = "waiting", pgettext_lazy("delivery", "Waiting")
     SENT = "sent", pgettext_lazy("delivery", "Sent")
     FAILED = "failed", pgettext_lazy("delivery", "Failed")
     WITHDRAWN = "withdrawn", pgettext_lazy("delivery", "Withdrawn")
 
 
-class Problem(models.TextChoices):
+class DeliveryProblem(models.TextChoices):
     """All that is kept of a failure. An error's own text may quote the address."""
 
     UNREACHABLE = "unreachable", _("The service could not be reached.")
@@ -40,15 +40,15 @@ class Delivery(models.Model):
     """One message to one destination. It is worded when it is sent or shown, and keeps no text."""
 
     destination = models.ForeignKey(Destination, models.CASCADE, "deliveries", db_index=False)
-    form = models.CharField(max_length=16, choices=Form, default=Form.SINGLE)
+    form = models.CharField(max_length=16, choices=DeliveryKind, default=DeliveryKind.SINGLE)
     urgent = models.BooleanField(default=False)  # a life is at risk
     outage = models.ForeignKey(Outage, models.CASCADE, "deliveries", null=True, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
-    state = models.CharField(max_length=16, choices=State, default=State.WAITING)
+    state = models.CharField(max_length=16, choices=DeliveryState, default=DeliveryState.WAITING)
     due_at = models.DateTimeField(default=timezone.now)
     attempts = models.PositiveIntegerField(default=0)
-    problem = models.CharField(max_length=16, choices=Problem, blank=True)
+    problem = models.CharField(max_length=16, choices=DeliveryProblem, blank=True)
     http_status = models.PositiveSmallIntegerField(null=True, blank=True)
 
     class Meta:

@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 MAX_DESTINATIONS = 20
 
 
-class Kind(models.TextChoices):
+class DestinationKind(models.TextChoices):
     BROWSER = "browser", _("Browser")
     SLACK = "slack", "Slack"
     TEAMS = "teams", "Teams"
@@ -25,7 +25,7 @@ class Destination(models.Model):
     A migration makes the one of kind `BROWSER`, which stands for every open page.
     """
 
-    kind = models.CharField(max_length=16, choices=Kind)
+    kind = models.CharField(max_length=16, choices=DestinationKind)
     name = models.CharField(_("name"), max_length=100, unique=True)
     address = models.CharField(_("address"), max_length=2_000)
     language = models.CharField(_("language"), max_length=8, choices=languages, default="ja")
@@ -49,4 +49,4 @@ class Destination(models.Model):
 
     @property
     def is_browser(self) -> bool:
-        return self.kind == Kind.BROWSER
+        return self.kind == DestinationKind.BROWSER

@@ -2,7 +2,7 @@ from django.db import models
 from django.db.models import Q
 
 
-class Subject(models.TextChoices):
+class OutageSubject(models.TextChoices):
     SOURCE = "source"
     PART = "part"
 
@@ -10,7 +10,7 @@ class Subject(models.TextChoices):
 class Outage(models.Model):
     """A time during which a source, or one of the desk's processes, gave no sign of life."""
 
-    subject = models.CharField(max_length=16, choices=Subject)
+    subject = models.CharField(max_length=16, choices=OutageSubject)
     name = models.CharField(max_length=100)
     host = models.CharField(max_length=255, blank=True)  # if the part runs on others too
     since = models.DateTimeField()

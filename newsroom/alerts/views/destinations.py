@@ -13,8 +13,8 @@ from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
 from newsroom.alerts.addresses import EXPECTED
 from newsroom.alerts.forms import DestinationForm
-from newsroom.alerts.models import Destination, Kind, State
-from newsroom.alerts.outbox import post_test, try_again
+from newsroom.alerts.models import DeliveryState, Destination, DestinationKind
+from newsroom.alerts.outbox import queue_test, try_again
 
 
 @role_required(Role.ADMIN)
@@ -22,7 +22,7 @@ from newsroom.alerts.outbox import post_test, try_again
 def destinations(request: DeskRequest) -> HttpResponse:
     context = {
         "destinations": _addressed().prefetch_related("rules"),
-        "kinds": [Kind(kind) for kind in EXPECTED],
+        "kinds": [DestinationKind(kind) for kind in EXPECTED],
     }
     return render(request, "alerts/destinations.html", context)
 
@@ -47,7 +47,7 @@ def edit(request: DeskRequest, id: int) -> HttpResponse:
 @role_required(Role.ADMIN)
 @require_POST
 def test(request: DeskRequest, id: int) -> HttpResponse:
-    post_test(get_object_or_404(_addressed(), id=id))
+    queue_test(get_object_or_404(_addressed(), id=id))
     messages.info(request, _("A test message is on its way. The list shows whether it arrives."))
     return redirect("alerts:log")
 
@@ -68,9 +68,9 @@ def _edit(request: DeskRequest, destination: Destination) -> HttpResponse:
     # Not `busy_until`, which a courier may have taken meanwhile.
     destination.save(update_fields=list(form.fields) if destination.pk else None)
     if "address" in form.changed_data:
-        try_again(Q(destination=destination, state=State.WAITING))
+        try_again(Q(destination=destination, state=DeliveryState.WAITING))
     return redirect("alerts:destinations")
 
 
 def _addressed() -> QuerySet[Destination]:
-    return Destination.objects.exclude(kind=Kind.BROWSER)
+    return Destination.objects.exclude(kind=DestinationKind.BROWSER)

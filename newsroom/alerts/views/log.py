@@ -10,12 +10,11 @@ from django.views.decorators.http import require_POST, require_safe
 
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
-from newsroom.alerts.announcing import announced
+from newsroom.alerts.browser import announced, delivery_warnings
+from newsroom.alerts.messages import incident_of, message_for, with_alerts
 from newsroom.alerts.models import Alert, Delivery
 from newsroom.alerts.outbox import try_again
-from newsroom.alerts.troubles import current_troubles
-from newsroom.alerts.wording import incident_of, message_for, with_alerts
-from newsroom.config.polling import same_for_everyone, shared
+from newsroom.web.polling import same_for_everyone, shared
 
 PAGE_SIZE = 30
 
@@ -78,4 +77,4 @@ def _announcements(*, outages: bool) -> dict[str, object]:
         for each in announced(outages=outages)
         if (message := message_for(each))
     ]
-    return {"alerts": alerts, "troubles": current_troubles()}
+    return {"alerts": alerts, "troubles": delivery_warnings()}

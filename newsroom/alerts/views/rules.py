@@ -6,8 +6,8 @@ from django.views.decorators.http import require_POST, require_safe
 
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
-from newsroom.alerts.forms import ConditionsForm, RuleForm
-from newsroom.alerts.models import AlertRule, Destination, Kind
+from newsroom.alerts.forms import AlertRuleForm, ConditionsForm
+from newsroom.alerts.models import AlertRule, Destination, DestinationKind
 from newsroom.alerts.preview import History
 
 
@@ -23,8 +23,12 @@ def rules(request: DeskRequest) -> HttpResponse:
 @role_required(Role.TEAM_LEAD)
 def edit(request: DeskRequest, id: int | None = None) -> HttpResponse:
     rule = None if id is None else get_object_or_404(AlertRule, id=id)
-    initial = {} if rule else {"destinations": list(Destination.objects.filter(kind=Kind.BROWSER))}
-    form = RuleForm(request.POST or None, instance=rule, initial=initial)
+    initial = (
+        {}
+        if rule
+        else {"destinations": list(Destination.objects.filter(kind=DestinationKind.BROWSER))}
+    )
+    form = AlertRuleForm(request.POST or None, instance=rule, initial=initial)
     if not form.is_valid():
         return render(request, "alerts/rule.html", {"form": form, "rule_id": id})
     form.save()

@@ -9,15 +9,15 @@ from newsroom.api.access import ApiRequest
 from newsroom.api.endpoint import Endpoint, operation
 from newsroom.api.paging import PageParameters
 from newsroom.rules.changes import revert_change
-from newsroom.rules.models import Action, Change, Subject
+from newsroom.rules.models import Change, ChangeAction, RuleKind
 
 
 class ChangeSerializer(serializers.Serializer):
     id = serializers.IntegerField()
     user = serializers.CharField(allow_null=True, help_text="Null for an expiry or a command")
     created_at = serializers.DateTimeField()
-    subject = serializers.ChoiceField(Subject.values)
-    action = serializers.ChoiceField(Action.values)
+    subject = serializers.ChoiceField(RuleKind.values)
+    action = serializers.ChoiceField(ChangeAction.values)
     count = serializers.IntegerField(help_text="Of the rules that it touched")
     sample = serializers.ListField(
         child=serializers.ListField(child=serializers.DictField(allow_null=True)),

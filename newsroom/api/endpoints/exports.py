@@ -9,12 +9,12 @@ from newsroom.api.access import ApiRequest, ExportThrottle, Throttle
 from newsroom.api.endpoint import Endpoint, operation
 from newsroom.api.endpoints.incidents import IncidentFilters
 from newsroom.api.endpoints.posts import PostFilters, selected_posts
-from newsroom.config.tables.writing import CONTENT_TYPES
-from newsroom.desk.exports.formats import FORMATS, INCIDENT_FORMATS
-from newsroom.desk.exports.records import incident_export, post_export, verdict_export
-from newsroom.desk.exports.views import send_export
 from newsroom.desk.filters import EVERYTHING
-from newsroom.desk.incidents.forms import EVERY_INCIDENT, IncidentFilterForm
+from newsroom.exports.formats import FORMATS, INCIDENT_FORMATS
+from newsroom.exports.records import incident_export, post_export, verdict_export
+from newsroom.exports.views import send_export
+from newsroom.formats.tables.writing import CONTENT_TYPES
+from newsroom.stories.forms import EVERY_INCIDENT, IncidentFilterForm
 
 FILES: dict[Any, Any] = {
     (200, CONTENT_TYPES[format].partition(";")[0]): OpenApiTypes.BINARY for format in FORMATS
@@ -22,11 +22,11 @@ FILES: dict[Any, Any] = {
 
 
 @extend_schema(parameters=[OpenApiParameter("extension", location="path", enum=FORMATS)])
-class Export(Endpoint):
+class ExportEndpoint(Endpoint):
     throttle_classes = [Throttle, ExportThrottle]
 
 
-class PostExport(Export):
+class PostExport(ExportEndpoint):
     @operation("export_posts", Role.EDITOR, parameters=PostFilters, responses=FILES)
     def get(self, request: ApiRequest, extension: str) -> HttpResponseBase:
         """A whole list as one file, which can be imported again."""
@@ -35,7 +35,7 @@ class PostExport(Export):
 
 
 @extend_schema(parameters=[OpenApiParameter("extension", location="path", enum=INCIDENT_FORMATS)])
-class IncidentExport(Export):
+class IncidentExport(ExportEndpoint):
     @operation("export_incidents", Role.EDITOR, parameters=IncidentFilters, responses=FILES)
     def get(self, request: ApiRequest, extension: str) -> HttpResponseBase:
         """Incidents as one file. In GeoJSON, one without a point has a null geometry."""
@@ -43,7 +43,7 @@ class IncidentExport(Export):
         return send_export(request, "incidents", incident_export(selection.incidents()), extension)
 
 
-class VerdictExport(Export):
+class VerdictExport(ExportEndpoint):
     @operation("export_verdicts", Role.TEAM_LEAD, responses=FILES)
     def get(self, request: ApiRequest, extension: str) -> HttpResponseBase:
         """Every standing verdict with its post, as one file."""

@@ -14,12 +14,12 @@ from newsroom.api.endpoints.posts import PostSerializer
 from newsroom.api.inputs import parameters_of
 from newsroom.api.paging import PageParameters
 from newsroom.desk.cards import cards_for
-from newsroom.desk.incidents.forms import LIVE, IncidentFilterForm
 from newsroom.incidents.briefing import shown_reports
 from newsroom.incidents.choices import STANDINGS, SUBJECTS
 from newsroom.incidents.models import Incident, Status
 from newsroom.incidents.records import incident_record
 from newsroom.posts.choices import CATEGORIES
+from newsroom.stories.forms import LIVE, IncidentFilterForm
 
 PageFilters: Any = parameters_of(IncidentFilterForm)
 

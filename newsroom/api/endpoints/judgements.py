@@ -15,7 +15,7 @@ from newsroom.api.openapi import refusal
 from newsroom.desk.cards import Card, preview_card
 from newsroom.posts.choices import CATEGORIES, PHRASE_KINDS, STANCES, VERDICTS
 from newsroom.posts.incoming import MAX_TEXT_LENGTH
-from newsroom.scoring.typed import judge_texts
+from newsroom.scoring.judge_requests import judge_texts
 
 
 class PhraseSpanSerializer(serializers.Serializer):
@@ -80,7 +80,7 @@ class TextSerializer(Body):
     text = serializers.CharField(max_length=MAX_TEXT_LENGTH, trim_whitespace=False)
 
 
-class Judge(Endpoint):
+class JudgeText(Endpoint):
     throttle_classes = [Throttle, JudgingThrottle]
 
     @operation(

@@ -19,7 +19,7 @@ from newsroom.rules.changes import remove_rules, save_rule
 from newsroom.rules.edits import state_of
 from newsroom.rules.models import LISTS, Phrase
 from newsroom.rules.models.phrase import MAX_LENGTH, phrases_containing
-from newsroom.rules.phrase_preview import PhraseTrial
+from newsroom.rules.phrase_preview import PhrasePreview
 
 
 class PhraseSerializer(Body):
@@ -61,7 +61,7 @@ class PhraseEndpoint(Endpoint):
         """Where a page would ask first."""
         if self.parameters["confirm"]:
             return []
-        trial = PhraseTrial(phrases)
+        trial = PhrasePreview(phrases)
         message = _("Confirmed leads that it would mark as unreal: %d. Insist with confirm=true.")
         return [(each, message % len(hit)) for each in phrases if (hit := trial.leads_hit(each))]
 

@@ -11,7 +11,7 @@ from newsroom.accounts.models import Role
 from newsroom.api.access import ApiRequest
 from newsroom.api.bodies import JsonLinesParser, JsonParser, NdjsonParser, items_of
 from newsroom.api.endpoint import Endpoint, operation
-from newsroom.api.endpoints import sending
+from newsroom.api.endpoints import ingest
 from newsroom.api.endpoints.judgements import JudgedSerializer, JudgementSerializer
 from newsroom.api.endpoints.verdicts import VerdictSerializer
 from newsroom.api.inputs import parameters_of
@@ -20,7 +20,7 @@ from newsroom.desk.cards import cards_for
 from newsroom.desk.filters import EVERYTHING, TO_REVIEW, SelectionForm
 from newsroom.desk.selection import Selection
 from newsroom.posts.choices import VERIFICATIONS
-from newsroom.posts.identity import stored_under
+from newsroom.posts.identity import post_ids_by_key
 from newsroom.posts.incoming import MAX_ID_LENGTH, MAX_NETWORK_LENGTH, UNKNOWN_NETWORK
 from newsroom.posts.models import Post
 
@@ -36,7 +36,7 @@ class PostSerializer(JudgedSerializer):
     author = serializers.CharField(source="post.author")
     author_name = serializers.CharField(source="post.author_name")
     url = serializers.CharField(source="post.url")
-    media = sending.MediaSerializer(source="post.media", many=True)
+    media = ingest.MediaSerializer(source="post.media", many=True)
     sensitive = serializers.BooleanField(source="post.sensitive")
     lat = serializers.FloatField(source="post.lat", allow_null=True)
     lon = serializers.FloatField(source="post.lon", allow_null=True)
@@ -81,7 +81,7 @@ class PostList(Endpoint):
         sent = Q()
         network = self.parameters.get("network", "").lower()
         if id := self.parameters.get("external_id"):
-            sent = Q(pk__in=list(stored_under([(network or UNKNOWN_NETWORK, id)]).values()))
+            sent = Q(pk__in=list(post_ids_by_key([(network or UNKNOWN_NETWORK, id)]).values()))
         elif network:
             selection = replace(selection, network=network)
         for posts in selection.beginnings():
@@ -105,9 +105,9 @@ class Posts(PostList):
     @operation(
         "send_posts",
         Role.EDITOR,
-        parameters=sending.SendingParameters,
-        request={"application/json": sending.NewPostSerializer(many=True)},
-        responses=sending.ReceiptSerializer,
+        parameters=ingest.SendingParameters,
+        request={"application/json": ingest.NewPostSerializer(many=True)},
+        responses=ingest.ReceiptSerializer,
         examples=[
             OpenApiExample("A post", {"id": "1", "text": "駅前のビルから煙"}, request_only=True)
         ],
@@ -117,12 +117,12 @@ class Posts(PostList):
 
         The body may also be JSON Lines, as `application/jsonl`.
         """
-        receipt = sending.store_items(
+        receipt = ingest.store_items(
             items_of(request.data),
             source=self.parameters.get("source") or request.auth.name,
             live=self.parameters["live"],
         )
-        return Response(sending.ReceiptSerializer(receipt).data)
+        return Response(ingest.ReceiptSerializer(receipt).data)
 
 
 class Ranked(PostList):

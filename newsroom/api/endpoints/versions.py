@@ -7,9 +7,9 @@ from newsroom.api.access import ApiRequest
 from newsroom.api.endpoint import Endpoint, operation
 from newsroom.api.openapi import refusal
 from newsroom.api.paging import PageParameters
-from newsroom.versions.keeping import kept_starter
+from newsroom.versions.activation import current_activation, promote, roll_back
 from newsroom.versions.models import Version
-from newsroom.versions.switching import current_activation, promote, roll_back
+from newsroom.versions.storage import starter_version
 
 
 class ModelVersionSerializer(serializers.Serializer):
@@ -40,7 +40,7 @@ class Versions(Endpoint):
     )
     def get(self, request: ApiRequest) -> Response:
         """Every model version, the latest first."""
-        kept_starter()
+        starter_version()
         return self.page(Version.objects.defer("learnt").order_by("-id"), ModelVersionSerializer)
 
 

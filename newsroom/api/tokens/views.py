@@ -10,7 +10,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
 from newsroom.api.models import MAX_NAME_LENGTH
-from newsroom.api.tokens.keeping import issue_token, revocable_by, revoke_token
+from newsroom.api.tokens.store import issue_token, revocable_by, revoke_token
 
 
 class TokenForm(forms.Form):

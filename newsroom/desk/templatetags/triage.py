@@ -15,7 +15,7 @@ from django.utils.translation import get_language
 
 from newsroom.accounts.models import User
 from newsroom.desk.cards import Card
-from newsroom.desk.highlighting import Run
+from newsroom.desk.highlighting import Segment
 from newsroom.posts.choices import CATEGORIES, REASONS
 
 _cards = LocMemCache("cards", {"TIMEOUT": 600, "OPTIONS": {"MAX_ENTRIES": 3_000}})
@@ -68,7 +68,7 @@ def as_age(moment: datetime) -> SafeString:
 
 
 @register.filter
-def marked_up(runs: list[Run]) -> SafeString:
+def marked_up(runs: list[Segment]) -> SafeString:
     """A loop in the template would take longer than all the rest of a card."""
     pieces = ((run.classes, escape(run.text)) for run in runs)
     return SafeString(

@@ -5,8 +5,8 @@ from django.views.decorators.http import require_safe
 
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
-from newsroom.desk.background import by_same_author, earliest_copies, image_searches
 from newsroom.desk.cards import cards_for
+from newsroom.desk.post_context import by_same_author, earliest_copies, image_searches
 from newsroom.posts.models import Annotation, Post
 
 

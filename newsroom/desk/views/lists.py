@@ -12,14 +12,14 @@ from django.views.decorators.vary import vary_on_headers
 
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
-from newsroom.config.polling import FRESH_SECONDS, same_for_everyone, shared
-from newsroom.desk.emptiness import Cause, why_empty
+from newsroom.desk.empty_lists import Cause, why_empty
 from newsroom.desk.filters import EVERYTHING, TO_REVIEW, SelectionForm
-from newsroom.desk.folding import Page, folded_page
 from newsroom.desk.forms import PAGE, IdsField
+from newsroom.desk.pagination import Page, folded_page
 from newsroom.desk.polled_cards import cards_asked_for
 from newsroom.desk.selection import Selection, Show
 from newsroom.incidents.region import desk_prefectures
+from newsroom.web.polling import FRESH_SECONDS, same_for_everyone, shared
 
 PAGE_SIZE = 50
 DISPUTED = Selection(show=Show.DISPUTED, with_muted=True)

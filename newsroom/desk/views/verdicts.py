@@ -10,7 +10,7 @@ from classifier.labels import Verdict
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
 from newsroom.desk.forms import IdsField
-from newsroom.desk.views.pulse import refusal, rendered_cards
+from newsroom.desk.views.polls import refusal, rendered_cards
 from newsroom.posts.fetching import posts_by_id
 from newsroom.posts.models import Annotation
 from newsroom.posts.verdicts import give_verdict, undo_verdict

@@ -22,7 +22,7 @@ class Standing(StrEnum):
     WITHDRAWN = "withdrawn"  # deleted, muted, or noise after all
 
 
-class Entry(NamedTuple):
+class TallyEntry(NamedTuple):
     """The columns of a report."""
 
     at: float
@@ -42,9 +42,9 @@ class Entry(NamedTuple):
 class Tally:
     standings: list[str]  # one for each entry
     counts: Counter[str]
-    witnesses: list[Entry]
-    accounts: list[Entry]  # all that the witnesses wrote themselves, their repeats included
-    best: Entry | None
+    witnesses: list[TallyEntry]
+    accounts: list[TallyEntry]  # all that the witnesses wrote themselves, their repeats included
+    best: TallyEntry | None
     latest: float  # when the last witness spoke; without any, the first post
 
     @property
@@ -75,7 +75,7 @@ class Tally:
         return self.latest / 3600 + head_start
 
 
-def tally(entries: Sequence[Entry]) -> Tally:
+def tally(entries: Sequence[TallyEntry]) -> Tally:
     """`entries` are in time order, so of copies and of one author's posts the first counts."""
     standings = _standings(entries)
     paired = list(zip(entries, standings, strict=True))
@@ -91,7 +91,7 @@ _FIRST_HAND = {Standing.WITNESS, Standing.REPEAT}
 _QUOTABLE = {Standing.NEWS, Standing.OFFICIAL, Standing.FALSE}
 
 
-def _standings(entries: Sequence[Entry]) -> list[str]:
+def _standings(entries: Sequence[TallyEntry]) -> list[str]:
     families: set[tuple[int, bool]] = set()
     voices: set[int] = set()
     standings = []

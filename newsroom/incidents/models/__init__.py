@@ -1,5 +1,4 @@
-from newsroom.incidents.models.incident import Event, Incident, Note, Status
-from newsroom.incidents.models.region import Region
+from newsroom.incidents.models.incident import Event, Incident, Note, Region, Status
 from newsroom.incidents.models.report import Fingerprint, Report, Turn, Ungrouped
 from newsroom.incidents.models.verification import Contact, Permission, Verification
 

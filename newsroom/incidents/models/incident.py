@@ -154,3 +154,12 @@ class Note(models.Model):
 
     def __str__(self) -> str:
         return str(Status(self.text).label) if self.event == Event.STATUS else self.text
+
+
+class Region(models.Model):
+    """One row: the prefectures that a regional desk covers."""
+
+    area = models.BigIntegerField(default=0)  # a bit each; 0 for a national desk
+
+    def __str__(self) -> str:
+        return "、".join(prefectures_in(self.area))

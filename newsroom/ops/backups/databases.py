@@ -3,7 +3,7 @@ from types import ModuleType
 
 from django.db import connection
 
-from newsroom.config.progress import Progress
+from newsroom.cli.progress import Progress
 from newsroom.ops.backups import postgresql, sqlite
 from newsroom.ops.backups.archive import Row
 

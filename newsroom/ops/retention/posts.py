@@ -8,7 +8,7 @@ from django.db import connection, transaction
 from django.db.models import Exists, ForeignObjectRel, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from newsroom.config.bulk import among
+from newsroom.db.bulk import in_values
 from newsroom.ops.models import Retention
 from newsroom.posts.models import Alias, CountedRepost, Post, SearchEntry
 from newsroom.sources.models import XCheck
@@ -18,7 +18,7 @@ from newsroom.versions.active import active_model
 BATCH_SIZE = 250  # a verdict may have to wait for one
 # These only serve their post, and go with it. A row in any other table keeps the post that it
 # refers to, so a table that is added later is safe without anyone remembering this one.
-BELONGINGS = (SearchEntry, Alias, CountedRepost, XCheck)
+DEPENDENT_MODELS = (SearchEntry, Alias, CountedRepost, XCheck)
 
 
 def remove_newly_expired() -> Iterator[int]:
@@ -72,7 +72,10 @@ def _ordinary() -> QuerySet[Post]:
     plain = Q(lead=False, life_at_risk=False, score__lt=active_model().threshold, verification="")
     posts = Post.objects.filter(plain | Q(deleted_at__isnull=False), live=True, lane__isnull=True)
     for relation in Post._meta.get_fields(include_hidden=True):
-        if isinstance(relation, ForeignObjectRel) and relation.related_model not in BELONGINGS:
+        if (
+            isinstance(relation, ForeignObjectRel)
+            and relation.related_model not in DEPENDENT_MODELS
+        ):
             rows = relation.field.model._base_manager
             posts = posts.filter(~Exists(rows.filter(**{relation.field.name: OuterRef("pk")})))
     return posts
@@ -80,11 +83,11 @@ def _ordinary() -> QuerySet[Post]:
 
 def _remove(ordinary: QuerySet[Post], ids: Collection[int], retention: Retention) -> int:
     """Locked before they are found ordinary, so that a verdict at this moment is not missed."""
-    free = Post.objects.filter(among("id", ids)).select_for_update(skip_locked=True)
-    locked = among("id", list(free.values_list("id", flat=True)))
+    free = Post.objects.filter(in_values("id", ids)).select_for_update(skip_locked=True)
+    locked = in_values("id", list(free.values_list("id", flat=True)))
     if going := list(ordinary.filter(locked).values_list("id", flat=True)):
-        for model in BELONGINGS:
-            model._base_manager.filter(among("post_id", going)).delete()
+        for model in DEPENDENT_MODELS:
+            model._base_manager.filter(in_values("post_id", going)).delete()
         # `delete` would spend most of the time looking for the rows that are known not to exist.
         with connection.cursor() as cursor:
             marks = ", ".join(["%s"] * len(going))

@@ -5,9 +5,9 @@ from django.db import migrations
 
 def count(apps: Any, editor: Any) -> None:
     # It names each column that it reads, so columns that are added later do it no harm.
-    from newsroom.posts.counting import count_afresh
+    from newsroom.posts.counting import rebuild_counts
 
-    count_afresh()
+    rebuild_counts()
 
 
 class Migration(migrations.Migration):

@@ -1,8 +1,7 @@
 from newsroom.posts.models.annotation import Annotation
 from newsroom.posts.models.count import Counted, HourlyCount
-from newsroom.posts.models.post import Lane, Post
-from newsroom.posts.models.search import SearchEntry
-from newsroom.posts.models.traces import Alias, CountedRepost, Tombstone
+from newsroom.posts.models.external_ids import Alias, CountedRepost, Tombstone
+from newsroom.posts.models.post import Lane, Post, SearchEntry
 
 __all__ = [
     "Alias",

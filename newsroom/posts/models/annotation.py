@@ -6,7 +6,7 @@ from django.db import models
 from django.db.models import OuterRef, Q
 from django.utils import timezone
 
-from newsroom.config.plans import ExistsForRow
+from newsroom.db.planner_hints import ExistsForRow
 from newsroom.posts.choices import CATEGORIES, REASONS, VERDICTS, label_of
 from newsroom.posts.models.post import Post
 

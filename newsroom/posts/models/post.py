@@ -101,7 +101,7 @@ class Post(models.Model):
     life_at_risk = models.BooleanField(default=False)
     denies = models.BooleanField(default=False)
 
-    # As editors found it, or the post that it copies: see `incidents.verifying`.
+    # As editors found it, or the post that it copies: see `incidents.verification`.
     verification = models.CharField(max_length=16, choices=VERIFICATIONS, blank=True)
 
     objects = PostQuerySet.as_manager()
@@ -120,7 +120,7 @@ class Post(models.Model):
                 condition=Q(deleted_at__isnull=True, score__isnull=False),
                 name="post_ranked",
             ),
-            # For the filters that few posts pass: see `desk.narrowing`.
+            # For the filters that few posts pass: see `desk.query_planner`.
             models.Index(fields=["id", "category"], condition=Q(lead=True), name="post_lead_kinds"),
             models.Index(fields=["id"], condition=HAS_MEDIA, name="post_media"),
             models.Index(
@@ -149,3 +149,13 @@ class Post(models.Model):
     @property
     def found_places(self) -> list[Place]:
         return [Place.from_json(place) for place in self.places]
+
+
+class SearchEntry(models.Model):
+    """A post's folded text. The database keeps the search index in step with these rows."""
+
+    post = models.OneToOneField(Post, models.CASCADE, primary_key=True, related_name="search_entry")
+    terms = models.TextField()
+
+    def __str__(self) -> str:
+        return f"Search entry of post {self.post_id}"

@@ -12,8 +12,8 @@ from django.db.models.functions import StrIndex
 from django.db.models.lookups import GreaterThan
 
 from classifier.text.query_tree import And, Not, Or, Query, Term, fold
-from newsroom.config.database import insert_new
-from newsroom.config.plans import ExistsForRow
+from newsroom.db.bulk import insert_new
+from newsroom.db.planner_hints import ExistsForRow
 from newsroom.posts.models import Post, SearchEntry
 from newsroom.posts.search import postgresql, sqlite
 

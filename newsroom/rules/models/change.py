@@ -5,7 +5,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 
-class Subject(models.TextChoices):
+class RuleKind(models.TextChoices):
     """Each value is the name of a model."""
 
     QUERY = "query", _("Queries")
@@ -13,7 +13,7 @@ class Subject(models.TextChoices):
     MUTE = "mute", _("Muted authors")
 
 
-class Action(models.TextChoices):
+class ChangeAction(models.TextChoices):
     ADDED = "added", _("Added")
     CHANGED = "changed", _("Changed")
     REMOVED = "removed", _("Removed")
@@ -28,8 +28,8 @@ class Change(models.Model):
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="rule_changes"
     )
     created_at = models.DateTimeField(default=timezone.now)
-    subject = models.CharField(max_length=16, choices=Subject)
-    action = models.CharField(max_length=16, choices=Action)
+    subject = models.CharField(max_length=16, choices=RuleKind)
+    action = models.CharField(max_length=16, choices=ChangeAction)
     edits = models.JSONField()  # [before, after] for each rule: its fields, or null
     sample = models.JSONField()  # the first few edits, so that the history need not load them all
     count = models.PositiveIntegerField()

@@ -4,6 +4,7 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models.signals import pre_delete
 from django.dispatch import receiver
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from classifier.text.query import QuerySyntaxError, parse
@@ -11,7 +12,6 @@ from newsroom.posts.counting import recounting
 from newsroom.posts.erasing import posts_erased
 from newsroom.posts.models import Annotation, Counted, HourlyCount, Post
 from newsroom.rules.models.rule import Rule
-from newsroom.rules.query_errors import explain
 
 
 def validate_query(source: str) -> None:
@@ -63,3 +63,9 @@ def uncount_matches(instance: Query, **_: Any) -> None:
         reviewed.delete()
     by_query = (Counted.MATCHED, Counted.QUERY_LEADS, Counted.QUERY_NOISE)
     HourlyCount.objects.filter(kind__in=by_query, key=str(instance.pk)).delete()
+
+
+def explain(error: QuerySyntaxError) -> str:
+    """In the reader's language, which the classifier knows nothing of."""
+    fault = gettext(error.message).format(**error.details)
+    return gettext("{fault} (at character {number})").format(fault=fault, number=error.position + 1)

@@ -14,7 +14,7 @@ from newsroom.accounts.models import Role
 from newsroom.rules.adding import add_phrases, sort_phrases
 from newsroom.rules.forms import AddPhrasesForm
 from newsroom.rules.phrase_files import Offered
-from newsroom.rules.phrase_preview import PhraseTrial
+from newsroom.rules.phrase_preview import PhrasePreview
 from newsroom.rules.views.outcomes import report
 from newsroom.rules.views.phrases import list_address
 
@@ -59,7 +59,7 @@ def add(request: DeskRequest) -> HttpResponse:
 
 def _review(offered: Offered) -> dict[str, Any]:
     outcome = sort_phrases(offered.phrases)
-    trial = PhraseTrial(outcome.new)
+    trial = PhrasePreview(outcome.new)
     refused = [*offered.unread, *outcome.refused]
     risky = [(phrase, leads) for phrase in outcome.new if (leads := trial.leads_hit(phrase))]
     warned_of = "\n".join(str(what) for what, _why in (*refused, *risky))

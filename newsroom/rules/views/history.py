@@ -10,7 +10,7 @@ from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
 from newsroom.rules.changes import revert_change
 from newsroom.rules.history import describe
-from newsroom.rules.models import Change, Subject
+from newsroom.rules.models import Change, RuleKind
 from newsroom.rules.views.outcomes import refuse, report
 
 PAGE_SIZE = 30
@@ -20,14 +20,14 @@ PAGE_SIZE = 30
 @require_safe
 def index(request: DeskRequest) -> HttpResponse:
     changes = Change.objects.defer("edits").select_related("user").order_by("-id")
-    if (subject := request.GET.get("subject")) in Subject.values:
+    if (subject := request.GET.get("subject")) in RuleKind.values:
         changes = changes.filter(subject=subject)
     reverted = changes.annotate(reverted_in=F("reverted_by"))
     page = Paginator(reverted, PAGE_SIZE).get_page(request.GET.get("page"))
     context = {
         "page": page,
         "rows": [(change, describe(change), change.count - len(change.sample)) for change in page],
-        "subjects": Subject,
+        "subjects": RuleKind,
         "subject": subject,
     }
     return render(request, "rules/history.html", context)

@@ -13,14 +13,14 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
 from newsroom.audit.log import record
-from newsroom.audit.models import Action
-from newsroom.config.tables import TABLE_FORMATS, download
+from newsroom.audit.models import AuditAction
+from newsroom.formats.tables import TABLE_FORMATS, download
 from newsroom.rules.changes import remove_rules
 from newsroom.rules.forms import AddPhrasesForm, PhraseForm
 from newsroom.rules.models import LISTS, Phrase
 from newsroom.rules.models.phrase import phrases_containing
 from newsroom.rules.phrase_files import export_chunks
-from newsroom.rules.phrase_preview import PhraseTrial
+from newsroom.rules.phrase_preview import PhrasePreview
 from newsroom.rules.views.outcomes import refuse, report
 
 PAGE_SIZE = 50
@@ -32,7 +32,7 @@ def index(request: DeskRequest) -> HttpResponse:
     kind = _chosen_list(request)
     counts = dict(_searched(request).values_list("kind").annotate(Count("id")))
     page = Paginator(_chosen(request).order_by("-id"), PAGE_SIZE).get_page(request.GET.get("page"))
-    trial = PhraseTrial([])
+    trial = PhrasePreview([])
     context = {
         "kind": kind,
         "lists": [(code, name, counts.get(code, 0)) for code, name in LISTS.items()],
@@ -51,7 +51,7 @@ def export(request: DeskRequest, format: str) -> StreamingHttpResponse:
     if format not in TABLE_FORMATS:
         raise Http404
     name = f"phrases-{_chosen_list(request) or 'all'}"
-    record(Action.EXPORTED, unquote(request.get_full_path()))
+    record(AuditAction.EXPORTED, unquote(request.get_full_path()))
     return download(name, format, export_chunks(_chosen(request), format))
 
 
@@ -61,7 +61,7 @@ def edit(request: DeskRequest, phrase_id: int) -> HttpResponse:
     phrase = get_object_or_404(Phrase, pk=phrase_id)
     form = PhraseForm(request.POST or None, instance=phrase)
     is_valid = form.is_valid()  # which writes the form's values to `phrase`
-    trial = PhraseTrial([phrase])
+    trial = PhrasePreview([phrase])
     leads = trial.leads_hit(phrase)
     must_confirm = bool(leads) and is_valid and not {"text", "kind"}.isdisjoint(form.changed_data)
     if is_valid and (not must_confirm or request.POST.get("confirm") == phrase.text):

@@ -10,9 +10,9 @@ from newsroom.accounts.models import Role
 from newsroom.rules.changes import remove_rules
 from newsroom.rules.forms import QueryForm
 from newsroom.rules.models import Query
-from newsroom.rules.query_errors import explain
+from newsroom.rules.models.query import explain
 from newsroom.rules.query_preview import preview_query
-from newsroom.rules.samples import Example, Sample
+from newsroom.rules.samples import MatchedPost, Sample
 from newsroom.rules.views.outcomes import refuse, report
 
 
@@ -44,7 +44,7 @@ def preview(request: DeskRequest, query_id: int | None = None) -> HttpResponse:
         try:
             context["preview"] = preview_query(source, saved, enabled="enabled" in request.POST)
         except QuerySyntaxError as error:
-            fault = Example(Sample(0, source), ((error.position, error.position + 1),))
+            fault = MatchedPost(Sample(0, source), ((error.position, error.position + 1),))
             context |= {"error": explain(error), "fault": fault}
     return render(request, "rules/query_preview.html", context)
 

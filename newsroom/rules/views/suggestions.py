@@ -11,7 +11,7 @@ from newsroom.rules.adding import add_phrases, sort_phrases
 from newsroom.rules.forms import expiry_after
 from newsroom.rules.models import Phrase
 from newsroom.rules.models.phrase import MAX_LENGTH
-from newsroom.rules.phrase_preview import PhraseTrial
+from newsroom.rules.phrase_preview import PhrasePreview
 from newsroom.rules.suggestions import MIN_AUTHORS, suggest_phrases
 from newsroom.rules.views.outcomes import refuse, report
 
@@ -35,7 +35,7 @@ def accept(request: DeskRequest) -> HttpResponse:
     )
     if refused := sort_phrases([phrase]).refused:
         return refuse(request, [cause for _phrase, cause in refused], PAGE)
-    if "confirm" not in request.POST and PhraseTrial([phrase]).leads_hit(phrase):
+    if "confirm" not in request.POST and PhrasePreview([phrase]).leads_hit(phrase):
         return refuse(
             request, [_("“%s” hits confirmed leads, so it was not added.") % phrase], PAGE
         )

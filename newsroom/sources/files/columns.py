@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
-from newsroom.config.tables import Row, UnreadableFile
+from newsroom.formats.tables import Row, UnreadableFile
 from newsroom.sources.files.entries import Layout
 
 MAX_TITLE_ROWS = 20

@@ -23,7 +23,7 @@ class Layout:
 
 
 @dataclass(frozen=True, slots=True)
-class Where:
+class RowLocation:
     number: int
     item: int = 0  # in a JSON array or a page of results
     sheet: str | None = None  # None outside tables
@@ -38,7 +38,7 @@ class Where:
 
 @dataclass(frozen=True, slots=True)
 class Found:
-    where: Where
+    where: RowLocation
     event: Event
 
     @property
@@ -51,7 +51,7 @@ class Found:
 
 @dataclass(frozen=True, slots=True)
 class Rejected:
-    where: Where
+    where: RowLocation
     cause: str
 
     def __str__(self) -> str:
@@ -59,17 +59,17 @@ class Rejected:
 
 
 @dataclass(frozen=True, slots=True)
-class Note:
+class RowNote:
     """Something that was passed over or assumed, which whoever sent the file should know."""
 
-    where: Where
+    where: RowLocation
     text: str
 
 
-Entry = Found | Rejected | Note
+Entry = Found | Rejected | RowNote
 
 
-def entry_for(where: Where, reading: Event | InvalidPost) -> Entry:
+def entry_for(where: RowLocation, reading: Event | InvalidPost) -> Entry:
     if isinstance(reading, InvalidPost):
         return Rejected(where, str(reading))
     return Found(where, reading)

@@ -11,13 +11,13 @@ from django.db.models import TextChoices
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from newsroom.config.tables.delimited import delimited_rows, first_rows
-from newsroom.config.tables.rows import Sheet
-from newsroom.config.tables.workbook import is_workbook, open_sheets
-from newsroom.config.unpacking import Text, UnreadableFile, unpack
+from newsroom.formats.tables.delimited import delimited_rows, first_rows
+from newsroom.formats.tables.rows import Sheet
+from newsroom.formats.tables.workbook import is_workbook, open_sheets
+from newsroom.formats.unpacking import Text, UnreadableFile, unpack
 from newsroom.sources.files import json_values
 from newsroom.sources.files.columns import Header, find_header
-from newsroom.sources.files.entries import Entry, Layout, Rejected, Where
+from newsroom.sources.files.entries import Entry, Layout, Rejected, RowLocation
 from newsroom.sources.files.json_records import read_values
 from newsroom.sources.files.tables import read_tables
 
@@ -116,4 +116,4 @@ def _until_damaged(entries: Iterator[Entry]) -> Iterator[Entry]:
     except UnreadableFile as error:
         if last is None:
             raise
-        yield Rejected(Where(last.number + 1, sheet=last.sheet), str(error))
+        yield Rejected(RowLocation(last.number + 1, sheet=last.sheet), str(error))

@@ -8,13 +8,13 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from newsroom.config.unpacking import MAX_LINE_LENGTH, Text, line_problem
-from newsroom.sources.files.entries import Rejected, Where
+from newsroom.formats.unpacking import MAX_LINE_LENGTH, Text, line_problem
+from newsroom.sources.files.entries import Rejected, RowLocation
 
 MAX_DEPTH = 100  # the services' records reach about 12
 CHUNK_LENGTH = 2**16
 
-Values = Iterator[tuple[Where, Any] | Rejected]
+Values = Iterator[tuple[RowLocation, Any] | Rejected]
 
 _DECODER = json.JSONDecoder(strict=False)
 # Comments and Markdown fences are no JSON, but come with pasted files.
@@ -25,16 +25,16 @@ _BETWEEN_VALUES = re.compile(rf"(?:[\s,\[\]\ufeff]++|{ASIDE})*+")
 def line_values(text: Text) -> Values:
     for number, line in enumerate(text.lines(), 1):
         if line.strip() and not re.match(ASIDE, line):
-            yield _value(Where(number), line)
+            yield _value(RowLocation(number), line)
 
 
 def text_values(text: Text) -> Values:
     """Plain text, each line as the simplest record."""
     for number, line in enumerate(text.lines(), 1):
         if problem := line_problem(line):
-            yield Rejected(Where(number), problem)
+            yield Rejected(RowLocation(number), problem)
         elif line.strip():
-            yield Where(number), {"text": line.rstrip(" \t\r\n").removeprefix("\ufeff")}
+            yield RowLocation(number), {"text": line.rstrip(" \t\r\n").removeprefix("\ufeff")}
 
 
 def event_values(text: Text) -> Values:
@@ -45,9 +45,9 @@ def event_values(text: Text) -> Values:
         if field == "event":
             event = value.strip()
         elif field == "data" and (problem := line_problem(line)):
-            yield Rejected(Where(number), problem)
+            yield Rejected(RowLocation(number), problem)
         elif field == "data":
-            yield Where(number), {"event": event, "payload": value.strip()}
+            yield RowLocation(number), {"event": event, "payload": value.strip()}
 
 
 def document_values(text: Text) -> Values:
@@ -70,14 +70,14 @@ def document_values(text: Text) -> Values:
                 if held:
                     cause = json_problem(error) if wanted else line_problem(buffer)
                     message = _("{cause}; the rest of the file was not read").format(cause=cause)
-                    yield Rejected(Where(line, item=item), message)
+                    yield Rejected(RowLocation(line, item=item), message)
                 return
         written = buffer[start:end]
-        yield _checked(Where(line, item=item), written, value)
+        yield _checked(RowLocation(line, item=item), written, value)
         line, start = line + written.count("\n"), end
 
 
-def _value(where: Where, line: str) -> tuple[Where, Any] | Rejected:
+def _value(where: RowLocation, line: str) -> tuple[RowLocation, Any] | Rejected:
     try:
         # Files that were joined end to end keep their byte-order marks.
         value = _DECODER.decode(line.strip().removeprefix("\ufeff").removesuffix(","))
@@ -86,7 +86,7 @@ def _value(where: Where, line: str) -> tuple[Where, Any] | Rejected:
     return _checked(where, line, value)
 
 
-def _checked(where: Where, written: str, value: Any) -> tuple[Where, Any] | Rejected:
+def _checked(where: RowLocation, written: str, value: Any) -> tuple[RowLocation, Any] | Rejected:
     if problem := line_problem(written):
         return Rejected(where, problem)
     if written.count("{") + written.count("[") > MAX_DEPTH and too_deep(value):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from django.utils.translation import gettext as _
 
-from newsroom.config.unpacking import UnreadableFile
+from newsroom.formats.unpacking import UnreadableFile
 from newsroom.posts.events import Repost, post_in
 from newsroom.posts.incoming import IncomingPost
 from newsroom.sources.files.entries import Found, Layout, Rejected

@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 from django.utils.translation import gettext as _
 
-from newsroom.config.tables.rows import Row, Sheet
+from newsroom.formats.tables.rows import Row, Sheet
 from newsroom.posts.incoming import InvalidPost
 from newsroom.sources.files.columns import (
     Header,
@@ -16,7 +16,7 @@ from newsroom.sources.files.columns import (
     plain_name,
     with_choices,
 )
-from newsroom.sources.files.entries import Entry, Layout, Note, Where, entry_for
+from newsroom.sources.files.entries import Entry, Layout, RowLocation, RowNote, entry_for
 from newsroom.sources.files.table_ids import identified, is_rounded, unwrapped
 from newsroom.sources.files.twarc_rows import is_twarc, twarc_record, twarc_text
 from newsroom.sources.networks import read_record
@@ -60,7 +60,9 @@ def read_tables(
             columns = header.columns if alike else table.header.columns
             yield from _RowReader(table, sheet, columns, layout, labels, keep_blank).entries()
         else:
-            yield Note(Where(1, sheet=sheet), _("this sheet has no text column and was not read"))
+            yield RowNote(
+                RowLocation(1, sheet=sheet), _("this sheet has no text column and was not read")
+            )
 
     return header, chain.from_iterable(map(entries, tables))
 
@@ -94,16 +96,16 @@ class _RowReader:
         header = self.table.header.row
         warned = False
         for row in self.table.rows:
-            where = Where(row.number, sheet=self.sheet)
+            where = RowLocation(row.number, sheet=self.sheet)
             if header and row.number < header.number:
-                yield Note(where, _("above the header, so taken for a title"))
+                yield RowNote(where, _("above the header, so taken for a title"))
             elif not (header and self._repeats(header, row)):
                 if not warned and (warned := self._is_rounded(row)):
                     message = _(
                         "ids such as {id} were rounded by a spreadsheet; those posts are told "
                         "apart by their link, or else by author, time and text"
                     )
-                    yield Note(where, message.format(id=row.cell(self.columns["id"])))
+                    yield RowNote(where, message.format(id=row.cell(self.columns["id"])))
                 yield from (entry_for(where, reading) for reading in self._read(row))
 
     def _repeats(self, header: Row, row: Row) -> bool:

@@ -8,9 +8,9 @@ from urllib.parse import urlencode
 
 from websockets.asyncio.client import ClientConnection
 
+from newsroom.sources.live.errors import SourceError
 from newsroom.sources.live.reader import Reader
-from newsroom.sources.live.trouble import Trouble
-from newsroom.sources.models import Problem
+from newsroom.sources.models import SourceProblem
 from newsroom.sources.networks import read_record, recognise
 from newsroom.sources.networks.bluesky import POSTS, REPOSTS
 from newsroom.sources.networks.record import Record
@@ -30,7 +30,7 @@ class BlueskyReader(Reader):
         async with self._subscribe(0) as socket:
             record = await self._next(socket)
         if not record or recognise(record.members) != "Bluesky":
-            raise Trouble(Problem.WRONG_ADDRESS)
+            raise SourceError(SourceProblem.WRONG_ADDRESS)
 
     async def read(self) -> None:
         cursor = self.intake.cursor
@@ -42,7 +42,7 @@ class BlueskyReader(Reader):
             socket = await stack.enter_async_context(self._subscribe(start))
             self.connected()
             if away > REPLAY_SECONDS:
-                self.intake.note(Problem.GAP)
+                self.intake.note(SourceProblem.GAP)
             if long_gap:
                 await stack.enter_async_context(
                     self.catching_up(lambda: self.patiently(self._replay))
@@ -72,11 +72,11 @@ class BlueskyReader(Reader):
                 f"{self.source.address}?{urlencode(query, True)}"
             ) as socket:
                 yield socket
-        except Trouble as failure:
+        except SourceError as failure:
             if "CursorTooOld" not in failure.detail:
                 raise
             self.intake.cursor.clear()
-            raise Trouble(Problem.GAP) from None
+            raise SourceError(SourceProblem.GAP) from None
 
     async def _next(self, socket: ClientConnection) -> Record | None:
         async with asyncio.timeout(STALL_SECONDS):

@@ -6,14 +6,14 @@ from typing import Any
 from django.conf import settings
 from django.utils import timezone
 
-from newsroom.sources.models import Kind, Source, State
+from newsroom.sources.models import Source, SourceKind, SourceState
 
 LIFT_HOURS = 6
 
 
 def restart(source: Source, **changes: Any) -> None:
     """Write only these fields, since the source's reader is writing others."""
-    fresh = {"changed_at": timezone.now(), "state": State.CONNECTING, "retry_at": None}
+    fresh = {"changed_at": timezone.now(), "state": SourceState.CONNECTING, "retry_at": None}
     Source.objects.filter(id=source.id).update(**fresh, **changes)
 
 
@@ -33,8 +33,8 @@ def pause(source: Source) -> None:
 
 def lift_cap(source: Source) -> None:
     _set_lift(source, timezone.now() + timedelta(hours=LIFT_HOURS))
-    capped = Source.objects.filter(id=source.id, state=State.CAPPED)
-    capped.update(state=State.CONNECTING, retry_at=None, heard_at=timezone.now())
+    capped = Source.objects.filter(id=source.id, state=SourceState.CAPPED)
+    capped.update(state=SourceState.CONNECTING, retry_at=None, heard_at=timezone.now())
 
 
 def restore_cap(source: Source) -> None:
@@ -47,11 +47,11 @@ def _set_lift(source: Source, until: datetime | None) -> None:
 
 
 def start_bluesky() -> Source:
-    source = Source.objects.filter(kind=Kind.BLUESKY).first()
+    source = Source.objects.filter(kind=SourceKind.BLUESKY).first()
     if not source:
         source, _ = Source.objects.get_or_create(
-            name="Bluesky", defaults={"kind": Kind.BLUESKY, "address": settings.BLUESKY_URL}
+            name="Bluesky", defaults={"kind": SourceKind.BLUESKY, "address": settings.BLUESKY_URL}
         )
-    if not source.enabled and source.kind == Kind.BLUESKY:
+    if not source.enabled and source.kind == SourceKind.BLUESKY:
         start(source)
     return source

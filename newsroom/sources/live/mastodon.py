@@ -4,12 +4,12 @@ from typing import Any
 
 from websockets.asyncio.client import ClientConnection
 
-from newsroom.config.addresses import is_private
+from newsroom.sources.live.errors import SourceError
 from newsroom.sources.live.timeline import TimelineReader
-from newsroom.sources.live.trouble import Trouble
-from newsroom.sources.models import Problem
+from newsroom.sources.models import SourceProblem
 from newsroom.sources.networks.mastodon import status_in
 from newsroom.sources.networks.record import Record
+from newsroom.web.client_address import is_private
 
 
 class MastodonReader(TimelineReader):
@@ -26,8 +26,8 @@ class MastodonReader(TimelineReader):
         """A large server streams from a host of its own."""
         try:
             instance = Record(await self.wire.call("GET", f"{self.source.address}/api/v2/instance"))
-        except Trouble as failure:
-            if failure.problem != Problem.WRONG_ADDRESS:  # which a server before 4.0 gives
+        except SourceError as failure:
+            if failure.problem != SourceProblem.WRONG_ADDRESS:  # which a server before 4.0 gives
                 raise
             return self.source.address
         named = instance.child("configuration").child("urls").text("streaming").rstrip("/")

@@ -16,7 +16,7 @@ from websockets.exceptions import ConnectionClosed
 from newsroom.posts.events import post_in
 from newsroom.posts.incoming import InvalidPost
 from newsroom.posts.models import Alias, Annotation, Post
-from newsroom.sources.live import trouble
+from newsroom.sources.live import errors
 from newsroom.sources.live.reader import alongside
 from newsroom.sources.live.timeline import TimelineReader
 from newsroom.sources.models import Source
@@ -75,7 +75,7 @@ class MisskeyReader(TimelineReader):
                 self._watched.remove(note)
                 await self._send("unsubNote", id=note)
             await self._watch(wanted)
-            await trouble.wait(REVIEW_SECONDS)
+            await errors.wait(REVIEW_SECONDS)
 
     async def _watch(self, notes: set[str]) -> None:
         new = notes - self._watched

@@ -14,11 +14,11 @@ from typing import Any, TypeVar
 from django.utils import timezone
 
 from newsroom.posts.incoming import InvalidPost
-from newsroom.sources.live import trouble
-from newsroom.sources.live.intake import Intake
-from newsroom.sources.live.trouble import Backoff, Policy, Trouble
-from newsroom.sources.live.wire import Wire
-from newsroom.sources.models import Problem, Source, State
+from newsroom.sources.live import errors
+from newsroom.sources.live.buffer import EventBuffer
+from newsroom.sources.live.client import ServiceClient
+from newsroom.sources.live.errors import Backoff, Policy, SourceError
+from newsroom.sources.models import Source, SourceProblem, SourceState
 from newsroom.sources.networks.record import Record
 
 STEADY_SECONDS = 60  # a connection that lasted this long starts the back-off afresh
@@ -33,13 +33,13 @@ class Reader(ABC):
 
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.intake = Intake(source)
-        self.wire = Wire(source.token, bearer=self.bearer)
+        self.intake = EventBuffer(source)
+        self.wire = ServiceClient(source.token, bearer=self.bearer)
         self.caught_up = True  # until then, the stream must leave the cursor to the catching up
 
     @abstractmethod
     async def probe(self) -> None:
-        """Raises `Trouble` if reading would not work. Stores no post."""
+        """Raises `SourceError` if reading would not work. Stores no post."""
 
     @abstractmethod
     async def read(self) -> None:
@@ -56,46 +56,46 @@ class Reader(ABC):
 
     async def _keep_reading(self) -> None:
         backoff = Backoff(self.policy)
-        self.intake.enter(State.CONNECTING)
+        self.intake.enter(SourceState.CONNECTING)
         while True:
             started = time.monotonic()
             try:
                 await self.read()
-                raise Trouble(Problem.DROPPED)
+                raise SourceError(SourceProblem.DROPPED)
             except Exception as error:
                 failure = self._reported(error)
             if time.monotonic() - started > STEADY_SECONDS:
                 backoff = Backoff(self.policy)
             await self._rest(failure, backoff)
 
-    async def _rest(self, failure: Trouble, backoff: Backoff) -> None:
+    async def _rest(self, failure: SourceError, backoff: Backoff) -> None:
         seconds = backoff.after(failure)
-        state = State.STOPPED if failure.lasting else State.RETRYING
+        state = SourceState.STOPPED if failure.lasting else SourceState.RETRYING
         self.intake.enter(state, timezone.now() + timedelta(seconds=seconds))
-        await trouble.wait(seconds)
+        await errors.wait(seconds)
 
-    def _reported(self, error: Exception) -> Trouble:
-        if isinstance(error, Trouble):
+    def _reported(self, error: Exception) -> SourceError:
+        if isinstance(error, SourceError):
             failure = error
         elif isinstance(error, InvalidPost):  # a reply of another shape altogether
-            failure = Trouble(Problem.WRONG_ADDRESS, str(error))
+            failure = SourceError(SourceProblem.WRONG_ADDRESS, str(error))
         else:
             cause = self.wire.scrubbed("".join(traceback.format_exception(error)))
             logger.error("%s failed\n%s", self.source, cause)
-            failure = Trouble(Problem.INTERNAL)
+            failure = SourceError(SourceProblem.INTERNAL)
         self.intake.note(failure.problem, self.wire.scrubbed(failure.detail))
         return failure
 
     def connected(self) -> None:
         self.intake.hear()
-        self.intake.enter(State.READING)
+        self.intake.enter(SourceState.READING)
 
     def decoded(self, message: str | bytes) -> Record | None:
         """None for half a message or anything else that is not an object."""
         try:
             return Record(json.loads(message))
         except (ValueError, RecursionError):
-            self.intake.note(Problem.UNREADABLE)
+            self.intake.note(SourceProblem.UNREADABLE)
             return None
 
     async def patiently(self, attempt: Callable[[], Awaitable[Result]]) -> Result:
@@ -107,7 +107,7 @@ class Reader(ABC):
             except Exception as error:
                 if (failure := self._reported(error)).lasting:
                     raise failure from None
-            await trouble.wait(backoff.after(failure))
+            await errors.wait(backoff.after(failure))
 
     @asynccontextmanager
     async def catching_up(self, catch_up: Callable[[], Awaitable[None]]) -> AsyncIterator[None]:
@@ -116,8 +116,8 @@ class Reader(ABC):
         async def fetch() -> None:
             try:
                 await catch_up()
-            except Trouble as failure:
-                self.intake.note(Problem.GAP, self.wire.scrubbed(failure.detail))
+            except SourceError as failure:
+                self.intake.note(SourceProblem.GAP, self.wire.scrubbed(failure.detail))
             self.caught_up = True
 
         self.caught_up = False

@@ -7,48 +7,48 @@ from asgiref.sync import async_to_sync
 
 from newsroom.posts.incoming import InvalidPost
 from newsroom.sources.live.bluesky import BlueskyReader
-from newsroom.sources.live.intake import presentable
+from newsroom.sources.live.buffer import presentable
+from newsroom.sources.live.errors import SourceError
 from newsroom.sources.live.mastodon import MastodonReader
 from newsroom.sources.live.misskey import MisskeyReader
 from newsroom.sources.live.reader import Reader
-from newsroom.sources.live.trouble import Trouble
 from newsroom.sources.live.x.search import SearchReader
 from newsroom.sources.live.x.stream import StreamReader
-from newsroom.sources.models import Kind, Problem, Source
+from newsroom.sources.models import Source, SourceKind, SourceProblem
 
 PATIENCE_SECONDS = 20  # someone is waiting for the page
 
 READERS: dict[str, type[Reader]] = {
-    Kind.BLUESKY: BlueskyReader,
-    Kind.MASTODON: MastodonReader,
-    Kind.MISSKEY: MisskeyReader,
-    Kind.X_STREAM: StreamReader,
-    Kind.X_SEARCH: SearchReader,
+    SourceKind.BLUESKY: BlueskyReader,
+    SourceKind.MASTODON: MastodonReader,
+    SourceKind.MISSKEY: MisskeyReader,
+    SourceKind.X_STREAM: StreamReader,
+    SourceKind.X_SEARCH: SearchReader,
 }
 
 
-def try_source(source: Source) -> Trouble | None:
+def try_source(source: Source) -> SourceError | None:
     """What would keep the source from being read, if anything."""
     reader = READERS[source.kind](source)
     return async_to_sync(_briefly)(reader, reader.probe)
 
 
-def withdraw_rules(source: Source) -> Trouble | None:
+def withdraw_rules(source: Source) -> SourceError | None:
     """Take a stream's rules off its X account."""
     reader = StreamReader(source)
     return async_to_sync(_briefly)(reader, lambda: reader.put_rules([]))
 
 
-async def _briefly(reader: Reader, call: Callable[[], Awaitable[object]]) -> Trouble | None:
+async def _briefly(reader: Reader, call: Callable[[], Awaitable[object]]) -> SourceError | None:
     try:
         async with asyncio.timeout(PATIENCE_SECONDS):
             await call()
     except TimeoutError:
-        return Trouble(Problem.UNREACHABLE)
+        return SourceError(SourceProblem.UNREACHABLE)
     except InvalidPost:
-        return Trouble(Problem.WRONG_ADDRESS)
-    except Trouble as failure:
-        return Trouble(failure.problem, presentable(reader.wire.scrubbed(failure.detail)))
+        return SourceError(SourceProblem.WRONG_ADDRESS)
+    except SourceError as failure:
+        return SourceError(failure.problem, presentable(reader.wire.scrubbed(failure.detail)))
     finally:
         await reader.wire.close()
     return None

@@ -10,10 +10,10 @@ from urllib.parse import urlsplit
 from websockets.asyncio.client import ClientConnection
 
 from newsroom.posts.incoming import InvalidPost
-from newsroom.sources.live import trouble
+from newsroom.sources.live import errors
+from newsroom.sources.live.errors import SourceError
 from newsroom.sources.live.reader import Reader
-from newsroom.sources.live.trouble import Trouble
-from newsroom.sources.models import Problem
+from newsroom.sources.models import SourceProblem
 from newsroom.sources.networks import read_record
 from newsroom.sources.networks.record import Reading, Record
 
@@ -53,7 +53,7 @@ class TimelineReader(Reader):
         cursor = self.intake.cursor
         if time.time() - cursor.get("at", time.time()) > LOOK_BACK_SECONDS:
             cursor.clear()
-            self.intake.note(Problem.GAP)
+            self.intake.note(SourceProblem.GAP)
         async with self.stream() as socket, self.catching_up(self._catch_up):
             self.connected()
             while True:
@@ -78,10 +78,10 @@ class TimelineReader(Reader):
         if self.caught_up:
             try:
                 missed = await self._page_after(self.intake.cursor.get("last", ""))
-            except Trouble:
+            except SourceError:
                 missed = []  # the socket still answers pings, which is all there is to go by
             if missed:
-                raise Trouble(Problem.STALLED)
+                raise SourceError(SourceProblem.STALLED)
             self.intake.cursor["at"] = time.time()
         self.intake.hear()
 
@@ -91,14 +91,14 @@ class TimelineReader(Reader):
             for id, post in page:
                 await self.keep(read_record(self.service, post, server=self.server))
                 self._advance(id)
-            await trouble.wait(PAGE_SECONDS)
+            await errors.wait(PAGE_SECONDS)
         cursor["at"] = time.time()
 
     async def _page_after(self, last: str) -> list[tuple[str, Any]]:
         """Ids and posts, oldest first."""
         page = await self.fetch_page(last)
         if not isinstance(page, list):
-            raise Trouble(Problem.WRONG_ADDRESS)
+            raise SourceError(SourceProblem.WRONG_ADDRESS)
         posts = {Record(post).id("id"): post for post in page}
         return [(id, posts[id]) for id in sorted(posts, key=_order) if _order(id) > _order(last)]
 

@@ -1,12 +1,12 @@
-from newsroom.sources.models.source import Kind, Problem, Source, State
+from newsroom.sources.models.source import Source, SourceKind, SourceProblem, SourceState
 from newsroom.sources.models.upload import Upload, UploadPiece, UploadRemark
 from newsroom.sources.models.x import XCheck, XRule, XUsage
 
 __all__ = [
-    "Kind",
-    "Problem",
     "Source",
-    "State",
+    "SourceKind",
+    "SourceProblem",
+    "SourceState",
     "Upload",
     "UploadPiece",
     "UploadRemark",

@@ -11,7 +11,7 @@ DEFAULT_DAILY_CAP = 5_000
 X_MONTHLY_LIMIT = 3_000_000
 
 
-class Kind(models.TextChoices):
+class SourceKind(models.TextChoices):
     BLUESKY = "bluesky", "Bluesky"
     MASTODON = "mastodon", "Mastodon"
     MISSKEY = "misskey", "Misskey"
@@ -19,7 +19,7 @@ class Kind(models.TextChoices):
     X_SEARCH = "x-search", _("X recent search")
 
 
-class State(models.TextChoices):
+class SourceState(models.TextChoices):
     CONNECTING = "connecting", pgettext_lazy("source", "Connecting")
     READING = "reading", pgettext_lazy("source", "Reading")
     RETRYING = "retrying", pgettext_lazy("source", "Waiting to reconnect")
@@ -27,7 +27,7 @@ class State(models.TextChoices):
     CAPPED = "capped", pgettext_lazy("source", "Daily cap reached")
 
 
-class Problem(models.TextChoices):
+class SourceProblem(models.TextChoices):
     UNREACHABLE = "unreachable", _("The service could not be reached.")
     DROPPED = "dropped", _("The connection was dropped.")
     STALLED = "stalled", _("The service stopped sending.")
@@ -47,7 +47,7 @@ class Problem(models.TextChoices):
 class Source(models.Model):
     """A service that the desk reads live. Never register it with the admin: it holds a token."""
 
-    kind = models.CharField(max_length=16, choices=Kind)
+    kind = models.CharField(max_length=16, choices=SourceKind)
     name = models.CharField(_("name"), max_length=100, unique=True)  # `Post.source` of its posts
     address = models.CharField(_("address"), max_length=500)
     token = models.CharField(_("token"), max_length=1_000, blank=True)
@@ -72,9 +72,9 @@ class Source(models.Model):
     holder = models.CharField(max_length=32, blank=True)  # the one process that may read it
     held_until = models.DateTimeField(null=True, blank=True)
     cursor = models.JSONField(default=dict, blank=True)
-    state = models.CharField(max_length=16, choices=State, default=State.CONNECTING)
+    state = models.CharField(max_length=16, choices=SourceState, default=SourceState.CONNECTING)
     retry_at = models.DateTimeField(null=True, blank=True)
-    problem = models.CharField(max_length=16, choices=Problem, blank=True)  # the last one
+    problem = models.CharField(max_length=16, choices=SourceProblem, blank=True)  # the last one
     problem_detail = models.CharField(max_length=300, blank=True)
     problem_at = models.DateTimeField(null=True, blank=True)
     heard_at = models.DateTimeField(null=True, blank=True)  # any sign of life, not only a post
@@ -89,7 +89,7 @@ class Source(models.Model):
 
     @property
     def is_x(self) -> bool:
-        return self.kind in (Kind.X_STREAM, Kind.X_SEARCH)
+        return self.kind in (SourceKind.X_STREAM, SourceKind.X_SEARCH)
 
     @property
     def has_run(self) -> bool:
@@ -105,5 +105,6 @@ class Source(models.Model):
         """Switched on, yet not delivering. A quick reconnection does not count."""
         since = max(self.changed_at, self.heard_at or self.changed_at)
         return self.enabled and (
-            self.state in (State.STOPPED, State.CAPPED) or timezone.now() - since > SILENT_AFTER
+            self.state in (SourceState.STOPPED, SourceState.CAPPED)
+            or timezone.now() - since > SILENT_AFTER
         )

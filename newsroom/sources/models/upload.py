@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from newsroom.posts.incoming import MAX_NAME_LENGTH
 from newsroom.sources.files import Layout
-from newsroom.sources.importing import Finding
+from newsroom.sources.importing import RowOutcome
 from newsroom.sources.labels import Labels
 
 
@@ -78,7 +78,7 @@ class UploadPiece(models.Model):
 class UploadRemark(models.Model):
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="remarks", db_index=False)
     where = models.TextField()
-    finding = models.CharField(max_length=16, choices=Finding)
+    finding = models.CharField(max_length=16, choices=RowOutcome)
     cause = models.TextField()
 
     class Meta:

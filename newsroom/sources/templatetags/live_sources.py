@@ -6,7 +6,7 @@ from django import template
 
 from newsroom.sources.live.control import LIFT_HOURS
 from newsroom.sources.live.x.meter import read_meter
-from newsroom.sources.models import Kind, Source
+from newsroom.sources.models import Source, SourceKind
 
 register = template.Library()
 
@@ -18,6 +18,6 @@ def bluesky_offer(context: template.Context) -> dict[str, Any]:
 
 @register.inclusion_tag("live/cap_warnings.html")
 def cap_warnings() -> dict[str, Any]:
-    paid = Source.objects.filter(enabled=True, kind__in=(Kind.X_STREAM, Kind.X_SEARCH))
+    paid = Source.objects.filter(enabled=True, kind__in=(SourceKind.X_STREAM, SourceKind.X_SEARCH))
     meters = [(source, read_meter(source)) for source in paid.defer("token", "cursor")]
     return {"meters": [row for row in meters if row[1].warns], "lift_hours": LIFT_HOURS}

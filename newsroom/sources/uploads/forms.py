@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from newsroom.sources.files.columns import Header
 from newsroom.sources.labels import Labels
 from newsroom.sources.models import Upload
-from newsroom.sources.uploads.keeping import MAX_UPLOAD_BYTES
+from newsroom.sources.uploads.storage import MAX_UPLOAD_BYTES
 
 TOO_LARGE = _("The file is larger than 1 GB. Gzip it, split it, or use the ingest command.")
 COLUMN_LABELS = {

@@ -18,14 +18,14 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from newsroom.config.database import insert_new
-from newsroom.config.unpacking import UnreadableFile
+from newsroom.db.bulk import insert_new
+from newsroom.formats.unpacking import UnreadableFile
 from newsroom.posts.storing import storable
 from newsroom.sources.files.entries import Entry
 from newsroom.sources.files.formats import Format, open_posts
 from newsroom.sources.importing import batches, import_batch
 from newsroom.sources.models import Upload, UploadPiece, UploadRemark
-from newsroom.sources.uploads.keeping import clear_out, kept_file
+from newsroom.sources.uploads.storage import open_upload, remove_old_uploads
 
 POLL_SECONDS = 1
 MAX_IDLE_ATTEMPTS = 5  # a file that kills the importer must not do so for ever
@@ -43,7 +43,7 @@ def import_forever() -> NoReturn:
     while True:
         try:
             close_old_connections()
-            clear_out()
+            remove_old_uploads()
             if import_next():
                 continue
         except _DATABASE_AWAY as error:
@@ -84,7 +84,7 @@ def _claim() -> Upload | None:
 def _import(upload: Upload) -> None:
     if upload.idle_attempts > MAX_IDLE_ATTEMPTS:
         raise UnreadableFile(_("The importer ended again and again on this file. Split it up."))
-    file = kept_file(upload)
+    file = open_upload(upload)
     with open_posts(file, upload.layout, labels=bool(upload.labels)) as opened:
         for number, batch in enumerate(batches(opened.entries)):
             if number < upload.batches_done:

@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field
 from itertools import islice
 
-from newsroom.config.unpacking import UnreadableFile
+from newsroom.formats.unpacking import UnreadableFile
 from newsroom.posts.events import Repost, post_in
 from newsroom.posts.incoming import IncomingPost
 from newsroom.sources.files.columns import Header, UnclearColumns
-from newsroom.sources.files.entries import Entry, Found, Note, Where
+from newsroom.sources.files.entries import Entry, Found, RowLocation, RowNote
 from newsroom.sources.files.formats import Format, open_posts
 from newsroom.sources.models import Upload
-from newsroom.sources.uploads.keeping import kept_file
+from newsroom.sources.uploads.storage import open_upload
 
 SHOWN = 12
 LOOKED_AT = 1_000  # a recorded stream may begin with nothing but likes
@@ -18,7 +18,7 @@ LOOKED_AT = 1_000  # a recorded stream may begin with nothing but likes
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    where: Where
+    where: RowLocation
     post: IncomingPost | None = None
     repost: bool = False
     note: str = ""
@@ -26,7 +26,7 @@ class Line:
 
 
 @dataclass(frozen=True, slots=True)
-class Preview:
+class UploadPreview:
     format: Format | None = None
     header: Header | None = None
     lines: list[Line] = field(default_factory=list)
@@ -45,21 +45,21 @@ class Preview:
         return self.format in (Format.DELIMITED, Format.LINES) or self.needs_text_column
 
 
-def preview_of(upload: Upload) -> Preview:
+def preview_of(upload: Upload) -> UploadPreview:
     try:
-        with open_posts(kept_file(upload), upload.layout, labels=bool(upload.labels)) as opened:
+        with open_posts(open_upload(upload), upload.layout, labels=bool(upload.labels)) as opened:
             lines = filter(None, map(_line, islice(opened.entries, LOOKED_AT)))
-            return Preview(opened.format, opened.header, list(islice(lines, SHOWN)))
+            return UploadPreview(opened.format, opened.header, list(islice(lines, SHOWN)))
     except UnclearColumns as error:
-        return Preview(header=error.header)
+        return UploadPreview(header=error.header)
     except UnreadableFile as error:
-        return Preview(failure=str(error))
+        return UploadPreview(failure=str(error))
 
 
 def _line(entry: Entry) -> Line | None:
     if isinstance(entry, Found):
         repost = isinstance(entry.event, Repost)
         return Line(entry.where, post_in(entry.event), repost) if entry.is_post else None
-    if isinstance(entry, Note):
+    if isinstance(entry, RowNote):
         return Line(entry.where, note=entry.text)
     return Line(entry.where, problem=entry.cause)

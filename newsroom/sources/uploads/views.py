@@ -7,10 +7,10 @@ from django.views.decorators.vary import vary_on_headers
 
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
-from newsroom.config.tables import download, table_chunks
-from newsroom.sources.importing import Finding
+from newsroom.formats.tables import download, table_chunks
+from newsroom.sources.importing import RowOutcome
 from newsroom.sources.models import Upload
-from newsroom.sources.uploads import keeping
+from newsroom.sources.uploads import storage
 from newsroom.sources.uploads.forms import TOO_LARGE, FileForm, LayoutForm
 from newsroom.sources.uploads.preview import preview_of
 
@@ -24,7 +24,7 @@ FORM_BYTES = 2**16  # what surrounds the file in a request
 @csrf_exempt  # `_receive` checks. The middleware would take in the whole body before the size.
 def uploads(request: DeskRequest) -> HttpResponse:
     length = request.headers.get("Content-Length", "")
-    if length.isdecimal() and int(length) > keeping.MAX_UPLOAD_BYTES + FORM_BYTES:
+    if length.isdecimal() and int(length) > storage.MAX_UPLOAD_BYTES + FORM_BYTES:
         return _list(request, FileForm(), refusal=TOO_LARGE, status=413)
     return _receive(request)
 
@@ -33,7 +33,9 @@ def uploads(request: DeskRequest) -> HttpResponse:
 def _receive(request: DeskRequest) -> HttpResponse:
     form = FileForm(request.POST, request.FILES) if request.method == "POST" else FileForm()
     if form.is_valid():
-        return redirect("uploads:upload", keeping.keep(form.cleaned_data["file"], request.user).pk)
+        return redirect(
+            "uploads:upload", storage.store_upload(form.cleaned_data["file"], request.user).pk
+        )
     return _list(request, form)
 
 
@@ -57,7 +59,7 @@ def upload(request: DeskRequest, pk: int) -> HttpResponse:
     else:
         context["remarks"] = [
             remark
-            for finding in (Finding.REJECTED, Finding.NOTE, Finding.DUPLICATE)
+            for finding in (RowOutcome.REJECTED, RowOutcome.NOTE, RowOutcome.DUPLICATE)
             for remark in upload.remarks.filter(finding=finding).order_by("id")[:REMARKS_SHOWN]
         ]
     return render(request, "uploads/stage.html" if request.htmx else "uploads/upload.html", context)

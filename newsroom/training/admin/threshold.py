@@ -11,11 +11,11 @@ from django.utils.translation import gettext_lazy
 
 from newsroom.accounts.models import User
 from newsroom.training import figures
-from newsroom.training.flow import current_flow
 from newsroom.training.models import Threshold
-from newsroom.training.thresholds import outlook
+from newsroom.training.post_rate import current_post_rate
+from newsroom.training.thresholds import threshold_effects
+from newsroom.versions.activation import current_activation, set_threshold
 from newsroom.versions.scale import TOP, out_of_100
-from newsroom.versions.switching import current_activation, set_threshold
 
 
 class ThresholdForm(forms.Form):
@@ -47,8 +47,8 @@ class ThresholdAdmin(admin.ModelAdmin):
             set_threshold(form.cleaned_data["threshold"], cast(User, request.user))
             messages.success(request, _("The threshold is set. Recent unreviewed posts follow it."))
             return redirect(request.path)
-        flow = current_flow()
-        seen = outlook(current, flow)
+        flow = current_post_rate()
+        seen = threshold_effects(current, flow)
         context = {
             "title": _("Threshold"),
             "current": current,

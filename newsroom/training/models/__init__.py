@@ -1,7 +1,5 @@
-from newsroom.training.models.pick import Pick
 from newsroom.training.models.run import Run, Trial
-from newsroom.training.models.sample import SampledPost
-from newsroom.training.models.schedule import Schedule
-from newsroom.training.models.threshold import Threshold
+from newsroom.training.models.sample import Pick, SampledPost
+from newsroom.training.models.schedule import Schedule, Threshold
 
 __all__ = ["Pick", "Run", "SampledPost", "Schedule", "Threshold", "Trial"]

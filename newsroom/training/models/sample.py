@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils import timezone
 
 from newsroom.posts.models import Post
 
@@ -11,3 +12,16 @@ class SampledPost(models.Model):
 
     def __str__(self) -> str:
         return f"Sampled post {self.post_id}"
+
+
+class Pick(models.Model):
+    """A post that the teach queue has offered."""
+
+    post = models.ForeignKey(Post, models.CASCADE, related_name="+")
+    # Which of `missed.BANDS` it was drawn from at random. None if it was chosen.
+    band = models.PositiveSmallIntegerField(null=True, blank=True)
+    model_name = models.CharField(max_length=100)  # the active one at the time
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return f"Pick of post {self.post_id}"

@@ -6,6 +6,8 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from newsroom.versions.models import Activation
+
 
 class Schedule(models.Model):
     """One row, or none while nobody has set it."""
@@ -44,3 +46,11 @@ class Schedule(models.Model):
         """Turns that were missed while the desk was off are not made up for."""
         period = timedelta(days=self.every)
         return timezone.localtime(due) + period * ((timezone.now() - due) // period + 1)
+
+
+class Threshold(Activation):
+    """Gives the threshold's page its line in the admin."""
+
+    class Meta:
+        proxy = True
+        verbose_name = verbose_name_plural = _("threshold")

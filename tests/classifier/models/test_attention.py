@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from classifier.models.attention import Attention, AttentionConfig, AttentionNetwork, attend
-from classifier.models.evidence import Evidence
+from classifier.models.inputs import NetworkInput
 from classifier.training.pretraining import LanguageModel
 
 CHARACTERS = "火事だ煙が見える電車止まった"
@@ -79,7 +79,7 @@ def test_the_whole_network_agrees_with_a_step_by_step_calculation():
         x = w[f"classifier.{layer}.weight"] @ x + w[f"classifier.{layer}.bias"]
         x = x if layer == 4 else np.where(x > 0, x, np.expm1(x))
 
-    output = built.judge([Evidence(text)])
+    output = built.judge([NetworkInput(text)])
     assert output.logits[0].tolist() == pytest.approx(x, abs=1e-6)
     expected = (weights_ahead + weights_behind[::-1]) / 2
     assert output.attention[0].tolist() == pytest.approx(expected, abs=1e-6)
@@ -88,7 +88,7 @@ def test_the_whole_network_agrees_with_a_step_by_step_calculation():
 @pytest.mark.parametrize("kind", Attention)
 def test_a_post_is_judged_the_same_alone_and_padded_among_others(kind):
     built = network(kind)
-    posts = [Evidence(text) for text in ("火事だ", "電車が止まった" * 20, "煙", "", "未知の字")]
+    posts = [NetworkInput(text) for text in ("火事だ", "電車が止まった" * 20, "煙", "", "未知の字")]
     together = built.judge(posts)
     for index, post in enumerate(posts):
         alone = built.judge([post])
@@ -104,7 +104,7 @@ def test_neither_direction_sees_the_character_that_it_predicts(direction):
     model = LanguageModel(network())
 
     def pairs(text):
-        characters, _, lengths = model.network.encode([Evidence(text), Evidence("火" * 9)])
+        characters, _, lengths = model.network.encode([NetworkInput(text), NetworkInput("火" * 9)])
         return model.pairs(direction, characters, lengths)
 
     # Read from either end, the texts first differ at the third character.

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from classifier.signals.conditionals import MAX_SENTENCE
-from classifier.signals.hypothesis import Rule, is_hypothetical, needs_parse
+from classifier.signals.hypothesis import HypothesisRule, is_hypothetical, needs_parse
 from classifier.signals.lexicon import Lexicon, starter_lexicon
 from classifier.signals.parsers import Chunk
 
@@ -80,7 +80,7 @@ def test_by_default_only_suppositions_are_flagged():
 
 def test_the_papers_rule_also_flags_discoveries_and_guesses():
     texts = [*SUPPOSITIONS, DISCOVERIES[0], GUESSES_AND_FACTS[0]]
-    assert flagged(texts + UNLINKED, rule=Rule.PAPER) == texts
+    assert flagged(texts + UNLINKED, rule=HypothesisRule.PAPER) == texts
 
 
 @pytest.mark.parametrize(
@@ -105,12 +105,12 @@ def test_only_sentences_that_can_change_the_answer_are_parsed_in_one_batch():
         return one_chunk_each(sentences)
 
     texts = ["眠い。火事になったら困る。寝る", "外に出たら火事だった", *UNLINKED]
-    flagged(texts, parser=parser, rule=Rule.PAPER)
+    flagged(texts, parser=parser, rule=HypothesisRule.PAPER)
     flagged(texts, parser=parser)
     flagged(UNLINKED, parser=parser)
     assert batches == [["火事になったら困る。", "外に出たら火事だった"], ["火事になったら困る。"]]
     assert [text for text in texts if needs_parse(text, starter_lexicon())] == texts[:2]
-    assert not needs_parse(texts[1], starter_lexicon(), rule=Rule.SUPPOSITION)
+    assert not needs_parse(texts[1], starter_lexicon(), rule=HypothesisRule.SUPPOSITION)
 
 
 def test_the_desks_own_incident_words_are_used():
@@ -128,6 +128,6 @@ def test_a_sentence_longer_than_ginza_accepts_is_read_in_pieces():
 )
 def test_the_default_never_flags_what_the_papers_rule_does_not(pieces):
     texts = ["".join(pieces)]
-    by_paper = flagged(texts, parser=one_chunk_each, rule=Rule.PAPER)
+    by_paper = flagged(texts, parser=one_chunk_each, rule=HypothesisRule.PAPER)
     assert flagged(texts, parser=one_chunk_each) in ([], by_paper)
     assert bool(by_paper) == needs_parse(texts[0], starter_lexicon())

@@ -3,12 +3,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from classifier.labels import Category
-from classifier.text.query import QuerySet, fire_query, parse, starter_queries
+from classifier.text.query import QueryMatcher, fire_query, parse, starter_queries
 from classifier.text.query_tree import holds, terms
 
 
 def found(source, text):
-    spans = QuerySet({"query": parse(source)}).match(text).get("query", ())
+    spans = QueryMatcher({"query": parse(source)}).match(text).get("query", ())
     return [text[start:end] for start, end in spans]
 
 
@@ -33,12 +33,12 @@ def test_it_finds_the_words_as_written(source, text, words):
 
 
 def test_queries_that_share_a_word_keep_their_own_spans_and_order():
-    queries = QuerySet({3: parse("煙 火事"), 2: parse("火事 -煙"), 1: parse("煙")})
+    queries = QueryMatcher({3: parse("煙 火事"), 2: parse("火事 -煙"), 1: parse("煙")})
     assert list(queries.match("火事の煙").items()) == [(3, ((0, 2), (3, 4))), (1, ((3, 4),))]
 
 
 def test_no_queries_match_nothing():
-    assert QuerySet({}).match("火事") == {}
+    assert QueryMatcher({}).match("火事") == {}
 
 
 expressions = st.recursive(
@@ -74,7 +74,7 @@ def test_it_agrees_with_pythons_own_logic(expression, text):
     ],
 )
 def test_a_starter_query_finds_its_category(text, name):
-    queries = QuerySet({name: parse(source) for name, source in starter_queries().items()})
+    queries = QueryMatcher({name: parse(source) for name, source in starter_queries().items()})
     assert list(queries.match(text)) == [name]
 
 
@@ -90,4 +90,4 @@ def test_the_starter_queries_are_the_size_of_the_papers():
 def test_a_set_skips_no_query_that_holds(several, text):
     queries = {n: parse(e.replace("<", "").replace(">", "")) for n, e in enumerate(several)}
     expected = [number for number, query in queries.items() if holds(query, text)]
-    assert list(QuerySet(queries).match(text)) == expected
+    assert list(QueryMatcher(queries).match(text)) == expected

@@ -3,13 +3,13 @@ import pytest
 from scipy.special import expit
 
 from classifier.training.calibration import calibrate, choose_cutoff, choose_threshold
-from classifier.training.metrics import Figures, measure
+from classifier.training.metrics import Metrics, measure
 
 
 def test_figures_match_a_count_by_hand():
     figures = measure([1, 0, 1, 1, 0, 0], [0.9, 0.8, 0.5, 0.3, 0.2, 0.1], threshold=0.8)
-    expected = Figures(1 / 2, 1 / 3, 2 / 5, (1 + 2 / 3 + 3 / 4) / 3, (1 / 3 + 2 / 3) / 2)
-    for name in Figures.__slots__:
+    expected = Metrics(1 / 2, 1 / 3, 2 / 5, (1 + 2 / 3 + 3 / 4) / 3, (1 / 3 + 2 / 3) / 2)
+    for name in Metrics.__slots__:
         assert getattr(figures, name) == pytest.approx(getattr(expected, name))
 
 

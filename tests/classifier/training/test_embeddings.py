@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from classifier.card import ModelError
-from classifier.models.evidence import Evidence
+from classifier.models.inputs import NetworkInput
 from classifier.training import embeddings
 
 DUMP = """<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/">
@@ -15,7 +15,7 @@ DUMP = """<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/">
 
 
 def vector(vectors, word):
-    [row] = vectors.rows([Evidence(word)])
+    [row] = vectors.rows([NetworkInput(word)])
     return vectors.table[row]
 
 

@@ -4,7 +4,7 @@ from classifier.labels import Category, Example, Verdict
 from classifier.scorer import Scorer
 from classifier.training import recipe
 from classifier.training.checkpoints import Checkpoints
-from classifier.training.material import Material
+from classifier.training.dataset import TrainingData
 
 MEALS = [f"{meal}は{food}" for meal in "朝昼夜" for food in ("カレー", "パン", "そば", "米")]
 
@@ -17,7 +17,7 @@ def test_it_keeps_every_kind_of_written_post_and_resumes(
     tiny_vectors, few_phrases, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(recipe, "FEWEST_STEPS", 15)
-    material = Material(
+    material = TrainingData(
         labelled=leads("火事", Category.FIRE) + [Example(t, Verdict.NOISE) for t in MEALS[:4]],
         background=MEALS[4:],
         corpus=leads("人身事故", Category.RAIL) * 3,

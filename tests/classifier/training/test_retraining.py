@@ -10,21 +10,21 @@ from classifier.card import ModelError
 from classifier.judgement import Judgement
 from classifier.labels import Category, Example, Verdict
 from classifier.scorer import Scorer
-from classifier.training.retraining import effort
-from classifier.training.retraining.cases import MOST_PER_EVENT, Case, Sides, divide
-from classifier.training.retraining.choosing import Reviewed, Unreviewed, most_instructive
-from classifier.training.retraining.comparing import Answers, Exam, compare
-from classifier.training.retraining.effort import Effort
+from classifier.training.retraining import budget
+from classifier.training.retraining.active_learning import Reviewed, Unreviewed, most_instructive
+from classifier.training.retraining.budget import Budget
+from classifier.training.retraining.comparing import EvaluationSet, ModelScores, compare
 from classifier.training.retraining.learning import Retraining
 from classifier.training.retraining.negatives import plainly_ordinary
 from classifier.training.retraining.outcome import Comparison, Objection
+from classifier.training.retraining.split import MOST_PER_EVENT, LabelledPost, Split, split_posts
 from classifier.training.retraining.stages import Stage
 
 LEAD, NOISE = Verdict.LEAD, Verdict.NOISE
 
 
 def case(id, *ties, verdict=LEAD, text=None):
-    return Case(id, Example(text or f"post {id}", verdict), (("post", id), *ties))
+    return LabelledPost(id, Example(text or f"post {id}", verdict), (("post", id), *ties))
 
 
 def ids(cases):
@@ -34,28 +34,28 @@ def ids(cases):
 @settings(max_examples=40, derandomize=True, deadline=None)
 @given(st.lists(st.tuples(st.integers(0, 40), st.integers(0, 200)), max_size=60))
 def test_no_tie_is_on_both_sides(ties):
-    sides = divide([case(id, ("incident", a), ("copy", b)) for id, (a, b) in enumerate(ties)])
+    sides = split_posts([case(id, ("incident", a), ("copy", b)) for id, (a, b) in enumerate(ties)])
     taught = {tie for each in sides.taught for tie in each.ties}
     assert not taught & {tie for each in sides.held_out for tie in each.ties}
 
 
 def test_a_fifth_is_held_out_and_stays_so_as_verdicts_come():
-    early, late = (divide([case(id) for id in range(count)]) for count in (500, 1000))
+    early, late = (split_posts([case(id) for id in range(count)]) for count in (500, 1000))
     assert 70 < len(early.held_out) < 130
     assert ids(early.held_out) < ids(late.held_out)
 
 
 def test_nothing_that_the_active_model_met_is_held_out():
     cases = [case(id, ("incident", id)) for id in range(100)]
-    by_incident, by_text, by_twin, *rest = divide(cases).held_out
-    twin = case(1000, *divide(cases).taught[0].ties, text=by_twin.example.text + " #拡散")
-    sides = divide([*cases, twin], {("incident", by_incident.id)}, {by_text.example.text})
+    by_incident, by_text, by_twin, *rest = split_posts(cases).held_out
+    twin = case(1000, *split_posts(cases).taught[0].ties, text=by_twin.example.text + " #拡散")
+    sides = split_posts([*cases, twin], {("incident", by_incident.id)}, {by_text.example.text})
     assert sides.held_out == rest
 
 
 def test_one_great_incident_counts_as_a_few_posts():
     cases = [case(id, "quake") for id in range(1, 501)]
-    sides = divide([*cases, case(600, "quake", verdict=NOISE)], {"quake"})
+    sides = split_posts([*cases, case(600, "quake", verdict=NOISE)], {"quake"})
     assert sum(sides.weights[:-1]) == pytest.approx(MOST_PER_EVENT)
     assert sides.weights[-1] == 1
 
@@ -97,16 +97,16 @@ def test_verdicts_steer_the_teach_queue_before_any_run():
 
 
 def test_a_run_is_bold_only_where_the_active_model_misses_many_leads():
-    gentle, bold = (Effort([1] * 100, [True, False] * 50, share, 0) for share in (0.03, 0.5))
+    gentle, bold = (Budget([1] * 100, [True, False] * 50, share, 0) for share in (0.03, 0.5))
     assert (sum(gentle.rates()), sum(bold.rates())) == (100, 300)
-    assert gentle.schedule(Stage.GATE) == effort.SCHEDULES[Stage.GATE]
+    assert gentle.schedule(Stage.GATE) == budget.SCHEDULES[Stage.GATE]
     assert bold.schedule(Stage.GATE).learning_rate > gentle.schedule(Stage.GATE).learning_rate
-    assert sum(Effort([1] * 5000, [True] * 5000, 1, 0).rates()) == pytest.approx(3000)
+    assert sum(Budget([1] * 5000, [True] * 5000, 1, 0).rates()) == pytest.approx(3000)
 
 
 def test_leads_do_not_outvote_the_noise():
-    assert Effort([1] * 3, [True, True, False], 0, 0).rates() == [0.75, 0.75, 1.5]
-    assert Effort([1] * 3, [True, False, False], 0, 0).rates() == [1, 1, 1]
+    assert Budget([1] * 3, [True, True, False], 0, 0).rates() == [0.75, 0.75, 1.5]
+    assert Budget([1] * 3, [True, False, False], 0, 0).rates() == [1, 1, 1]
 
 
 def labelled(count):
@@ -130,30 +130,32 @@ QUIET = [0.0] * 100
     ],
 )
 def test_objections(scores, objections):
-    exam = Exam(labelled(30), labelled(30), ["x"] * 100)
-    comparison = compare(exam, Answers(RIGHT + RIGHT + QUIET, 0.5), Answers(scores, 0.5))
+    exam = EvaluationSet(labelled(30), labelled(30), ["x"] * 100)
+    comparison = compare(exam, ModelScores(RIGHT + RIGHT + QUIET, 0.5), ModelScores(scores, 0.5))
     assert comparison.objections == objections
     assert comparison.active.right == {"fire": 30, "noise": 30}
     assert Comparison.from_json(asdict(comparison)) == comparison
 
 
 def test_shuffled_verdicts_are_objected_to_even_if_nothing_got_worse():
-    exam = Exam(random.Random(0).sample(labelled(30), 60), labelled(30), [])
-    same = Answers(RIGHT + RIGHT, 0.5)
+    exam = EvaluationSet(random.Random(0).sample(labelled(30), 60), labelled(30), [])
+    same = ModelScores(RIGHT + RIGHT, 0.5)
     assert compare(exam, same, same).objections == [Objection.CHANCE]
 
 
 @pytest.mark.parametrize("count", [0, 9])
 def test_too_few_verdicts_cannot_tell(count):
-    same = Answers([0.9] * count + [0.1] * count + RIGHT, 0.5)
-    exam = Exam(labelled(count), labelled(30), [])
+    same = ModelScores([0.9] * count + [0.1] * count + RIGHT, 0.5)
+    exam = EvaluationSet(labelled(count), labelled(30), [])
     assert compare(exam, same, same).objections == [Objection.TOO_FEW]
 
 
 @pytest.fixture
 def retraining(tiny_model, few_examples, few_phrases):
     def make(examples, **options):
-        sides = Sides([Case(*pair) for pair in enumerate(examples)], [1] * len(examples), [])
+        sides = Split(
+            [LabelledPost(*pair) for pair in enumerate(examples)], [1] * len(examples), []
+        )
         stream = [f"お昼は{number}円のカレー" for number in range(40)]
         corpus = few_examples * 30
         return Retraining(Scorer(tiny_model), sides, stream, corpus, few_phrases, **options)
@@ -167,9 +169,9 @@ BEARS = [Example(f"おはよう、{number}頭の熊", LEAD) for number in range(
 def test_it_learns_from_positives_alone_and_keeps_the_rest(
     retraining, tiny_model, few_examples, few_phrases, monkeypatch
 ):
-    monkeypatch.setattr(effort, "FEWEST_TO_PRETRAIN", 10)
-    for kind, schedule in effort.SCHEDULES.items():  # the rate that the tiny model learnt at
-        monkeypatch.setitem(effort.SCHEDULES, kind, replace(schedule, learning_rate=0.02))
+    monkeypatch.setattr(budget, "FEWEST_TO_PRETRAIN", 10)
+    for kind, schedule in budget.SCHEDULES.items():  # the rate that the tiny model learnt at
+        monkeypatch.setitem(budget.SCHEDULES, kind, replace(schedule, learning_rate=0.02))
     texts = ["おはよう、何頭の熊", *(example.text for example in few_examples)]
     before = Scorer(tiny_model).score(texts, few_phrases, explain=True)
     steps = []

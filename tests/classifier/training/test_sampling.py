@@ -1,11 +1,11 @@
 import random
 
 from classifier.labels import Example, Verdict
-from classifier.models.evidence import WINDOW, Evidence
-from classifier.training.lessons import Lessons
-from classifier.training.material import Pool
+from classifier.models.inputs import WINDOW, NetworkInput
+from classifier.training.augmentation import augment
+from classifier.training.dataset import Pool
 from classifier.training.sampling import mixed_negatives, random_negatives
-from classifier.training.variation import varied
+from classifier.training.supervised import LabelledInputs
 
 BACKGROUND = [f"ordinary {n}" for n in range(4_900)] + [f"phrase {n}" for n in range(100)]
 
@@ -23,9 +23,9 @@ def test_a_mixed_sample_is_as_large_as_a_random_one_and_richer_in_phrases():
 
 
 def test_posts_come_up_at_their_rates(few_examples):
-    posts = [Evidence("")] * 1_000
+    posts = [NetworkInput("")] * 1_000
     examples = few_examples[:1] * 1_000
-    lessons = Lessons.of(posts, examples, 3) + Lessons.of(posts, examples, 0.1)
+    lessons = LabelledInputs.of(posts, examples, 3) + LabelledInputs.of(posts, examples, 0.1)
     drawn = lessons.draw(random.Random(0))
     assert sum(index < 1_000 for index in drawn) == 3_000
     assert 70 < sum(index >= 1_000 for index in drawn) < 130
@@ -35,7 +35,7 @@ def test_folds_cover_every_post_once_share_the_leads_and_keep_copies_together():
     examples = [
         Example(str(n % 20), Verdict.LEAD if n % 20 < 4 else Verdict.NOISE) for n in range(40)
     ]
-    pool = Pool(examples, [Evidence(example.text) for example in examples])
+    pool = Pool(examples, [NetworkInput(example.text) for example in examples])
     folds = [pool.split(fold, 4) for fold in range(4)]
     assert sum(len(inside) for inside, _ in folds) == 40
     for inside, outside in folds:
@@ -44,7 +44,7 @@ def test_folds_cover_every_post_once_share_the_leads_and_keep_copies_together():
 
 
 def test_a_variation_keeps_the_posts_words_and_its_question_mark():
-    posts = [Evidence("揺れた?"), Evidence("火事だ!!"), Evidence("あ" * WINDOW)] * 30
-    variations = varied(posts, [Evidence("眠い(^^)")], seed=0)
+    posts = [NetworkInput("揺れた?"), NetworkInput("火事だ!!"), NetworkInput("あ" * WINDOW)] * 30
+    variations = augment(posts, [NetworkInput("眠い(^^)")], seed=0)
     assert all(old.text.rstrip("!") in new.text for old, new in zip(posts, variations, strict=True))
     assert {"火事だ(^^)", "眠い(^^)火事だ!!"} <= {post.text for post in variations}

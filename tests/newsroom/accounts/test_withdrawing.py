@@ -3,10 +3,10 @@
 import pytest
 from django.core.management import call_command
 
-from newsroom.accounts import downloads
+from newsroom.accounts import access
 from newsroom.accounts.models import Role, User
 from newsroom.api.models import Token
-from newsroom.api.tokens.keeping import issue_token
+from newsroom.api.tokens.store import issue_token
 
 NEW = "another-long-night"
 
@@ -53,12 +53,12 @@ def test_an_admin_cannot_remove_themselves(client_for, admin):
     ids=str,
 )
 def test_a_running_export_breaks_off(client_for, team_lead, make_post, monkeypatch, path, change):
-    monkeypatch.setattr(downloads, "CHECKED_EVERY", 1)
-    monkeypatch.setattr("newsroom.desk.exports.formats.CHUNK_SIZE", 1)
+    monkeypatch.setattr(access, "CHECKED_EVERY", 1)
+    monkeypatch.setattr("newsroom.exports.formats.CHUNK_SIZE", 1)
     make_post(), make_post()
     header = {"Authorization": f"Token {issue_token(team_lead, 'archive')}"}
     chunks = iter(client_for(team_lead).get(f"{path}posts.jsonl", headers=header))
     assert "煙".encode() in next(chunks)
     Token.objects.all().delete() if change == "revoked" else User.objects.update(**change)
-    with pytest.raises(downloads.AccessWithdrawn):
+    with pytest.raises(access.AccessWithdrawn):
         next(chunks)

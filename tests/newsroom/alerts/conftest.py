@@ -8,12 +8,12 @@ from django.utils import timezone
 
 from classifier.signals.places.areas import area_of
 from classifier.signals.places.finding import find_places
-from newsroom.alerts.courier import Courier
+from newsroom.alerts.checking import raise_alerts
+from newsroom.alerts.dispatch import Dispatcher
 from newsroom.alerts.models import Alert, AlertRule, Cursor, Delivery, Destination
-from newsroom.alerts.outbox import post_digests
-from newsroom.alerts.raising import raise_alerts
+from newsroom.alerts.outbox import queue_digests
 from newsroom.incidents.grouping import group_next_batch
-from newsroom.incidents.waiting import request_grouping
+from newsroom.incidents.queue import request_grouping
 from tests.mock_services.receivers import MockReceivers
 from tests.running_desk import PATIENCE
 
@@ -82,7 +82,7 @@ def time_passes(db):
         Alert.objects.update(created_at=F("created_at") - passed)
         Delivery.objects.update(created_at=F("created_at") - passed, due_at=F("due_at") - passed)
         Destination.objects.update(busy_until=F("busy_until") - passed)
-        post_digests()
+        queue_digests()
 
     return by
 
@@ -121,7 +121,7 @@ def deliver(db):
     """One attempt for each destination, by a courier that remembers nothing, as after a restart."""
 
     def once():
-        courier = Courier()
+        courier = Dispatcher()
         courier.dispatch()
         courier.collect(PATIENCE)
 

@@ -5,7 +5,7 @@ import logging
 import pytest
 from django.core.exceptions import ValidationError
 
-from newsroom.alerts import courier
+from newsroom.alerts import dispatch
 from newsroom.alerts.addresses import service_at
 from newsroom.alerts.models import Alert, Delivery
 from newsroom.incidents import editing
@@ -134,7 +134,7 @@ def test_retry_after_pauses_the_whole_destination(
 def test_a_dead_couriers_delivery_is_taken_up(connect, receivers, witness, deliver, time_passes):
     connect("webhook")
     witness()
-    courier.Courier().dispatch()  # and never collected
+    dispatch.Dispatcher().dispatch()  # and never collected
     eventually(lambda: receivers.asked(HOOK))
     deliver()
     assert Delivery.objects.get().state == "waiting"
@@ -147,7 +147,7 @@ def test_a_dead_couriers_delivery_is_taken_up(connect, receivers, witness, deliv
 def test_a_slow_destination_holds_up_no_other(connect, receivers, witness):
     slow, quick = connect("webhook", receivers.url + "/slow"), connect("slack")
     witness()
-    running = courier.Courier()
+    running = dispatch.Dispatcher()
     running.dispatch()
     eventually(lambda: running.collect() or quick.deliveries.get().state == "sent")
     assert slow.deliveries.get().attempts == 0
@@ -222,7 +222,7 @@ def test_failures_name_their_cause_and_never_the_address(
 
 def test_a_crash_is_logged_without_its_text(connect, witness, deliver, caplog, monkeypatch):
     connect("slack")
-    monkeypatch.setattr(courier, "send", lambda parcel: int(parcel.destination.address))
+    monkeypatch.setattr(dispatch, "send", lambda parcel: int(parcel.destination.address))
     witness()
     deliver()
     assert Delivery.objects.get().problem == "internal"

@@ -10,7 +10,7 @@ from newsroom.desk.filters import EVERYTHING, TO_REVIEW
 from newsroom.posts.erasing import erase_posts
 from newsroom.posts.models import Post
 from newsroom.posts.verdicts import give_verdict
-from newsroom.scoring import typed
+from newsroom.scoring import judge_requests
 from newsroom.scoring.tasks import judge_waiting
 
 pytestmark = pytest.mark.both_setups
@@ -140,14 +140,14 @@ def test_a_post_explains_itself_until_its_author_deletes_it(api, make_post):
 
 
 def test_a_worker_judges_a_text_that_is_not_stored(api, tiny_starter, score_waiting, monkeypatch):
-    monkeypatch.setattr(typed, "nudge_workers", judge_waiting)
+    monkeypatch.setattr(judge_requests, "nudge_workers", judge_waiting)
     judged = api.post("judge/", {"text": " 新宿区で隣が火事だ"}).json()
     assert (judged["lead"], judged["places"][0]["start"]) == (True, 1)
     assert not Post.objects.exists()
 
 
 def test_without_a_worker_judging_says_so(api, monkeypatch):
-    monkeypatch.setattr(typed, "PATIENCE", timedelta(0))
+    monkeypatch.setattr(judge_requests, "PATIENCE", timedelta(0))
     answer = api.post("judge/", {"text": "火事"})
     assert answer.status_code == 503
     assert "No worker" in answer.json()["detail"]

@@ -4,10 +4,10 @@ from django.core.management import call_command
 
 from newsroom.accounts.models import Role, User
 from newsroom.api.models import Token
-from newsroom.api.tokens.keeping import issue_token
+from newsroom.api.tokens.store import issue_token
 from newsroom.audit.models import Entry
-from newsroom.versions.keeping import keep
 from newsroom.versions.models import Version
+from newsroom.versions.storage import store_version
 from tests.running_desk import PASSWORD
 from tests.tiny_model import save_tiny_model
 
@@ -85,7 +85,7 @@ def test_exports_by_page_api_and_command(client, client_for, admin, logged, tmp_
 
 
 def test_switching_models(client, client_for, admin, logged, tiny_starter, tmp_path):
-    version = keep(save_tiny_model(tmp_path / "model"), Version.Origin.ADDED)
+    version = store_version(save_tiny_model(tmp_path / "model"), Version.Origin.ADDED)
     header = {"Authorization": f"Token {issue_token(admin, 'robot')}"}
     client.post(f"/api/v1/models/{version.pk}/promote/", headers=header)
     client_for(admin).post("/admin/training/threshold/", {"threshold": 70})

@@ -12,9 +12,9 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.db.utils import load_backend
 
 from newsroom.config import checks
-from newsroom.config.database import ensure_database
 from newsroom.config.environment import Environment
 from newsroom.config.logs import JsonFormatter, TextFormatter
+from newsroom.db.migrate import ensure_database
 from tests.running_desk import free_port
 
 READERS = {
@@ -80,7 +80,7 @@ def test_servers_that_do_not_answer_are_named_without_their_passwords(
     settings.REDIS_URL = f"redis://:{place}/0"
     for check, name in [
         (checks.require_database, "DATABASE_URL"),
-        (checks.check_surroundings, "REDIS_URL"),
+        (checks.check_environment, "REDIS_URL"),
     ]:
         with (
             django_db_blocker.unblock(),
@@ -98,20 +98,20 @@ def test_sqlite_is_kept_off_a_network_drive(monkeypatch, tmp_path):
     monkeypatch.setattr(checks, "connection", database)
     monkeypatch.setattr("psutil.disk_partitions", lambda all: mounts)
     with pytest.raises(ImproperlyConfigured, match=r"network drive \(nfs4\)"):
-        checks.check_surroundings()
+        checks.check_environment()
     mounts.append(SimpleNamespace(mountpoint=str(tmp_path), fstype="ext4"))
-    checks.check_surroundings()
+    checks.check_environment()
 
 
 def test_a_folder_that_takes_no_file_is_refused(settings, tmp_path):
     settings.HOME = tmp_path / "unmounted"
     with pytest.raises(ImproperlyConfigured, match="HINOMI_HOME"):
-        checks.check_surroundings()
+        checks.check_environment()
 
 
 def test_a_misspelt_name_is_pointed_out(monkeypatch, caplog):
     monkeypatch.setenv("HINOMI_RETENSION_DAYS", "30")
-    checks.check_surroundings()
+    checks.check_environment()
     assert "Did you mean HINOMI_RETENTION_DAYS?" in caplog.text
 
 

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from classifier.text.normalise import readable
-from newsroom.desk.highlighting import Run, highlight
+from newsroom.desk.highlighting import Segment, highlight
 from newsroom.posts.models import Post
 from newsroom.scoring.batches import pack_attention
 
@@ -19,9 +19,9 @@ def attending_to(text, wanted):
 def test_it_stays_aligned_through_links_mentions_half_width_kana_and_emoji():
     before = f"@someone https://example.com/a {FAMILY}㍿の"
     assert highlight(attending_to(f"{before}ｶﾞｽ臭い", "ガス")) == [
-        Run(before),
-        Run("ｶﾞｽ", level=4),
-        Run("臭い"),
+        Segment(before),
+        Segment("ｶﾞｽ", level=4),
+        Segment("臭い"),
     ]
 
 

@@ -42,7 +42,7 @@ def test_it_ranks_scored_posts_that_are_neither_deleted_nor_muted(client, make_p
 
 
 def test_the_filter_suggests_the_sources_that_last_brought_posts(client, make_post, monkeypatch):
-    monkeypatch.setattr("newsroom.posts.origins.MOST_GIVEN", 3)
+    monkeypatch.setattr("newsroom.posts.source_names.MOST_GIVEN", 3)
     for source in ("Night", "bygone", "速報.csv", "archive", "Night"):
         make_post(source=source)
     suggested = re.search('<datalist id="sources">(.*)</datalist>', client.get("/").text)[1]
@@ -61,7 +61,7 @@ def test_a_mute_holds_on_its_own_network_and_until_it_runs_out(client, make_post
 
 @pytest.mark.parametrize("few", [1, 5_000])
 def test_the_period_counts_from_when_a_post_was_received(client, make_post, monkeypatch, few):
-    monkeypatch.setattr("newsroom.desk.narrowing.FEW_POSTS", few)
+    monkeypatch.setattr("newsroom.desk.query_planner.FEW_POSTS", few)
     imported = [make_post(score=score, created_at=ago(days=900)).pk for score in (0.8, 0.7)]
     stale = make_post(score=0.9, received_at=ago(days=30))
     assert shown(client.get("/")) == imported

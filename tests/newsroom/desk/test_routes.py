@@ -29,7 +29,6 @@ ROUTES = {
     "give": ("post", 24),
     "undo": ("post", 26),
     "pulse": ("post", 12),
-    "banner": ("get", 11),
 }
 
 

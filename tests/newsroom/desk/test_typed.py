@@ -5,7 +5,7 @@ from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from newsroom.posts.models import Post
-from newsroom.scoring import typed
+from newsroom.scoring import judge_requests
 from newsroom.scoring.judge import current_judge
 from newsroom.scoring.models import Question
 from newsroom.scoring.tasks import judge_waiting
@@ -21,12 +21,12 @@ def client(client_for, editor):
 @pytest.fixture
 def worker(monkeypatch, score_waiting):
     """A nudge runs the worker's real task, here and now."""
-    monkeypatch.setattr(typed, "nudge_workers", judge_waiting)
+    monkeypatch.setattr(judge_requests, "nudge_workers", judge_waiting)
 
 
 def test_a_finding_survives_the_way_back_from_the_worker(worker):
     texts = [REPORT, "家計が火の車", ""]
-    assert typed.judge_texts(texts) == current_judge().judge(texts, explain=True)
+    assert judge_requests.judge_texts(texts) == current_judge().judge(texts, explain=True)
     assert not Question.objects.exists()
 
 
@@ -37,7 +37,7 @@ def test_a_text_is_judged_before_the_backlog(worker, make_post, monkeypatch):
         "newsroom.scoring.tasks.judge_next_batch",
         lambda: answered.append(bool(Question.objects.get().findings)),
     )
-    typed.judge_texts(["\x00\ud800火事"])
+    judge_requests.judge_texts(["\x00\ud800火事"])
     assert answered == [True]
 
 
@@ -49,7 +49,7 @@ def test_a_pasted_text_is_shown_judged_and_not_stored(worker, client):
 
 
 def test_without_a_worker_it_says_so_and_keeps_the_text(client, monkeypatch):
-    monkeypatch.setattr(typed, "PATIENCE", timedelta(0))
+    monkeypatch.setattr(judge_requests, "PATIENCE", timedelta(0))
     html = client.post("/judge/", {"text": REPORT}).text
     assert "No worker is running" in html
     assert REPORT in html
@@ -57,16 +57,16 @@ def test_without_a_worker_it_says_so_and_keeps_the_text(client, monkeypatch):
 
 
 def test_callers_do_not_pile_up_while_no_worker_runs(db, monkeypatch):
-    monkeypatch.setattr(typed, "nudge_workers", pytest.fail)
-    for _ in range(typed.MAX_WAITING_FOR_A_WORKER):
-        Question.objects.create(texts="[]", expires_at=timezone.now() + typed.PATIENCE)
-    with pytest.raises(typed.NotJudged, match="No worker"):
-        typed.judge_texts([REPORT])
+    monkeypatch.setattr(judge_requests, "nudge_workers", pytest.fail)
+    for _ in range(judge_requests.MAX_WAITING_FOR_A_WORKER):
+        Question.objects.create(texts="[]", expires_at=timezone.now() + judge_requests.PATIENCE)
+    with pytest.raises(judge_requests.NotJudged, match="No worker"):
+        judge_requests.judge_texts([REPORT])
 
 
 def test_too_much_is_refused():
     with pytest.raises(ValidationError, match="At most 100 texts"):
-        typed.judge_texts(["火"] * 101)
+        judge_requests.judge_texts(["火"] * 101)
 
 
 def test_a_found_post_is_added_once_with_its_link(client):

@@ -2,7 +2,7 @@ import pytest
 
 from newsroom.incidents import tasks
 from newsroom.incidents.models import Report
-from newsroom.incidents.waiting import request_grouping
+from newsroom.incidents.queue import request_grouping
 
 pytestmark = pytest.mark.both_setups
 

@@ -8,15 +8,15 @@ from django.db import connection
 from django.utils import timezone
 
 from classifier.text.query import parse
-from newsroom.desk.dashboard import figures
-from newsroom.desk.dashboard.periods import period_of
+from newsroom.dashboard import figures
+from newsroom.dashboard.periods import period_of
 from newsroom.incidents.grouping import group_next_batch
 from newsroom.incidents.models import Incident
-from newsroom.incidents.waiting import request_grouping
+from newsroom.incidents.queue import request_grouping
 from newsroom.ops.models import Pulse, Retention
+from newsroom.ops.retention import job
 from newsroom.ops.retention import posts as retention
-from newsroom.ops.retention import rounds
-from newsroom.ops.retention.rounds import prune
+from newsroom.ops.retention.job import prune
 from newsroom.posts.erasing import erase_posts
 from newsroom.posts.incoming import IncomingPost
 from newsroom.posts.models import Alias, Post, Tombstone
@@ -25,7 +25,7 @@ from newsroom.posts.storing import store_posts
 from newsroom.posts.verdicts import give_verdict, undo_verdict
 from newsroom.rules.models import Query, QueryMatch
 from newsroom.training import sampling
-from newsroom.training.material import stream_sample
+from newsroom.training.dataset import stream_sample
 from newsroom.training.models import Pick, SampledPost
 
 pytestmark = pytest.mark.both_setups
@@ -42,7 +42,7 @@ def texts():
 @pytest.fixture(autouse=True)
 def quickly_and_without_a_sample(db, settings, monkeypatch):
     settings.RETENTION_SAMPLE = 0
-    monkeypatch.setattr(rounds, "LONGEST_REST_SECONDS", 0)
+    monkeypatch.setattr(job, "LONGEST_REST_SECONDS", 0)
     monkeypatch.setattr(retention, "BATCH_SIZE", 4)
 
 
@@ -152,7 +152,7 @@ def test_the_sample_is_bounded_leans_to_the_recent_and_is_trained_on(stream, set
     stream("today", 10, days_ago=0)
     learnt = set(stream_sample(1_000, seed=0, without=()).values())
     assert learnt == {*sampled, *(f"today {n}" for n in range(10))}
-    monkeypatch.setattr("newsroom.training.material.STREAM_REACH", 5)
+    monkeypatch.setattr("newsroom.training.dataset.STREAM_REACH", 5)
     assert sampled.keys() <= set(stream_sample(1_000, seed=0, without=()).values())
 
 

@@ -5,13 +5,13 @@ import pytest
 from django.db.models import Sum
 from django.utils import timezone
 
-from newsroom.posts.counting import count_afresh, merge_counts, recounting, totals_since
+from newsroom.posts.counting import merge_counts, rebuild_counts, recounting, totals_since
 from newsroom.posts.erasing import erase_posts
 from newsroom.posts.incoming import IncomingPost
 from newsroom.posts.models import Counted, HourlyCount, Post
+from newsroom.posts.queue import request_rescoring
 from newsroom.posts.storing import store_posts
 from newsroom.posts.verdicts import give_verdict, undo_verdict
-from newsroom.posts.waiting import request_rescoring
 from newsroom.rules.models import Query, QueryMatch
 
 pytestmark = pytest.mark.both_setups
@@ -53,7 +53,7 @@ def test_running_counts_agree_with_a_count_from_scratch(editor, team_lead):
     assert {kind for kind, *_ in running} == set(Counted)
     merge_counts()
     assert (sums(), HourlyCount.objects.count()) == (running, len(running))
-    count_afresh()
+    rebuild_counts()
     assert sums() == running
 
 
@@ -65,7 +65,7 @@ def test_workers_count_a_post_once_however_often_they_score_it(score_waiting):
 
     running = sums()
     assert sum(posts for kind, *_, posts in running if kind.endswith("flagged")) == 2
-    count_afresh()
+    rebuild_counts()
     assert sums() == running
 
 

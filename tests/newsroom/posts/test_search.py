@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from classifier.text.query import MAX_DEPTH, QuerySet, QuerySyntaxError, parse
+from classifier.text.query import MAX_DEPTH, QueryMatcher, QuerySyntaxError, parse
 from newsroom.posts.incoming import IncomingPost
 from newsroom.posts.models import Post, SearchEntry
 from newsroom.posts.search import holds, matches, reindex_posts
@@ -48,7 +48,7 @@ def test_it_agrees_with_the_workers_matching(db):
     with_matches = 0
     for source in (query(3) for _ in range(200)):
         try:
-            queries = QuerySet({0: parse(source)})
+            queries = QueryMatcher({0: parse(source)})
         except QuerySyntaxError:
             continue
         expected = {text for text in texts if queries.match(text)}

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 from openpyxl import load_workbook
 
-from newsroom.config.tables import TABLE_FORMATS
+from newsroom.formats.tables import TABLE_FORMATS
 from newsroom.rules.models import Phrase
 from newsroom.rules.phrase_files import Offered, export_chunks
 

@@ -1,7 +1,7 @@
 from newsroom.rules.models import Phrase, Query
-from newsroom.rules.phrase_preview import PhraseTrial
+from newsroom.rules.phrase_preview import PhrasePreview
 from newsroom.rules.query_preview import preview_query
-from newsroom.rules.samples import Example, Sample
+from newsroom.rules.samples import MatchedPost, Sample
 
 
 def test_a_query_is_measured_against_the_verdicts(reviewed, make_post):
@@ -37,7 +37,7 @@ def test_a_phrase_hits_a_lead_only_where_a_worker_would_mark_it(reviewed):
     reviewed("ゲームで火の海", "noise")
     idiom = Phrase(kind="idiom", text="火の海", folded="火の海")
     title = Phrase(kind="virtual", text="竜巻", folded="竜巻")
-    trial = PhraseTrial([idiom, title])
+    trial = PhrasePreview([idiom, title])
     assert [hit.sample.post_id for hit in trial.leads_hit(idiom)] == [lead.pk]
     assert trial.leads_hit(title) == []
     assert "named as a work" in trial.condition(title)
@@ -46,12 +46,12 @@ def test_a_phrase_hits_a_lead_only_where_a_worker_would_mark_it(reviewed):
 def test_a_phrase_inside_a_longer_one_is_warned_of_too(reviewed):
     reviewed("駅前が赤い海みたいに燃えてる")
     phrases = [Phrase(kind="idiom", text=text, folded=text) for text in ("赤い海", "赤い海みたい")]
-    trial = PhraseTrial(phrases)
+    trial = PhrasePreview(phrases)
     assert [len(trial.leads_hit(phrase)) for phrase in phrases] == [1, 1]
 
 
 def test_an_example_is_cut_around_marks_that_may_overlap():
     text = "あ" * 100 + "火事場" + "い" * 300
-    pieces = Example(Sample(1, text), ((100, 102), (101, 103))).pieces
+    pieces = MatchedPost(Sample(1, text), ((100, 102), (101, 103))).pieces
     assert "".join(piece for piece, marked in pieces if marked) == "火事場"
     assert "".join(piece for piece, _ in pieces) == f"…{text[40:220]}…"

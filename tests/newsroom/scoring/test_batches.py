@@ -1,7 +1,7 @@
 import pytest
 
 from newsroom.posts.models import Post
-from newsroom.posts.waiting import claim_batch, request_rescoring
+from newsroom.posts.queue import claim_batch, request_rescoring
 from newsroom.rules.models import Phrase, Query, current_revision
 from newsroom.scoring.batches import save_findings
 from newsroom.scoring.judge import Judge, current_judge

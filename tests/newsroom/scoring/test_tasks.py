@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from newsroom.posts import waiting
+from newsroom.posts import queue
 from newsroom.posts.models import Post
 from newsroom.scoring import tasks
 
@@ -10,7 +10,7 @@ pytestmark = pytest.mark.both_setups
 
 
 def test_a_backlog_is_followed_up_and_a_pile_of_nudges_costs_one_round(make_post, monkeypatch):
-    monkeypatch.setattr(waiting, "BATCH_CHARACTERS", 1)
+    monkeypatch.setattr(queue, "BATCH_CHARACTERS", 1)
     nudges = [time.time()] * 5
     monkeypatch.setattr(tasks, "nudge_workers", lambda: nudges.append(time.time()))
     make_post(), make_post()

@@ -6,11 +6,11 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.utils import timezone
 
-from newsroom.config.tables import read_rows
+from newsroom.formats.tables import read_rows
 from newsroom.posts.models import Lane, Post
 from newsroom.sources import importing
 from newsroom.sources.models import Upload, UploadPiece
-from newsroom.sources.uploads import importer, keeping
+from newsroom.sources.uploads import importer, storage
 
 pytestmark = pytest.mark.both_setups
 
@@ -21,7 +21,7 @@ AS_SHOWN = {"text": "2", "id": "1"}
 @pytest.fixture(autouse=True)
 def _small_steps(monkeypatch):
     monkeypatch.setattr(importing, "BATCH_SIZE", 2)
-    monkeypatch.setattr(keeping, "PIECE_BYTES", 7)
+    monkeypatch.setattr(storage, "PIECE_BYTES", 7)
 
 
 @pytest.fixture
@@ -121,15 +121,15 @@ def test_a_file_that_keeps_killing_the_importer_fails(client, send):
 
 def test_a_file_is_kept_only_while_it_is_needed(send):
     send()
-    keeping.clear_out()
-    assert keeping.kept_file(Upload.objects.get()).read() == CSV.encode("cp932")
+    storage.remove_old_uploads()
+    assert storage.open_upload(Upload.objects.get()).read() == CSV.encode("cp932")
     Upload.objects.update(created_at=timezone.now() - timedelta(days=2))
-    keeping.clear_out()
+    storage.remove_old_uploads()
     assert not UploadPiece.objects.exists()
 
 
 def test_a_file_past_the_limit_is_refused(client, monkeypatch):
-    monkeypatch.setattr(keeping, "MAX_UPLOAD_BYTES", 10)
+    monkeypatch.setattr(storage, "MAX_UPLOAD_BYTES", 10)
     response = client.post("/files/", {"file": SimpleUploadedFile("a", b"a" * 100_000)})
     assert (response.status_code, "larger than" in response.text) == (413, True)
     assert not Upload.objects.exists()

@@ -38,14 +38,14 @@ def teach_bears(review, make_post):
 @pytest.fixture
 def run_here(tiny_starter, monkeypatch):
     """Does the training worker's job in this process."""
-    from newsroom.training.conducting import conduct
+    from newsroom.training.run_process import execute_run
 
     corpus = [Example("火事だ", Verdict.LEAD), Example("おはよう", Verdict.NOISE)]
     monkeypatch.setattr("classifier.starter.examples.corpus", lambda: corpus * 100)
     monkeypatch.setattr("classifier.starter.examples.held_out", lambda: corpus)
 
     def run():
-        conduct(id := runs.claim_run())
+        execute_run(id := runs.claim_run())
         return Run.objects.get(id=id)
 
     return run

@@ -9,12 +9,12 @@ from classifier.training.progress import Step
 from classifier.training.retraining.outcome import Objection
 from newsroom.posts.erasing import erase_posts
 from newsroom.posts.models import Post
-from newsroom.training import conducting, runs
+from newsroom.training import run_process, runs
 from newsroom.training.models import Run, Schedule
-from newsroom.training.reporting import Reporter
+from newsroom.training.run_progress import Reporter
+from newsroom.versions.activation import promote
 from newsroom.versions.active import active_model
 from newsroom.versions.models import Version
-from newsroom.versions.switching import promote
 
 pytestmark = pytest.mark.both_setups
 
@@ -89,7 +89,7 @@ def test_shuffled_labels_are_not_promoted(teach_bears, run_here):
 
 
 def test_old_unused_candidates_of_the_schedule_are_dropped(teach_bears, run_here, monkeypatch):
-    monkeypatch.setattr(conducting, "UNUSED_KEPT", 1)
+    monkeypatch.setattr(run_process, "UNUSED_KEPT", 1)
     teach_bears(2)
     made = []
     for _ in range(3):
@@ -115,8 +115,8 @@ def test_a_run_cancelled_at_its_very_end_leaves_no_version(
     teach_bears, run_here, admin, monkeypatch
 ):
     teach_bears(2)
-    run, compare = runs.request_run(admin), conducting.compare
-    monkeypatch.setattr(conducting, "compare", lambda *a: runs.cancel(run.pk) and compare(*a))
+    run, compare = runs.request_run(admin), run_process.compare
+    monkeypatch.setattr(run_process, "compare", lambda *a: runs.cancel(run.pk) and compare(*a))
     assert run_here().state == Run.State.CANCELLED
     assert not Version.objects.filter(origin="trained").exists()
 

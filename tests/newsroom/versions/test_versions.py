@@ -9,10 +9,10 @@ from django.utils import timezone
 from classifier.card import CARD_FILE, WEIGHTS_FILE, ModelError
 from newsroom.posts.models import Post
 from newsroom.posts.verdicts import give_verdict
+from newsroom.versions.activation import promote, roll_back, set_threshold
 from newsroom.versions.active import active_model
-from newsroom.versions.keeping import keep, kept_starter
 from newsroom.versions.models import Version
-from newsroom.versions.switching import promote, roll_back, set_threshold
+from newsroom.versions.storage import starter_version, store_version
 from tests.tiny_model import save_tiny_model
 
 pytestmark = [pytest.mark.both_setups, pytest.mark.usefixtures("tiny_starter")]
@@ -25,7 +25,7 @@ def folder(tmp_path):
 
 @pytest.fixture
 def bears(folder):
-    return keep(folder, Version.Origin.ADDED)
+    return store_version(folder, Version.Origin.ADDED)
 
 
 def judged():
@@ -52,7 +52,7 @@ def test_rolling_back_walks_back_through_models_with_their_thresholds(bears, fol
     set_threshold(0.7)
     promote(bears)
     set_threshold(0.2)
-    promote(keep(folder, Version.Origin.ADDED))
+    promote(store_version(folder, Version.Origin.ADDED))
     seen = [active_model()]
     for _ in range(2):
         roll_back()
@@ -80,7 +80,7 @@ def test_a_new_release_leaves_stored_versions_as_they_are(bears, tmp_path, monke
     promote(bears)
     newer = save_tiny_model(tmp_path / "newer", "starter", lead="停電")
     monkeypatch.setattr("classifier.starter.MODEL", newer)
-    assert (kept_starter().name, active_model().name) == ("starter-2", "bears")
+    assert (starter_version().name, active_model().name) == ("starter-2", "bears")
     roll_back()
     assert [each.lead for each in active_model().load().score(["火事だ", "停電だ"])] == [
         True,
@@ -129,7 +129,7 @@ def test_the_command_adds_promotes_and_exports(folder, tmp_path, capsys):
 
 def test_a_second_click_does_not_roll_back_twice(bears, folder, admin, client_for):
     promote(bears)
-    promote(later := keep(folder, Version.Origin.ADDED))
+    promote(later := store_version(folder, Version.Origin.ADDED))
     for _ in range(2):
         client_for(admin).post(reverse("admin:roll_back", args=[later.pk]))
     assert active_model().name == "bears"
@@ -137,8 +137,8 @@ def test_a_second_click_does_not_roll_back_twice(bears, folder, admin, client_fo
 
 def test_only_a_version_out_of_use_can_be_deleted(bears, folder, admin, client_for):
     promote(bears)
-    spare = keep(folder, Version.Origin.ADDED)
-    for version, status in ((bears, 403), (kept_starter(), 403), (spare, 302)):
+    spare = store_version(folder, Version.Origin.ADDED)
+    for version, status in ((bears, 403), (starter_version(), 403), (spare, 302)):
         address = reverse("admin:versions_version_delete", args=[version.pk])
         assert client_for(admin).post(address, {"post": "yes"}).status_code == status
     assert Version.objects.count() == 2

@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management.base import CommandError
 from django.utils import timezone
 
-from newsroom.config.commands import HinomiCommand
+from newsroom.cli.base import HinomiCommand
 from newsroom.ops.models import Pulse
 from newsroom.scoring.models import SILENT_AFTER
 

@@ -6,10 +6,10 @@ from typing import Any
 from django.db import DatabaseError
 
 from newsroom.audit.log import record
-from newsroom.audit.models import Action
-from newsroom.config.commands import HinomiCommand
+from newsroom.audit.models import AuditAction
+from newsroom.cli.base import HinomiCommand
 from newsroom.ops.backups.archive import BackupError
-from newsroom.ops.backups.making import make_backup
+from newsroom.ops.backups.create import make_backup
 
 
 class Command(HinomiCommand):
@@ -23,6 +23,6 @@ class Command(HinomiCommand):
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that no draft is left
         self.stdout.write(f"Backed up to {file}: {make_backup(file)}")
         try:
-            record(Action.BACKED_UP, file.absolute())
+            record(AuditAction.BACKED_UP, file.absolute())
         except DatabaseError as error:  # a desk that is full, or not yet upgraded, needs it most
             self.stderr.write(f"The backup is whole, but is not in the audit log: {error}")

@@ -7,14 +7,14 @@ from django.conf import settings
 from django.db import connection
 
 from newsroom.accounts.first_run import has_admin
-from newsroom.config.checks import check_surroundings
-from newsroom.config.commands import HinomiCommand
-from newsroom.config.database import ensure_database
+from newsroom.cli.base import HinomiCommand
+from newsroom.config.checks import check_environment
 from newsroom.config.logs import PART_VARIABLE
+from newsroom.db.migrate import ensure_database
 from newsroom.ops.address import Address, add_address_arguments
+from newsroom.ops.monitor import keeping_watch
 from newsroom.ops.parts import PARTS
 from newsroom.ops.supervisor import end_with_parent
-from newsroom.ops.watchman import keeping_watch
 
 
 class Command(HinomiCommand):
@@ -30,7 +30,7 @@ class Command(HinomiCommand):
         if supervised:
             end_with_parent()
         else:
-            check_surroundings()
+            check_environment()
             ensure_database()
             if connection.vendor == "postgresql" and not settings.REDIS_URL:
                 self.stderr.write("Without REDIS_URL, every part must have the same HINOMI_HOME.")

@@ -1,8 +1,8 @@
 from typing import Any
 
 from classifier.card import ModelError
-from newsroom.config.commands import HinomiCommand
-from newsroom.ops.retention.rounds import prune
+from newsroom.cli.base import HinomiCommand
+from newsroom.ops.retention.job import prune
 
 
 class Command(HinomiCommand):

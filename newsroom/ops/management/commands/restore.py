@@ -5,10 +5,10 @@ from typing import Any
 from django.utils import timezone
 
 from newsroom.audit.log import record
-from newsroom.audit.models import Action
-from newsroom.config.commands import HinomiCommand
+from newsroom.audit.models import AuditAction
+from newsroom.cli.base import HinomiCommand
 from newsroom.ops.backups.archive import BackupError
-from newsroom.ops.backups.restoring import restore_backup
+from newsroom.ops.backups.restore import restore_backup
 
 
 class Command(HinomiCommand):
@@ -21,5 +21,5 @@ class Command(HinomiCommand):
     def handle(self, *, file: Path, **options: Any) -> None:
         manifest = restore_backup(file)
         made_at = timezone.localtime(manifest.made_at)
-        record(Action.RESTORED, f"{file.absolute()} ({made_at:%Y-%m-%d %H:%M})")
+        record(AuditAction.RESTORED, f"{file.absolute()} ({made_at:%Y-%m-%d %H:%M})")
         self.stdout.write(f"Restored the desk of {made_at:%Y-%m-%d %H:%M}: {manifest}")

@@ -9,9 +9,9 @@ from django.core.management.base import CommandError
 
 from classifier.card import ModelError
 from newsroom.accounts.first_run import issue_setup_path
-from newsroom.config.checks import check_surroundings
-from newsroom.config.commands import HinomiCommand
-from newsroom.config.database import ensure_database
+from newsroom.cli.base import HinomiCommand
+from newsroom.config.checks import check_environment
+from newsroom.db.migrate import ensure_database
 from newsroom.ops.address import Address, add_address_arguments
 from newsroom.ops.parts import PARTS, share_cores
 from newsroom.ops.supervisor import supervise
@@ -37,7 +37,7 @@ class Command(HinomiCommand):
             raise CommandError(f"--workers must be between 1 and {MAX_WORKERS}.")
         address = Address(options["host"], options["port"])
         address.require_free()
-        check_surroundings()
+        check_environment()
         ensure_database()
         active_model()  # a missing model is one line here, not a worker that fails for ever
         greeting = self.greeting(settings.PUBLIC_URL or f"http://{address.netloc}")

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.core.management.base import CommandError
 
 from newsroom.accounts.first_run import issue_setup_path
-from newsroom.config.commands import HinomiCommand
+from newsroom.cli.base import HinomiCommand
 
 
 class Command(HinomiCommand):

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from classifier.card import ModelError
-from newsroom.config.commands import HinomiCommand
+from newsroom.cli.base import HinomiCommand
 from newsroom.ops.status import current_status
 
 

@@ -3,7 +3,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from newsroom.config.commands import HinomiCommand
+from newsroom.cli.base import HinomiCommand
 from newsroom.places.loading import PlaceFileError, load_files, load_from_publishers
 
 

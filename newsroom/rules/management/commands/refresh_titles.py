@@ -3,7 +3,7 @@ from typing import Any
 
 from classifier.signals.wikidata import ENDPOINT, WikidataError, fetch_titles
 from classifier.text.normalise import searchable
-from newsroom.config.commands import HinomiCommand
+from newsroom.cli.base import HinomiCommand
 from newsroom.rules.adding import add_phrases, known_phrases
 from newsroom.rules.models import Phrase
 

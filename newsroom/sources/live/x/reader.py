@@ -10,13 +10,13 @@ from functools import partial
 from asgiref.sync import sync_to_async
 from django.utils import timezone
 
-from newsroom.sources.live import trouble
-from newsroom.sources.live.intake import presentable
+from newsroom.sources.live import errors
+from newsroom.sources.live.buffer import presentable
+from newsroom.sources.live.errors import BackoffSteps, Policy, SourceError
 from newsroom.sources.live.reader import Reader, alongside
-from newsroom.sources.live.trouble import Ladder, Policy, Trouble
 from newsroom.sources.live.x import recheck
 from newsroom.sources.live.x.meter import charge, next_day, read_meter
-from newsroom.sources.models import State, XRule
+from newsroom.sources.models import SourceState, XRule
 from newsroom.sources.networks import read_record
 from newsroom.sources.networks.record import Record
 
@@ -36,7 +36,7 @@ _FIELDS = {
 
 
 class XReader(Reader):
-    policy = Policy(network=Ladder(0.25, 16, doubles=False))
+    policy = Policy(network=BackoffSteps(0.25, 16, doubles=False))
 
     @abstractmethod
     async def read_within_cap(self) -> None: ...
@@ -56,18 +56,18 @@ class XReader(Reader):
         day, capped = timezone.localdate(), False
         while (await sync_to_async(read_meter)(self.source)).reached:
             if not capped:
-                self.intake.enter(State.CAPPED, next_day())
+                self.intake.enter(SourceState.CAPPED, next_day())
             capped = True
-            await trouble.wait(CAP_SECONDS)
+            await errors.wait(CAP_SECONDS)
         if capped:
-            self.intake.enter(State.CONNECTING)
+            self.intake.enter(SourceState.CONNECTING)
         if timezone.localdate() != day:
             self.intake.cursor.clear()  # or yesterday's overflow would use up today's cap too
 
     async def _watch_cap(self) -> None:
         """For a lift that ends, or is taken back, while nothing arrives."""
         while not (await sync_to_async(read_meter)(self.source)).reached:
-            await trouble.wait(CAP_SECONDS)
+            await errors.wait(CAP_SECONDS)
         await self._stop_at_cap()
 
     async def _stop_at_cap(self) -> None:
@@ -122,10 +122,10 @@ class XReader(Reader):
 
     async def _keep_rechecking(self) -> None:
         while True:
-            with suppress(Trouble):  # `patiently` has noted it
+            with suppress(SourceError):  # `patiently` has noted it
                 while await self.patiently(self._recheck_some):
                     pass
-            await trouble.wait(RECHECK_SECONDS)
+            await errors.wait(RECHECK_SECONDS)
 
     async def _recheck_some(self) -> bool:
         if not (due := await sync_to_async(recheck.due_posts)(self.source)):

@@ -10,11 +10,14 @@ from classifier.signals.places.packaged import addresses
 from classifier.signals.places.prefectures import short_name
 from classifier.text.query_tree import And, Not, Or, Query, Term
 from newsroom.sources.live.control import restart
-from newsroom.sources.models import Kind, Source, XRule
+from newsroom.sources.models import Source, SourceKind, XRule
 
 MAX_SEARCH_LENGTH = 512
-MAX_LENGTH = {Kind.X_STREAM.value: 1_024, Kind.X_SEARCH.value: MAX_SEARCH_LENGTH}
-MAX_RULES = {Kind.X_STREAM.value: 1_000, Kind.X_SEARCH.value: 100}  # searched one after another
+MAX_LENGTH = {SourceKind.X_STREAM.value: 1_024, SourceKind.X_SEARCH.value: MAX_SEARCH_LENGTH}
+MAX_RULES = {
+    SourceKind.X_STREAM.value: 1_000,
+    SourceKind.X_SEARCH.value: 100,
+}  # searched one after another
 
 _SUFFIX = " lang:ja -is:retweet"  # a repost would be paid for like a post
 _COUNTY = re.compile(r"^.+?郡(?=.+[町村]$)")

@@ -5,11 +5,11 @@ from typing import Any
 
 from asgiref.sync import sync_to_async
 
-from newsroom.sources.live import trouble
-from newsroom.sources.live.trouble import Trouble
+from newsroom.sources.live import errors
+from newsroom.sources.live.errors import SourceError
 from newsroom.sources.live.x.meter import charge
 from newsroom.sources.live.x.reader import LOOK_BACK_SECONDS, XReader, since
-from newsroom.sources.models import Problem, XRule
+from newsroom.sources.models import SourceProblem, XRule
 
 ROUND_SECONDS = 15
 CALL_SECONDS = 2.5  # X allows 450 calls in 15 minutes
@@ -37,8 +37,8 @@ class SearchReader(XReader):
                     self.connected()
                 else:
                     rules.remove(rule)
-                await trouble.wait(max(CALL_SECONDS, ROUND_SECONDS / max(1, len(rules))))
-        raise Trouble(Problem.NO_RULES)
+                await errors.wait(max(CALL_SECONDS, ROUND_SECONDS / max(1, len(rules))))
+        raise SourceError(SourceProblem.NO_RULES)
 
     async def _poll(self, rule: XRule) -> bool:
         """False if X refuses the rule, which leaves the others running."""
@@ -47,8 +47,8 @@ class SearchReader(XReader):
         window = self._window(place, now)
         try:
             newest = await self.search(rule, window)
-        except Trouble as failure:
-            if failure.problem != Problem.REJECTED:
+        except SourceError as failure:
+            if failure.problem != SourceProblem.REJECTED:
                 raise
             if "since_id" in window:
                 del place["id"]
@@ -61,7 +61,7 @@ class SearchReader(XReader):
 
     def _window(self, place: dict[str, Any], now: float) -> dict[str, str]:
         if now - place["asked_at"] > LOOK_BACK_SECONDS:
-            self.intake.note(Problem.GAP)
+            self.intake.note(SourceProblem.GAP)
             place.pop("id", None)
             return since(now - LOOK_BACK_SECONDS)
         if "id" in place and now - place["found_at"] < ID_LIFE_SECONDS:

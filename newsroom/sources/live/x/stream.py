@@ -2,10 +2,10 @@
 
 import time
 
-from newsroom.sources.live.trouble import Trouble
+from newsroom.sources.live.errors import SourceError
 from newsroom.sources.live.x.reader import LOOK_BACK_SECONDS, XReader, since
 from newsroom.sources.live.x.rules import MAX_SEARCH_LENGTH
-from newsroom.sources.models import Problem, XRule
+from newsroom.sources.models import SourceProblem, XRule
 from newsroom.sources.networks.record import Record
 
 STALL_SECONDS = 30  # X sends a blank line every 20
@@ -23,7 +23,7 @@ class StreamReader(XReader):
 
     async def read_within_cap(self) -> None:
         if not (rules := await self.put_rules(await self.rules())):
-            raise Trouble(Problem.NO_RULES)
+            raise SourceError(SourceProblem.NO_RULES)
         address = f"{self.source.address}/2/tweets/search/stream"
         async with (
             self.wire.lines(
@@ -43,16 +43,16 @@ class StreamReader(XReader):
         if message.has("data"):  # errors beside it are about a missing include
             await self.take(message)
         elif message.has("connection_issue"):
-            raise Trouble(Problem.IN_USE)
+            raise SourceError(SourceProblem.IN_USE)
         elif errors := message.children("errors"):
-            raise Trouble(Problem.DROPPED, errors[0].text("detail", "title"))
+            raise SourceError(SourceProblem.DROPPED, errors[0].text("detail", "title"))
 
     async def _catch_up(self, rules: list[XRule]) -> None:
         now = time.time()
         if start := self.intake.cursor.get("at"):
             searchable = [rule for rule in rules if len(rule.value) <= MAX_SEARCH_LENGTH]
             if now - start > LOOK_BACK_SECONDS or searchable != rules:
-                self.intake.note(Problem.GAP)
+                self.intake.note(SourceProblem.GAP)
             for rule in searchable:
                 await self.search(
                     rule, since(max(start - OVERLAP_SECONDS, now - LOOK_BACK_SECONDS))
@@ -82,7 +82,7 @@ class StreamReader(XReader):
             errors = reply.children("errors")
             refusals |= {error.text("value"): _reason(error) for error in errors}
             if present.isdisjoint(missing) and refusals.keys().isdisjoint(missing):
-                raise Trouble(Problem.REJECTED, _reason(errors[0]) if errors else "")
+                raise SourceError(SourceProblem.REJECTED, _reason(errors[0]) if errors else "")
         for rule in rules:
             await self.mark(rule, refusals.get(rule.value, ""))
         return [rule for rule in rules if rule.value in present]
@@ -90,7 +90,7 @@ class StreamReader(XReader):
     async def _account_rules(self) -> list[Record]:
         reply = await self.get(_RULES, {})
         if not reply.has("meta", "data"):
-            raise Trouble(Problem.WRONG_ADDRESS)
+            raise SourceError(SourceProblem.WRONG_ADDRESS)
         return reply.children("data")
 
     async def _change_rules(self, change: dict[str, object]) -> Record:

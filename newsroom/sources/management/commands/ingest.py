@@ -7,12 +7,19 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from newsroom.config.commands import HinomiCommand
-from newsroom.config.progress import Progress
+from newsroom.cli.base import HinomiCommand
+from newsroom.cli.progress import Progress
 from newsroom.sources.files import Layout
 from newsroom.sources.files.formats import open_posts
 from newsroom.sources.files.posts import naming
-from newsroom.sources.importing import EFFECTS, OUTCOMES, Finding, Imported, batches, import_batch
+from newsroom.sources.importing import (
+    EFFECTS,
+    OUTCOMES,
+    Imported,
+    RowOutcome,
+    batches,
+    import_batch,
+)
 from newsroom.sources.labels import Labels
 from newsroom.sources.management.file_options import (
     FILE_HELP,
@@ -47,7 +54,7 @@ class Command(HinomiCommand):
                 for batch in _import(file, layout_from(options), options["verdicts"]):
                     tally.update(batch.counts)
                     for remark in batch.remarks:
-                        if duplicates or remark.finding != Finding.DUPLICATE:
+                        if duplicates or remark.finding != RowOutcome.DUPLICATE:
                             progress.note(f"{file}: {remark.where}: {remark.cause}")
                     progress.advance(sum(batch.counts[name] for name in OUTCOMES))
             for name in filter(tally.get, EFFECTS):

@@ -10,8 +10,8 @@ from classifier import starter
 from classifier.card import ModelError
 from classifier.judgement import Judgement
 from classifier.signals.circumstances import Circumstances, circumstances_of
-from newsroom.config.commands import HinomiCommand
-from newsroom.config.progress import Progress
+from newsroom.cli.base import HinomiCommand
+from newsroom.cli.progress import Progress
 from newsroom.places.gazetteer import gazetteer_for_files
 from newsroom.posts.incoming import IncomingPost
 from newsroom.scoring.judge import load_scorer

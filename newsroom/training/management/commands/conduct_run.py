@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from newsroom.config.commands import HinomiCommand
+from newsroom.cli.base import HinomiCommand
 
 
 class Command(HinomiCommand):
@@ -11,6 +11,6 @@ class Command(HinomiCommand):
         parser.add_argument("id", type=int)
 
     def handle(self, *, id: int, **options: Any) -> None:
-        from newsroom.training.conducting import conduct
+        from newsroom.training.run_process import execute_run
 
-        conduct(id)
+        execute_run(id)

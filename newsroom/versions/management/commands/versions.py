@@ -6,11 +6,11 @@ from django.core.management.base import CommandError
 
 from classifier.card import ModelError
 from newsroom.audit.log import record
-from newsroom.audit.models import Action
-from newsroom.config.commands import HinomiCommand
-from newsroom.versions.keeping import keep, kept_starter, require_whole, write_folder
+from newsroom.audit.models import AuditAction
+from newsroom.cli.base import HinomiCommand
+from newsroom.versions.activation import current_activation, promote, roll_back
 from newsroom.versions.models import Version
-from newsroom.versions.switching import current_activation, promote, roll_back
+from newsroom.versions.storage import starter_version, store_version, verify_version, write_folder
 
 
 class Command(HinomiCommand):
@@ -26,19 +26,19 @@ class Command(HinomiCommand):
         add("--roll-back", action="store_true", help="undo the last promotion")
 
     def handle(self, *, add: Path | None, export: list[str] | None, **options: Any) -> None:
-        kept_starter()
+        starter_version()
         if add:
             from classifier.model import Model
 
             Model.load(add)
-            self.stdout.write(f"Stored it as {keep(add, Version.Origin.ADDED)}.")
+            self.stdout.write(f"Stored it as {store_version(add, Version.Origin.ADDED)}.")
         elif export:
             from classifier.model import require_free
 
             version, folder = _named(export[0]), Path(export[1])
             require_free(folder)
-            require_whole(version)
-            record(Action.EXPORTED, f"model {version} → {folder}")
+            verify_version(version)
+            record(AuditAction.EXPORTED, f"model {version} → {folder}")
             write_folder(version, folder)
         else:
             if options["promote"]:

@@ -6,8 +6,7 @@ from hypothesis import strategies as st
 
 from classifier.signals.places.finding import MAX_PLACES, find_places
 from classifier.signals.places.gazetteer import Gazetteer
-from classifier.signals.places.place import Place, PlaceKind, distance_km
-from classifier.signals.places.published import Site
+from classifier.signals.places.place import Place, PlaceKind, Site, distance_km
 
 NAKANO = (35.706, 139.666)
 FUCHU_IN_HIROSHIMA = (34.57, 133.24)

@@ -18,23 +18,23 @@ from classifier.scorer import Scorer
 from classifier.signals.lexicon import Lexicon
 from classifier.text.query import parse
 from newsroom.accounts.models import User
+from newsroom.alerts.checking import raise_alerts
 from newsroom.alerts.models import Delivery
-from newsroom.alerts.raising import raise_alerts
 from newsroom.audit.models import Entry
-from newsroom.config.database import ensure_database
+from newsroom.db.migrate import ensure_database
 from newsroom.incidents.models import Incident
 from newsroom.ops.backups import sqlite
 from newsroom.ops.backups.archive import BackupError
+from newsroom.ops.backups.create import make_backup
 from newsroom.ops.backups.databases import current_database
-from newsroom.ops.backups.making import make_backup
-from newsroom.ops.backups.restoring import SIGNS_OF_USE, restore_backup
+from newsroom.ops.backups.restore import SIGNS_OF_USE, restore_backup
 from newsroom.ops.backups.schema import LEFT_OUT, tables_of
 from newsroom.posts.models import Post
 from newsroom.posts.search import matches
 from newsroom.rules.models import Phrase
 from newsroom.sources.models import Source
-from newsroom.versions.keeping import require_whole
 from newsroom.versions.models import Version
+from newsroom.versions.storage import verify_version
 from tests.releases import RELEASES
 from tests.servers import on_servers
 
@@ -79,7 +79,7 @@ def assert_desk_works(release):
     assert found.count() == Post.objects.filter(text__contains="札幌市北区").count() >= 2
     assert Post.objects.get(external_id="3").text == '直した\t"本文"\\n\r\n😨 ｶﾞ'
     assert Source.objects.get().token == "t0k"
-    require_whole(Version.objects.get(name="released"))
+    verify_version(Version.objects.get(name="released"))
 
     token = json.loads((release / "facts.json").read_text())["token"]
     client = Client(headers={"Authorization": f"Token {token}"})

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from newsroom.config import unpacking
+from newsroom.formats import unpacking
 from newsroom.posts.incoming import IncomingPost, InvalidPost
 from newsroom.sources.files import json_values
 from newsroom.sources.records import post_from_record

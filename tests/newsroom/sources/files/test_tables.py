@@ -5,7 +5,7 @@ from datetime import UTC, datetime, time
 import pytest
 from openpyxl import Workbook
 
-from newsroom.config.tables import UnreadableFile
+from newsroom.formats.tables import UnreadableFile
 from newsroom.posts.incoming import IncomingPost
 from newsroom.sources.files import Layout
 from newsroom.sources.files.columns import UnclearColumns

@@ -8,7 +8,7 @@ import pytest
 from asgiref.sync import async_to_sync, sync_to_async
 
 from newsroom.posts.models import Post
-from newsroom.sources.live import intake, runner, trouble
+from newsroom.sources.live import buffer, errors, runner
 from newsroom.sources.models import Source
 from tests.mock_services.bluesky import MockBluesky, MockBlueskyV2
 from tests.mock_services.fediverse import MockMastodon, MockMisskey
@@ -55,7 +55,7 @@ def waits(monkeypatch):
         asked.append(seconds)
         await asyncio.sleep(0.03)
 
-    monkeypatch.setattr(trouble, "wait", wait)
+    monkeypatch.setattr(errors, "wait", wait)
     return asked
 
 
@@ -63,7 +63,7 @@ def waits(monkeypatch):
 def run(source, waits, monkeypatch):
     """Runs a story while the sources are read. Each condition that it yields is waited for."""
     monkeypatch.setattr(runner, "LOOK_SECONDS", 0.03)
-    monkeypatch.setattr(intake, "STORE_SECONDS", 0.02)
+    monkeypatch.setattr(buffer, "STORE_SECONDS", 0.02)
 
     async def play(story):
         reading = asyncio.create_task(runner.Runner().run())

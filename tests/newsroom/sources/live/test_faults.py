@@ -7,7 +7,7 @@ import pytest
 from django.db import OperationalError
 
 from newsroom.posts.models import Post
-from newsroom.sources.live import bluesky, control, intake, wire
+from newsroom.sources.live import bluesky, buffer, client, control
 from newsroom.sources.live.readers import try_source
 from newsroom.sources.live.silence import silent_sources
 from newsroom.sources.live.x import stream
@@ -38,7 +38,7 @@ def test_nothing_is_lost_to_a_broken_line(
     run, service, streaming, texts, state, monkeypatch, fault
 ):
     if fault == "stall":
-        monkeypatch.setattr(wire, "PING_SECONDS", 0.3)
+        monkeypatch.setattr(client, "PING_SECONDS", 0.3)
         monkeypatch.setattr(stream, "STALL_SECONDS", 0.6)
         monkeypatch.setattr(bluesky, "STALL_SECONDS", 0.6)
 
@@ -126,14 +126,14 @@ def test_a_refused_token_is_reported_but_never_shown(run, source, state, caplog)
 
 @pytest.mark.parametrize("service", ["mastodon"], indirect=True)
 def test_posts_wait_while_the_database_is_away(run, service, streaming, texts, monkeypatch):
-    apply_events, failures = intake.apply_events, [OperationalError("database is locked")] * 3
+    apply_events, failures = buffer.apply_events, [OperationalError("database is locked")] * 3
 
     def flaky(events, **options):
         if events and failures:
             raise failures.pop()
         return apply_events(events, **options)
 
-    monkeypatch.setattr(intake, "apply_events", flaky)
+    monkeypatch.setattr(buffer, "apply_events", flaky)
 
     @run
     def story():

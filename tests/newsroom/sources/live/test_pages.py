@@ -2,7 +2,7 @@ import pytest
 from django.urls import reverse
 
 from newsroom.rules.models import Query
-from newsroom.sources.live.pages.urls import urlpatterns
+from newsroom.sources.live.views.urls import urlpatterns
 from newsroom.sources.models import Source
 from tests.mock_services.service import TOKEN
 

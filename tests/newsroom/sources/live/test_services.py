@@ -9,7 +9,7 @@ from django.utils import timezone
 from newsroom.posts.incoming import IncomingPost
 from newsroom.posts.models import Post
 from newsroom.sources.live import timeline
-from newsroom.sources.live.language import is_japanese
+from newsroom.sources.live.buffer import is_japanese
 from newsroom.sources.live.runner import Runner
 from newsroom.sources.live.silence import silent_sources
 from newsroom.sources.models import Source

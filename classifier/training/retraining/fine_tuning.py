@@ -1,0 +1,104 @@
+"""Teaching one trained network more, while holding it to the answers that it gives now."""
+
+import copy
+from dataclasses import dataclass, replace
+from typing import Self
+
+import torch
+from torch import Tensor, nn
+
+from classifier.models.attention import AttentionNetwork
+from classifier.models.network import ALL_OUTPUTS, Network, lead_log_odds
+from classifier.models.vectors import WordVectors
+from classifier.training.loop import TrainingSchedule, fit
+from classifier.training.pretraining import LanguageModel
+from classifier.training.progress import Listener
+from classifier.training.supervised import HEAD_WEIGHTS, LabelledInputs, cross_entropy
+
+LABEL_SHARE = 0.2  # of an anchor's target; the rest is what the network says of it now
+# Cross-entropy hardly minds a sure answer growing less sure, and that is how borderline posts
+# are lost. So an anchor's log-odds are held as well.
+HOLD_WEIGHT = 1.0
+# Below these log-odds an anchor may move freely, which leaves room to learn a new subject.
+PLAINLY_NOISE = -5.0
+NEXT_CHARACTER_WEIGHT = 0.1  # its prediction heads are never saved, so they start untrained
+
+
+@dataclass(frozen=True)
+class Anchors:
+    """Posts on which a network should not change its mind."""
+
+    lessons: LabelledInputs
+    log_odds: Tensor  # (posts,)
+
+    @classmethod
+    def of(cls, network: Network, lessons: LabelledInputs) -> Self:
+        """By the network's own answers, not the model's, so that its weight in the score holds."""
+        logits = network.judge(lessons.posts).logits.clone()
+        answers = torch.cat([logits[:, head].softmax(1) for head, _ in HEAD_WEIGHTS], 1)
+        answers = nn.functional.pad(answers, (0, ALL_OUTPUTS - answers.shape[1]))
+        targets = torch.lerp(answers, lessons.targets, LABEL_SHARE)
+        return cls(replace(lessons, targets=targets), lead_log_odds(logits))
+
+
+class FineTuner(nn.Module):
+    """A copy of a network to train."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        shared = {id(m): m for m in network.modules() if isinstance(m, WordVectors)}
+        self.network = copy.deepcopy(network, shared)
+
+    def train(self, mode: bool = True) -> Self:
+        """Dropout and fresh batch statistics would move the anchors by themselves."""
+        super().train(False)
+        for module in self.modules():
+            if isinstance(module, nn.LSTM):
+                module.train(mode)  # cuDNN gives no gradients otherwise
+        return self
+
+    def learn(
+        self,
+        verdicts: LabelledInputs | None,
+        anchors: Anchors,
+        schedule: TrainingSchedule,
+        *,
+        seed: int,
+        stage: str,
+        listener: Listener,
+    ) -> None:
+        """Without `verdicts`, an attention network learns to predict each anchor's characters."""
+        network, language = self.network, None
+        lessons = anchors.lessons if verdicts is None else anchors.lessons + verdicts
+        if verdicts is None and isinstance(network, AttentionNetwork):
+            torch.manual_seed(seed)
+            language = LanguageModel(network)
+
+        def loss_of(batch: list[int]) -> Tensor:
+            device = next(network.parameters()).device
+            inputs = [t.to(device) for t in network.encode([lessons.posts[i] for i in batch])]
+            logits = network(*inputs).logits
+            indexes = torch.tensor(batch)
+            held = indexes < len(anchors.log_odds)
+            before, now = anchors.log_odds[indexes[held]], lead_log_odds(logits).cpu()[held]
+            drift = nn.functional.smooth_l1_loss(
+                torch.where(before < PLAINLY_NOISE, now.clamp(min=PLAINLY_NOISE), now),
+                before.clamp(min=PLAINLY_NOISE),
+                reduction="sum",
+            )
+            loss = cross_entropy(logits, lessons.targets[batch]).mean()
+            loss = loss + HOLD_WEIGHT * drift.to(device) / len(batch)
+            if language is not None:
+                loss = loss + NEXT_CHARACTER_WEIGHT * language(inputs[0], inputs[-1])
+            return loss
+
+        fit(
+            nn.ModuleList([self] if language is None else [self, language.heads]),
+            loss_of,
+            lessons.draw,
+            schedule,
+            lengths=[len(post.text) for post in lessons.posts] if network.pads else None,
+            seed=seed,
+            stage=stage,
+            listener=listener,
+        )

@@ -1,0 +1,106 @@
+"""Storing a list of posts. No serializer reads them, as it would cost more than storing them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.utils import timezone
+from rest_framework import serializers
+
+from newsroom.api.inputs import Parameters
+from newsroom.incidents.post_facts import STILL_LIVE
+from newsroom.posts import incoming
+from newsroom.sources.files.entries import Entry, Found, Rejected, RowLocation
+from newsroom.sources.importing import OUTCOMES, RowOutcome, batches, import_batch
+from newsroom.sources.records import post_from_record
+
+
+class MediaSerializer(serializers.Serializer):
+    kind = serializers.ChoiceField(["image", "video"])
+    url = serializers.CharField()
+    preview_url = serializers.CharField(required=False, allow_blank=True)
+
+
+class NewPostSerializer(serializers.Serializer):
+    """A line of Hinomi's JSON Lines. Other keys are ignored."""
+
+    text = serializers.CharField(max_length=incoming.MAX_TEXT_LENGTH)
+    id = serializers.CharField(
+        required=False,
+        max_length=incoming.MAX_ID_LENGTH,
+        help_text="Unique in its network. Without one, it is made from author, time and text",
+    )
+    network = serializers.CharField(
+        default=incoming.UNKNOWN_NETWORK, max_length=incoming.MAX_NETWORK_LENGTH
+    )
+    created_at = serializers.DateTimeField(required=False)
+    author = serializers.CharField(required=False, max_length=incoming.MAX_NAME_LENGTH)
+    author_name = serializers.CharField(required=False, max_length=incoming.MAX_NAME_LENGTH)
+    author_created_at = serializers.DateTimeField(required=False)
+    url = serializers.CharField(required=False, max_length=incoming.MAX_URL_LENGTH)
+    media = MediaSerializer(many=True, required=False)
+    sensitive = serializers.BooleanField(required=False)
+    lat = serializers.FloatField(required=False)
+    lon = serializers.FloatField(required=False)
+    repost_count = serializers.IntegerField(required=False)
+
+
+class SendingParameters(Parameters):
+    source = serializers.CharField(
+        required=False,
+        max_length=incoming.MAX_NAME_LENGTH,
+        help_text="What the desk shows as their source. By default, the token's name",
+    )
+    live = serializers.BooleanField(
+        default=True,
+        help_text="False for an archive, which alerts nobody. An old post is never live",
+    )
+
+
+class RemarkSerializer(serializers.Serializer):
+    index = serializers.IntegerField(source="where.number", help_text="In the list, from 0")
+    finding = serializers.ChoiceField(RowOutcome.values)
+    cause = serializers.CharField()
+
+
+class ReceiptSerializer(serializers.Serializer):
+    read = serializers.IntegerField()
+    stored = serializers.IntegerField()
+    duplicate = serializers.IntegerField()
+    rejected = serializers.IntegerField()
+    remarks = RemarkSerializer(many=True, help_text="On each item that was not stored")
+
+
+def store_items(items: Sequence[Any], *, source: str, live: bool) -> dict[str, Any]:
+    """For `ReceiptSerializer`. Raises `ValidationError` if no item is a post."""
+    entries = [_entry(RowLocation(index), item) for index, item in enumerate(items)]
+    faults = {str(each.where.number): each.cause for each in entries if isinstance(each, Rejected)}
+    if entries and len(faults) == len(entries):
+        raise ValidationError(faults)
+
+    now = timezone.now()
+    lanes: dict[bool, list[Entry]] = {True: [], False: []}
+    for entry in entries:
+        post = entry.event if isinstance(entry, Found) else None
+        dated = post.created_at if isinstance(post, incoming.IncomingPost) else None
+        lanes[live and (dated or now) > now - STILL_LIVE].append(entry)
+
+    counts: Counter[str] = Counter()
+    remarks = []
+    for is_live, lane in lanes.items():
+        for batch in batches(lane):
+            imported = import_batch(batch, source, live=is_live)
+            counts += imported.counts
+            remarks += imported.remarks
+    remarks.sort(key=lambda remark: remark.where.number)
+    return {"read": len(items), **{name: counts[name] for name in OUTCOMES}, "remarks": remarks}
+
+
+def _entry(where: RowLocation, item: Any) -> Entry:
+    if isinstance(item, Rejected):
+        return Rejected(where, item.cause)
+    try:
+        return Found(where, post_from_record(item, labels=False))
+    except incoming.InvalidPost as error:
+        return Rejected(where, str(error))

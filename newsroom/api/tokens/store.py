@@ -1,0 +1,56 @@
+import hashlib
+import secrets
+from datetime import timedelta
+
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from newsroom.accounts.models import User
+from newsroom.api.models import Token
+from newsroom.audit.log import record
+from newsroom.audit.models import AuditAction
+
+PREFIX = "hinomi_"  # so that a secret scanner can know one
+MAX_TOKENS = 50  # for each user
+USE_NOTED_EVERY = timedelta(minutes=1)  # so that reading is not also writing
+
+
+def issue_token(user: User, name: str) -> str:
+    """The secret, which cannot be had again. Raises `ValidationError`."""
+    if user.tokens.count() >= MAX_TOKENS:
+        raise ValidationError(_("You have %d tokens. Revoke one first.") % MAX_TOKENS)
+    secret = PREFIX + secrets.token_hex(32)
+    try:
+        with transaction.atomic():
+            Token.objects.create(user=user, name=name, digest=_digest(secret))
+            record(AuditAction.TOKEN_MADE, f"{user}: {name}")
+    except IntegrityError:
+        raise ValidationError(_("You have a token of that name already.")) from None
+    return secret
+
+
+def use_token(secret: str) -> Token | None:
+    """Asks the database every time, so a revocation or a change of role counts at once."""
+    valid = Token.objects.filter(digest=_digest(secret), user__is_active=True)
+    token, now = valid.select_related("user").first(), timezone.now()
+    if token and not (token.used_at and token.used_at > now - USE_NOTED_EVERY):
+        Token.objects.filter(pk=token.pk).update(used_at=now)
+    return token
+
+
+@transaction.atomic
+def revoke_token(token: Token) -> None:
+    token.delete()
+    record(AuditAction.TOKEN_REVOKED, f"{token.user}: {token}")
+
+
+def revocable_by(user: User) -> QuerySet[Token]:
+    return Token.objects.all() if user.is_admin else Token.objects.filter(user=user)
+
+
+def _digest(secret: str) -> str:
+    # With 256 random bits there is nothing to guess, so a slow hash would add nothing.
+    return hashlib.sha256(secret.encode()).hexdigest()

@@ -1,0 +1,1 @@
+"""What every command shares: error handling and progress."""

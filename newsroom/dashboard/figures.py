@@ -1,0 +1,117 @@
+"""The figures. A post counts when it was received, and a verdict when it was given."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from itertools import accumulate
+
+from django.db.models import Count
+from django.utils.translation import gettext as _
+
+from classifier.labels import Verdict
+from newsroom.dashboard.periods import Period
+from newsroom.posts.choices import CATEGORIES
+from newsroom.posts.counting import counts_since, totals_since
+from newsroom.posts.models import Counted, Post
+from newsroom.rules.models import Query
+from newsroom.rules.muting import only_muted
+from newsroom.web.charts import ChartTable, Series, percentage
+
+
+def volume(period: Period) -> ChartTable:
+    received = [counts.total() for counts in _by_slot(Counted.RECEIVED, period)]
+    return ChartTable(
+        _("Volume"),
+        period.unit,
+        period.labels,
+        [Series(_("Posts"), received)],
+        note=_("Posts received, live or imported."),
+    )
+
+
+def leads_by_category(period: Period) -> ChartTable:
+    muted = only_muted(Post.objects.filter(lead=True)).filter(received_at__gte=period.start)
+    flagged = totals_since(Counted.FLAGGED, period.start)
+    flagged -= Counter(dict(muted.values_list("category").annotate(Count("id"))))
+    confirmed = totals_since(Counted.CONFIRMED, period.start)
+    names = CATEGORIES | ({"": _("No category")} if "" in {*flagged, *confirmed} else {})
+    names = names if flagged or confirmed else {}
+    return ChartTable(
+        _("Leads by category"),
+        _("Category"),
+        [str(name) for name in names.values()],
+        [
+            Series(_("Confirmed by editors"), [confirmed[code] for code in names]),
+            Series(_("Flagged by the model"), [flagged[code] for code in names]),
+        ],
+        note=_("The editor's category where one was given, or else the model's."),
+    )
+
+
+def time_to_verdict(period: Period) -> ChartTable:
+    waits = _by_slot(Counted.WAITED if period.hourly else Counted.WAITED_BY_DAY, period)
+    medians, slowest = zip(*(_quantiles(minutes, 0.5, 0.9) for minutes in waits), strict=True)
+    return ChartTable(
+        _("Time to verdict"),
+        period.unit,
+        period.labels,
+        [
+            Series(_("Median"), list(medians)),
+            Series(_("90th percentile"), list(slowest)),
+        ],
+        note=_("Minutes from receiving a post to its first verdict."),
+        details=[Series(_("Posts"), [minutes.total() for minutes in waits])],
+    )
+
+
+def precision(period: Period) -> ChartTable:
+    verdicts = _by_slot(Counted.CHECKED, period)
+    reviewed = [counts.total() for counts in verdicts]
+    right = [counts[Verdict.LEAD] for counts in verdicts]
+    shares = [part / whole if whole else None for part, whole in zip(right, reviewed, strict=True)]
+    return ChartTable(
+        _("The model's precision"),
+        period.unit,
+        period.labels,
+        [Series(_("Precision"), shares)],
+        format=percentage,
+        top=1,
+        note=_("Leads among the reviewed posts that the model had flagged, without relays."),
+        details=[Series(_("Confirmed leads"), right), Series(_("Reviewed"), reviewed)],
+    )
+
+
+def query_yield(period: Period) -> ChartTable:
+    matched, leads, noise = (
+        totals_since(kind, period.start)
+        for kind in (Counted.MATCHED, Counted.QUERY_LEADS, Counted.QUERY_NOISE)
+    )
+    names = {str(id): name for id, name in Query.objects.values_list("id", "name")}
+    order = [*sorted(names, key=lambda id: -leads[id]), ""] if matched or leads or noise else []
+    return ChartTable(
+        _("Yield of each query"),
+        _("Query"),
+        [names.get(id, _("No query")) for id in order],
+        [
+            Series(_("Confirmed leads"), [leads[id] for id in order]),
+            Series(_("Marked as noise"), [noise[id] for id in order]),
+        ],
+        note=_("Verdicts on the posts that each query matched."),
+        details=[Series(_("Matches"), [matched[id] if id else None for id in order])],
+    )
+
+
+def _by_slot(kind: Counted, period: Period) -> list[Counter[str]]:
+    edges = [edge.timestamp() for edge in period.edges[:-1]]
+    slots: list[Counter[str]] = [Counter() for _edge in edges]
+    for hour, key, posts in counts_since(kind, period.start).values_list("hour", "key", "posts"):
+        slots[bisect_right(edges, hour) - 1][key] += posts
+    return slots
+
+
+def _quantiles(waits: Counter[str], *shares: float) -> list[float | None]:
+    """By nearest rank, so each is a wait that some post really had."""
+    minutes = sorted(waits, key=float)
+    ranks = list(accumulate(waits[each] for each in minutes))
+    if not (posts := waits.total()):
+        return [None for _share in shares]
+    return [float(minutes[bisect_left(ranks, share * posts)]) for share in shares]

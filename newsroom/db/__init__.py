@@ -1,0 +1,15 @@
+"""Migrations on start, bulk writes, planner hints, and files kept in the database."""
+
+from typing import Any
+
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.signals import connection_created
+from django.dispatch import receiver
+
+
+@receiver(connection_created)
+def _expect_short_queries(connection: BaseDatabaseWrapper, **_: Any) -> None:
+    """PostgreSQL would spend over a minute compiling a search of many words, and longer starting
+    helper processes for a list than reading it."""
+    if connection.vendor == "postgresql":
+        connection.connection.execute("SET jit = off; SET max_parallel_workers_per_gather = 0")

@@ -1,0 +1,139 @@
+"""Handing the database many values in one statement, in the form that each reads fastest.
+
+A statement for each row would do worse than cost time: Python lets another thread run after every
+one, and a busy web server would then hold SQLite's write lock for seconds.
+"""
+
+import json
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import chain
+from typing import Any
+
+from django.core.exceptions import EmptyResultSet
+from django.db import connections
+from django.db.models import Expression, F, Lookup, Model, Q
+
+# SQLite keeps its latest statements compiled, so longer ones would cost memory for no speed.
+SQLITE_ROWS = 250
+
+
+class _InValues(Lookup):
+    prepare_rhs = False
+
+    def as_sql(self, compiler: Any, connection: Any) -> Any:
+        column, parameters = self.process_lhs(compiler, connection)
+        if not self.rhs:
+            raise EmptyResultSet
+        values = listed(self.rhs, connection) if isinstance(self.rhs, frozenset) else self.rhs
+        if connection.vendor == "postgresql":
+            return f"{column} = ANY(%s)", [*parameters, values]
+        return f"{column} IN (SELECT value FROM json_each(%s))", [*parameters, values]
+
+
+def in_values(field: str, values: Collection[int] | Collection[str]) -> Q:
+    """As `field__in=values`, which spends longer on each value than the database does."""
+    # In a `prepared` query, an expression stands in for them.
+    return Q(_InValues(F(field), values if isinstance(values, Expression) else frozenset(values)))
+
+
+def listed(values: Collection[Any], database: Any) -> list[Any] | str:
+    """As the one parameter of `in_values`."""
+    if database.vendor == "postgresql":
+        return list(values)
+    return json.dumps(list(values), ensure_ascii=False)
+
+
+def _write_rows(
+    model: type[Model],
+    rows: Sequence[dict[str, Any]],
+    shared: dict[str, Any],
+    statement: Callable[[dict[str, str], str], str],
+) -> int:
+    """Run `statement` over the rows, and count what it changed.
+
+    It is given an expression for each quoted column, and the table from which those are read.
+    """
+    database = connections["default"]
+    columns = {name: [row[name] for row in rows] for name in rows[0]}
+    # Most columns of a batch hold one value, which is then sent once.
+    for name, column in list(columns.items())[1:]:
+        if name != "id" and column.count(column[0]) == len(column):
+            shared = shared | {name: columns.pop(name)[0]}
+    fields: dict[str, Any] = {name: model._meta.get_field(name) for name in (*shared, *columns)}
+
+    expressions = dict.fromkeys(shared, "%s")
+    expressions |= {name: f"given.column{number}" for number, name in enumerate(columns, 1)}
+    values = {database.ops.quote_name(fields[name].column): expressions[name] for name in fields}
+    constants = [fields[name].get_db_prep_save(value, database) for name, value in shared.items()]
+    prepared = {fields[name]: _prepared(fields[name], columns[name], database) for name in columns}
+
+    tables = _arrays if database.vendor == "postgresql" else _lists
+    count = 0
+    with database.cursor() as cursor:
+        for table, parameters in tables(prepared, database):
+            cursor.execute(statement(values, table), constants + parameters)
+            count += cursor.rowcount
+    return count
+
+
+def _prepared(field: Any, column: list[Any], database: Any) -> list[Any]:
+    if field.get_internal_type() == "JSONField":
+        empty = field.get_db_prep_save([], database)
+        return [empty if item == [] else field.get_db_prep_save(item, database) for item in column]
+    plain = {float} if field.get_internal_type() == "FloatField" else {str, int, bool, bytes}
+    return [
+        item if item is None or type(item) in plain else field.get_db_prep_save(item, database)
+        for item in column
+    ]
+
+
+def _lists(columns: dict[Any, list[Any]], _: Any) -> Iterator[tuple[str, list[Any]]]:
+    row = f"({', '.join(['%s'] * len(columns))})"
+    rows = list(zip(*columns.values(), strict=True))
+    for first in range(0, len(rows), SQLITE_ROWS):
+        some = rows[first : first + SQLITE_ROWS]
+        yield f"(VALUES {', '.join([row] * len(some))}) AS given", list(chain.from_iterable(some))
+
+
+def _arrays(columns: dict[Any, list[Any]], database: Any) -> Iterator[tuple[str, list[Any]]]:
+    # A cast to varchar(n) would cut a text short, where storing it would have been refused.
+    types = [field.cast_db_type(database).partition("(")[0] for field in columns]
+    arrays = ", ".join(f"%s::{name}[]" for name in types)
+    names = ", ".join(f"column{number}" for number in range(1, len(columns) + 1))
+    yield f"unnest({arrays}) AS given({names})", list(columns.values())
+
+
+def insert_new(model: type[Model], rows: Sequence[dict[str, Any]], **shared: Any) -> int:
+    """Insert rows that share their keys, skip those that exist, and count the rest.
+
+    `bulk_create` is several times slower and cannot count. `shared` holds values that are the same
+    in every row, and fields left out get their defaults.
+    """
+    if not rows:
+        return 0
+    defaults = {
+        field.name: field.get_default()
+        for field in model._meta.fields
+        if not field.primary_key and field.name not in rows[0]
+    }
+
+    def statement(values: dict[str, str], source: str) -> str:
+        return (
+            f"INSERT INTO {model._meta.db_table} ({', '.join(values)}) "
+            # Without a WHERE, SQLite would take the ON for that of a join.
+            f"SELECT {', '.join(values.values())} FROM {source} WHERE true ON CONFLICT DO NOTHING"
+        )
+
+    return _write_rows(model, rows, defaults | shared, statement)
+
+
+def update_rows(model: type[Model], rows: Sequence[dict[str, Any]], **shared: Any) -> int:
+    """Set fields on the rows named by each `id`, some hundred times faster than `bulk_update`."""
+    table = model._meta.db_table
+
+    def statement(values: dict[str, str], source: str) -> str:
+        assignments = {column: f"{column} = {value}" for column, value in values.items()}
+        same_id = assignments.pop('"id"')
+        return f"UPDATE {table} SET {', '.join(assignments.values())} FROM {source} WHERE {same_id}"
+
+    return _write_rows(model, rows, shared, statement) if rows else 0

@@ -1,6 +1,0 @@
-from django.urls import path
-
-from newsroom.desk.dashboard import views
-
-app_name = "dashboard"
-urlpatterns = [path("", views.dashboard, name="dashboard")]

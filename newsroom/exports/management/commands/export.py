@@ -1,0 +1,116 @@
+import sys
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.management.base import CommandError
+from django.forms import Form
+from django.http import QueryDict
+
+from newsroom.audit import log
+from newsroom.audit.models import AuditAction
+from newsroom.cli.base import HinomiCommand
+from newsroom.cli.progress import Progress
+from newsroom.desk.filters import EVERYTHING, SelectionForm
+from newsroom.exports.formats import FORMATS, INCIDENT_FORMATS, export_chunks
+from newsroom.exports.records import (
+    Export,
+    Record,
+    incident_export,
+    post_export,
+    verdict_export,
+)
+from newsroom.stories.forms import EVERY_INCIDENT, IncidentFilterForm
+
+
+class Command(HinomiCommand):
+    help = "Write the desk's posts, its verdicts or its incidents to a file."
+    needs_database = True
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", nargs="?", type=Path, help="by default, standard output")
+        parser.add_argument(
+            "--format",
+            choices=INCIDENT_FORMATS,
+            help="by default the file's extension, or else jsonl",
+        )
+        parser.add_argument("--force", action="store_true", help="replace the file if it exists")
+        parser.add_argument("--incidents", action="store_true", help="incidents instead of posts")
+        which = parser.add_mutually_exclusive_group()
+        which.add_argument("--verdicts", action="store_true", help="all verdicts, with their posts")
+        which.add_argument(
+            "--filter",
+            default="",
+            help="as in a list's address, such as 'leads=on&hours=24'; by default, every post",
+        )
+
+    def handle(self, *, file: Path | None, format: str | None, **options: Any) -> None:
+        format = format or (file and file.suffix[1:].lower()) or "jsonl"
+        formats = INCIDENT_FORMATS if options["incidents"] else FORMATS
+        if format not in formats:
+            raise CommandError(f"Cannot write .{format}. Use {', '.join(formats)}.")
+        if file and file.exists() and not (options["force"] and file.is_file()):
+            raise CommandError(f"{file} exists. Choose another name, or pass --force.")
+        if not file and format == "xlsx" and sys.stdout.isatty():
+            raise CommandError("Name a file for the workbook.")
+        if options["verdicts"] and options["incidents"]:
+            raise CommandError("Export --verdicts and --incidents one at a time.")
+        try:
+            listed = _incidents if options["incidents"] else _posts
+            export = verdict_export() if options["verdicts"] else listed(options["filter"])
+        except ValidationError as error:
+            raise CommandError(" ".join(error.messages)) from error
+        what = next((name for name in ("verdicts", "incidents") if options[name]), "posts")
+        log.record(
+            AuditAction.EXPORTED, f"{what}.{format} {options['filter']} → {file or 'stdout'}"
+        )
+        with Progress("Exporting") as progress:
+            counted = replace(export, records=_counted(export.records, progress))
+            chunks = export_chunks(counted, format)
+            if file:
+                _write_whole(file, chunks)
+            else:
+                sys.stdout.buffer.writelines(chunks)
+                sys.stdout.buffer.flush()
+
+
+def _posts(filter: str) -> Export:
+    form = SelectionForm(_given(filter, SelectionForm), replace(EVERYTHING, with_muted=True))
+    return post_export(form.selection().posts())
+
+
+def _incidents(filter: str) -> Export:
+    form = IncidentFilterForm(_given(filter, IncidentFilterForm), EVERY_INCIDENT)
+    return incident_export(form.selection().incidents())
+
+
+def _given(filter: str, form: type[Form]) -> QueryDict:
+    given, names = QueryDict(filter.removeprefix("?")), form.base_fields
+    if unknown := given.keys() - names.keys():
+        raise CommandError(f"No filter is called {min(unknown)!r}. Use {', '.join(names)}.")
+    return given
+
+
+def _counted(records: Iterator[Record], progress: Progress) -> Iterator[Record]:
+    count = 0
+    for count, record in enumerate(records, 1):
+        if not count % 1_000:
+            progress.update("Exporting", count)
+        yield record
+    progress.note(f"{count:,} exported")
+
+
+def _write_whole(file: Path, chunks: Iterator[bytes]) -> None:
+    """An export that is cut short leaves no file that looks complete."""
+    file.parent.stat()  # the error then names the folder, not a temporary file
+    with NamedTemporaryFile(dir=file.parent, prefix=f".{file.name}.", delete=False) as partial:
+        try:
+            partial.writelines(chunks)
+            partial.close()
+            Path(partial.name).replace(file)
+        finally:
+            Path(partial.name).unlink(missing_ok=True)

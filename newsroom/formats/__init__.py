@@ -1,0 +1,1 @@
+"""Tables, compressed files and times, as people save them."""

@@ -1,0 +1,105 @@
+"""CSV and TSV."""
+
+import csv
+import io
+import re
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from itertools import count, islice
+
+from django.utils.translation import gettext as _
+
+from newsroom.formats.tables.rows import Row, unguard
+from newsroom.formats.unpacking import MAX_LINE_LENGTH, Text, UnreadableFile, line_problem
+
+DELIMITERS = ",\t;|"
+SAMPLE_ROWS = 50
+MAX_COLUMNS = 2**14  # Excel's own limit
+MAX_ROW_LINES = 2**15  # more than the longest post can have
+# In a real file the next quote ends a stray one, so a line is seldom read more than twice.
+MAX_READINGS = 10
+
+_DELIMITER_HINT = re.compile(r'"?sep=(.)"?\s*[\r\n]', re.IGNORECASE)  # Excel's own first line
+
+
+def delimited_rows(text: Text) -> Iterator[Row]:
+    lines = text.lines()
+    if _DELIMITER_HINT.match(text.head):
+        next(lines)
+    return _rows(lines, text.head)
+
+
+def first_rows(text: Text) -> list[Row]:
+    """A look at the file as a table, without using it up."""
+    lines = io.StringIO(text.head, newline="")
+    return list(islice(_rows(lines, text.head), SAMPLE_ROWS))
+
+
+def _delimiter(head: str) -> str:
+    """The one that cuts most rows into the same number of cells. `csv.Sniffer` trips on titles."""
+    if hint := _DELIMITER_HINT.match(head):
+        return hint[1]
+    return max(DELIMITERS, key=lambda delimiter: _evenness(head, delimiter))
+
+
+def _evenness(head: str, delimiter: str) -> tuple[int, int]:
+    reader = csv.reader(io.StringIO(head, newline=""), delimiter=delimiter, strict=True)
+    widths: Counter[int] = Counter()
+    errors = 0
+    for _row in range(SAMPLE_ROWS):
+        try:
+            widths[len(next(reader, []))] += 1
+        except csv.Error:
+            errors += 1
+    del widths[0]
+    uncut = widths.pop(1, 0)
+    # One cell in a list of phrases may well hold a semicolon.
+    if delimiter != "," and widths.total() * 2 <= uncut:
+        return -SAMPLE_ROWS - 1, 0
+    return widths.total() + max(widths.values(), default=0) - errors, max(widths, default=0)
+
+
+def _rows(lines: Iterable[str], head: str) -> Iterator[Row]:
+    """After a stray quote, the lines that it swallowed are read again."""
+    delimiter = _delimiter(head)
+    first = next((line for line in head.split("\n", SAMPLE_ROWS) if delimiter in line), "")
+    padded = first.count(delimiter) == first.count(f"{delimiter} ") > 0
+    source = iter(lines)
+    again: deque[str] = deque()
+    taken: list[str] = []
+    rereadings_left = MAX_ROW_LINES
+
+    def row_lines() -> Iterator[str]:
+        nonlocal rereadings_left
+        length = 0
+        while length <= MAX_LINE_LENGTH and len(taken) < MAX_ROW_LINES:
+            rereadings_left += -1 if again else MAX_READINGS
+            if rereadings_left < 0:
+                raise UnreadableFile(_("Too many quotation marks are not closed from here on."))
+            if not (line := again.popleft() if again else next(source, "")):
+                return
+            taken.append(line)
+            length += len(line)
+            yield line
+
+    for number in count(1):
+        taken.clear()
+        problem = ""
+        try:
+            cells = next(
+                csv.reader(row_lines(), delimiter=delimiter, skipinitialspace=padded, strict=True)
+            )
+        except StopIteration:
+            return
+        except csv.Error:
+            again.extendleft(reversed(taken[1:]))
+            del taken[1:]
+            cells = taken[0].rstrip("\r\n").split(delimiter)
+            if delimiter != "\t":  # many programs write TSV without any quoting
+                problem = _("a quotation mark is not closed or not doubled, or a cell is too long")
+        if len(cells) > MAX_COLUMNS:
+            problem = _("has more than {limit:,} columns").format(limit=MAX_COLUMNS)
+        if problem := line_problem("".join(taken)) or problem:
+            yield Row(number, [], problem)
+        elif row := Row(number, [unguard(cell) for cell in cells]):
+            yield row

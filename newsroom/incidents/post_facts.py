@@ -1,0 +1,154 @@
+"""A post as the grouping sees it: the model's judgement, overruled by what editors have said."""
+
+import hashlib
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cached_property, lru_cache
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from classifier.labels import Category, Verdict
+from classifier.signals.places.place import Place
+from newsroom.db.bulk import in_values
+from newsroom.db.prepared import prepared
+from newsroom.incidents.matching.clues import Clues, read_clues
+from newsroom.incidents.matching.copies import Wording, read_wording
+from newsroom.incidents.matching.tally import Standing
+from newsroom.posts.fetching import settled_verdicts
+from newsroom.posts.models import Annotation, Post
+from newsroom.rules.muting import without_muted
+
+# A live post that only becomes a lead later than this, as under a new model, alerts nobody.
+STILL_LIVE = timedelta(hours=2)
+
+_AUTHORITY = re.compile(
+    "消防|警察|[都道府県]警|気象[庁台]|防災|危機管理|電力|鉄道|電鉄|NEXCO|[市区町村県]役?[所場]?(?:$|公式|広報)"
+)
+_BULLETIN = re.compile(r"\s*【[^】]*(?:情報|警戒レベル|警報|避難|見合わせ|お知らせ)[^】]*】")
+_READ = (
+    *("network", "text", "author", "author_name", "media", "copy_key", "live", "verification"),
+    *("created_at", "received_at", "edited_at", "deleted_at"),
+    *("score", "lead", "verdict", "category", "places", "life_at_risk", "denies"),
+)
+# Most of a round's work, and the same for the same words: a round does it before taking its lock.
+_read_clues = lru_cache(maxsize=1024)(read_clues)
+_read_wording = lru_cache(maxsize=1024)(read_wording)
+
+
+@dataclass
+class PostFacts:
+    post: Post
+    verdict: Annotation | None = None  # the editors' settled one
+    muted: bool = False
+
+    @cached_property
+    def at(self) -> float:
+        """A clock that runs fast must not keep an incident at the top."""
+        return min(self.post.created_at, self.post.received_at).timestamp()
+
+    @cached_property
+    def claim(self) -> Standing:
+        post, said = self.post, self.verdict.verdict if self.verdict else None
+        if post.deleted_at or self.muted:
+            return Standing.WITHDRAWN
+        if post.denies and said != Verdict.LEAD:
+            return Standing.DENIAL
+        if not said:
+            relays = post.verdict == Verdict.RELAY and not post.life_at_risk
+            reports = post.lead or post.life_at_risk
+            said = Verdict.RELAY if relays else Verdict.LEAD if reports else None
+        if said == Verdict.RELAY:
+            official = _AUTHORITY.search(post.author_name) or _BULLETIN.match(post.text)
+            return Standing.OFFICIAL if official else Standing.NEWS
+        return Standing.WITNESS if said == Verdict.LEAD else Standing.WITHDRAWN
+
+    @property
+    def only_the_model_doubts(self) -> bool:
+        return not (self.verdict or self.muted or self.post.deleted_at or self.post.edited_at)
+
+    @cached_property
+    def category(self) -> str:
+        return (self.verdict and self.verdict.category) or self.post.category or Category.OTHER
+
+    @cached_property
+    def places(self) -> tuple[Place, ...]:
+        return tuple(self.post.found_places)
+
+    @cached_property
+    def clues(self) -> Clues:
+        return _read_clues(
+            self.post.text,
+            self.at,
+            self.category,
+            self.places,
+            voice=author_hash_of(self.post),
+            life_at_risk=self.post.life_at_risk,
+            category_is_certain=bool(self.verdict and self.verdict.category),
+            score=1 if self.verdict or self.post.life_at_risk else self.post.score or 0,
+            relayed=self.claim != Standing.WITNESS,
+        )
+
+    @cached_property
+    def wording(self) -> Wording:
+        return _read_wording(
+            self.post.text,
+            self.post.copy_key,
+            self.places,
+            life_at_risk=self.post.life_at_risk,
+            first_hand=self.claim not in (Standing.NEWS, Standing.OFFICIAL),
+        )
+
+    @cached_property
+    def gist(self) -> int:
+        names = [place.name for place in self.places]
+        return _hash(self.category, self.post.text, *names)
+
+    def columns(self) -> dict[str, Any]:
+        """Those of its report that follow from the post alone."""
+        post, verdict = self.post, self.verdict
+        wanted = not (verdict and verdict.not_for_us)
+        score = float(verdict.verdict == Verdict.LEAD) if verdict else post.score or 0
+        return {
+            "claim": self.claim,
+            "at": self.at,
+            "voice": author_hash_of(post),
+            "category": self.category,
+            "gist": self.gist,
+            "score": score * wanted,
+            "pictures": bool(post.media),
+            "life_at_risk": post.life_at_risk and wanted,
+            "live": post.live and wanted and post.received_at > timezone.now() - STILL_LIVE,
+        }
+
+
+def read_post_facts(post_ids: Collection[int]) -> dict[int, PostFacts]:
+    heard = set(_unmuted(post_ids))
+    verdicts = {verdict.post_id: verdict for verdict in settled_verdicts(post_ids)}
+    return {
+        post.pk: PostFacts(post, verdicts.get(post.pk), post.pk not in heard)
+        for post in _posts(post_ids)
+    }
+
+
+@prepared
+def _posts(ids: Collection[int]) -> QuerySet[Post]:
+    return Post.objects.filter(in_values("id", ids)).only(*_READ)
+
+
+@prepared
+def _unmuted(ids: Collection[int]) -> QuerySet[Post, int]:
+    return without_muted(Post.objects.filter(in_values("id", ids))).values_list("id", flat=True)
+
+
+def author_hash_of(post: Post) -> int | None:
+    """The same for all posts of one author. None if the post names none."""
+    return _hash(post.network, post.author.casefold()) if post.author else None
+
+
+def _hash(*parts: str) -> int:
+    digest = hashlib.blake2b("\n".join(parts).encode(), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)

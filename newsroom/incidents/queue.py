@@ -1,0 +1,48 @@
+"""The queue of posts to group. A row is written in the transaction that gives cause for it."""
+
+from collections.abc import Collection, Iterable
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import Q
+from django.db.models.signals import post_delete, post_save
+from django.dispatch import receiver
+from django.utils import timezone
+
+from classifier.labels import Verdict
+from newsroom.db.bulk import in_values, insert_new
+from newsroom.incidents.models import Fingerprint, Report, Ungrouped, Verification
+from newsroom.posts.erasing import posts_erased
+from newsroom.posts.models import Annotation, Post
+from newsroom.rules.models import Mute
+
+MUTE_REACHES = timedelta(days=2)
+_TELLING = Q(lead=True) | Q(verdict=Verdict.RELAY) | Q(denies=True) | Q(life_at_risk=True)
+
+
+def request_grouping(post_ids: Iterable[int]) -> None:
+    insert_new(Ungrouped, [{"post": id} for id in post_ids])
+
+
+def group_judged(post_ids: Collection[int]) -> None:
+    """Queue those of a judged batch that may belong to an incident, or did."""
+    posts = Post.objects.filter(_TELLING | Q(report__isnull=False), in_values("id", post_ids))
+    request_grouping(posts.values_list("id", flat=True))
+
+
+@receiver(post_save, sender=Annotation)
+def _follow_verdict(instance: Annotation, **_: Any) -> None:
+    Ungrouped.objects.create(post_id=instance.post_id)
+
+
+@receiver([post_save, post_delete], sender=Mute)
+def _follow_mute(instance: Mute, **_: Any) -> None:
+    recent = Post.objects.filter(received_at__gte=timezone.now() - MUTE_REACHES)
+    group_judged(list(recent.filter(author__iexact=instance.author).values_list("id", flat=True)))
+
+
+@receiver(posts_erased)
+def _follow_deletion(post_ids: list[int], **_: Any) -> None:
+    Fingerprint.objects.filter(post__in=post_ids).delete()
+    Verification.objects.filter(post__in=post_ids).update(credit="")
+    request_grouping(Report.objects.filter(post__in=post_ids).values_list("post", flat=True))

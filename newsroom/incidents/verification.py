@@ -1,0 +1,104 @@
+"""Verification, permission for pictures, and contact with authors."""
+
+from collections.abc import Collection
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from newsroom.accounts.models import User
+from newsroom.db.bulk import in_values
+from newsroom.incidents.matching.tally import Standing
+from newsroom.incidents.models import Contact, Permission, Report, Turn, Verification
+from newsroom.incidents.post_facts import author_hash_of, read_post_facts
+from newsroom.incidents.recounting import recount
+from newsroom.posts.models import Post
+
+FALSE = "false"
+
+
+class AlreadyContacted(ValidationError):
+    """A colleague has written to this person."""
+
+
+@transaction.atomic
+def verify(post: Post, editor: User, **found: str) -> Verification:
+    """Set any of `state`, `note`, `permission` and `credit`. Raises `ValidationError`."""
+    Turn.take()
+    record = Verification.objects.filter(post=post).first() or Verification(post=post)
+    state_before = record.state
+    for name in ("state", "note", "permission", "credit"):
+        setattr(record, name, found.get(name, getattr(record, name)))
+    record.editor = editor
+    record.full_clean()
+    if record.permission == Permission.GRANTED and not record.credit:
+        raise ValidationError(_("Say how the pictures are to be credited."))
+    record.save()
+    if record.state != state_before:
+        _spread(post, record.state)
+    return record
+
+
+def _spread(post: Post, state: str) -> None:
+    family = Report.objects.filter(family__in=Report.objects.filter(post=post).values("family"))
+    copies = Post.objects.filter(
+        Q(copy_key=post.copy_key) | Q(id__in=list(family.values_list("post", flat=True))),
+    )
+    Post.objects.filter(pk=post.pk).update(verification=state)
+    copies.exclude(checked__state__gt="").update(verification="")
+    ids = list(copies.values_list("id", flat=True))
+    # A false post's claim is in its report, so lifting the mark means reading the post again.
+    marked = Report.objects.filter(post__in=copies, claim=Standing.FALSE)
+    for id, sighting in read_post_facts(list(marked.values_list("post", flat=True))).items():
+        Report.objects.filter(post=id).update(claim=sighting.claim)
+    mark_copies_false(ids)
+    recount(set(Report.objects.filter(post__in=copies).values_list("incident", flat=True)))
+
+
+def mark_copies_false(post_ids: Collection[int]) -> None:
+    """Mark those of the posts that copy a false one, unless they were checked themselves.
+
+    A near-copy must also be the later of the two: a real plea is not made false by its imitators.
+    """
+    found_false = Verification.objects.filter(state=FALSE)
+    if not found_false.exists():
+        return
+    posts = Post.objects.filter(in_values("id", post_ids))
+    # Not as subqueries, which PostgreSQL runs again for every post when its statistics are stale.
+    copied = found_false.filter(post__copy_key__in=set(posts.values_list("copy_key", flat=True)))
+    copying = Q(copy_key__in=set(copied.values_list("post__copy_key", flat=True)))
+    reports = Report.objects.filter(in_values("post", post_ids))
+    origins = found_false.filter(post__report__family__in=reports.values("family"))
+    for family, at in origins.values_list("post__report__family", "post__report__at"):
+        copying |= Q(report__family=family, report__at__gte=at, denies=False)
+    posts.filter(copying).exclude(checked__state__gt="").update(verification=FALSE)
+    standing = reports.exclude(claim__in=[Standing.WITHDRAWN, Standing.FALSE])
+    marked = list(posts.filter(verification=FALSE).values_list("id", flat=True))
+    standing.filter(post__in=marked).update(claim=Standing.FALSE)
+
+
+def contacts_by_post(posts: Collection[Post]) -> dict[int, list[Contact]]:
+    """Every contact with each post's author, about any post, oldest first."""
+    voices = {post.pk: author_hash_of(post) for post in posts}
+    found = Contact.objects.filter(Q(post__in=voices) | Q(voice__in=voices.values()))
+    contacts = list(found.select_related("editor").order_by("id"))
+    return {
+        id: [each for each in contacts if each.post_id == id or (voice and each.voice == voice)]
+        for id, voice in voices.items()
+    }
+
+
+@transaction.atomic
+def record_contact(post: Post, editor: User, *, anyway: bool = False) -> Contact:
+    """Raises `AlreadyContacted` if a colleague last wrote to the author, unless `anyway`."""
+    Turn.take()  # two editors who press at once must not both be first
+    latest = next(reversed(contacts_by_post([post])[post.pk]), None)
+    if latest and latest.editor != editor and not anyway:
+        when = f"{timezone.localtime(latest.created_at):%Y-%m-%d %H:%M}"
+        message = _("%(editor)s already contacted this person at %(time)s.")
+        raise AlreadyContacted(message % {"editor": latest.editor.username, "time": when})
+    if latest and (latest.editor_id, latest.post_id) == (editor.pk, post.pk):
+        return latest
+    return Contact.objects.create(post=post, voice=author_hash_of(post), editor=editor)

@@ -1,0 +1,161 @@
+"""Applying a batch of events: new posts, edits, reposts and deletions."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Count, F, OuterRef, Q, Subquery
+from django.db.models.functions import Greatest
+from django.utils import timezone
+
+from newsroom.db.bulk import insert_new
+from newsroom.posts.erasing import erase_posts
+from newsroom.posts.events import AuthorGone, Deletion, Edit, Event, Repost, post_in
+from newsroom.posts.identity import post_ids_by_key
+from newsroom.posts.incoming import IncomingPost
+from newsroom.posts.models import CountedRepost, Lane, Post, Tombstone
+from newsroom.posts.queue import OUT_OF_QUEUE, nudge_workers
+from newsroom.posts.search import reindex_posts
+from newsroom.posts.storing import content_of, store_posts
+
+# An older post that a repost or an edit brings along is stored as an import, so it alarms nobody.
+STILL_NEWS = timedelta(days=1)
+# A live source reports every deletion on its network. This outlasts the longest replay.
+LIVE_TOMBSTONE = timedelta(days=2)
+# These point into the old text. The score stays, so that the post keeps its place meanwhile.
+OFFSET_FIELDS = ("attention", "phrases", "query_spans", "places")
+
+
+@dataclass(frozen=True, slots=True)
+class Applied:
+    """Each event counts once. A repost or an edit that brings a new post counts as stored."""
+
+    stored: int
+    edited: int
+    reposted: int
+    deleted: int
+    duplicate: int  # known already
+    ignored: int  # not wanted, or about a post that is not stored
+
+
+def apply_events(
+    events: Sequence[Event],
+    *,
+    source: str,
+    live: bool,
+    wanted: Callable[[IncomingPost], bool] = lambda post: True,
+) -> Applied:
+    """The outcome is the same in any order, and applying a batch again changes nothing.
+
+    `wanted` chooses among new posts. A post that is already stored is followed regardless.
+    """
+    reposts = [event for event in events if isinstance(event, Repost)]
+    edits = [event for event in events if isinstance(event, Edit)]
+    posts = [event for event in events if isinstance(event, IncomingPost)]
+    deletions = [event for event in events if isinstance(event, Deletion | AuthorGone)]
+
+    chosen = [post for post in posts if wanted(post)]
+    stored = store_posts(chosen, source=source, live=live).stored
+    by_edits = _store_carried(edits, source, live, wanted)
+    by_reposts = _store_carried(reposts, source, live, wanted)
+    edited = counted = orphans = deleted = unknown = 0
+    # Storing has its own transaction, so that SQLite is not locked while it reads the texts.
+    if edits or reposts or deletions:
+        with transaction.atomic():
+            edited = sum(_follow(edit, live) for edit in edits)
+            for repost in reposts:
+                if isinstance(repost.original, Edit):
+                    _follow(repost.original, live)
+            counted, orphans = _count(reposts)
+            deleted, unknown = _delete(deletions, live)
+
+    stored += by_edits + by_reposts
+    reposted = max(0, counted - by_reposts)
+    ignored = len(posts) - len(chosen) + orphans + unknown
+    duplicate = max(0, len(events) - stored - edited - reposted - deleted - ignored)
+    return Applied(stored, edited, reposted, deleted, duplicate, ignored)
+
+
+def _store_carried(
+    events: Sequence[Edit | Repost], source: str, live: bool, wanted: Callable[[IncomingPost], bool]
+) -> int:
+    posts = [post for event in events if (post := post_in(event)) and wanted(post)]
+    since = timezone.now() - STILL_NEWS
+    fresh = [post for post in posts if live and (post.created_at or since) >= since]
+    return (
+        store_posts(fresh, source=source, live=True).stored
+        + store_posts(posts, source=source, live=False).stored  # the fresh ones are known by now
+    )
+
+
+def _follow(edit: Edit, live: bool) -> bool:
+    """Whether the stored post changed."""
+    edited_at = edit.edited_at or timezone.now()
+    key = (edit.post.network, edit.post.id)
+    older = Post.objects.present().filter(
+        Q(edited_at__isnull=True) | Q(edited_at__lt=edited_at),
+        id__in=post_ids_by_key([key]).values(),
+    )
+    if not (post := older.select_for_update().first()):
+        return False
+    content = content_of(edit.post)
+    changes = {name: value for name, value in content.items() if getattr(post, name) != value}
+    if "text" in changes:
+        changes |= {name: getattr(Post(), name) for name in OFFSET_FIELDS}
+        # Dropping the lease also drops what a worker is now finding in the old text.
+        changes |= OUT_OF_QUEUE | {"lane": Lane.LIVE if live else Lane.IMPORT, "failure": ""}
+        nudge_workers()
+    row = Post.objects.filter(id=post.id)
+    row.update(edited_at=edited_at, **changes)
+    if "text" in changes:
+        reindex_posts(row)
+    return bool(changes)
+
+
+def _count(reposts: Sequence[Repost]) -> tuple[int, int]:
+    """How many were new, and how many have no stored original."""
+    originals = post_ids_by_key((repost.network, repost.original_id) for repost in reposts)
+    rows = []
+    for repost in reposts:
+        if id := originals.get((repost.network, repost.original_id)):
+            rows.append({"network": repost.network, "external_id": repost.id, "post": id})
+            if (original := post_in(repost.original)) and original.repost_count:
+                _raise_count([id], original.repost_count)
+    if counted := insert_new(CountedRepost, rows):
+        seen = CountedRepost.objects.filter(post=OuterRef("id")).values("post")
+        _raise_count(list(originals.values()), Subquery(seen.annotate(n=Count("id")).values("n")))
+    return counted, len(reposts) - len(rows)
+
+
+def _raise_count(ids: list[int], count: int | Subquery) -> None:
+    """The service's own count includes the reposts seen here, so the two are never added."""
+    posts = Post.objects.present().filter(id__in=ids)
+    posts.update(repost_count=Greatest(F("repost_count"), count))
+
+
+def _delete(events: Sequence[Deletion | AuthorGone], live: bool) -> tuple[int, int]:
+    """How many erased something, and how many named nothing that is stored."""
+    keys = [(event.network, event.id) for event in events if isinstance(event, Deletion)]
+    known = post_ids_by_key(keys)
+    unknown = [key for key in keys if key not in known]
+    expires_at = timezone.now() + LIVE_TOMBSTONE if live else None
+    insert_new(
+        Tombstone,
+        [{"network": net, "external_id": id, "expires_at": expires_at} for net, id in unknown],
+    )
+    if unknown:
+        Tombstone.objects.filter(expires_at__lt=timezone.now()).delete()
+    accounts = [
+        erase_posts(Post.objects.filter(id__in=_written_by(event)))
+        for event in events
+        if isinstance(event, AuthorGone)
+    ]
+    erased = erase_posts(Post.objects.filter(id__in=known.values()))
+    return erased + sum(map(bool, accounts)), len(unknown) + accounts.count(0)
+
+
+def _written_by(account: AuthorGone) -> list[int]:
+    # Given the network too, SQLite might walk that index instead of the one on authors.
+    rows = Post.objects.filter(author=account.author).values_list("id", "network")
+    return [id for id, network in rows if network == account.network]

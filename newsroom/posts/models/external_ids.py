@@ -1,0 +1,36 @@
+"""What is kept beside posts in order to follow them on their networks."""
+
+from django.db import models
+
+from newsroom.posts.incoming import MAX_ID_LENGTH, MAX_NETWORK_LENGTH
+from newsroom.posts.models.post import Post
+
+
+class ExternalId(models.Model):
+    network = models.CharField(max_length=MAX_NETWORK_LENGTH)
+    external_id = models.CharField(max_length=MAX_ID_LENGTH)
+
+    class Meta:
+        abstract = True
+        constraints = [
+            models.UniqueConstraint(fields=["network", "external_id"], name="%(class)s_once")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.network}:{self.external_id}"
+
+
+class Alias(ExternalId):
+    """Another id of a post: that of an edit on X, or its id on one server of the fediverse."""
+
+    post = models.ForeignKey(Post, models.CASCADE, related_name="aliases")
+
+
+class CountedRepost(ExternalId):
+    post = models.ForeignKey(Post, models.CASCADE, related_name="counted_reposts")
+
+
+class Tombstone(ExternalId):
+    """The deletion of a post that is not stored, in case the post arrives after it."""
+
+    expires_at = models.DateTimeField(null=True, blank=True, db_index=True)

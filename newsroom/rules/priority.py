@@ -1,0 +1,26 @@
+"""Telling at a glance which arriving posts should not wait behind a surge of ordinary ones."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from django.dispatch import receiver
+
+from classifier.text.query import Or, QueryMatcher, Term, fold
+from newsroom.posts.queue import posts_arriving
+from newsroom.rules.models import INCIDENT_WORD, Phrase, current_revision
+from newsroom.rules.rulebook import parsed_queries
+
+
+@receiver(posts_arriving)
+def urgent_texts(texts: Sequence[str], **_: Any) -> set[str]:
+    """Those that hold an incident word or match a query."""
+    net = priority_matcher(current_revision())
+    return {text for text in texts if net.match(text)}
+
+
+@lru_cache(maxsize=1)
+def priority_matcher(revision: int) -> QueryMatcher[int | None]:
+    listed = Phrase.objects.filter(kind=INCIDENT_WORD).values_list("text", flat=True)
+    words = Or(tuple(Term(word) for word in map(fold, listed) if word))
+    return QueryMatcher(dict([(None, words), *parsed_queries().items()]))

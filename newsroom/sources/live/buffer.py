@@ -1,0 +1,129 @@
+"""Between a connection and the database: events wait here and are stored in batches."""
+
+import asyncio
+import copy
+import logging
+import re
+import time
+from collections import deque
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
+
+from asgiref.sync import sync_to_async
+from django.db import InterfaceError, OperationalError, transaction
+from django.utils import timezone
+
+from newsroom.posts.apply_events import apply_events
+from newsroom.posts.events import Event
+from newsroom.posts.incoming import IncomingPost, InvalidPost
+from newsroom.sources.models import Source, SourceProblem, SourceState
+from newsroom.sources.networks.record import Reading
+
+BATCH_SIZE = 500
+STORE_SECONDS = 0.5
+REPORT_SECONDS = 5
+
+logger = logging.getLogger(__name__)
+
+
+class EventBuffer:
+    """The cursor is saved with the events before it, so it is never ahead of what is stored."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.cursor: dict[str, Any] = copy.deepcopy(source.cursor)
+        self._events: list[Event] = []
+        self._news: dict[str, Any] = {}  # fields of the source that should be written promptly
+        self._heard_at = source.heard_at
+        self._reported = 0.0
+        self._kept: deque[tuple[float, int]] = deque()
+        self._storing = asyncio.Lock()
+
+    async def take(self, readings: Iterable[Reading]) -> None:
+        """Waits while a batch is due, so a slow database slows the connection down."""
+        self.hear()
+        for reading in readings:
+            if isinstance(reading, InvalidPost):
+                self.note(SourceProblem.UNREADABLE, str(reading))
+            else:
+                self._events.append(reading)
+        while len(self._events) >= BATCH_SIZE and not await self.store():
+            await asyncio.sleep(STORE_SECONDS)
+
+    def wants(self, post: IncomingPost) -> bool:
+        return is_japanese(post) if self.source.japanese_only else bool(post.text.strip())
+
+    def hear(self) -> None:
+        self._heard_at = timezone.now()
+
+    def enter(self, state: SourceState, retry_at: datetime | None = None) -> None:
+        self._news |= {"state": state, "retry_at": retry_at}
+
+    def note(self, problem: SourceProblem, detail: str = "") -> None:
+        self._news |= {
+            "problem": problem,
+            "problem_detail": presentable(detail),
+            "problem_at": timezone.now(),
+        }
+
+    async def keep_storing(self) -> None:
+        while True:
+            await asyncio.sleep(STORE_SECONDS)
+            if self._events or self._news or time.monotonic() - self._reported > REPORT_SECONDS:
+                await self.store()
+
+    async def store(self) -> bool:
+        """False if the database is away, in which case everything is kept for the next try."""
+        async with self._storing:
+            events, news = list(self._events), dict(self._news)
+            report = news | {"cursor": copy.deepcopy(self.cursor), "heard_at": self._heard_at}
+            try:
+                await sync_to_async(self._write)(events, report)
+            except (OperationalError, InterfaceError) as error:
+                logger.warning("%s waits for the database: %s", self.source, error)
+                return False
+            except Exception:
+                # Keeping a batch that can never be stored would hold up all that follows.
+                logger.exception("%s lost a batch of %d events", self.source, len(events))
+                self.note(SourceProblem.INTERNAL)
+            del self._events[: len(events)]
+            if self._news == news:
+                self._news = {}
+            self._reported = time.monotonic()
+            return True
+
+    @transaction.atomic
+    def _write(self, events: list[Event], report: dict[str, Any]) -> None:
+        now = time.monotonic()
+        applied = apply_events(events, source=self.source.name, live=True, wanted=self.wants)
+        if applied.stored:
+            self._kept.append((now, applied.stored))
+            report["last_post_at"] = timezone.now()
+        while self._kept and self._kept[0][0] < now - 60:
+            self._kept.popleft()
+        # A new address has reset the cursor, and must not get the old server's back.
+        ours = Source.objects.filter(
+            id=self.source.id, holder=self.source.holder, address=self.source.address
+        )
+        ours.update(per_minute=sum(count for _, count in self._kept), **report)
+
+
+def presentable(detail: str) -> str:
+    """A service's words, cut to fit their column."""
+    return "".join(char if char.isprintable() else " " for char in detail[:300])
+
+
+# One katakana alone is more often a face, as in ¯\_(ツ)_/¯.
+_KANA = re.compile("[ぁ-ゖ]|[ァ-ヺｦ-ﾝ][ァ-ヺーｦ-ﾟ]")
+_HAN = re.compile("[一-鿿]")
+
+
+def is_japanese(post: IncomingPost) -> bool:
+    """By the text first: a declared language is often only that of the author's app."""
+    if _KANA.search(post.text):
+        return True
+    if post.language.startswith(("zh", "ko")) or not (han := "".join(_HAN.findall(post.text))):
+        return False
+    # A witness may write just 地震 or 停電. Chinese soon uses a character that Japan does not.
+    return post.language.startswith("ja") or b"?" not in han.encode("cp932", errors="replace")

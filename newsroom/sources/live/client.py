@@ -1,0 +1,158 @@
+"""HTTP and WebSocket calls that fail only with `SourceError`, and never show the token."""
+
+import json
+import logging
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from typing import Any
+from urllib.parse import quote_plus
+
+import httpx
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import ConnectionClosed, InvalidStatus, InvalidURI, WebSocketException
+
+from newsroom.sources.live import errors
+from newsroom.sources.live.errors import SourceError, seconds_to_reset
+from newsroom.sources.models import SourceProblem
+
+TIMEOUT_SECONDS = 20
+PING_SECONDS = 20
+MAX_MESSAGE_BYTES = 16 * 2**20  # a full page of long posts is about a tenth of this
+
+# At its debug level the library logs each request's address and headers, token included.
+_UNHEARD = logging.Logger("websockets", logging.CRITICAL + 1)
+
+
+class ServiceClient:
+    """One source's way out. It follows no HTTP redirect, so the token stays with its host."""
+
+    def __init__(self, token: str, *, bearer: bool) -> None:
+        self._token = token
+        self._headers = {"Authorization": f"Bearer {token}"} if token and bearer else {}
+        self._client = httpx.AsyncClient(
+            headers=self._headers | {"User-Agent": "Hinomi"}, timeout=TIMEOUT_SECONDS
+        )
+        self._spent: dict[str, httpx.Headers] = {}  # by address, the reply that used up its limit
+
+    async def close(self) -> None:
+        await self._client.aclose()
+
+    def scrubbed(self, text: str) -> str:
+        for secret in (self._token, quote_plus(self._token)) if self._token else ():
+            text = text.replace(secret, "[token]")
+        return text
+
+    async def call(self, method: str, url: str, **options: Any) -> Any:
+        """The decoded reply. Waits first if the last one said that no calls are left."""
+        if spent := self._spent.pop(url, None):
+            await errors.wait(seconds_to_reset(spent) + 1)
+        async with self._reply(method, url, **options) as reply:
+            if "0" in map(reply.headers.get, ("x-rate-limit-remaining", "x-ratelimit-remaining")):
+                self._spent[url] = reply.headers
+            body = await _body(reply)
+        try:
+            return json.loads(body)
+        except (ValueError, RecursionError):
+            cut_off = "json" in reply.headers.get("content-type", "")
+            raise SourceError(
+                SourceProblem.DROPPED if cut_off else SourceProblem.WRONG_ADDRESS
+            ) from None
+
+    @asynccontextmanager
+    async def lines(
+        self, url: str, params: dict[str, str], *, stall_seconds: float
+    ) -> AsyncIterator[AsyncIterator[bytes]]:
+        timeout = httpx.Timeout(TIMEOUT_SECONDS, read=stall_seconds)
+        async with self._reply("GET", url, params=params, timeout=timeout) as reply:
+            yield _lines(reply)
+
+    @asynccontextmanager
+    async def socket(self, url: str) -> AsyncIterator[ClientConnection]:
+        with self._as_trouble():
+            async with connect(
+                url.replace("http", "ws", 1) if url.startswith("http") else url,
+                additional_headers=self._headers,
+                user_agent_header="Hinomi",
+                open_timeout=TIMEOUT_SECONDS,
+                ping_interval=PING_SECONDS,
+                ping_timeout=PING_SECONDS,
+                close_timeout=1,
+                max_size=MAX_MESSAGE_BYTES,
+                logger=_UNHEARD,
+            ) as socket:
+                yield socket
+
+    @asynccontextmanager
+    async def _reply(self, method: str, url: str, **options: Any) -> AsyncIterator[httpx.Response]:
+        with self._as_trouble():
+            async with self._client.stream(method, url, **options) as reply:
+                if not reply.is_success:
+                    raise self._refusal(reply.status_code, dict(reply.headers), await _body(reply))
+                yield reply
+
+    @contextmanager
+    def _as_trouble(self) -> Iterator[None]:
+        """The causes are cut off, since a library's exception may quote the request."""
+        try:
+            yield
+        except InvalidStatus as error:
+            reply = error.response
+            headers = {name.lower(): value for name, value in reply.headers.raw_items()}
+            raise self._refusal(reply.status_code, headers, bytes(reply.body or b"")) from None
+        except ConnectionClosed as error:
+            no_pong = error.sent and error.sent.code == 1011 and not error.rcvd
+            raise SourceError(SourceProblem.STALLED if no_pong else SourceProblem.DROPPED) from None
+        except (httpx.ReadTimeout, TimeoutError):
+            raise SourceError(SourceProblem.STALLED) from None
+        except (httpx.ReadError, httpx.RemoteProtocolError, httpx.DecodingError):
+            raise SourceError(SourceProblem.DROPPED) from None
+        except (httpx.InvalidURL, httpx.UnsupportedProtocol, InvalidURI):
+            raise SourceError(SourceProblem.WRONG_ADDRESS) from None
+        except (httpx.HTTPError, WebSocketException, OSError) as error:
+            raise SourceError(SourceProblem.UNREACHABLE, self.scrubbed(str(error))) from None
+
+    def _refusal(self, status: int, headers: dict[str, str], body: bytes) -> SourceError:
+        refusal = SourceError.of_reply(status, headers, self.scrubbed(_explanation(body)))
+        if b"TooManyConnections" in body:
+            return SourceError(SourceProblem.IN_USE)
+        return refusal
+
+
+async def _body(reply: httpx.Response) -> bytes:
+    body = bytearray()
+    async for chunk in reply.aiter_bytes():
+        body += chunk
+        _check_size(body)
+    return bytes(body)
+
+
+async def _lines(reply: httpx.Response) -> AsyncIterator[bytes]:
+    """Whole lines only. `aiter_lines` would also break at a U+2028 inside a post."""
+    unfinished = bytearray()
+    async for chunk in reply.aiter_bytes():
+        unfinished += chunk
+        _check_size(unfinished)
+        if b"\n" in chunk:
+            *lines, unfinished = unfinished.split(b"\n")
+            for line in lines:
+                yield bytes(line.strip())
+
+
+def _check_size(message: bytearray) -> None:
+    if len(message) > MAX_MESSAGE_BYTES:
+        raise SourceError(SourceProblem.SERVER_ERROR, f"> {MAX_MESSAGE_BYTES // 2**20} MiB")
+
+
+def _explanation(body: bytes) -> str:
+    """The service's own words, wherever it puts them."""
+    try:
+        match json.loads(body):
+            case (
+                {"errors": [{"message": str(words)}, *_]}
+                | {"detail": str(words)}
+                | {"error": str(words) | {"message": str(words)}}
+            ):
+                return words
+    except (ValueError, RecursionError):
+        pass
+    return ""

@@ -1,0 +1,94 @@
+"""Setting a source up."""
+
+from itertools import islice
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_GET
+from django.views.decorators.vary import vary_on_headers
+
+from newsroom.accounts.access import DeskRequest, role_required
+from newsroom.accounts.models import Role
+from newsroom.sources.live import control
+from newsroom.sources.live.control import LIFT_HOURS
+from newsroom.sources.live.readers import withdraw_rules
+from newsroom.sources.live.views.rule_forms import DraftForm, RulesForm
+from newsroom.sources.live.views.source_form import SourceForm
+from newsroom.sources.live.x.meter import cost_this_month, read_meter
+from newsroom.sources.live.x.rules import MAX_RULES, save_rules
+from newsroom.sources.models import Source, SourceKind
+
+
+@sensitive_post_parameters("token")
+@role_required(Role.ADMIN)
+def add(request: DeskRequest, kind: str) -> HttpResponse:
+    if kind not in SourceKind.values:
+        raise Http404
+    form = SourceForm(request.POST or None, instance=Source(kind=kind))
+    if not form.is_valid():
+        return render(request, "live/form.html", {"form": form, "source": form.instance})
+    source = form.save()
+    return redirect("live:rules", source.id) if source.is_x else redirect("live:sources")
+
+
+@sensitive_post_parameters("token")
+@role_required(Role.ADMIN)
+def edit(request: DeskRequest, id: int) -> HttpResponse:
+    source = get_object_or_404(Source, id=id)
+    form = SourceForm(request.POST or None, instance=source)
+    if not form.is_valid():
+        return render(request, "live/form.html", {"form": form, "source": source})
+    control.reconfigure(source, {name: form.cleaned_data[name] for name in form.fields})
+    return redirect("live:sources")
+
+
+@role_required(Role.TEAM_LEAD)
+def rules(request: DeskRequest, id: int) -> HttpResponse:
+    source = get_object_or_404(Source, id=id, kind__in=MAX_RULES)
+    draft = DraftForm(request.POST if "draft" in request.POST else None)
+    if request.method == "POST" and not draft.is_bound:
+        form = RulesForm(source, request.POST)
+        if form.is_valid():
+            save_rules(source, form.cleaned_data["rules"])
+            return redirect("live:sources")
+    else:
+        saved = "\n".join(rule.value for rule in source.rules.all())
+        lines = request.POST.get("rules", saved).splitlines()
+        if draft.is_valid():
+            # One more than fits, so that saving says so.
+            lines += islice(draft.rules(), MAX_RULES[source.kind] + 1)
+            messages.info(request, _("The new rules are in the list. Check them, then save."))
+        form = RulesForm(source, initial={"rules": "\n".join(dict.fromkeys(lines))})
+    return render(request, "live/rules.html", {"form": form, "draft": draft, "source": source})
+
+
+@role_required(Role.ADMIN)
+def remove(request: DeskRequest, id: int) -> HttpResponse:
+    source = get_object_or_404(Source, id=id)
+    if request.method != "POST":
+        return render(request, "live/remove.html", {"source": source})
+    control.pause(source)
+    if (
+        source.kind == SourceKind.X_STREAM
+        and source.has_run
+        and (failure := withdraw_rules(source))
+    ):
+        warning = _("Its rules, tagged %(tag)s, are still on the X account. %(cause)s")
+        messages.error(request, warning % {"tag": source.rule_tag, "cause": failure.explanation})
+    source.delete()
+    return redirect("live:sources")
+
+
+@require_GET
+@role_required(Role.EDITOR)
+@vary_on_headers("HX-Request")
+def sources(request: DeskRequest) -> HttpResponse:
+    rows = [
+        (source, read_meter(source), cost_this_month(source)) if source.is_x else (source, None, 0)
+        for source in Source.objects.defer("token", "cursor")
+    ]
+    context = {"rows": rows, "kinds": SourceKind.choices, "lift_hours": LIFT_HOURS}
+    return render(request, "live/list.html" if request.htmx else "live/sources.html", context)

@@ -1,0 +1,102 @@
+import re
+import secrets
+from typing import Any
+from urllib.parse import urlsplit
+
+from django import forms
+from django.conf import settings
+from django.utils.translation import gettext_lazy as _
+
+from newsroom.sources.models import Source, SourceKind
+from newsroom.web.client_address import is_private
+
+_X_FIELDS = {"token", "daily_cap", "says_post"}
+_OWN_FIELDS: dict[str, set[str]] = {
+    SourceKind.BLUESKY: set(),
+    SourceKind.MASTODON: {"token", "federated"},
+    SourceKind.MISSKEY: {"token", "federated"},
+    SourceKind.X_STREAM: _X_FIELDS,
+    SourceKind.X_SEARCH: _X_FIELDS,
+}
+_X_TOKEN_HELP = _("The app’s bearer token, from X’s developer console.")
+_TOKEN_HELP = {
+    SourceKind.MASTODON.value: _(
+        "A user’s access token with the read:statuses scope, from Preferences, Development."
+    ),
+    SourceKind.MISSKEY.value: _("Only needed where the server hides its timeline from visitors."),
+    SourceKind.X_STREAM.value: _X_TOKEN_HELP,
+    SourceKind.X_SEARCH.value: _X_TOKEN_HELP,
+}
+
+
+class SourceForm(forms.ModelForm):
+    class Meta:
+        model = Source
+        fields = [
+            "name",
+            "address",
+            "token",
+            "federated",
+            "japanese_only",
+            "daily_cap",
+            "says_post",
+        ]
+        widgets = {"token": forms.PasswordInput(attrs={"autocomplete": "new-password"})}
+        help_texts = {
+            "name": _("Shown on its posts. It cannot be changed later."),
+            "daily_cap": _("Posts a day. Reading stops there until midnight. Empty means no cap."),
+            "says_post": _("Only if X refuses the field names. Its search has two spellings."),
+        }
+
+    def __init__(self, data: Any, *, instance: Source) -> None:
+        super().__init__(data, instance=instance, label_suffix="")
+        shared = (
+            {"address", "japanese_only"} if instance.id else {"name", "address", "japanese_only"}
+        )
+        wanted = shared | _OWN_FIELDS[instance.kind]
+        self.fields = {name: field for name, field in self.fields.items() if name in wanted}
+        self.initial.pop("token")
+        if token := self.fields.get("token"):
+            kept = _("A token is saved. Leave this empty to keep it.")
+            token.help_text = kept if instance.token else _TOKEN_HELP[instance.kind]
+        if instance.kind in (SourceKind.MASTODON, SourceKind.MISSKEY):
+            self.fields["address"].help_text = _("The server, such as social.example.jp.")
+        if not instance.id:
+            usual = {SourceKind.BLUESKY.value: settings.BLUESKY_URL}.get(instance.kind, "")
+            self.initial["address"] = "https://api.x.com" if instance.is_x else usual
+            self.initial["name"] = "X" if instance.is_x else instance.get_kind_display()
+            instance.rule_tag = f"hinomi-{secrets.token_hex(4)}"
+
+    def clean_address(self) -> str:
+        scheme = "ws" if self.instance.kind == SourceKind.BLUESKY else "http"
+        typed = self.cleaned_data["address"]
+        address = typed if "://" in typed else f"{scheme}s://{typed}"
+        try:
+            parts = urlsplit(address)
+            valid = parts.hostname and parts.hostname.encode("idna") and parts.port != 0
+        except ValueError:
+            valid = False
+        if not valid or parts.scheme not in (scheme, f"{scheme}s") or re.search(r"\s", address):
+            raise forms.ValidationError(
+                _("Give an address that starts with %(scheme)s://.") % {"scheme": f"{scheme}s"}
+            )
+        if parts.query or parts.fragment or "@" in parts.netloc:
+            raise forms.ValidationError(_("Give the address without a password, ? or #."))
+        # People paste the page that they are on, such as /home.
+        path = (parts.path.rstrip("/") or "/subscribe") if scheme == "ws" else ""
+        return f"{parts.scheme}://{parts.netloc.lower()}{path}"
+
+    def clean_token(self) -> str:
+        token = self.cleaned_data["token"].removeprefix("Bearer ")
+        if not re.fullmatch(r"[!-~]*", token):
+            raise forms.ValidationError(_("A token has no spaces or full-width characters."))
+        if not (address := self.cleaned_data.get("address")):
+            return token
+        # A saved token is never sent to an address that it was not given for.
+        if address == self.instance.address:
+            token = token or self.instance.token
+        if not token and self.instance.kind != SourceKind.MISSKEY:
+            raise forms.ValidationError(_("Enter the token for this address."))
+        if token and not is_private(address):
+            raise forms.ValidationError(_("A token is only sent over https."))
+        return token

@@ -1,0 +1,117 @@
+"""The page of one incident."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.db.models import Q, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+from django_htmx.http import HttpResponseClientRedirect
+
+from newsroom.accounts.access import DeskRequest, role_required
+from newsroom.accounts.models import Role
+from newsroom.desk.cards import cards_for
+from newsroom.incidents.briefing import brief, is_cleared, shown_reports, with_pictures
+from newsroom.incidents.choices import STANDINGS
+from newsroom.incidents.matching.tally import Standing
+from newsroom.incidents.models import Incident, Status
+from newsroom.incidents.verification import contacts_by_post
+from newsroom.stories import forms
+from newsroom.stories.maps import map_settings, pin_of
+
+PAGE_SIZE = 50
+NEIGHBOURS, NEIGHBOURS_WITHIN = 30, timedelta(hours=12)
+COPIES_READ = 500
+
+
+@role_required(Role.EDITOR)
+@require_safe
+@never_cache
+def page(request: DeskRequest, incident_id: int) -> HttpResponse:
+    incident = get_object_or_404(Incident, pk=incident_id)
+    if incident.merged_into:
+        return redirect(incident.merged_into)
+    prefectures = incident.prefectures
+    place = {name: getattr(incident, name) for name in ("place", "lat", "lon")}
+    context = {
+        "map": map_settings(prefectures)
+        | {"pins": [pin_of(incident)] * (incident.lat is not None)},
+        "assign_form": forms.AssignForm(initial={"assignee": incident.assignee_id}),
+        "rename_form": forms.RenameForm(initial={"title": incident.title}),
+        "note_form": forms.NoteForm(),
+        "pin_form": forms.PinForm(initial=place | {"prefecture": next(iter(prefectures), "")}),
+        "merge_form": forms.MergeForm(),
+        "neighbours": _neighbours(incident),
+        "other_addresses": _addresses_in_copies(incident),
+        "log": incident.notes.select_related("editor").reverse(),
+    }
+    context |= _summary(request, incident) | _timeline(request, incident)
+    return render(request, "incidents/incident.html", context | {"seen": context["reports"]})
+
+
+@role_required(Role.EDITOR)
+@require_safe
+@never_cache
+def summary(request: DeskRequest, incident_id: int) -> HttpResponse:
+    """The head of the page, which keeps itself current."""
+    incident = get_object_or_404(Incident, pk=incident_id)
+    if incident.merged_into and request.htmx:
+        return HttpResponseClientRedirect(incident.merged_into.get_absolute_url())
+    context = _summary(request, incident) | {"seen": request.GET.get("seen")}
+    return render(request, "incidents/summary.html", context)
+
+
+def _summary(request: DeskRequest, incident: Incident) -> dict[str, Any]:
+    return {
+        "incident": incident,
+        "statuses": Status.choices,
+        "brief": brief(incident, request.build_absolute_uri(incident.get_absolute_url())),
+        "pictures": [(report.post, is_cleared(report.post)) for report in with_pictures(incident)],
+        "reports": f"{incident.posts}-{incident.denials}-{incident.notes.count()}",
+    }
+
+
+def _timeline(request: DeskRequest, incident: Incident) -> dict[str, Any]:
+    reports = shown_reports(incident)
+    if (standing := request.GET.get("standing", "")) in STANDINGS:
+        reports = reports.filter(standing=standing)
+    else:
+        reports = reports.exclude(standing=Standing.COPY)
+    pages, number = Paginator(reports, PAGE_SIZE), request.GET.get("page")
+    page = pages.get_page(pages.num_pages if number == "last" else number)
+    posts = [report.post for report in page]
+    contacts = contacts_by_post(posts)
+    cards = cards_for(posts, request.user)
+    counts = {
+        Standing.WITNESS: incident.witnesses,
+        Standing.DENIAL: incident.denials,
+        Standing.FALSE: incident.false_posts,
+        Standing.COPY: incident.copies,
+    }
+    return {
+        "page": page,
+        "timeline": [(r, card, contacts[r.post_id]) for r, card in zip(page, cards, strict=True)],
+        "standing": standing,
+        "standings": [(name, STANDINGS[name], count) for name, count in counts.items() if count],
+    }
+
+
+def _neighbours(incident: Incident) -> QuerySet[Incident]:
+    """Those that it may have to be merged with."""
+    period = (incident.first_at - NEIGHBOURS_WITHIN, incident.last_at + NEIGHBOURS_WITHIN)
+    alike = Q(category=incident.category) | Q(area=incident.area, area__gt=0)
+    others = Incident.objects.listed().filter(alike, last_at__range=period).exclude(pk=incident.pk)
+    return others.defer("profile").order_by("-rank")[:NEIGHBOURS]
+
+
+def _addresses_in_copies(incident: Incident) -> list[str]:
+    """One of them may be a real plea, written after the pattern of another."""
+    if not incident.copies:
+        return []
+    copies = shown_reports(incident).filter(standing=Standing.COPY)
+    places = copies.values_list("post__places", flat=True)[:COPIES_READ]
+    names = dict.fromkeys(found[0]["name"] for found in places if found)
+    return [name for name in names if name not in incident.place]

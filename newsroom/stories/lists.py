@@ -1,0 +1,100 @@
+from dataclasses import replace
+from typing import Any
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_safe
+from django.views.decorators.vary import vary_on_headers
+
+from newsroom.accounts.access import DeskRequest, role_required
+from newsroom.accounts.models import Role
+from newsroom.desk.forms import PAGE
+from newsroom.incidents.briefing import handover
+from newsroom.incidents.region import RegionFilter, desk_prefectures, set_desk_prefectures
+from newsroom.stories.forms import IncidentFilterForm, RegionForm
+from newsroom.stories.maps import map_settings, pin_of
+from newsroom.web.polling import same_for_everyone
+
+PAGE_SIZE = 40
+LANE_SIZE = 8
+MOST_PINS = 500
+
+
+@role_required(Role.EDITOR)
+@require_safe
+def ranked(request: DeskRequest) -> HttpResponse:
+    return _list(request, large_map=False)
+
+
+@role_required(Role.EDITOR)
+@require_safe
+def large_map(request: DeskRequest) -> HttpResponse:
+    return _list(request, large_map=True)
+
+
+@never_cache
+@vary_on_headers("HX-Request")
+@same_for_everyone
+def _list(request: DeskRequest, *, large_map: bool) -> HttpResponse:
+    form, ours = IncidentFilterForm(request.GET), desk_prefectures()
+    try:
+        context = _rows(form, PAGE.clean(request.GET.get("page")) or 1, regional=bool(ours))
+    except ValidationError as error:
+        context = {"errors": error.messages}
+    if request.htmx:
+        return render(request, "incidents/rows.html", context)
+    context |= {"form": form, "ours": ours, "map": map_settings(ours), "large_map": large_map}
+    return render(request, "incidents/list.html", context)
+
+
+def _rows(form: IncidentFilterForm, page: int, *, regional: bool) -> dict[str, Any]:
+    selection, start = form.selection(), (page - 1) * PAGE_SIZE
+    found = list(selection.incidents()[start : start + PAGE_SIZE + 1])
+    context = {
+        "selection": selection,
+        "incidents": found[:PAGE_SIZE],
+        "page": page,
+        "has_next": len(found) > PAGE_SIZE,
+    }
+    if regional and selection.where == RegionFilter.OURS:
+        unknown = (
+            replace(selection, where=RegionFilter.UNKNOWN).incidents().filter(life_at_risk=False)
+        )
+        context |= {"lane": unknown[:LANE_SIZE], "lane_count": unknown.count()}
+    return context
+
+
+@role_required(Role.EDITOR)
+@require_safe
+@never_cache
+@same_for_everyone
+def pins(request: DeskRequest) -> JsonResponse:
+    try:
+        incidents = IncidentFilterForm(request.GET).selection().incidents()
+    except ValidationError as error:
+        return JsonResponse({"errors": error.messages}, status=400)
+    placed = incidents.filter(lat__isnull=False).select_related(None)[:MOST_PINS]
+    return JsonResponse({"pins": [pin_of(incident) for incident in placed]})
+
+
+@role_required(Role.EDITOR)
+@require_safe
+@never_cache
+def shift_handover(request: DeskRequest) -> HttpResponse:
+    return render(request, "incidents/handover.html", {"handover": handover()})
+
+
+@role_required(Role.TEAM_LEAD)
+@require_http_methods(["GET", "HEAD", "POST"])
+def region(request: DeskRequest) -> HttpResponse:
+    given = request.POST if request.method == "POST" else None
+    form = RegionForm(given, initial={"prefectures": desk_prefectures()})
+    if not form.is_valid():
+        return render(request, "incidents/region.html", {"form": form})
+    set_desk_prefectures(form.cleaned_data["prefectures"])
+    messages.success(request, _("The desk's prefectures are saved."))
+    return redirect("incidents:list")

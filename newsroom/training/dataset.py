@@ -1,0 +1,91 @@
+"""What the desk has to learn from. Deleted posts are never part of it."""
+
+import random
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterator, Sequence
+
+from django.db.models import F, Max, Min, Q, QuerySet
+
+from classifier.labels import Category, Example, Reason, Verdict
+from classifier.training.retraining.split import LabelledPost
+from newsroom.posts.models import Annotation, Post
+from newsroom.rules.muting import without_muted
+from newsroom.training import sampling
+
+MOST_VERDICTS = 50_000  # the latest
+STREAM_REACH = 1_000_000  # the stream is sampled from so many of the latest posts
+_IDS_AT_A_TIME = 5_000
+
+
+def usable_verdicts() -> QuerySet[Annotation]:
+    """Settled, on the text as it stands. A hoax reads like a lead, so it is never a negative."""
+    return (
+        Annotation.objects.settled()
+        .filter(post__deleted_at__isnull=True)
+        .exclude(post__text="")
+        .exclude(post__edited_at__gt=F("created_at"))
+        .exclude(Q(post__verification="false") & ~Q(verdict=Verdict.LEAD))
+    )
+
+
+def desk_cases() -> list[LabelledPost]:
+    fields = ("post", "post__text", "verdict", "category", "reason")
+    rows = list(usable_verdicts().order_by("-id").values_list(*fields)[:MOST_VERDICTS])
+    ties = ties_of([row[0] for row in rows])
+    return [
+        LabelledPost(
+            id,
+            Example(
+                text,
+                Verdict(verdict),
+                Category(category) if category else None,
+                Reason(reason) if reason else None,
+            ),
+            tuple(ties[id]),
+        )
+        for id, text, verdict, category, reason in reversed(rows)
+    ]
+
+
+def ties_of(ids: Sequence[int]) -> dict[int, list[Hashable]]:
+    """What makes each post part of one event with others."""
+    ties: dict[int, list[Hashable]] = defaultdict(list)
+    for posts in _in_batches(ids):
+        for id, copy_key, undated, family, incident in posts.values_list(
+            "id", "copy_key", "undated", "report__family", "report__incident"
+        ):
+            ties[id] += [("post", id), ("copy", copy_key)]
+            if family:
+                ties[id].append(("post", family))
+            # An archive without times arrives all at once, which looks like one great incident.
+            if incident and not undated:
+                ties[id].append(("incident", incident))
+    return ties
+
+
+def stream_sample(count: int, seed: int, without: Collection[Hashable]) -> dict[int, str]:
+    """Unreviewed texts by id, in random order. None shares a tie in `without` with a verdict."""
+    ends = Post.objects.aggregate(first=Min("id"), last=Max("id"))
+    if ends["last"] is None:
+        return {}
+    span = range(max(ends["first"], ends["last"] - STREAM_REACH), ends["last"] + 1)
+    rng, older = random.Random(seed), sampling.sampled_ids()
+    ids = rng.sample(span, min(2 * count, len(span)))  # some are gone or reviewed
+    ids += rng.sample(older, min(count // 2, len(older)))  # a fifth, if there are enough of both
+    rng.shuffle(ids)
+    representative = sampling.representative()
+    texts: dict[int, str] = {}
+    for posts in _in_batches(ids):
+        unreviewed = posts.filter(
+            representative, deleted_at=None, verification="", annotations=None
+        )
+        texts |= without_muted(unreviewed).exclude(text="").values_list("id", "text")
+    ties = ties_of(list(texts))
+    free = (id for id in ids if id in texts and not any(tie in without for tie in ties[id]))
+    distinct = {texts[id]: id for id in free}  # a text counts once, however often it was posted
+    return {id: text for text, id in list(distinct.items())[:count]}
+
+
+def _in_batches(ids: Sequence[int]) -> Iterator[QuerySet[Post]]:
+    for first in range(0, len(ids), _IDS_AT_A_TIME):
+        yield Post.objects.filter(id__in=ids[first : first + _IDS_AT_A_TIME])

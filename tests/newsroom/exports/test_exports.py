@@ -1,0 +1,138 @@
+import io
+import json
+from datetime import UTC, datetime
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from newsroom.exports import records
+from newsroom.exports.formats import FORMATS
+from newsroom.formats.tables import read_rows
+from newsroom.posts.erasing import erase_posts
+from newsroom.posts.incoming import IncomingPost, Media
+from newsroom.posts.models import Post
+from newsroom.posts.storing import store_posts
+from newsroom.posts.verdicts import give_verdict, undo_verdict
+from newsroom.sources.files import read_posts
+
+pytestmark = pytest.mark.both_setups
+
+WHEN = datetime(2026, 3, 1, 12, 30, 5, 123456, UTC)
+TEXTS = [
+    "=1+1",
+    "+81",
+    "-5度",
+    "@a 火事",
+    "'=1",
+    "煙\r\nと\n火\u2028",
+    " 👨‍👩‍👧🔥 ",
+    '"a",b\t',
+    "007",
+    "\\n &amp;",
+]
+POSTS = [
+    *(IncomingPost(text, id=str(1441638296296190000 + n)) for n, text in enumerate(TEXTS)),
+    IncomingPost("", id="NaN", media=(Media("image", "https://example.com/1.jpg"),)),
+    IncomingPost(
+        "髙橋①〜",
+        id="1.5E+3",
+        network="x",
+        created_at=WHEN,
+        author="-taro",
+        author_name="=太郎",
+        author_created_at=WHEN,
+        url="https://x.com/taro/status/7",
+        media=(Media("video", "https://example.com/1.mp4", "https://example.com/1.jpg"),),
+        sensitive=True,
+        lat=35.681,
+        lon=-139.767,
+        repost_count=1200,
+    ),
+]
+
+
+def json_lines(response):
+    return [json.loads(line) for line in response.getvalue().splitlines()]
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_an_export_imports_again_unchanged(db, tmp_path, capsys, format):
+    store_posts(POSTS, source="test", live=False)
+    call_command("export", file := tmp_path / f"posts.{format}")
+    assert list(read_posts(file, keep_blank=True)) == POSTS[::-1]
+    call_command("ingest", file, "--json")
+    assert json.loads(capsys.readouterr().out)["duplicate"] == len(POSTS)
+
+
+def test_a_list_is_exported_with_its_filter_and_order(client_for, editor, make_post):
+    for text, score in (("火事かも", 0.6), ("火事だ", 0.9), ("家計が火事", 0.1), ("停電", 0.8)):
+        make_post(text, score=score)
+    response = client_for(editor).get("/export/posts.jsonl?q=火事&leads=on&order=score")
+    assert [(row["text"], row["score"], row["label"]) for row in json_lines(response)] == [
+        ("火事だ", 0.9, ""),
+        ("火事かも", 0.6, ""),
+    ]
+    assert response["Content-Disposition"].startswith('attachment; filename="hinomi-posts-')
+
+
+def test_a_faulty_filter_exports_nothing(client_for, editor):
+    assert client_for(editor).get("/export/posts.csv?score=much").status_code == 400
+    assert client_for(editor).get("/export/posts.pdf").status_code == 404
+    with pytest.raises(CommandError, match="No filter is called 'lead'"):
+        call_command("export", "--filter", "lead=on")
+
+
+def test_only_settled_verdicts_become_labels(tmp_path, editor, team_lead, make_post):
+    agreed, disputed, undone = map(make_post, ("火事だ", "煙かも", "停電"))
+    give_verdict(agreed, editor, "lead", category="fire")
+    give_verdict(disputed, editor, "lead")
+    give_verdict(disputed, team_lead, "noise", reason="past")
+    undo_verdict(give_verdict(undone, editor, "lead"), editor)
+    call_command("export", file := tmp_path / "verdicts.xlsx", "--verdicts")
+    assert [(post.text, post.label, post.category) for post in read_posts(file)] == [
+        ("火事だ", "lead", "fire"),
+        ("煙かも", None, None),
+        ("煙かも", None, None),
+    ]
+
+
+def test_all_verdicts_are_for_team_leads(client_for, editor, team_lead):
+    assert client_for(editor).get("/export/verdicts.csv").status_code == 403
+    assert client_for(team_lead).get("/export/verdicts.csv").status_code == 200
+
+
+def test_a_deleted_post_leaves_only_its_verdict(client_for, team_lead, make_post, tmp_path):
+    give_verdict(make_post("消した投稿", author="taro"), team_lead, "lead")
+    erase_posts(Post.objects.all())
+    client = client_for(team_lead)
+    assert json_lines(client.get("/export/posts.jsonl")) == []
+    content = client.get("/export/verdicts.csv").getvalue()
+    header, row = (row.cells for row in read_rows(io.BytesIO(content)))
+    said = dict(zip(header, row, strict=True))
+    assert (said["verdict"], said["editor"], said["text"], said["author"]) == (
+        "lead",
+        "team_lead",
+        "",
+        "",
+    )
+    (tmp_path / "again").write_bytes(content)
+    assert list(read_posts(tmp_path / "again")) == []
+
+
+def test_a_post_deleted_during_a_download_stays_out(make_post, monkeypatch):
+    monkeypatch.setattr(records, "CHUNK_SIZE", 1)
+    make_post("火事だ"), make_post("消した投稿")
+    exported = records.post_export(Post.objects.order_by("id")).records
+    assert next(exported)["text"] == "火事だ"
+    erase_posts(Post.objects.filter(text="消した投稿"))
+    assert list(exported) == []
+
+
+def test_export_replaces_a_file_only_when_told_to(make_post, tmp_path):
+    make_post("火事だ")
+    (file := tmp_path / "posts.jsonl").write_text("mine")
+    with pytest.raises(CommandError, match="exists"):
+        call_command("export", file)
+    call_command("export", file, "--force")
+    assert json.loads(file.read_text())["text"] == "火事だ"
+    assert list(tmp_path.iterdir()) == [file]

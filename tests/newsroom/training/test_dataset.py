@@ -1,0 +1,51 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from newsroom.incidents.models import Incident, Report
+from newsroom.posts.erasing import erase_posts
+from newsroom.posts.models import Post
+from newsroom.posts.verdicts import give_verdict, undo_verdict
+from newsroom.training.dataset import desk_cases, stream_sample, ties_of
+
+pytestmark = pytest.mark.both_setups
+
+LONG = "駅前の交差点のそばのビルから黒い煙が出ています"
+
+
+def test_which_verdicts_are_learnt(review, make_post, editor, team_lead):
+    give_verdict(make_post("small"), editor, "lead", not_for_us=True)
+    review("hoax", "lead", verification="false")
+    review("hoax, called noise", "noise", verification="false")
+    review("plain", "noise")
+    review("rewritten", "lead", edited_at=timezone.now() + timedelta(seconds=5))
+    give_verdict(review("disputed", "lead"), team_lead, "noise")
+    undo_verdict(give_verdict(make_post("undone"), editor, "lead"), editor)
+    erase_posts(Post.objects.filter(pk=review("deleted", "lead").pk))
+    learnt = {case.example.text: case.example.verdict for case in desk_cases()}
+    assert learnt == {"small": "lead", "hoax": "lead", "plain": "noise"}
+
+
+def test_an_incident_ties_its_posts_unless_they_have_no_time(make_post):
+    incident = Incident.objects.create(category="fire")
+    posts = [make_post("火事", undated=undated) for undated in (False, False, True)]
+    for post in posts:
+        flags = dict.fromkeys(("pictures", "life_at_risk", "live"), False)
+        Report.objects.create(
+            post=post, incident=incident, at=0, family=post.pk, gist=0, score=1, **flags
+        )
+    first, second, undated = map(set, ties_of([post.pk for post in posts]).values())
+    assert first & second
+    assert not first & undated
+
+
+def test_the_stream_holds_only_posts_that_no_verdict_touches(review, make_post):
+    review(LONG, "lead")
+    make_post(f"RT {LONG}")
+    make_post("hoax", verification="false")
+    erase_posts(Post.objects.filter(pk=make_post("deleted").pk))
+    for _ in range(2):
+        make_post("ordinary")
+    reviewed = {tie for case in desk_cases() for tie in case.ties}
+    assert list(stream_sample(100, 0, reviewed).values()) == ["ordinary"]
