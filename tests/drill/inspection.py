@@ -6,8 +6,8 @@ from tests.drill.faults import POISON, start_run, wait_for
 
 UPLOAD = """
 from django.core.files.uploadedfile import SimpleUploadedFile
-from newsroom.sources.uploads.storage import keep
-upload = keep(SimpleUploadedFile("last.jsonl", b'{"text": "uploaded"}'), User.objects.first())
+from newsroom.sources.uploads.storage import store_upload
+upload = store_upload(SimpleUploadedFile("last.jsonl", b'{"text": "uploaded"}'), User.objects.first())
 Upload.objects.update(stage="importing")
 """
 

@@ -37,8 +37,8 @@ def test_a_post_is_judged_the_same_in_any_company(tiny_model):
 def test_the_runtime_keeps_no_device_id_to_report_with(tmp_path):
     script = """
 from classifier.models.attention import AttentionConfig, AttentionNetwork
-from classifier.models.fast_attention import QuickAttentionNetwork
-QuickAttentionNetwork(AttentionNetwork(AttentionConfig("火")))
+from classifier.models.fast_attention import FastAttentionNetwork
+FastAttentionNetwork(AttentionNetwork(AttentionConfig("火")))
 """
     subprocess.run(
         [sys.executable, "-c", script],

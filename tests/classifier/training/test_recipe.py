@@ -35,6 +35,6 @@ def test_it_keeps_every_kind_of_written_post_and_resumes(
     assert [j.category for j in incidents] == ["fire", "rail", "quake", "outage"]
     assert min(j.score for j in incidents) > meal.score
 
-    for step in ("teach", "pretrain"):
+    for step in ("train_network", "pretrain"):
         monkeypatch.setattr(recipe, step, lambda *_, **__: pytest.fail("trained again"))
     assert judgements() == first

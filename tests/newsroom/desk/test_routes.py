@@ -26,6 +26,7 @@ ROUTES = {
     "remove_column": ("post", 4),
     "post": ("get", 10),
     "judge": ("get", 2),
+    "teach": ("get", 30),
     "give": ("post", 24),
     "undo": ("post", 26),
     "pulse": ("post", 12),

@@ -118,7 +118,7 @@ def test_real_files_give_their_stated_counts(shared_data, ingest):
         row.split(" | ")
         for row in re.findall(r"^\| (\S+\.\w+ .*)", (folder / "README.md").read_text(), re.M)
     ]
-    assert {row[0] for row in rows} == {file.name for file in folder.iterdir()} - {"README.md"}
+    assert {row[0] for row in rows} == {file.name for file in folder.glob("*.*")} - {"README.md"}
     for name, *_, posts, _with_embedded, reposts, _notes in rows:
         posts, reposts, bad = int(posts), int(reposts.replace("-", "0")), int("truncated" in name)
         read = list(read_posts(folder / name, keep_blank=True))

@@ -69,7 +69,7 @@ def test_it_says_what_a_training_file_lacks(label, cause, tmp_path):
 
 def test_ablate_prints_every_row_and_resumes(labelled, background, tmp_path, monkeypatch):
     for paper in (miyazaki, takei):
-        monkeypatch.setattr(paper, "SCHEDULE", paper.Schedule(epochs=1))
+        monkeypatch.setattr(paper, "SCHEDULE", paper.TrainingSchedule(epochs=1))
     command = ["ablate", labelled, labelled, "--out", tmp_path / "rows", "--seeds", 2]
     command += ["--background", background, "--stream", background]
     tables = run(*command)
@@ -78,7 +78,7 @@ def test_ablate_prints_every_row_and_resumes(labelled, background, tmp_path, mon
     assert tables.count("| Query filtering | 1.000 | 1.000 |") == 2
 
     for paper in (miyazaki, takei):
-        monkeypatch.setattr(paper, "teach", lambda *_, **__: pytest.fail("trained again"))
+        monkeypatch.setattr(paper, "train_network", lambda *_, **__: pytest.fail("trained again"))
     assert run(*command) == tables
     with pytest.raises(CommandError, match="other data"):
         run(*command, "--negatives", 3)

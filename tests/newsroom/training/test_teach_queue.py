@@ -42,7 +42,7 @@ def test_the_queue_holds_doubtful_posts_and_a_few_random_ones(make_post, editor)
 
 
 def test_the_page_is_for_any_editor(make_post, client, client_for, editor):
-    address = reverse("teach:queue")
+    address = reverse("desk:teach")
     assert client.get(address).status_code == 302
     assert "Nothing to teach" in client_for(editor).get(address).text
     post = make_post(score=0.6)
