@@ -1,13 +1,20 @@
 """Hypothesis expressions (Takei et al., section 3.3). See `docs/signals.md`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from enum import StrEnum
+from functools import lru_cache
+from itertools import islice, product
 
 from classifier.signals.conditionals import Sentence, candidate_sentences
 from classifier.signals.lexicon import Lexicon
 from classifier.signals.parsers import DEFAULT_PARSER, Chunk, Parser, parser_named
-from classifier.signals.supposition import Link, is_supposition, testimony
+from classifier.signals.supposition import Link, is_supposition, observation_offsets
 from classifier.text.normalise import readable
+
+# Limits for one post. The flag marks a post as unreal, so one that is missed hides no report.
+MAX_SENTENCES = 20  # with an incident word and a conditional, that are examined
+MAX_LINKS = 50  # pairs of the two that are examined in one sentence
+MAX_PARSED = 320  # characters given to the parser, which takes about a millisecond for each
 
 
 class HypothesisRule(StrEnum):
@@ -19,7 +26,7 @@ def needs_parse(
     text: str, lexicon: Lexicon, *, rule: HypothesisRule = HypothesisRule.PAPER
 ) -> bool:
     """Whether `is_hypothetical` would call the parser. The default covers both rules."""
-    return any(_questions(text, lexicon, HypothesisRule(rule)))
+    return bool(_sentences_to_parse(text, lexicon, HypothesisRule(rule)))
 
 
 def is_hypothetical(
@@ -33,7 +40,7 @@ def is_hypothetical(
     pending = [
         (number, sentence, links)
         for number, text in enumerate(texts)
-        for sentence, links in _questions(text, lexicon, HypothesisRule(rule))
+        for sentence, links in _sentences_to_parse(text, lexicon, HypothesisRule(rule))
     ]
     flags = [False] * len(texts)
     if pending:
@@ -43,23 +50,27 @@ def is_hypothetical(
     return flags
 
 
-def _questions(
+@lru_cache(maxsize=1)  # the scorer asks again for each window of a long post
+def _sentences_to_parse(
     text: str, lexicon: Lexicon, rule: HypothesisRule
-) -> Iterator[tuple[Sentence, list[Link]]]:
-    """The words alone settle which pairs could count, so the parser is asked only about those."""
+) -> list[tuple[Sentence, list[Link]]]:
+    """The sentences that need parsing, each with the pairs that its words allow to count."""
     post = readable(text).text
-    sentences = list(candidate_sentences(post, lexicon))
-    witnessed = testimony(post, lexicon) if sentences else []
+    sentences = list(islice(candidate_sentences(post, lexicon), MAX_SENTENCES))
+    observations = observation_offsets(post, lexicon) if sentences else []
+    selected = []
+    remaining = MAX_PARSED
     for sentence in sentences:
-        links = [
-            Link(sentence, start, end, conditional)
-            for start, end in sentence.incident_spans
-            for conditional in sentence.conditionals
-        ]
+        if len(sentence.text) > remaining:
+            continue
+        pairs = islice(product(sentence.incident_spans, sentence.conditionals), MAX_LINKS)
+        links = [Link(sentence, start, end, conditional) for (start, end), conditional in pairs]
         if rule is HypothesisRule.SUPPOSITION:
-            links = [link for link in links if is_supposition(link, witnessed)]
+            links = [link for link in links if is_supposition(link, observations)]
         if links:
-            yield sentence, links
+            selected.append((sentence, links))
+            remaining -= len(sentence.text)
+    return selected
 
 
 def _is_linked(link: Link, chunks: Sequence[Chunk]) -> bool:

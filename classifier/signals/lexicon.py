@@ -1,7 +1,9 @@
 """A desk's characteristic phrases (Takei et al., section 3.2) and its incident words."""
 
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
+from itertools import islice
 
 from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
 
@@ -12,6 +14,11 @@ from classifier.signals.word_edges import WordEdges
 from classifier.text.normalise import searchable
 
 __all__ = ["Lexicon", "starter_incident_words", "starter_lexicon", "starter_phrases"]
+
+# Limits for one post. A phrase marks a post as unreal, so one that is missed hides no report.
+MAX_CANDIDATES = 20_000  # occurrences of listed phrases that are examined
+MAX_PHRASES = 100  # of each kind that are reported
+_SCAN_LENGTH = 500  # characters searched at a time, so that the search can stop at the limit
 
 _Hit = tuple[int, int, PhraseKind]  # start and end in the normalised text
 
@@ -29,12 +36,16 @@ class Lexicon:
         self._phrases = AhoCorasick(
             [phrase for phrase, _ in self._entries], implementation=Implementation.ContiguousNFA
         )
+        self._longest = max((len(phrase) for phrase, _ in self._entries), default=0)
         self._incident_words = AhoCorasick(_folded(incident_words), MatchKind.LeftmostLongest)
 
-    def find_phrases(self, text: str) -> tuple[PhraseSpan, ...]:
-        """The titles and idioms in a post, in order, with offsets into `text`."""
+    def find_phrases(self, text: str, *, nested: bool = False) -> tuple[PhraseSpan, ...]:
+        """The titles and idioms in a post, in order, with offsets into `text`.
+
+        `nested` includes those inside a longer phrase.
+        """
         post = searchable(text)
-        candidates = self._phrases.find_matches_as_indexes(post.text, overlapping=True)
+        candidates = list(islice(self._candidates(post.text), MAX_CANDIDATES))
         if not candidates:
             return ()
         edges = WordEdges(post.text)
@@ -48,11 +59,20 @@ class Lexicon:
                 counts = has_evidence(needed, post.text, start, end) and edges.is_whole(start, end)
             if counts:
                 hits.append((start, end, kind))
-        spans = [(kind, *post.source_span(start, end)) for start, end, kind in _outermost(hits)]
+        hits = sorted(hits) if nested else _first_of_each_kind(_outermost(hits))
+        spans = [(kind, *post.source_span(start, end)) for start, end, kind in hits]
         return tuple(PhraseSpan(kind, text[start:end], start, end) for kind, start, end in spans)
 
+    def _candidates(self, normalised: str) -> Iterator[tuple[int, int, int]]:
+        """Every occurrence of a listed phrase: the index of its entry, its start and its end."""
+        for offset in range(0, len(normalised), _SCAN_LENGTH):
+            part = normalised[offset : offset + _SCAN_LENGTH + self._longest]
+            for index, start, end in self._phrases.find_matches_as_indexes(part, overlapping=True):
+                if start < _SCAN_LENGTH:
+                    yield index, offset + start, offset + end
+
     def evidence_needed(self, title: str) -> Evidence:
-        """What a post must show for this title to count, for telling whoever adds it."""
+        """What a post must show for this title to count, shown to whoever adds it."""
         return self._evidence_needed(searchable(title).text)
 
     def _evidence_needed(self, normalised: str) -> Evidence:
@@ -86,6 +106,16 @@ def _outermost(hits: list[_Hit]) -> list[_Hit]:
         elif (start, end) == widest:
             kept.append((start, end, kind))
     return kept
+
+
+def _first_of_each_kind(hits: list[_Hit]) -> list[_Hit]:
+    counts: Counter[PhraseKind] = Counter()
+    first = []
+    for start, end, kind in hits:
+        counts[kind] += 1
+        if counts[kind] <= MAX_PHRASES:
+            first.append((start, end, kind))
+    return first
 
 
 @cache

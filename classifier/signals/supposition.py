@@ -1,4 +1,4 @@
-"""Tells a supposition from the other things that a Japanese conditional can say.
+"""Distinguishes a supposition from the other uses of a Japanese conditional.
 
 たら also reports a discovery (外に出たら火事だった), and a witness who supposes a cause has still
 seen something (煙が見える、火事だったらこまる). A doubtful case is not called a supposition, since
@@ -31,15 +31,15 @@ _SET_PHRASE = re.compile(
     r"|(?:よ|良|よろし)(?:かったら|ければ)|気(?:[づ付]|が[つ付])(?:いたら|けば|くと))$"
 )
 # 停電が直ったら and このまま揺れたら take the incident itself for granted.
-_UNDER_WAY = re.compile(
+_INCIDENT_IN_PROGRESS = re.compile(
     r"(?:収ま|治ま|おさま|終わ|落ち着|復旧|解除|解消|再開|鎮火|直|止[んめ]|やん|続|長引)[ぁ-ん]{1,5}$"
     r"|このまま|これ以上|これだけ|こんなに|[てで]い?る[のん]?なら$"
 )
-_ONLY_SUPPOSES = re.compile(r"(?:なら|ば|ゃ|場合|だったら|でしたら|と(?:したら|すると))$")
-_LOOKING = re.compile(r"(?:[見み出]|着い|起き|開け|帰っ|[てで]い?)たら$|[見出]ると$")
+_ALWAYS_HYPOTHETICAL = re.compile(r"(?:なら|ば|ゃ|場合|だったら|でしたら|と(?:したら|すると))$")
+_DISCOVERY = re.compile(r"(?:[見み出]|着い|起き|開け|帰っ|[てで]い?)たら$|[見出]ると$")
 _IF = re.compile(r"もし(?!か|もし)|仮に|万が?一")
 
-# And these against what follows it.
+# These are matched against the text after the conditional.
 _OBLIGATION = re.compile(r"なら|いけ|だめ|ダメ|[\W\d]|[なねw]|$")  # 避難しなければならない
 _CLAUSE = re.compile(r"[、, ]*.[^、,。!? ]*")
 _CLAUSE_TAIL = re.compile(
@@ -68,8 +68,8 @@ _ASSERTED = re.compile(
 _NOT_ASSERTED = re.compile(r"ら|り|と|時|とき|場合|ことな|はず|なら|後|あと")
 
 
-def testimony(post: str, lexicon: Lexicon) -> list[int]:
-    """Where, in order, a normalised post senses something or states an incident as a fact."""
+def observation_offsets(post: str, lexicon: Lexicon) -> list[int]:
+    """The sorted offsets at which a normalised post reports a perception or asserts an incident."""
     claims = [
         *_PERCEPTION.finditer(post),
         *(_ASSERTED.match(post, end) for _, end in lexicon.incident_spans(post)),
@@ -79,29 +79,30 @@ def testimony(post: str, lexicon: Lexicon) -> list[int]:
     )
 
 
-def is_supposition(link: Link, witnessed: list[int]) -> bool:
-    """`witnessed` is the post's `testimony`."""
+def is_supposition(link: Link, observations: list[int]) -> bool:
+    """`observations` is the post's `observation_offsets`."""
     sentence, conditional = link.sentence, link.conditional
     condition, rest = sentence.text[: conditional.end], sentence.text[conditional.end :]
-    if _SET_PHRASE.search(condition) or _UNDER_WAY.search(condition):
+    if _SET_PHRASE.search(condition) or _INCIDENT_IN_PROGRESS.search(condition):
         return False
     if condition.endswith(("なければ", "なきゃ", "ねば", "ないと")) and _OBLIGATION.match(rest):
         return False
 
     end = _outcome_end(sentence.text, max(link.incident_start, conditional.end))
-    if witnessed and (
-        witnessed[0] < sentence.offset + conditional.start or witnessed[-1] > sentence.offset + end
+    if observations and (
+        observations[0] < sentence.offset + conditional.start
+        or observations[-1] > sentence.offset + end
     ):
         return False
     if _IF.search(condition):
         return True
-    judge = _supposes_incident if link.incident_start < conditional.end else _predicts_incident
-    return judge(link, condition, sentence.text[conditional.end : end])
+    check = _supposes_incident if link.incident_start < conditional.end else _predicts_incident
+    return check(link, condition, sentence.text[conditional.end : end])
 
 
 def _supposes_incident(link: Link, condition: str, outcome: str) -> bool:
     """For an incident in the condition: 地震が来たら逃げよう, but not 地震が来たら棚が倒れた."""
-    if _ONLY_SUPPOSES.search(condition) or _COUNTERFACTUAL.search(condition[-4:] + outcome):
+    if _ALWAYS_HYPOTHETICAL.search(condition) or _COUNTERFACTUAL.search(condition[-4:] + outcome):
         return True
     text, end = link.sentence.text, len(condition) + len(outcome)
     if _is_report(outcome) or (outcome.endswith(("て", "で")) and text[end : end + 1] == "、"):
@@ -121,7 +122,7 @@ def _predicts_incident(link: Link, condition: str, outcome: str) -> bool:
     if _is_report(outcome) or _PERCEPTION.search(outcome) or "るし" in outcome:
         return False
     if _UNREAL_OUTCOME.search(outcome):  # 外を見たら火事かも is a guess about something seen
-        return not _LOOKING.search(condition)
+        return not _DISCOVERY.search(condition)
     return not condition.endswith("と") and any(
         token.pos[0] == "動詞" and token.form in ("終止形", "連体形")
         for token in link.sentence.tokens
@@ -138,7 +139,7 @@ def _outcome_end(text: str, start: int) -> int:
 
 
 def _is_report(outcome: str) -> bool:
-    """Whether the outcome is told as something that happened or is going on."""
+    """Whether the outcome is reported as something that happened or is going on."""
     if _UNREAL_OUTCOME.search(outcome):
         return False
     return bool(_REPORTED_OUTCOME.search(_CLAUSE_TAIL.sub("", outcome, count=1)))

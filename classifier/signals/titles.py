@@ -49,9 +49,9 @@ def evidence_needed(title: str, *, names_incident: bool) -> Evidence:
     """Judged from the normalised title alone, the first time that a post contains it."""
     if sum(char.isalnum() for char in title) < 2 or title in _BARE_MEDIA:
         return Evidence.NEVER
-    if title in _listed("unmistakable-titles.txt"):
+    if title in _titles_in_lists("unmistakable-titles.txt"):
         return Evidence.NONE
-    if title in _listed("everyday-titles.txt"):
+    if title in _titles_in_lists("everyday-titles.txt"):
         return Evidence.NAMED_AS_WORK
     tokens = [token for token in tokenise(title) if any(map(str.isalnum, token.surface))]
     if len(tokens) == 1 and tokens[0].pos[0] in ("動詞", "形容詞") and tokens[0].form != "連用形":
@@ -60,10 +60,10 @@ def evidence_needed(title: str, *, names_incident: bool) -> Evidence:
     content = [token for token in tokens if _is_content(token)]
     if content and all("地名" in token.pos for token in content):
         return Evidence.NAMED_AS_WORK
-    if len(content) > 2 or any(map(_is_coined, content)):
+    if len(content) > 2 or any(map(_is_invented_name, content)):
         return Evidence.NONE
     is_pair = len(content) == 2
-    if is_pair and title in _listed("phrases/tv.txt", "phrases/virtual.txt"):
+    if is_pair and title in _titles_in_lists("phrases/tv.txt", "phrases/virtual.txt"):
         return Evidence.NONE  # famous enough to outweigh the plain sense: 火の鳥
     if names_incident:
         is_phrase = is_pair and any(token.pos[0] == "助詞" for token in tokens)
@@ -76,7 +76,7 @@ def evidence_needed(title: str, *, names_incident: bool) -> Evidence:
 
 
 @cache
-def _listed(*names: str) -> frozenset[str]:
+def _titles_in_lists(*names: str) -> frozenset[str]:
     return frozenset(searchable(title).text for name in names for title in read_list(name))
 
 
@@ -84,7 +84,7 @@ def _is_content(token: Morpheme) -> bool:
     return token.pos[0] in _CONTENT and token.pos[1:2] not in (("非自立可能",), ("数詞",))
 
 
-def _is_coined(token: Morpheme) -> bool:
+def _is_invented_name(token: Morpheme) -> bool:
     """A name rather than a word: ドラえもん, but not 田中 or apple."""
     is_name = not token.known or "固有名詞" in token.pos
     return (

@@ -1,9 +1,9 @@
-"""Keeps a phrase from matching inside a longer word."""
+"""Word boundaries, so that a phrase does not match inside a longer word."""
 
 import re
 from functools import cached_property
 
-from classifier.text.tokens import tokenise, words
+from classifier.text.tokens import tag, words
 
 # The dictionary splits compound loanwords and knows no Latin words, so these go by script.
 _SAME_WORD = re.compile(r"[ァ-ヺー][ァ-ヺ]|[ァ-ヺ]ー|[a-z]{2}|\d{2}")
@@ -28,7 +28,11 @@ class WordEdges:
             return False
         if not _KANJI_PAIR.match(self._text, end - 1):
             return True
-        return all(token.pos[0] != "接尾辞" for token in tokenise(self._text) if token.start == end)
+        return end not in self._suffix_starts
+
+    @cached_property
+    def _suffix_starts(self) -> set[int]:
+        return {start for start, _, features in tag(self._text) if features.startswith("接尾辞,")}
 
     @cached_property
     def _ends(self) -> set[int]:

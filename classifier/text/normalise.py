@@ -9,6 +9,9 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+# Characters that folding may add to one text. ㌖ becomes six, so a post could grow sixfold.
+MAX_GROWTH = 3_000
+
 
 def _fold(text: str) -> str:
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).lower())
@@ -54,7 +57,7 @@ _MARKS = r"\u0300-\u036f\u3099\u309a"
 def _edits_pattern(*hidden: str) -> re.Pattern[str]:
     expanding = _character_class(_EXPANDING)
     return re.compile(
-        # The look-ahead turns most characters away in one test.
+        # The look-ahead rejects most characters in one test.
         rf"(?=[h@<#\s{_INVISIBLE}\U00010000-\U0001ffff{expanding}]|.[{_MARKS}])"
         rf"(?:(?P<hidden>{'|'.join(hidden)}|[{_INVISIBLE}]+)"
         r"|(?P<space>\s+)"
@@ -113,9 +116,10 @@ def _normalise(source: str, pattern: re.Pattern[str]) -> Normalised:
         return Normalised(folded, len(source), ())
     edits: list[tuple[int, int, int]] = []
     last_gap = 0  # the position up to which nothing has been kept since the start or a space
+    growth = 0
 
     def replace(match: re.Match[str]) -> str:
-        nonlocal last_gap
+        nonlocal last_gap, growth
         start, end = match.span()
         follows_gap = start == last_gap
         if match.lastgroup == "space":
@@ -124,6 +128,10 @@ def _normalise(source: str, pattern: re.Pattern[str]) -> Normalised:
             replacement, last_gap = "", end if follows_gap else last_gap
         else:
             replacement = _fold(match[0]).replace(" ", "")
+            if (added := len(replacement) - (end - start)) > 0:
+                growth += added
+                if growth > MAX_GROWTH:
+                    return match[0]
         edits.append((start, end, len(replacement)))
         return replacement
 
@@ -131,7 +139,7 @@ def _normalise(source: str, pattern: re.Pattern[str]) -> Normalised:
     return Normalised(text.rstrip(" "), len(source), tuple(edits))
 
 
-# The networks, queries, phrases, places and speaker marks each ask for the same batch of posts.
+# The networks, queries, phrases, places and speaker marks each normalise the same batch of posts.
 @lru_cache(maxsize=2048)
 def readable(source: str) -> Normalised:
     """What the networks read: width and case folded; no links, mentions, HTML tags or hashtags."""

@@ -4,13 +4,15 @@ import tomllib
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from importlib.resources import files
+from itertools import islice
 from typing import Any, Generic, TypeVar
 
 from ahocorasick_rs import AhoCorasick
 
 from classifier.text.normalise import fold_kana, searchable
 from classifier.text.query_syntax import MAX_DEPTH, MAX_LENGTH, QuerySyntaxError, parse
-from classifier.text.query_tree import And, Not, Or, Query, Term, fold, holds, needs, terms
+from classifier.text.query_tree import And, Not, Or, Query, Term, fold, holds, required_terms, terms
+from classifier.text.spans import Span, merge_spans
 
 __all__ = [
     "MAX_DEPTH",
@@ -29,8 +31,8 @@ __all__ = [
 ]
 
 Key = TypeVar("Key", bound=Hashable)
-Span = tuple[int, int]
-_NEEDS = 3  # how many of a query's needs are checked before it is evaluated
+MAX_SPANS = 200  # that are reported for one query in one post; it matches all the same
+_REQUIREMENTS = 3  # how many of a query's `required_terms` are checked before it is evaluated
 
 
 class QueryMatcher(Generic[Key]):
@@ -39,53 +41,76 @@ class QueryMatcher(Generic[Key]):
     def __init__(self, queries: Mapping[Key, Query]) -> None:
         self._queries = list(queries.items())
         self._wanted_by: dict[str, set[int]] = {}
-        # Bit `need * len(queries) + number` is set if a term meets that need of that query.
-        self._meets: dict[str, int] = defaultdict(int)
+        # Bit `requirement * len(queries) + number` is set if the term meets it for that query.
+        self._requirement_bits: dict[str, int] = defaultdict(int)
         for number, query in enumerate(queries.values()):
             for term, wanted in terms(query):
                 numbers = self._wanted_by.setdefault(term, set())
                 if wanted:
                     numbers.add(number)
-            sought = {term for term, wanted in terms(query) if wanted}
-            for need, options in enumerate([*needs(query), *[sought] * _NEEDS][:_NEEDS]):
+            wanted_terms = {term for term, wanted in terms(query) if wanted}
+            requirements = [*required_terms(query), *[wanted_terms] * _REQUIREMENTS][:_REQUIREMENTS]
+            for requirement, options in enumerate(requirements):
                 for term in options:
-                    self._meets[term] |= 1 << (need * len(queries) + number)
-        self._terms = list(self._wanted_by)
-        self._automaton = AhoCorasick(self._terms)
+                    self._requirement_bits[term] |= 1 << (requirement * len(queries) + number)
+        # The automaton holds only terms that begin with no other term, so it reports at most one
+        # match for each position, however many terms contain one another.
+        self._by_prefix: dict[str, list[str]] = {}
+        prefix = None
+        for term in sorted(self._wanted_by):
+            if prefix is None or not term.startswith(prefix):
+                prefix = term
+            self._by_prefix.setdefault(prefix, []).append(term)
+        self._prefixes = list(self._by_prefix)
+        self._automaton = AhoCorasick(self._prefixes)
 
     def match(self, text: str) -> dict[Key, tuple[Span, ...]]:
-        """The matching queries, in their order, each with the spans of its words in `text`."""
+        """The matching queries, in their order, each with the merged spans of its words."""
         post = searchable(text)
-        hits = self._automaton.find_matches_as_indexes(fold_kana(post.text), overlapping=True)
+        folded = fold_kana(post.text)
+        hits = self._automaton.find_matches_as_indexes(folded, overlapping=True)
         if not hits:
             return {}
-        found: dict[str, list[Span]] = defaultdict(list)
-        for index, start, end in hits:
-            found[self._terms[index]].append((start, end))
+        found = {
+            term: list(islice(_occurrences(term, folded), MAX_SPANS))
+            for index in {index for index, _, _ in hits}
+            for term in self._by_prefix[self._prefixes[index]]
+            if term in folded
+        }
 
         matches = {}
         for number in self._candidates(found):
             key, query = self._queries[number]
             if holds(query, found):
-                spans = {
+                spans = merge_spans(
                     post.source_span(*span)
                     for term in found
                     if number in self._wanted_by[term]
                     for span in found[term]
-                }
-                matches[key] = tuple(sorted(spans))
+                )
+                matches[key] = tuple(spans[:MAX_SPANS])
         return matches
 
     def _candidates(self, found: Iterable[str]) -> Iterator[int]:
         met = 0
         for term in found:
-            met |= self._meets[term]
+            met |= self._requirement_bits[term]
         numbers = met
-        for need in range(1, _NEEDS):
-            numbers &= met >> need * len(self._queries)
+        for requirement in range(1, _REQUIREMENTS):
+            numbers &= met >> requirement * len(self._queries)
         while numbers:
             yield (numbers & -numbers).bit_length() - 1  # the lowest bit
             numbers &= numbers - 1
+
+
+def _occurrences(term: str, text: str) -> Iterator[Span]:
+    """Spans that cover every occurrence, without those that their neighbours cover."""
+    start = text.find(term)
+    while start >= 0:
+        end = start + len(term)
+        yield start, end
+        last_overlapping = text.rfind(term, start + 1, end + len(term) - 1)
+        start = last_overlapping if last_overlapping >= 0 else text.find(term, end)
 
 
 def _starter() -> dict[str, Any]:

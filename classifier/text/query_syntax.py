@@ -170,12 +170,12 @@ def parse(source: str) -> Query:
     if holds(query, present=()):
         raise QuerySyntaxError(
             _("An exclusion alone would match almost every post; put a word to look for beside it"),
-            _lone_exclusion(source),
+            _lone_exclusion_position(source),
         )
     return query
 
 
-def _lone_exclusion(source: str) -> int:
+def _lone_exclusion_position(source: str) -> int:
     """Where the first exclusion that opens an alternative stands, or else the first of all."""
     exclusions = []
     opens_alternative = True

@@ -60,13 +60,13 @@ def terms(query: Query, *, wanted: bool = True) -> Iterator[tuple[str, bool]]:
                 yield from terms(part, wanted=wanted)
 
 
-def needs(query: Query) -> list[set[str]]:
+def required_terms(query: Query) -> list[set[str]]:
     """Sets of terms, from each of which a matching post holds at least one."""
     match query:
         case Term(text):
             return [{text}]
         case And(parts):
-            return [need for part in parts for need in needs(part)]
-        case Or(parts) if all(each := [needs(part) for part in parts]):
+            return [group for part in parts for group in required_terms(part)]
+        case Or(parts) if all(each := [required_terms(part) for part in parts]):
             return [set().union(*(first for first, *_ in each))]
     return []

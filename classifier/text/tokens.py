@@ -4,10 +4,17 @@ import re
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import fugashi
 import unidic_lite
 
+# MeCab takes quadratic time on a run of one script, so a longer text is read in pieces.
+MAX_PIECE = 2_000  # characters
+
+_PIECE = re.compile(rf".{{1,{MAX_PIECE}}}\Z|.{{0,{MAX_PIECE - 1}}}。|.{{{MAX_PIECE}}}", re.DOTALL)
+# Named outright, because fugashi prefers the full UniDic wherever that is installed.
+_DICTIONARY = f'-r "{unidic_lite.DICDIR}/mecabrc" -d "{unidic_lite.DICDIR}"'
 # UniDic glosses loanwords: スーパーマン-superman.
 _GLOSS = re.compile(r"-[^\t\n]*$", re.MULTILINE)
 
@@ -23,26 +30,38 @@ class Morpheme:
     end: int
 
 
-class _PerThread(threading.local):
-    """A tagger's next parse overwrites the nodes of its last, so threads cannot share one."""
+class _ThreadLocalTaggers(threading.local):
+    """A tagger's next parse overwrites the nodes of its last, so threads cannot share one.
 
-    def __init__(self) -> None:
-        # Named outright, because fugashi prefers the full UniDic wherever that is installed.
-        folder = unidic_lite.DICDIR
-        dictionary = f'-r "{folder}/mecabrc" -d "{folder}"'
-        self.tagger = fugashi.Tagger(f"-Owakati {dictionary}")
-        self.lemmatiser = fugashi.GenericTagger(
-            rf'-O "" -F "%M\t%f[7]\n" -U "%M\t\n" -E "." {dictionary}'
-        )
+    Each maps the dictionary, 250 MB of address space, so none is made until it is used.
+    """
+
+    @cached_property
+    def tagger(self) -> fugashi.Tagger:
+        return fugashi.Tagger(f"-Owakati {_DICTIONARY}")
+
+    @cached_property
+    def lemmatiser(self) -> fugashi.GenericTagger:
+        return fugashi.GenericTagger(rf'-O "" -F "%M\t%f[7]\n" -U "%M\t\n" -E "." {_DICTIONARY}')
 
 
-_thread = _PerThread()
+_taggers = _ThreadLocalTaggers()
+
+
+def _pieces(text: str) -> list[str]:
+    """Cut after a full stop where there is one."""
+    return [text] if len(text) <= MAX_PIECE else _PIECE.findall(text)
+
+
+def _nodes(text: str) -> Iterator[fugashi.UnidicNode]:
+    for piece in _pieces(text):
+        yield from _taggers.tagger(piece)
 
 
 def tokenise(text: str) -> list[Morpheme]:
     tokens = []
     end = 0
-    for node in _thread.tagger(text):
+    for node in _nodes(text):
         feature = node.feature
         start = text.index(node.surface, end)
         end = start + len(node.surface)
@@ -62,13 +81,13 @@ def tokenise(text: str) -> list[Morpheme]:
 
 def words(text: str) -> list[str]:
     """The surfaces of `tokenise`, several times faster."""
-    return _thread.tagger.parse(text).split()
+    return " ".join(map(_taggers.tagger.parse, _pieces(text))).split()
 
 
 def tag(text: str) -> Iterator[tuple[int, int, str]]:
     """The span of each token of `tokenise` and its features, unparsed: 名詞,固有名詞,地名,一般,…"""
     end = 0
-    for node in _thread.tagger(text):
+    for node in _nodes(text):
         start = text.index(surface := node.surface, end)
         end = start + len(surface)
         yield start, end, node.feature_raw
@@ -77,7 +96,7 @@ def tag(text: str) -> Iterator[tuple[int, int, str]]:
 def lemmatise(text: str) -> tuple[list[str], list[str]]:
     """Each token of `tokenise` with any space before it, and the lemmas that the dictionary has.
 
-    Several times faster, since no Python runs for a token.
+    Several times faster, since no Python runs for a token. For texts of up to `MAX_PIECE`.
     """
-    fields = _GLOSS.sub("", _thread.lemmatiser.parse(text)).replace("\n", "\t").split("\t")
+    fields = _GLOSS.sub("", _taggers.lemmatiser.parse(text)).replace("\n", "\t").split("\t")
     return fields[:-1:2], fields[1::2]

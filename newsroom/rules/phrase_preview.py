@@ -30,8 +30,8 @@ class PhrasePreview:
 
     def __init__(self, phrases: Sequence[Phrase]) -> None:
         self._phrases = [phrase for phrase in phrases if phrase.kind != INCIDENT_WORD]
-        self._incident_words = list(Phrase.objects.filter(kind=INCIDENT_WORD))
-        self.lexicon = self._lexicon_with(self._phrases)
+        listed = [*Phrase.objects.filter(kind=INCIDENT_WORD), *self._phrases]
+        self.lexicon = lexicon_of((phrase.kind, phrase.text) for phrase in listed)
 
     def condition(self, phrase: Phrase) -> str:
         """When the phrase counts, in words."""
@@ -46,26 +46,17 @@ class PhrasePreview:
     @cached_property
     def _leads_hit(self) -> Hits:
         leads = settled_verdicts([Verdict.LEAD]) if self._phrases else []
-        hits: Hits = {}
-        lexicon = self.lexicon
         # A longer phrase hides those inside it, which would hit the lead if it were left out.
-        while (found := _hits(lexicon, leads)).keys() - hits.keys():
-            hits = found | hits
-            lexicon = self._lexicon_with(
-                [phrase for phrase in self._phrases if (phrase.kind, phrase.folded) not in hits]
-            )
-            leads = list({hit.sample for examples in found.values() for hit in examples})
-        return hits
-
-    def _lexicon_with(self, phrases: Sequence[Phrase]) -> Lexicon:
-        return lexicon_of((each.kind, each.text) for each in (*self._incident_words, *phrases))
+        nested = _hits(self.lexicon, leads, nested=True)
+        affected = {hit.sample for examples in nested.values() for hit in examples}
+        return nested | _hits(self.lexicon, [lead for lead in leads if lead in affected])
 
 
-def _hits(lexicon: Lexicon, posts: Sequence[Sample]) -> Hits:
+def _hits(lexicon: Lexicon, posts: Sequence[Sample], *, nested: bool = False) -> Hits:
     hits = defaultdict(list)
     for post in posts:
         spans = defaultdict(list)
-        for span in lexicon.find_phrases(post.text):
+        for span in lexicon.find_phrases(post.text, nested=nested):
             spans[span.kind.value, searchable(span.text).text].append((span.start, span.end))
         for key, found in spans.items():
             hits[key].append(MatchedPost(post, tuple(found)))

@@ -33,7 +33,7 @@ class MatchedPost:
         pieces = [("…", False)] if position else []
         for start, end in spans:
             if start < limit and end > position:
-                start = max(start, position)
+                start, end = max(start, position), min(end, limit + MARGIN)
                 pieces += [(text[position:start], False), (text[start:end], True)]
                 position = end
         return [*pieces, (text[position:limit] + "…" * (len(text) > max(limit, position)), False)]

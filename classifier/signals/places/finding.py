@@ -1,4 +1,4 @@
-"""The door to places: a post's text and geotag in, its places out, best first."""
+"""Finds a post's places from its text and geotag, and ranks them."""
 
 import re
 from dataclasses import replace
@@ -24,7 +24,7 @@ _PRECISION = {
 }
 _HERE_BEFORE = re.compile(r"(?:こちら|ここ|こっち|今|現在|自宅|我が家|うち)[はの、 ]*$")
 _HERE_AFTER = re.compile(r"内?(?:で|の自宅|にて|なう|在住|に(?:住んで|い|居)ま?す|付近|周辺|前で)")
-_ON_THE_WAY = re.compile(r"行き?|方面|へ|まで|に向か|発(?!生)|から")
+_ORIGIN_OR_DESTINATION = re.compile(r"行き?|方面|へ|まで|に向か|発(?!生)|から")
 _SOMEONE_ELSES = re.compile(
     r"(?:の|に[はも]?(?:い|居|住んでい?|住ん)る|に住む|在住の)"
     r"(?:実家|家族|親|身内|祖|[父母兄姉弟妹夫妻娘]|息子|主人|友|知[人り]|[人方]|皆|みな)"
@@ -37,13 +37,13 @@ _EPICENTRE_AFTER = re.compile(r"(?:[東西南北中]{1,2}部)?[がを]?震源")
 def find_places(
     text: str, gazetteer: Gazetteer | None = None, geotag: Point | None = None
 ) -> tuple[Place, ...]:
-    """A geotag comes first, and helps to settle the names in the text."""
+    """A geotag comes first, and helps to disambiguate the names in the text."""
     gazetteer = gazetteer or packaged_gazetteer()
     tagged = _geotagged(geotag, gazetteer) if geotag else None
     post = searchable(text)
     named = disambiguate(find_mentions(post.text, gazetteer), post.text, tagged)
     named = [place for place in named if not _OFFSHORE.match(post.text, place.end)]
-    named = sorted(named, key=lambda place: -_merit(place, named, post.text))
+    named = sorted(named, key=lambda place: -_rank_score(place, named, post.text))
 
     places = {("", ""): tagged} if tagged else {}
     for place in named:
@@ -60,8 +60,8 @@ def _geotagged(point: Point, gazetteer: Gazetteer) -> Place:
     return place if in_town else replace(place, municipality="")
 
 
-def _is_aside(place: Place, text: str) -> bool:
-    """Named, but hardly as where the writer is."""
+def _is_elsewhere(place: Place, text: str) -> bool:
+    """Whether it is an epicentre or someone else's home, rather than where the writer is."""
     return bool(
         _SOMEONE_ELSES.match(text, place.end)
         or _EPICENTRE_AFTER.match(text, place.end)
@@ -69,15 +69,15 @@ def _is_aside(place: Place, text: str) -> bool:
     )
 
 
-def _merit(place: Place, named: list[Place], text: str) -> float:
+def _rank_score(place: Place, named: list[Place], text: str) -> float:
     here = _HERE_BEFORE.search(text, max(0, place.start - 8), place.start)
-    agreed = any(o.name != place.name and o.prefectures & place.prefectures for o in named)
+    corroborated = any(o.name != place.name and o.prefectures & place.prefectures for o in named)
     return (
         (_PRECISION[place.kind] if place.prefectures and not place.rivals else 0)
         + bool(place.point)
-        + agreed
+        + corroborated
         + 2 * bool(here)
         + bool(_HERE_AFTER.match(text, place.end))
-        - 1.5 * bool(_ON_THE_WAY.match(text, place.end))
-        - 3.5 * _is_aside(place, text)
+        - 1.5 * bool(_ORIGIN_OR_DESTINATION.match(text, place.end))
+        - 3.5 * _is_elsewhere(place, text)
     )

@@ -1,4 +1,4 @@
-"""Every name that a place goes by, and the places that each name may mean."""
+"""An index from place names to the places that each may mean (its readings)."""
 
 import re
 from collections import defaultdict
@@ -15,7 +15,7 @@ from classifier.signals.places.prefectures import BY_SHORT_NAME, PREFECTURES, sh
 from classifier.signals.places.spelling import spelling
 from classifier.signals.starter_lists import read_list
 
-SAME_STATION_KM = 3  # the file has a row for each line that calls there
+SAME_STATION_KM = 3  # the file has a row for each line that stops there
 AT_LANDMARK_KM = 0.4
 NAMESAKE_KM = 12
 MAX_REACH_KM = 50  # the middle of a longer route says nothing of where on it something happened
@@ -26,7 +26,7 @@ _LINE_NUMBER = re.compile(r"^\d+号線\(?|\)$")  # 3号線(七隈線)
 
 
 class Prominence(IntEnum):
-    """Among namesakes the most famous is meant, unless the post says otherwise."""
+    """Among namesakes the most prominent is meant, unless the post says otherwise."""
 
     NEIGHBOURHOOD = 1
     LOCAL = 2  # a station, town, village or ward of a city
@@ -38,8 +38,8 @@ class Prominence(IntEnum):
 @dataclass(frozen=True, slots=True)
 class PlaceCandidate:
     place: Place
-    fame: Prominence
-    spelt_out: bool = False  # with 市, 駅, 線 or the like, so that it can hardly be anything else
+    prominence: Prominence
+    explicit: bool = False  # with 市, 駅, 線 or the like, so that it can hardly be anything else
     lines: frozenset[str] = frozenset()  # of a station, or the line itself
 
 
@@ -89,7 +89,7 @@ class Gazetteer:
         return (*listed, *stations, *lines, *neighbourhoods)
 
     def _station_readings(self, name: str) -> tuple[PlaceCandidate, ...]:
-        """The readings of `name` followed by 駅. A station shares the fame of its namesake."""
+        """The readings of `name` followed by 駅. A station is as prominent as its namesake."""
         towns = [
             reading
             for reading in (*self.readings(name), *self._listed.get(f"{name}市", ()))
@@ -97,31 +97,31 @@ class Gazetteer:
         ]
         if stations := self._stations_named(name):
             return tuple(
-                replace(station, spelt_out=True, fame=_fame_near(station.place, towns))
+                replace(station, explicit=True, prominence=_prominence_near(station.place, towns))
                 for station in stations
             )
-        # With no list to say where the station is, the place that it is named after has to do.
+        # With no list to say where the station is, the place that it is named after is used.
         if name != "東京":
-            towns = [town for town in towns if town.fame < Prominence.PREFECTURE]
+            towns = [town for town in towns if town.prominence < Prominence.PREFECTURE]
         return tuple(
             PlaceCandidate(
-                replace(town.place, name=f"{name}駅", kind=PlaceKind.STATION), town.fame, True
+                replace(town.place, name=f"{name}駅", kind=PlaceKind.STATION), town.prominence, True
             )
-            for town in dict.fromkeys(replace(town, spelt_out=False) for town in towns)
+            for town in dict.fromkeys(replace(town, explicit=False) for town in towns)
         )
 
     def _towns(self) -> Iterator[tuple[str, PlaceCandidate]]:
         for name, place in self.municipalities.with_district:
-            yield name, PlaceCandidate(place, Prominence.CITY, spelt_out=True)
+            yield name, PlaceCandidate(place, Prominence.CITY, explicit=True)
         for place in self.municipalities.all():
             name = place.name
             if ward := WARD.fullmatch(name):
-                yield name, PlaceCandidate(place, Prominence.CITY, spelt_out=True)
+                yield name, PlaceCandidate(place, Prominence.CITY, explicit=True)
                 name = ward[2]
-            fame = Prominence.CITY if name[-1] in "市区" else Prominence.LOCAL
-            yield name, PlaceCandidate(place, fame, spelt_out=True)
+            prominence = Prominence.CITY if name[-1] in "市区" else Prominence.LOCAL
+            yield name, PlaceCandidate(place, prominence, explicit=True)
             if len(name) > 2 or name in ("柏市", "堺市", "呉市", "蕨市", "津市"):
-                yield name[:-1], PlaceCandidate(place, Prominence.LOCAL if ward else fame)
+                yield name[:-1], PlaceCandidate(place, Prominence.LOCAL if ward else prominence)
 
     def _routes(self) -> Iterator[tuple[str, PlaceCandidate]]:
         for kind, list_name in ROUTE_LISTS.items():
@@ -131,9 +131,9 @@ class Gazetteer:
                 place = _route(names[0], kind, prefectures, [end.point for end in ends])
                 forms = [name.lstrip("~") for name in names]
                 for name, form in zip(names, forms, strict=True):
-                    fame = Prominence.LANDMARK if name == form else Prominence.LOCAL
-                    spelt_out = kind is not PlaceKind.RIVER or len(form) > 2
-                    yield form, PlaceCandidate(place, fame, spelt_out, frozenset(forms))
+                    prominence = Prominence.LANDMARK if name == form else Prominence.LOCAL
+                    explicit = kind is not PlaceKind.RIVER or len(form) > 2
+                    yield form, PlaceCandidate(place, prominence, explicit, frozenset(forms))
 
     def _stations_named(self, name: str) -> list[PlaceCandidate]:
         groups: list[list[Site]] = []
@@ -156,7 +156,7 @@ class Gazetteer:
         towns = [town for row in stations for town in self.municipalities.around(row.point)[:1]]
         prefectures = list(dict.fromkeys(town.prefecture for town in towns))
         place = _route(name, PlaceKind.LINE, prefectures, [row.point for row in stations])
-        return PlaceCandidate(place, Prominence.LOCAL, spelt_out=True, lines=frozenset([name]))
+        return PlaceCandidate(place, Prominence.LOCAL, explicit=True, lines=frozenset([name]))
 
 
 @cache
@@ -167,7 +167,7 @@ def packaged_gazetteer() -> Gazetteer:
 def _prefectures() -> Iterator[tuple[str, PlaceCandidate]]:
     for name, (lat, lon) in PREFECTURES.items():
         place = Place(name, PlaceKind.PREFECTURE, name, lat=lat, lon=lon)
-        yield name, PlaceCandidate(place, Prominence.PREFECTURE, spelt_out=True)
+        yield name, PlaceCandidate(place, Prominence.PREFECTURE, explicit=True)
         if short_name(name) != name:
             yield short_name(name), PlaceCandidate(place, Prominence.PREFECTURE)
         if name == "東京都":
@@ -193,8 +193,10 @@ def _landmarks() -> Iterator[tuple[str, PlaceCandidate]]:
 
 def _landmark_at(point: Point) -> list[Place]:
     """Its address is known, where a station's has to be inferred."""
-    abreast = ((at, place) for at, place in _landmark_points() if abs(at[0] - point[0]) < 0.01)
-    return [place for at, place in abreast if distance_km(point, at) < AT_LANDMARK_KM][:1]
+    same_latitude = (
+        (at, place) for at, place in _landmark_points() if abs(at[0] - point[0]) < 0.01
+    )
+    return [place for at, place in same_latitude if distance_km(point, at) < AT_LANDMARK_KM][:1]
 
 
 @cache
@@ -233,11 +235,11 @@ def _neighbourhood(name: str, town: Place, namesakes: list[Place]) -> Place:
     return Place(name, kind, town.prefecture, town.municipality, site.lat, site.lon)
 
 
-def _fame_near(station: Place, towns: list[PlaceCandidate]) -> Prominence:
-    fames = [
-        min(town.fame, Prominence.LANDMARK)
+def _prominence_near(station: Place, towns: list[PlaceCandidate]) -> Prominence:
+    prominences = [
+        min(town.prominence, Prominence.LANDMARK)
         for town in towns
         if station.point and town.place.point
         if distance_km(station.point, town.place.point) < NAMESAKE_KM
     ]
-    return max([Prominence.LOCAL, *fames])
+    return max([Prominence.LOCAL, *prominences])

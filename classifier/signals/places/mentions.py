@@ -1,4 +1,4 @@
-"""Tells the names in a post that mean places from those that mean people or things."""
+"""Finds the names in a post that mean places, rather than people or things."""
 
 import re
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from classifier.signals.starter_lists import read_list
 from classifier.text.tokens import tag, tokenise
 
 MAX_CANDIDATES = 1_000  # each may cost a call of the tokeniser
-MAX_MENTIONS = 40  # settling compares each with every other
+MAX_MENTIONS = 40  # disambiguation compares each with every other
 CONTEXT = 8  # characters on each side that the tokeniser is shown
 
 # 4号線 is a national road unless it is said to be another kind.
@@ -49,21 +49,21 @@ _LOCATIVE = re.compile(
     rf"水位|堤防|河川敷)|[のはもが、 ]?.{{0,3}}(?:{_INCIDENT})"
 )
 # What a small place needs if it is also a surname: 田中で火事, but not 田中の家が火事.
-_ONLY_OF_PLACES = re.compile(
+_PLACE_ONLY_CONTEXT = re.compile(
     rf"にて|なう|付近|周辺|近[辺郊]|界隈|方面|在住|地区|[東西南北]口|交差点|インター|ic|商店街|{_FACILITY}|"
     rf"の(?:駅|ホーム|改札|交差点|踏切|商店街|[川海山]沿い)|"
     rf"{_AROUND}|で[^。]{{0,10}}(?:{_INCIDENT})|まで歩|から(?:歩|徒歩)|に(?:着|到着|住)|"
     r"[はもが、 ]?(?:停電|断水|冠水|浸水|渋滞|震度)|"
     r"で(?:足止め|人身|停[止車]|止ま|降ろされ)|から動[かけ]"
 )
-# People open with their town when they tell of something that is felt far and wide: 相馬です。
-_SETS_THE_SCENE = re.compile(r"です|だけど|やけど|[、。! ]|[もはの]|$")
-_FAR_AND_WIDE = re.compile(
+# People open with their town when they report an event that affects a wide area: 相馬です。
+_AFTER_OPENING_NAME = re.compile(r"です|だけど|やけど|[、。! ]|[もはの]|$")
+_WIDE_AREA_EVENT = re.compile(
     r"地震|余震|揺れ|ゆれ|震度|津波|停電|断水|冠水|浸水|氾濫|水位|土砂|台風|竜巻|雹|吹雪|"
     r"避難|煙|サイレン|被[害災]|無事|復旧|電気|水道|ガス|給水|ライフライン|倒[れ壊]|崩れ|流され|"
     r"パトカー|規制線|消防車"
 )
-_OPENS = re.compile(r"(?:^|[。!? 】]|いま|今)$")
+_SENTENCE_START = re.compile(r"(?:^|[。!? 】]|いま|今)$")
 _AS_A_PERSON = re.compile(
     r"が|を|と(?![かこ])|って|です|だけど|の(?:奴|やつ|誕生日|話)|に(?:聞|言|会)"
 )
@@ -76,7 +76,7 @@ _TOWN = re.compile(r"[町村](?![一-鿿]*(?:さん|氏))")
 _PLACE_WORD, _GIVEN_NAME = ",地名,一般", ",人名,名,"
 _HERE = re.compile(r"(?:こちら|ここ|こっち|現在地?)[は、 ]*$")
 _BLOCK = re.compile(r"[\d一二三四五六七八九]+丁目|\d+-\d")
-_JOINS = re.compile(r"[の、・ ]?|内の?")
+_ADDRESS_SEPARATOR = re.compile(r"[の、・ ]?|内の?")
 
 
 class Sense(Enum):
@@ -107,21 +107,21 @@ def find_mentions(text: str, gazetteer: Gazetteer) -> list[Mention]:
         name = respelt[start:end]
         if text.startswith("駅", end) and not text.startswith(("駅伝", "駅弁"), end):
             readings, end = gazetteer.station_readings(name), end + 1
-        elif gazetteer.is_listed(name) or _is_worth_placing(text, start, end, last):
+        elif gazetteer.is_listed(name) or _is_worth_looking_up(text, start, end, last):
             readings = gazetteer.readings(name)
         else:
             continue
-        if last and (address := _continued(last, text, start, end, readings)):
+        if last and (address := _extended_address(last, text, start, end, readings)):
             mentions[-1] = address
-        elif credible := _credible(text, start, end, readings):
+        elif plausible := _plausible_readings(text, start, end, readings):
             if len(mentions) == MAX_MENTIONS:
                 break
-            mentions.append(Mention(start, end, credible))
+            mentions.append(Mention(start, end, plausible))
     return sorted(mentions + roads, key=lambda mention: mention.start)
 
 
-def _is_worth_placing(text: str, start: int, end: int, last: Mention | None) -> bool:
-    """Many everyday words are stations or neighbourhoods too, and placing those is slow."""
+def _is_worth_looking_up(text: str, start: int, end: int, last: Mention | None) -> bool:
+    """Many everyday words are stations or neighbourhoods too, and looking those up is slow."""
     in_address = (last and start - last.end <= 2) or _BLOCK.match(text, end)
     return bool(in_address) or (end - start > 1 and _sense(text[start:end]) is not Sense.OTHER)
 
@@ -135,28 +135,30 @@ def _numbered_roads(text: str, gazetteer: Gazetteer) -> list[Mention]:
     return roads
 
 
-def _continued(
+def _extended_address(
     outer: Mention, text: str, start: int, end: int, readings: tuple[PlaceCandidate, ...]
 ) -> Mention | None:
     """The longer address, if the name is of a place inside the one just before it."""
-    if not _JOINS.fullmatch(text, outer.end, start) or _NOT_A_PLACE.match(text, end):
+    if not _ADDRESS_SEPARATOR.fullmatch(text, outer.end, start) or _NOT_A_PLACE.match(text, end):
         return None
-    holders = [
-        reading.place for reading in outer.readings if reading.fame > Prominence.NEIGHBOURHOOD
+    containers = [
+        reading.place for reading in outer.readings if reading.prominence > Prominence.NEIGHBOURHOOD
     ]
-    inside = tuple(r for r in readings if any(_holds(holder, r.place) for holder in holders))
-    if not inside or not _stands_alone(text, start, end):
+    inside = tuple(
+        r for r in readings if any(_contains(container, r.place) for container in containers)
+    )
+    if not inside or not _is_whole_word(text, start, end):
         return None
-    if any(r.fame is Prominence.PREFECTURE for r in readings):  # 新潟、長野 is a list
+    if any(r.prominence is Prominence.PREFECTURE for r in readings):  # 新潟、長野 is a list
         return None
     # 中野区中央 is an address, but 中野の中央 and 千葉中央 need not be.
     is_address = start == outer.end and text[start - 1] in "市区町村"
-    if not (is_address or any(r.spelt_out for r in inside) or _is_name(text[start:end])):
+    if not (is_address or any(r.explicit for r in inside) or _is_name(text[start:end])):
         return None
     return Mention(outer.start, end, inside)
 
 
-def _holds(outer: Place, inner: Place) -> bool:
+def _contains(outer: Place, inner: Place) -> bool:
     if inner.prefecture != outer.prefecture or inner == outer:
         return False
     if outer.kind is PlaceKind.PREFECTURE:
@@ -164,34 +166,36 @@ def _holds(outer: Place, inner: Place) -> bool:
     return outer.kind is PlaceKind.MUNICIPALITY and inner.municipality.startswith(outer.name)
 
 
-def _credible(
+def _plausible_readings(
     text: str, start: int, end: int, readings: tuple[PlaceCandidate, ...]
 ) -> tuple[PlaceCandidate, ...]:
     """The readings that the wording around a name allows."""
-    if spelt_out := tuple(reading for reading in readings if reading.spelt_out):
+    if explicit := tuple(reading for reading in readings if reading.explicit):
         is_thing = _NOT_A_PLACE.match(text, end) and not _STILL_A_PLACE.match(text, end)
-        return spelt_out if not is_thing and _stands_alone(text, start, end) else ()
+        return explicit if not is_thing and _is_whole_word(text, start, end) else ()
     if _BLOCK.match(text, end):
-        return readings if _stands_alone(text, start, end) else ()
-    if readings and _bare_name_is_place(text, start, end, max(r.fame for r in readings)):
+        return readings if _is_whole_word(text, start, end) else ()
+    if readings and _bare_name_is_place(text, start, end, max(r.prominence for r in readings)):
         return readings
     return ()
 
 
-def _bare_name_is_place(text: str, start: int, end: int, fame: Prominence) -> bool:
-    """The less known a name, and the more else it may be, the more its context must show."""
+def _bare_name_is_place(text: str, start: int, end: int, prominence: Prominence) -> bool:
+    """An obscure name, or one with other meanings, needs more evidence from its context."""
     name = text[start:end]
-    sense, is_small = _sense(name), fame < Prominence.CITY
+    sense, is_small = _sense(name), prominence < Prominence.CITY
     if is_small and (sense is Sense.OTHER or len(name) == 1):
         return False
     if _COMPOUND.match(text, end) or _NOT_A_PLACE.match(text, end):
         return False
     if name in _everyday_names():
-        return _everyday_names()[name] and bool(_ONLY_OF_PLACES.match(text, end))
-    pointed_at = _LOCATIVE.match(text, end) or _HERE.search(text, max(0, start - CONTEXT), start)
+        return _everyday_names()[name] and bool(_PLACE_ONLY_CONTEXT.match(text, end))
+    has_locative = _LOCATIVE.match(text, end) or _HERE.search(text, max(0, start - CONTEXT), start)
     # A long name is no coincidence, nor is a town that has since become a city: 滝沢村.
-    located = pointed_at or _LONG_NAME.fullmatch(name) or (not is_small and _TOWN.match(text, end))
-    opens = fame > Prominence.NEIGHBOURHOOD and _sets_the_scene(text, start, end)
+    located = (
+        has_locative or _LONG_NAME.fullmatch(name) or (not is_small and _TOWN.match(text, end))
+    )
+    opens = prominence > Prominence.NEIGHBOURHOOD and _opens_wide_area_report(text, start, end)
     if is_small and sense is Sense.UNKNOWN and not (located or opens or name.endswith("町")):
         return False
     if not (tags := _tags_of(text, start, end)) or _GIVEN_NAME in tags[-1]:
@@ -200,28 +204,32 @@ def _bare_name_is_place(text: str, start: int, end: int, fame: Prominence) -> bo
         return True
 
     tagged = any(_PLACE_WORD in features for features in tags[:-1])
-    is_obscure = len(name) < 3 and (fame is Prominence.NEIGHBOURHOOD or sense is Sense.UNKNOWN)
+    is_obscure = len(name) < 3 and (
+        prominence is Prominence.NEIGHBOURHOOD or sense is Sense.UNKNOWN
+    )
     if is_obscure and is_small and _IN_A_WORD.match(text[start - 1 : start]):
         return False
-    if _ONLY_OF_PLACES.match(text, end):
+    if _PLACE_ONLY_CONTEXT.match(text, end):
         return True
     if is_obscure and is_small:
         return bool(located and tagged)
     if sense is Sense.SURNAME_TOO:
-        if _AS_A_PERSON.match(text, end) and not (located and fame is Prominence.PREFECTURE):
+        if _AS_A_PERSON.match(text, end) and not (located and prominence is Prominence.PREFECTURE):
             return not is_small and bool(_HERE.search(text, max(0, start - CONTEXT), start))
         if is_small:
             return bool(located and tagged)
     return bool(located) or tagged or len(name) > 2
 
 
-def _sets_the_scene(text: str, start: int, end: int) -> bool:
-    opens = _OPENS.search(text, max(0, start - 2), start) and _SETS_THE_SCENE.match(text, end)
-    return bool(opens and _FAR_AND_WIDE.search(text))
+def _opens_wide_area_report(text: str, start: int, end: int) -> bool:
+    opens = _SENTENCE_START.search(text, max(0, start - 2), start) and _AFTER_OPENING_NAME.match(
+        text, end
+    )
+    return bool(opens and _WIDE_AREA_EVENT.search(text))
 
 
-def _stands_alone(text: str, start: int, end: int) -> bool:
-    """Whether a name is no part of another word. Most can be told without the tokeniser."""
+def _is_whole_word(text: str, start: int, end: int) -> bool:
+    """Whether a name is no part of another word. Most are decided without the tokeniser."""
     if _KANJI_NAME.fullmatch(text, start, end) and not (
         _IN_A_WORD.match(text[start - 1 : start]) or _IN_A_WORD.match(text, end)
     ):
@@ -264,6 +272,6 @@ def _sense(name: str) -> Sense:
 
 @cache
 def _everyday_names() -> dict[str, bool]:
-    """And whether each is a place after all, before words that follow only places."""
+    """Names that are also everyday words, and whether each counts before `_PLACE_ONLY_CONTEXT`."""
     names = read_list("places/everyday-names.txt")
     return {name.lstrip("~"): name.startswith("~") for name in names}

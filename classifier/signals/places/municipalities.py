@@ -15,11 +15,11 @@ from classifier.signals.places.spelling import spelling
 WARD = re.compile(r"(.+市)(.+区)")
 DISTRICT = re.compile(r"^(?:.+?郡|三宅島|八丈島)(?=.+[町村]$)")
 ABROAD_KM = 60  # from the nearest town hall
-CONTENDERS = 8
+NEAREST_CANDIDATES = 8
 
 
 class Municipalities:
-    """Japan Post's, placed by the published file or else by GeoNames."""
+    """Names from Japan Post, with positions from an imported file or else from GeoNames."""
 
     def __init__(self, published: Sequence[Site] = ()) -> None:
         listed = {(row.within, spelling(row.name)): row.point for row in published}
@@ -79,24 +79,26 @@ class Municipalities:
         """
         across = (self._lons - point[1]) * math.cos(math.radians(point[0]))
         squares = (self._lats - point[0]) ** 2 + across**2
-        closest = np.argpartition(squares, CONTENDERS)[:CONTENDERS].tolist()
+        closest = np.argpartition(squares, NEAREST_CANDIDATES)[:NEAREST_CANDIDATES].tolist()
         nearest = [self._located[i] for i in sorted(closest, key=lambda i: (squares[i], i))]
-        away = {place: distance_km(point, place.point or point) for place in nearest}
-        least = away[nearest[0]]
+        distances = {place: distance_km(point, place.point or point) for place in nearest}
+        least = distances[nearest[0]]
         if least > ABROAD_KM:
             return []
         for length in range(len(name), 1, -1):
             parts = {name[start : start + length] for start in range(len(name) - length + 1)}
-            within_reach = (place for place in nearest if away[place] <= 2 * least + 4)
-            if named := [p for p in within_reach if any(self._has(p, part) for part in parts)]:
+            within_reach = (place for place in nearest if distances[place] <= 2 * least + 4)
+            if named := [
+                p for p in within_reach if any(self._contains_name(p, part) for part in parts)
+            ]:
                 return named
-        return [place for place in nearest if away[place] <= 1.5 * least]
+        return [place for place in nearest if distances[place] <= 1.5 * least]
 
-    def _has(self, place: Place, name: str) -> bool:
+    def _contains_name(self, place: Place, name: str) -> bool:
         return spelling(place.name[:-1]).endswith(name) or any(
-            place is holder
+            place is town
             for suffix in ("", "町")
-            for holder in self.by_neighbourhood.get(name + suffix, ())
+            for town in self.by_neighbourhood.get(name + suffix, ())
         )
 
 
