@@ -178,8 +178,6 @@ LOGIN_URL = LOGOUT_REDIRECT_URL = "accounts:login"
 LOGIN_REDIRECT_URL = "desk:ranked"
 # Browsers share cookies between ports, and a demo must not log anyone out of the real desk.
 SESSION_COOKIE_NAME = "hinomi_demo_session" if DEMO else "hinomi_session"
-SESSION_ENGINE = "newsroom.accounts.sessions"
-
 AUTHENTICATION_BACKENDS = [
     "axes.backends.AxesStandaloneBackend",
     "newsroom.accounts.sessions.Backend",

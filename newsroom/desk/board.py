@@ -2,20 +2,14 @@
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import Max
 from django.utils.translation import gettext as _
 
 from newsroom.accounts.models import User
-from newsroom.db.prepared import prepared
 from newsroom.desk.models import Column
 from newsroom.incidents.region import desk_prefectures
 
 MAX_COLUMNS = 12
-
-
-@prepared
-def columns_of(editor_id: int) -> QuerySet[Column]:
-    return Column.objects.filter(editor=editor_id)
 
 
 @transaction.atomic
@@ -40,7 +34,7 @@ def add_starter_columns(editor: User) -> None:
 
 @transaction.atomic
 def move_column(column: Column, steps: int) -> None:
-    columns = columns_of(column.editor_id)
+    columns = list(Column.objects.filter(editor=column.editor_id))
     at = columns.index(column)
     columns.insert(max(0, at + steps), columns.pop(at))
     for position, each in enumerate(columns):

@@ -4,12 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
-from django.db.models import QuerySet
-
 from classifier.text import query
 from newsroom.accounts.models import User
 from newsroom.db.bulk import in_values
-from newsroom.db.prepared import prepared
 from newsroom.desk.highlighting import Segment, highlight
 from newsroom.desk.pagination import count_copies
 from newsroom.desk.plea_copies import PleaCopies, plea_copies_of
@@ -89,9 +86,12 @@ class Card:
 
 def cards_for(posts: Sequence[Post], editor: User) -> list[Card]:
     """A fixed number of database queries, however many posts, and one for each copied plea."""
+    if not posts:
+        return []
     ids = {post.pk for post in posts}
+    matches = QueryMatch.objects.filter(in_values("post", ids)).order_by("query")
     queries, verdicts = defaultdict(list), defaultdict(list)
-    for post_id, name in _matched_queries(ids):
+    for post_id, name in matches.values_list("post", "query__name"):
         queries[post_id].append(name)
     for verdict in standing_verdicts(ids):
         verdicts[verdict.post_id].append(verdict)
@@ -119,9 +119,3 @@ def preview_card(text: str, finding: Finding) -> Card:
     """For a text that is not stored."""
     names = Query.objects.filter(pk__in=finding.matches).values_list("name", flat=True)
     return Card(Post(text=storable(text), **columns_of(finding)), list(names))
-
-
-@prepared
-def _matched_queries(post_ids: Collection[int]) -> QuerySet[QueryMatch, tuple[int, str]]:
-    matches = QueryMatch.objects.filter(in_values("post", post_ids)).order_by("query")
-    return matches.values_list("post", "query__name")

@@ -4,12 +4,10 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import islice
-from typing import Any
 
 from django.db.models import Count, Max, Q, QuerySet
 
 from newsroom.db.bulk import in_values
-from newsroom.db.prepared import prepared
 from newsroom.desk.plea_copies import CopyGroup, copy_groups, last_verdicts
 from newsroom.desk.selection import Selection, Show
 from newsroom.posts.models import Annotation, Post
@@ -46,30 +44,23 @@ def folded_page(selection: Selection, number: int, size: int) -> Page:
 
 def count_copies(keys: Collection[int]) -> dict[int, int]:
     """How many posts have each copy key. Past `COPIES_READ`, muted authors' count too."""
-    counts = dict(_all_copies(keys))
-    few = [key for key, count in counts.items() if 1 < count <= COPIES_READ]
-    return counts | dict.fromkeys(few, 1) | dict(_unmuted_copies(few))
+    counts = _copy_counts(Post.objects.all(), keys)  # a deleted post has a key of its own
+    if few := [key for key, count in counts.items() if 1 < count <= COPIES_READ]:
+        counts |= dict.fromkeys(few, 1) | _copy_counts(without_muted(Post.objects.all()), few)
+    return counts
 
 
-@prepared
-def _all_copies(keys: Collection[int]) -> QuerySet[Post, Any]:
-    return _counted(Post.objects.all(), keys)  # a deleted post has a key of its own
+def _copy_counts(posts: QuerySet[Post], keys: Collection[int]) -> dict[int, int]:
+    if not keys:
+        return {}
+    copies = posts.filter(in_values("copy_key", keys))
+    return dict(copies.values_list("copy_key").annotate(Count("id")))
 
 
-@prepared
-def _unmuted_copies(keys: Collection[int]) -> QuerySet[Post, Any]:
-    return _counted(without_muted(Post.objects.all()), keys)
-
-
-def _counted(posts: QuerySet[Post], keys: Collection[int]) -> QuerySet[Post, Any]:
-    return posts.filter(in_values("copy_key", keys)).values_list("copy_key").annotate(Count("id"))
-
-
-@prepared
-def _last_reviewed(keys: Collection[int]) -> QuerySet[Annotation, Any]:
+def _last_reviewed(keys: Collection[int]) -> dict[int, datetime]:
     copies = Post.objects.filter(in_values("copy_key", keys))
     verdicts = Annotation.objects.in_force().filter(post__in=copies)
-    return verdicts.values_list("post__copy_key").annotate(Max("created_at"))
+    return dict(verdicts.values_list("post__copy_key").annotate(Max("created_at")))
 
 
 def _groups(selection: Selection, first_read: int) -> Iterator[tuple[int | CopyGroup, int]]:
@@ -81,7 +72,7 @@ def _groups(selection: Selection, first_read: int) -> Iterator[tuple[int | CopyG
         reviewed, answered = {}, {}
         if selection.show == Show.OPEN:
             answered = last_verdicts(set(families.values()) - seen)
-            reviewed = dict(_last_reviewed({key for _, key, *_ in read} - seen))
+            reviewed = _last_reviewed({key for _, key, *_ in read} - seen)
         for id, key, received_at, _ in read:
             covered = key in reviewed and received_at < reviewed[key] + VERDICT_COVERS
             family = families.get(id)
@@ -107,7 +98,9 @@ def _stretches(selection: Selection, length: int) -> Iterator[list[_Row]]:
 
 def _earliest(selection: Selection, keys: Collection[int]) -> dict[int, int]:
     """Of a text with very many copies, among the first that were received."""
-    counts = {key: count for key, count in _all_copies(keys) if count > 1}
+    counts = {
+        key: count for key, count in _copy_counts(Post.objects.all(), keys).items() if count > 1
+    }
     if not counts:
         return {}
     copies = selection.checked().values_list("created_at", "id", "copy_key")

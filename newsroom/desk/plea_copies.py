@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from django.db.models import Count, Max, QuerySet
 
 from newsroom.db.bulk import in_values
-from newsroom.db.prepared import prepared
 from newsroom.incidents.models import Report
 from newsroom.posts.models import Annotation, Post
 from newsroom.rules.muting import without_muted
@@ -40,18 +39,28 @@ class PleaCopies:
 
 def copy_groups(post_ids: Collection[int]) -> dict[int, CopyGroup]:
     """Pass posts with a life at risk. One that is not grouped yet has none."""
-    return {post: CopyGroup(*family) for post, *family in _reports(post_ids)}
+    if not post_ids:
+        return {}
+    reports = Report.objects.filter(in_values("post", post_ids))
+    rows = reports.values_list("post", "incident", "family")
+    return {post: CopyGroup(incident, first) for post, incident, first in rows}
 
 
 def last_verdicts(families: Collection[CopyGroup]) -> dict[CopyGroup, datetime]:
-    latest = _last_reviewed([family.first_post for family in families])
+    if not families:
+        return {}
+    verdicts = Annotation.objects.in_force().filter(post__in=_reports_in(families).values("post"))
+    rows = verdicts.values_list("post__report__incident", "post__report__family")
+    latest = rows.annotate(Max("created_at"))
     return {CopyGroup(incident, first): at for incident, first, at in latest}
 
 
 def count_plea_copies(posts: Iterable[Any]) -> dict[int, tuple[CopyGroup, int]]:
     """For each plea among the posts that has copies, its family and how many posts that has."""
-    families = copy_groups([post.id for post in posts if post.life_at_risk])
-    rows = _sizes([family.first_post for family in families.values()])
+    if not (families := copy_groups([post.id for post in posts if post.life_at_risk])):
+        return {}
+    reports = _reports_in(families.values()).filter(post__deleted_at__isnull=True)
+    rows = reports.values_list("incident", "family").annotate(Count("id"))
     sizes = {CopyGroup(incident, first): size for incident, first, size in rows if size > 1}
     return {post: (family, sizes[family]) for post, family in families.items() if family in sizes}
 
@@ -68,25 +77,8 @@ def plea_copies_of(posts: Sequence[Post]) -> dict[int, PleaCopies]:
     return relatives
 
 
-@prepared
-def _reports(post_ids: Collection[int]) -> QuerySet[Report, tuple[int, int, int]]:
-    return Report.objects.filter(in_values("post", post_ids)).values_list(
-        "post", "incident", "family"
-    )
-
-
-@prepared
-def _last_reviewed(first_posts: Collection[int]) -> QuerySet[Annotation, Any]:
-    relatives = Report.objects.filter(in_values("family", first_posts)).values("post")
-    verdicts = Annotation.objects.in_force().filter(post__in=relatives)
-    rows = verdicts.values_list("post__report__incident", "post__report__family")
-    return rows.annotate(Max("created_at"))
-
-
-@prepared
-def _sizes(first_posts: Collection[int]) -> QuerySet[Report, Any]:
-    reports = Report.objects.filter(in_values("family", first_posts), post__deleted_at__isnull=True)
-    return reports.values_list("incident", "family").annotate(Count("id"))
+def _reports_in(families: Iterable[CopyGroup]) -> QuerySet[Report]:
+    return Report.objects.filter(in_values("family", [family.first_post for family in families]))
 
 
 def _addresses_in(family: CopyGroup) -> dict[str, int]:

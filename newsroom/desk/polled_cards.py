@@ -1,14 +1,12 @@
 """Reading a card once, when every open page is about to ask for it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from functools import partial
-from typing import Any
 
-from django.db.models import Max, QuerySet
+from django.db.models import Max
 
 from newsroom.accounts.access import DeskRequest
 from newsroom.db.bulk import in_values
-from newsroom.db.prepared import prepared
 from newsroom.desk.cards import Card, cards_by_id
 from newsroom.posts.models import Annotation
 from newsroom.web.polling import is_poll, shared
@@ -26,15 +24,10 @@ def cards_asked_for(
     """
     if not is_poll(request) or not 0 < len(stamps) <= MOST_SHARED:
         return cards_by_id(list(stamps), request.user, search)
-    latest = dict(_latest_annotations(stamps.keys()))
+    annotations = Annotation.objects.filter(in_values("post", stamps.keys()))
+    latest = dict(annotations.values_list("post").annotate(Max("id")))
     cards: dict[int, Card] = {}
     for id, stamp in stamps.items():
         read = partial(cards_by_id, [id], request.user, search)
         cards |= shared(request, ("card", id, stamp, latest.get(id), search), read, SHARED_SECONDS)
     return {id: card.seen_by(request.user) for id, card in cards.items()}
-
-
-@prepared
-def _latest_annotations(post_ids: Collection[int]) -> QuerySet[Annotation, Any]:
-    annotations = Annotation.objects.filter(in_values("post", post_ids))
-    return annotations.values_list("post").annotate(Max("id"))

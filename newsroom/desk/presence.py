@@ -1,37 +1,35 @@
 """Who has which post open."""
 
 from collections import defaultdict
-from datetime import datetime, timedelta
+from datetime import timedelta
 
-from django.db.models import QuerySet
+from django.db import transaction
 from django.utils import timezone
 
 from newsroom.accounts.models import User
-from newsroom.db.prepared import prepared
 from newsroom.desk.models import Presence
-from newsroom.posts.models import Post
+from newsroom.posts.fetching import lock_stored
 
 # A page says it again every five seconds, so this is how long a closed tab lingers.
 LASTS = timedelta(seconds=12)
 
 
 def note_open(editor: User, post_id: int) -> None:
-    if Post.objects.filter(pk=post_id).exists():
-        fields = {"post_id": post_id, "seen_at": timezone.now()}
-        # One statement, so that SQLite is not locked while Python builds the next.
-        if not Presence.objects.filter(editor=editor).update(**fields):
+    """Does nothing if the post is no longer stored."""
+    now = timezone.now()
+    # The usual case is one statement, so that SQLite is not locked while Python builds the next.
+    if Presence.objects.filter(editor=editor, post=post_id).update(seen_at=now):
+        return
+    with transaction.atomic():
+        if lock_stored([post_id]):
+            fields = {"post_id": post_id, "seen_at": now}
             Presence.objects.update_or_create(editor=editor, defaults=fields)
 
 
 def open_posts() -> list[tuple[int, str]]:
     """Each post that is open, with its editor's name."""
-    return _seen_since(timezone.now() - LASTS)
-
-
-@prepared
-def _seen_since(since: datetime) -> QuerySet[Presence, tuple[int, str]]:
-    present = Presence.objects.filter(seen_at__gte=since).order_by("editor")
-    return present.values_list("post", "editor__username")
+    present = Presence.objects.filter(seen_at__gte=timezone.now() - LASTS).order_by("editor")
+    return list(present.values_list("post", "editor__username"))
 
 
 def opened_by_colleagues(opened: list[tuple[int, str]], editor: User) -> dict[int, list[str]]:

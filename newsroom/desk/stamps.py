@@ -5,10 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from django.db.models import QuerySet
-
 from newsroom.db.bulk import in_values
-from newsroom.db.prepared import prepared
 from newsroom.desk.pagination import count_copies
 from newsroom.desk.plea_copies import count_plea_copies
 from newsroom.posts.models import Annotation, Post
@@ -24,11 +21,15 @@ def stamp(post: object, copies: tuple[int, int], verdict_ids: Iterable[int]) -> 
 
 
 def current_stamps(ids: Collection[int]) -> dict[int, str]:
-    posts = _stamped_fields(ids)
+    columns = ("id", "copy_key", "life_at_risk", *FIELDS)
+    posts: list[Any] = list(
+        Post.objects.filter(in_values("id", ids)).values_list(*columns, named=True)
+    )
     relatives = {id: size for id, (_, size) in count_plea_copies(posts).items()}
     copies = count_copies({post.copy_key for post in posts})
     verdicts = defaultdict(list)
-    for post_id, id in _verdict_ids(ids):
+    standing = Annotation.objects.standing().filter(in_values("post", ids))
+    for post_id, id in standing.values_list("post", "id"):
         verdicts[post_id].append(id)
     return {
         post.id: stamp(
@@ -36,16 +37,3 @@ def current_stamps(ids: Collection[int]) -> dict[int, str]:
         )
         for post in posts
     }
-
-
-@prepared
-def _stamped_fields(ids: Collection[int]) -> QuerySet[Post, Any]:
-    columns = ("id", "copy_key", "life_at_risk", *FIELDS)
-    return Post.objects.filter(in_values("id", ids)).values_list(*columns, named=True)
-
-
-@prepared
-def _verdict_ids(post_ids: Collection[int]) -> QuerySet[Annotation, tuple[int, int]]:
-    return (
-        Annotation.objects.standing().filter(in_values("post", post_ids)).values_list("post", "id")
-    )

@@ -12,6 +12,7 @@ from django.utils import timezone
 from newsroom.db.bulk import insert_new
 from newsroom.posts.erasing import erase_posts
 from newsroom.posts.events import AuthorGone, Deletion, Edit, Event, Repost, post_in
+from newsroom.posts.fetching import lock_stored
 from newsroom.posts.identity import post_ids_by_key
 from newsroom.posts.incoming import IncomingPost
 from newsroom.posts.models import CountedRepost, Lane, Post, Tombstone
@@ -116,9 +117,10 @@ def _follow(edit: Edit, live: bool) -> bool:
 def _count(reposts: Sequence[Repost]) -> tuple[int, int]:
     """How many were new, and how many have no stored original."""
     originals = post_ids_by_key((repost.network, repost.original_id) for repost in reposts)
+    stored = lock_stored(originals.values())
     rows = []
     for repost in reposts:
-        if id := originals.get((repost.network, repost.original_id)):
+        if (id := originals.get((repost.network, repost.original_id), 0)) in stored:
             rows.append({"network": repost.network, "external_id": repost.id, "post": id})
             if (original := post_in(repost.original)) and original.repost_count:
                 _raise_count([id], original.repost_count)

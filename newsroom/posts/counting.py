@@ -17,8 +17,7 @@ from django.utils import timezone
 from classifier.labels import Verdict
 from newsroom.accounts.models import ARCHIVE
 from newsroom.db.bulk import in_values, insert_new
-from newsroom.db.prepared import prepared
-from newsroom.posts.fetching import settled_verdicts
+from newsroom.posts.fetching import lock_stored, settled_verdicts
 from newsroom.posts.models import Annotation, Counted, HourlyCount, Post
 
 BAND_FLOORS = (0.1, 0.01, 0.0)  # of the scores of posts that were not flagged
@@ -33,14 +32,15 @@ def count_received(at: datetime, posts: int) -> None:
 
 
 @contextmanager
-def recounting(post_ids: Collection[int]) -> Iterator[None]:
-    """Around any change to these posts' judgements, query matches or verdicts."""
+def recounting(post_ids: Collection[int], *, only_verdicts: bool = False) -> Iterator[None]:
+    """Wrap any change to these posts' judgements, query matches or verdicts in this."""
+    count = _verdict_counts if only_verdicts else _counts
     with transaction.atomic(savepoint=False):
         if connection.features.has_select_for_update:
-            _lock(post_ids)
-        before = _counts(post_ids)
+            lock_stored(post_ids)
+        before = count(post_ids)
         yield
-        difference = _counts(post_ids)
+        difference = count(post_ids)
         difference.subtract(before)
         _append(difference)
 
@@ -99,8 +99,12 @@ def _hour(time: datetime, **other: Any) -> int:
 
 def _counts(post_ids: Collection[int]) -> Counts:
     counts: Counts = Counter()
-    scored = False
-    for received_at, lead, category, floor, number in _by_judgement(post_ids):
+    if not post_ids:
+        return counts
+    posts, scored = _posts(post_ids), False
+    band = Case(*(When(score__gte=floor, then=Value(str(floor))) for floor in BAND_FLOORS))
+    groups = posts.values_list("received_at", "lead", "category", band).annotate(Count("id"))
+    for received_at, lead, category, floor, number in groups:
         hour = _hour(received_at)
         counts[Counted.RECEIVED, hour, ""] += number
         if floor:
@@ -108,16 +112,23 @@ def _counts(post_ids: Collection[int]) -> Counts:
             counts[kind, hour, key] += number
             scored = True
     if scored:
-        for received_at, query, number in _by_query(post_ids):
+        matches = posts.values_list("received_at", "query_matches__query").annotate(Count("id"))
+        for received_at, query, number in matches:
             if query:
                 counts[Counted.MATCHED, _hour(received_at), str(query)] += number
     counts.update(_verdict_counts(post_ids))
     return counts
 
 
-def _verdict_counts(post_ids: Collection[int]) -> Iterator[tuple[str, int, str]]:
+def _verdict_counts(post_ids: Collection[int]) -> Counts:
+    return Counter(_verdict_keys(post_ids))
+
+
+def _verdict_keys(post_ids: Collection[int]) -> Iterator[tuple[str, int, str]]:
     """An archive's labels are nobody's work, but one that is disputed unsettles a verdict."""
-    given = _verdicts(post_ids)
+    columns = ("id", "post", "created_at", "verdict", "category", "model_lead", "editor__username")
+    verdicts = Annotation.objects.in_force().filter(in_values("post", post_ids))
+    given: list[Any] = list(verdicts.values_list(*columns, named=True))
     if not (own := [each for each in given if each.editor__username != ARCHIVE]):
         return
     times = Counter(each.post for each in given)
@@ -127,7 +138,8 @@ def _verdict_counts(post_ids: Collection[int]) -> Iterator[tuple[str, int, str]]
 
     received: dict[int, datetime] = {}
     categories, queries = {}, defaultdict(list)
-    for post, received_at, category, query in _with_queries(times.keys()):
+    rows = _posts(times.keys()).values_list("id", "received_at", "category", "query_matches__query")
+    for post, received_at, category, query in rows:
         received[post], categories[post] = received_at, category
         queries[post].append(str(query or ""))
 
@@ -147,35 +159,6 @@ def _verdict_counts(post_ids: Collection[int]) -> Iterator[tuple[str, int, str]]
             yield Counted.CHECKED, hour, each.verdict
         for key in queries[each.post]:
             yield Counted.QUERY_LEADS if is_lead else Counted.QUERY_NOISE, hour, key
-
-
-@prepared
-def _lock(post_ids: Collection[int]) -> QuerySet[Post, Any]:
-    return _posts(post_ids).select_for_update().order_by("id").values_list("id")
-
-
-@prepared
-def _by_judgement(post_ids: Collection[int]) -> QuerySet[Post, Any]:
-    band = Case(*(When(score__gte=floor, then=Value(str(floor))) for floor in BAND_FLOORS))
-    groups = _posts(post_ids).values_list("received_at", "lead", "category", band)
-    return groups.annotate(Count("id"))
-
-
-@prepared
-def _by_query(post_ids: Collection[int]) -> QuerySet[Post, Any]:
-    return _posts(post_ids).values_list("received_at", "query_matches__query").annotate(Count("id"))
-
-
-@prepared
-def _with_queries(post_ids: Collection[int]) -> QuerySet[Post, Any]:
-    return _posts(post_ids).values_list("id", "received_at", "category", "query_matches__query")
-
-
-@prepared
-def _verdicts(post_ids: Collection[int]) -> QuerySet[Annotation, Any]:
-    columns = ("id", "post", "created_at", "verdict", "category", "model_lead", "editor__username")
-    verdicts = Annotation.objects.in_force().filter(in_values("post", post_ids))
-    return verdicts.values_list(*columns, named=True)
 
 
 def _posts(post_ids: Collection[int]) -> QuerySet[Post]:

@@ -13,6 +13,7 @@ from newsroom.db.bulk import in_values, insert_new
 from newsroom.posts.copies import copy_key
 from newsroom.posts.counting import count_received
 from newsroom.posts.erasing import erase_posts
+from newsroom.posts.fetching import lock_stored
 from newsroom.posts.identity import Key, post_ids_by_key, tombstoned
 from newsroom.posts.incoming import MAX_MEDIA, MAX_NAME_LENGTH, MAX_URL_LENGTH, IncomingPost
 from newsroom.posts.models import Alias, Lane, Post
@@ -89,11 +90,13 @@ def _keys(post: IncomingPost) -> list[Key]:
 
 def _store_aliases(named: Sequence[list[Key]]) -> None:
     ids = post_ids_by_key(keys[0] for keys in named)
+    stored = lock_stored(ids.values())
     insert_new(
         Alias,
         [
             {"network": network, "external_id": alias, "post": ids[key]}
             for key, *aliases in named
+            if ids.get(key) in stored
             for network, alias in aliases
         ],
     )

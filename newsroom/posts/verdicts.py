@@ -1,5 +1,8 @@
 """Giving a verdict and taking it back."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -7,13 +10,18 @@ from django.utils.translation import gettext as _
 from classifier.labels import Verdict
 from newsroom.accounts.models import User
 from newsroom.posts.counting import recounting
-from newsroom.posts.fetching import standing_verdicts
+from newsroom.posts.fetching import lock_posts, standing_verdicts
 from newsroom.posts.models import Annotation, Post
 
 
+def give_verdict(post: Post, editor: User, verdict: str, **details: Any) -> Annotation:
+    """`give_verdicts` for one post."""
+    return give_verdicts([post], editor, verdict, **details)[post.pk]
+
+
 @transaction.atomic
-def give_verdict(
-    post: Post,
+def give_verdicts(
+    posts: Sequence[Post],
     editor: User,
     verdict: str,
     *,
@@ -21,8 +29,12 @@ def give_verdict(
     reason: str = "",
     not_for_us: bool = False,
     ruling: bool = False,
-) -> Annotation:
-    """Raises `ValidationError`. Saying the same again, as a retry does, adds nothing."""
+) -> dict[int, Annotation]:
+    """Give all the posts one verdict, and return each annotation by post id.
+
+    Repeating a verdict, as a retry does, adds nothing. Raises `ValidationError`, which is a
+    `PostGone` if retention has removed any of them, and then saves none.
+    """
     if ruling and not editor.is_team_lead:
         raise PermissionDenied
     if not verdict:
@@ -31,29 +43,34 @@ def give_verdict(
         raise ValidationError(_("Only a real incident has a category or is “not for us”."))
     if verdict != Verdict.NOISE and reason:
         raise ValidationError(_("Only noise has a reason."))
-    said = {
+    fields = {
         "verdict": verdict,
         "category": category,
         "reason": reason,
         "not_for_us": not_for_us,
         "ruling": ruling,
     }
-    annotation = Annotation(
-        post=post,
-        editor=editor,
-        model_name=post.model_name,
-        model_score=post.score,
-        model_lead=post.lead,
-        **said,
-    )
-    annotation.clean_fields(exclude=["post", "editor"])
-    # A ruling is repeated in order to overrule a later one, so it always counts.
-    for earlier in () if ruling else standing_verdicts([post.pk]):
-        if earlier.editor == editor and said == {name: getattr(earlier, name) for name in said}:
-            return earlier
-    with recounting([post.pk]):
-        annotation.save()
-    return annotation
+    Annotation(**fields).clean_fields(exclude=["post", "editor"])
+    ids = [post.pk for post in posts]
+    lock_posts(ids)
+    # A ruling is repeated in order to overrule a later one, so it is always saved.
+    given = {
+        earlier.post_id: earlier
+        for earlier in (() if ruling else standing_verdicts(ids))
+        if earlier.editor == editor and fields == {name: getattr(earlier, name) for name in fields}
+    }
+    new = [post for post in posts if post.pk not in given]
+    with recounting([post.pk for post in new], only_verdicts=True):
+        for post in new:
+            given[post.pk] = Annotation.objects.create(
+                post=post,
+                editor=editor,
+                model_name=post.model_name,
+                model_score=post.score,
+                model_lead=post.lead,
+                **fields,
+            )
+    return given
 
 
 @transaction.atomic
@@ -63,7 +80,7 @@ def undo_verdict(annotation: Annotation, editor: User) -> Annotation:
         raise PermissionDenied
     if annotation.undoes_id:
         raise ValidationError(_("An undo cannot be undone. Give the verdict again."))
-    with recounting([annotation.post_id]):
+    with recounting([annotation.post_id], only_verdicts=True):
         undo, _created = Annotation.objects.get_or_create(
             undoes=annotation, defaults={"post_id": annotation.post_id, "editor": editor}
         )

@@ -1,12 +1,12 @@
 from django.core.exceptions import ValidationError
-from django.http import Http404, HttpResponse, QueryDict
-from django.shortcuts import redirect, render
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
-from newsroom.desk.board import add_column, add_starter_columns, columns_of, move_column
+from newsroom.desk.board import add_column, add_starter_columns, move_column
 from newsroom.desk.filters import TO_REVIEW, SelectionForm
 from newsroom.desk.forms import ColumnNameForm
 from newsroom.desk.models import Column
@@ -19,7 +19,7 @@ SHARED_SECONDS = 1.5  # a column polls every two
 @role_required(Role.EDITOR)
 @require_safe
 def board(request: DeskRequest) -> HttpResponse:
-    return render(request, "desk/board.html", {"columns": columns_of(request.user.pk)})
+    return render(request, "desk/board.html", {"columns": list(request.user.columns.all())})
 
 
 @role_required(Role.EDITOR)
@@ -78,7 +78,4 @@ def remove(request: DeskRequest, column_id: int) -> HttpResponse:
 
 
 def _own(request: DeskRequest, column_id: int) -> Column:
-    for column in columns_of(request.user.pk):
-        if column.pk == column_id:
-            return column
-    raise Http404
+    return get_object_or_404(Column, pk=column_id, editor=request.user)

@@ -46,5 +46,8 @@ def add_found_post(editor: User, text: str, url: str) -> tuple[Post, bool]:
     """The post, and whether it is new. Its source is the name of whoever found it first."""
     id = hashlib.blake2b(f"{url}\n{text}".encode(), digest_size=12).hexdigest()
     found = IncomingPost(text, id=id, network=NETWORK, url=url)
+    same = Post.objects.filter(network=NETWORK, external_id=id)
+    if post := same.first():
+        return post, False
     stored = store_posts([found], source=editor.username, live=True).stored
-    return Post.objects.get(network=NETWORK, external_id=id), bool(stored)
+    return same.get(), bool(stored)  # retention leaves a post that waits to be scored

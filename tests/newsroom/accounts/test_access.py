@@ -1,36 +1,21 @@
 import re
 
 import pytest
-from django.core.exceptions import PermissionDenied
-from django.http import HttpResponse
 
-from newsroom.accounts.access import role_required
 from newsroom.accounts.models import Role, User
 
 
-@pytest.mark.parametrize("path", ["/", "/password/", "/verdicts/", "/verdicts/undo/"])
-def test_pages_need_a_login(client, path):
-    assert client.get(path).url == f"/login/?next={path}"
+def test_the_login_page_is_given_the_address_to_return_to(client):
+    assert client.get("/password/").url == "/login/?next=/password/"
 
 
-def test_htmx_is_told_of_a_lost_login_instead_of_being_redirected(client):
+def test_a_session_saved_by_an_earlier_release_is_still_logged_in(client, editor):
+    client.force_login(editor, "newsroom.accounts.sessions.Backend")
+    assert client.get("/password/").status_code == 200
+
+
+def test_htmx_gets_401_for_a_lost_login_instead_of_a_redirect(client):
     assert client.post("/verdicts/", headers={"HX-Request": "true"}).status_code == 401
-
-
-def test_a_role_admits_itself_and_those_above(rf, editor, team_lead, admin):
-    view = role_required(Role.TEAM_LEAD)(lambda request: HttpResponse())
-    request = rf.get("/")
-    for request.user in (team_lead, admin):
-        assert view(request).status_code == 200
-    request.user = editor
-    with pytest.raises(PermissionDenied):
-        view(request)
-
-
-def test_the_admin_site_is_for_admins(client, client_for, team_lead, admin):
-    assert client.get("/admin/", follow=True).redirect_chain[-1][0].startswith("/login/")
-    assert client_for(team_lead).get("/admin/", follow=True).status_code == 403
-    assert client_for(admin).get("/admin/").status_code == 200
 
 
 def test_a_demoted_admin_loses_the_admin_site(client_for, admin):

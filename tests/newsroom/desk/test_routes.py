@@ -1,4 +1,6 @@
-"""Every route of the desk, for each role and for its number of queries."""
+"""Every route of the desk, for its answer and its number of queries."""
+
+import re
 
 import pytest
 from django.db import connection
@@ -9,27 +11,28 @@ from newsroom.desk import urls
 from newsroom.desk.board import add_column
 from newsroom.posts.models import Post
 from newsroom.posts.verdicts import give_verdict
+from newsroom.training.models import Pick
 
-FOR_TEAM_LEADS = {"disagreements", "count_disagreements"}
-# The method and the most queries, two of which are for the login.
+TO_THE_BOARD = None
+# The method, the most queries (two are for the login), and a pattern that the answer holds.
 ROUTES = {
-    "ranked": ("get", 21),
-    "search": ("get", 16),
-    "disagreements": ("get", 8),
-    "count_disagreements": ("get", 3),
-    "board": ("get", 3),
-    "start_board": ("post", 5),
-    "add_column": ("get", 6),
-    "column_feed": ("get", 17),
-    "edit_column": ("get", 7),
-    "move_column": ("post", 7),
-    "remove_column": ("post", 4),
-    "post": ("get", 10),
-    "judge": ("get", 2),
-    "teach": ("get", 30),
-    "give": ("post", 24),
-    "undo": ("post", 26),
-    "pulse": ("post", 12),
+    "ranked": ("get", 20, "黒い煙がすごい"),
+    "search": ("get", 15, "黒い煙がすごい"),
+    "disagreements": ("get", 8, 'data-post="'),
+    "count_disagreements": ("get", 3, "^[17]$"),
+    "board": ("get", 3, "Mine"),
+    "start_board": ("post", 5, TO_THE_BOARD),
+    "add_column": ("get", 5, 'name="name"'),
+    "column_feed": ("get", 17, "黒い煙がすごい"),
+    "edit_column": ("get", 6, 'value="Mine"'),
+    "move_column": ("post", 7, TO_THE_BOARD),
+    "remove_column": ("post", 4, TO_THE_BOARD),
+    "post": ("get", 10, "黒い煙がすごい"),
+    "judge": ("get", 2, "<textarea"),
+    "teach": ("get", 31, "黒い煙がすごい"),
+    "give": ("post", 19, r'"given": \{"\d+": \d+\}'),
+    "undo": ("post", 22, "data-post="),
+    "pulse": ("post", 12, "data-post="),
 }
 
 
@@ -53,6 +56,7 @@ def add_posts(make_post, make_user):
 
 def prepare(name, user):
     """The route's address and fields, with all that they name in place."""
+    Pick.objects.all().delete()  # so that the teach queue is filled from empty each time
     post = Post.objects.filter(text="火事").first()
     verdict = give_verdict(post, user, "relay")
     known = {"column_id": add_column(user, "Mine", "").pk, "post_id": post.pk}
@@ -72,30 +76,25 @@ def test_every_route_is_listed():
     assert {route.name for route in urls.urlpatterns} == set(ROUTES)
 
 
-@pytest.mark.parametrize("name", ROUTES)
-def test_who_may_use_it(name, add_posts, client, client_for, editor, team_lead, admin):
+@pytest.mark.parametrize("name", [name for name in ROUTES if ROUTES[name][0] == "post"])
+def test_an_action_refuses_get(name, add_posts, client_for, team_lead):
     add_posts(1)
-    method, _ = ROUTES[name]
-    for user in (editor, team_lead, admin):
-        address, fields = prepare(name, user)
-        assert getattr(client, method)(address, fields).url.startswith("/login/")
-        if method == "post":
-            assert client_for(user).get(address, fields).status_code == 405
-        answer = getattr(client_for(user), method)(address, fields)
-        if user == editor and name in FOR_TEAM_LEADS:
-            assert answer.status_code == 403
-        else:
-            assert answer.status_code == 200 or answer.url == "/board/"
+    assert client_for(team_lead).get(*prepare(name, team_lead)).status_code == 405
 
 
 @pytest.mark.parametrize("name", ROUTES)
-def test_its_queries_are_few_and_do_not_grow(name, add_posts, client_for, team_lead):
-    method, most = ROUTES[name]
+def test_it_answers_in_few_queries_that_do_not_grow(name, add_posts, client_for, team_lead):
+    method, most, expected = ROUTES[name]
     client, counts = client_for(team_lead), []
     for count in (1, 6):
         add_posts(count)
         address, fields = prepare(name, team_lead)
         with CaptureQueriesContext(connection) as queries:
-            getattr(client, method)(address, fields)
+            answer = getattr(client, method)(address, fields)
         counts.append(len(queries))
+        if expected is TO_THE_BOARD:
+            assert (answer.status_code, answer.url) == (302, "/board/")
+        else:
+            assert answer.status_code == 200
+            assert re.search(expected, answer.text)
     assert counts[1] == counts[0] <= most

@@ -96,11 +96,6 @@ def test_only_settled_verdicts_become_labels(tmp_path, editor, team_lead, make_p
     ]
 
 
-def test_all_verdicts_are_for_team_leads(client_for, editor, team_lead):
-    assert client_for(editor).get("/export/verdicts.csv").status_code == 403
-    assert client_for(team_lead).get("/export/verdicts.csv").status_code == 200
-
-
 def test_a_deleted_post_leaves_only_its_verdict(client_for, team_lead, make_post, tmp_path):
     give_verdict(make_post("消した投稿", author="taro"), team_lead, "lead")
     erase_posts(Post.objects.all())

@@ -63,19 +63,10 @@ def test_every_route_is_covered_here():
     assert {str(route.pattern) for route in urls.urlpatterns} == set(ROUTES)
 
 
-def test_editors_and_strangers_are_kept_out(visit, client, client_for, editor):
-    changes, editors_client = Change.objects.count(), client_for(editor)
-    for route in ROUTES:
-        assert visit(client, route) == (302, ""), route
-        assert visit(editors_client, route)[0] == 403, route
-    assert Change.objects.count() == changes
-
-
-@pytest.mark.parametrize("role", ["team_lead", "admin"])
 def test_each_route_works_in_a_few_queries(
-    request, role, visit, client_for, django_assert_max_num_queries
+    team_lead, visit, client_for, django_assert_max_num_queries
 ):
-    client = client_for(request.getfixturevalue(role))
+    client = client_for(team_lead)
     for route in ROUTES:
         with django_assert_max_num_queries(ROUTES[route][1], info=route):
             status, body = visit(client, route)

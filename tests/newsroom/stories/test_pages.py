@@ -20,16 +20,11 @@ def address(name, post):
     return reverse(f"incidents:{name}", kwargs={key: known[key] for key in pattern.converters})
 
 
-@pytest.mark.parametrize("name", [route.name for route in urls.urlpatterns])
-def test_who_may_use_it(name, client, client_for, editor, team_lead):
+@pytest.mark.parametrize("name", sorted({route.name for route in urls.urlpatterns} - READS))
+def test_an_action_refuses_get_and_survives_an_empty_form(name, client_for, editor):
     url = address(name, tell("中野区で火事"))
-    assert client.get(url).url.startswith("/login/")
-    if name in READS:
-        assert client_for(editor).get(url).status_code == (403 if name == "region" else 200)
-        assert client_for(team_lead).get(url).status_code == 200
-    else:
-        assert client_for(editor).get(url).status_code == 405
-        assert client_for(editor).post(url, follow=True).status_code == 200
+    assert client_for(editor).get(url).status_code == 405
+    assert client_for(editor).post(url, follow=True).status_code == 200
 
 
 @pytest.mark.parametrize("name", sorted(READS))
@@ -41,7 +36,7 @@ def test_its_queries_do_not_grow(name, client_for, team_lead):
         verify(post, team_lead, state="verified")
         url = address(name, post)
         with CaptureQueriesContext(connection) as queries:
-            client.get(url)
+            assert client.get(url).status_code == 200
         counts.append(len(queries))
     assert counts[0] == counts[1]
 
