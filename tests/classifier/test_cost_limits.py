@@ -96,7 +96,7 @@ def test_the_tokeniser_reads_a_long_text_whole_but_in_pieces(unit, monkeypatch):
 
 def test_repeated_titles_tokenise_the_post_once(monkeypatch):
     tagged = record_calls(monkeypatch, word_edges, "tag")
-    [phrase] = starter_lexicon().find_phrases("進撃の巨人達と" * 4_000 + "進撃の巨人")
+    [phrase] = starter_lexicon().find_phrases("進撃の巨人達。" * 4_000 + "進撃の巨人")
     assert (phrase.start, len(tagged)) == (28_000, 1)
 
 
