@@ -32,7 +32,7 @@ def log_in(request: HttpRequest, user: User) -> None:
 
 def ask_for_login(request: HttpRequest) -> HttpResponse:
     if HtmxDetails(request):
-        # htmx would follow a redirect and take the login page for a saved verdict.
+        # htmx would follow a redirect, and mistake the login page for a successful answer.
         return HttpResponse(status=401)
     return redirect_to_login(request.get_full_path())
 
@@ -60,32 +60,34 @@ def role_required(role: Role) -> Callable[[View], View]:
     return decorate
 
 
-CHECKED_EVERY = 2**16  # bytes
+RECHECK_BYTES = 2**16  # bytes
 
 
 class AccessWithdrawn(Exception):
-    """Raised in mid-reply. Ending quietly would pass part of a file off as all of it."""
+    """Aborts a download. Ending it normally would make a partial file look complete."""
 
 
 class DownloadMiddleware(MiddlewareMixin):
+    """Stops a download whose user is deactivated or demoted, or whose credentials change."""
+
     def process_response(
         self, request: HttpRequest, response: HttpResponseBase
     ) -> HttpResponseBase:
         if isinstance(response, StreamingHttpResponse) and isinstance(request.user, User):
-            response.streaming_content = _while_admitted(request, request.user, iter(response))
+            response.streaming_content = _while_authorised(request, request.user, iter(response))
         return response
 
 
-def _while_admitted(request: HttpRequest, user: User, chunks: Iterator[bytes]) -> Iterator[bytes]:
-    admitted = User.objects.filter(pk=user.pk, is_active=True, role__gte=user.role)
+def _while_authorised(request: HttpRequest, user: User, chunks: Iterator[bytes]) -> Iterator[bytes]:
+    authorised = User.objects.filter(pk=user.pk, is_active=True, role__gte=user.role)
     if token := getattr(request, "auth", None):
-        admitted = admitted.filter(tokens=token)
+        authorised = authorised.filter(tokens=token)
     else:
-        admitted = admitted.filter(password=user.password)
-    unchecked = CHECKED_EVERY  # a workbook's first bytes can take minutes
+        authorised = authorised.filter(password=user.password)
+    unchecked = RECHECK_BYTES  # a workbook's first bytes can take minutes
     for chunk in chunks:
-        if (unchecked := unchecked + len(chunk)) >= CHECKED_EVERY:
-            if not admitted.exists():
+        if (unchecked := unchecked + len(chunk)) >= RECHECK_BYTES:
+            if not authorised.exists():
                 raise AccessWithdrawn(f"{user} lost access during {request.path}")
             unchecked = 0
         yield chunk

@@ -1,3 +1,5 @@
+"""Managing users on the admin site."""
+
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group
@@ -11,7 +13,7 @@ admin.site.unregister(Group)  # roles take the place of groups
 
 @admin.register(User)
 class UserAdmin(auth_admin.UserAdmin):
-    actions = None  # deleting in bulk would pass the audit log by
+    actions = None  # deleting in bulk would bypass the audit log
     list_display = ["username", "role", "is_active", "last_login"]
     list_filter = ["role", "is_active"]
     filter_horizontal = []

@@ -29,18 +29,18 @@ def issue_setup_path() -> str | None:
     return reverse("accounts:setup", args=[token])
 
 
-def is_open(token: str) -> bool:
+def is_valid_token(token: str) -> bool:
     return SetupLink.objects.filter(digest=_digest(token)).exists() and not has_admin()
 
 
 @transaction.atomic
 def create_first_admin(token: str, user: User) -> bool:
-    """Spend the link on `user`. False if another request spent it first."""
-    spent, _ = SetupLink.objects.filter(digest=_digest(token)).delete()
-    if spent:
+    """Use up the link to make `user` an admin. False if another request used it first."""
+    deleted, _ = SetupLink.objects.filter(digest=_digest(token)).delete()
+    if deleted:
         user.role = Role.ADMIN
         user.save()
-    return bool(spent)
+    return bool(deleted)
 
 
 class FirstAdminForm(UserCreationForm):

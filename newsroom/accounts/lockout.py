@@ -23,7 +23,7 @@ _LINK = {"username": "(link)"}  # no user's name has brackets
 
 
 def origin(request: HttpRequest) -> str | None:
-    """One IPv6 subscriber has a whole /64 to choose from."""
+    """The client's address, or for IPv6 its /64, since one subscriber has all of that."""
     address = client_address(request)
     if address and address.version == 6:
         address = ip_network((address, 64), strict=False).network_address

@@ -1,3 +1,5 @@
+"""Users and their roles, the set-up link and the shared secret key."""
+
 from typing import Any, ClassVar
 
 from django.conf import settings
@@ -6,7 +8,7 @@ from django.contrib.auth.hashers import make_password
 from django.db import models, transaction
 from django.utils.translation import gettext_lazy as _
 
-from newsroom.accounts import signals
+from newsroom.accounts import user_changes
 from newsroom.audit.log import record
 from newsroom.audit.models import AuditAction
 
@@ -52,14 +54,16 @@ class User(auth.AbstractUser):
         self.is_staff = self.is_superuser = self.is_admin
         if "role" in (changed := options.get("update_fields") or ()):
             options["update_fields"] = {*changed, "is_staff", "is_superuser"}
-        if changed and signals.WATCHED.isdisjoint(changed):
+        if changed and user_changes.AUDITED_FIELDS.isdisjoint(changed):
             super().save(**options)
             return
         password_given = getattr(self, "_password", None) is not None  # saving forgets it
         with transaction.atomic():
             before = User.objects.filter(pk=self.pk).select_for_update().first()
             super().save(**options)
-            signals.follow_up(before, User.objects.get(pk=self.pk), password_given=password_given)
+            user_changes.on_user_saved(
+                before, User.objects.get(pk=self.pk), password_given=password_given
+            )
 
     @transaction.atomic
     def delete(self, *args: Any, **options: Any) -> tuple[int, dict[str, int]]:
@@ -98,6 +102,6 @@ ARCHIVE = "(archive)"  # no person can be given this name
 
 
 def archive_editor() -> User:
-    """It cannot log in. An editor who differs from it opens a disagreement, as with anyone."""
+    """The author of imported labels. It cannot log in, but editors can disagree with it."""
     defaults = {"is_active": False, "password": make_password(None)}
     return User.objects.get_or_create(username=ARCHIVE, defaults=defaults)[0]

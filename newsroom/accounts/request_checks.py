@@ -1,4 +1,4 @@
-"""Requests that are turned away by their headers, before any body is read."""
+"""Rejecting requests by their headers, before any body is read."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from newsroom.accounts.access import View, ask_for_login
 
 MAX_FORM_BYTES = 64 * 2**20  # the largest file that a plain form takes is 50 MB
-MAX_STRANGER_BYTES = 2**16  # without a login there are only names and passwords to send
+MAX_ANONYMOUS_BYTES = 2**16  # without a login there are only names and passwords to send
 _TEXT = "text/plain; charset=utf-8"
 
 
@@ -23,7 +23,7 @@ class RequestCheckMiddleware(MiddlewareMixin):
         length = request.headers.get("Content-Length", "")
         if not length.isdecimal() or getattr(view, "csrf_exempt", False):  # these have own limits
             return None
-        if int(length) > MAX_STRANGER_BYTES and not request.user.is_authenticated:
+        if int(length) > MAX_ANONYMOUS_BYTES and not request.user.is_authenticated:
             return ask_for_login(request)
         if int(length) > MAX_FORM_BYTES:
             message = _("The body is larger than %d MB. Send it in parts.")

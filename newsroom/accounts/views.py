@@ -1,3 +1,5 @@
+"""Logging in and out, changing a password, and creating the first admin."""
+
 from django.conf import settings
 from django.contrib import auth, messages
 from django.contrib.auth import views as auth_views
@@ -26,7 +28,7 @@ logout = login_not_required(auth_views.LogoutView.as_view())
 def setup(request: HttpRequest, token: str) -> HttpResponse:
     if not lockout.may_try_link(request):
         return lockout.refusal(request)
-    if first_run.is_open(token):
+    if first_run.is_valid_token(token):
         form = FirstAdminForm(request.POST or None)
         if not form.is_valid():
             return render(request, "accounts/setup.html", {"form": form})
@@ -51,5 +53,5 @@ def change_password(request: DeskRequest) -> HttpResponse:
 
 @role_required(Role.ADMIN)
 def admin_login(request: DeskRequest) -> HttpResponse:
-    """Stands in for the admin site's own form, so that there is one way to log in."""
+    """Replaces the admin site's own form, so that there is one way to log in."""
     return redirect("admin:index")

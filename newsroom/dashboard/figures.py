@@ -1,4 +1,4 @@
-"""The figures. A post counts when it was received, and a verdict when it was given."""
+"""The dashboard's charts. A post counts when it was received, a verdict when it was given."""
 
 from bisect import bisect_left, bisect_right
 from collections import Counter

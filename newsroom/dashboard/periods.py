@@ -1,4 +1,4 @@
-"""The stretch of time that the dashboard covers, cut into hours or days of the desk's zone."""
+"""The period that the dashboard covers, in hours or days of the desk's time zone."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta

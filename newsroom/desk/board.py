@@ -1,4 +1,4 @@
-"""Arranging an editor's columns."""
+"""Adding and moving the columns of an editor's board."""
 
 from django.core.exceptions import ValidationError
 from django.db import transaction

@@ -1,4 +1,4 @@
-"""A post as one editor sees it."""
+"""A card: a post with its matched queries, copies and verdicts, as one editor sees it."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -27,10 +27,10 @@ class Card:
     copies: int = 1  # with the post itself
     own: Annotation | None = None
     others: list[Annotation] = field(default_factory=list)
-    relatives: PleaCopies | None = None  # of a plea that has been copied
+    plea_copies: PleaCopies | None = None  # of a plea that has been copied
 
     @property
-    def runs(self) -> list[Segment]:
+    def segments(self) -> list[Segment]:
         return highlight(self.post)
 
     @property
@@ -47,14 +47,14 @@ class Card:
 
     @property
     def contents(self) -> tuple[object, ...]:
-        """All that its HTML is made from. A verdict never changes, so its id stands for it."""
+        """Everything that its HTML depends on. A verdict never changes, so its id is enough."""
         fields = [getattr(self.post, field.attname) for field in Post._meta.concrete_fields]
         others = [(verdict.pk, verdict.editor.username) for verdict in self.others]
-        return fields, self.queries, self.copies, self.relatives, self.own and self.own.pk, others
+        return fields, self.queries, self.copies, self.plea_copies, self.own and self.own.pk, others
 
     @property
     def pressed(self) -> str:
-        """The button that stands for the editor's own verdict."""
+        """The name of the button to show as pressed, for the editor's own verdict."""
         if not self.own:
             return ""
         return "not_for_us" if self.own.not_for_us else self.own.verdict
@@ -75,7 +75,7 @@ class Card:
 
     @property
     def stamp(self) -> str:
-        copies = (self.copies, self.relatives.posts if self.relatives else 1)
+        copies = (self.copies, self.plea_copies.posts if self.plea_copies else 1)
         return stamp(self.post, copies, (verdict.pk for verdict in self.verdicts))
 
     def seen_by(self, editor: User) -> "Card":
@@ -96,17 +96,19 @@ def cards_for(posts: Sequence[Post], editor: User) -> list[Card]:
     for verdict in standing_verdicts(ids):
         verdicts[verdict.post_id].append(verdict)
     copies = count_copies({post.copy_key for post in posts})
-    relatives = plea_copies_of(posts)
+    plea_copies = plea_copies_of(posts)
     cards = []
     for post in posts:
         count = copies.get(post.copy_key, 1)
-        card = Card(post, queries[post.pk], count, None, verdicts[post.pk], relatives.get(post.pk))
+        card = Card(
+            post, queries[post.pk], count, None, verdicts[post.pk], plea_copies.get(post.pk)
+        )
         cards.append(card.seen_by(editor))
     return cards
 
 
 def cards_by_id(ids: Collection[int], editor: User, search: str = "") -> dict[int, Card]:
-    """The words of `search` are marked as a query's are."""
+    """The words of `search` are highlighted like those of a query."""
     posts = posts_by_id(ids)
     if search and posts:
         words = query.QueryMatcher({search: query.parse(search)})

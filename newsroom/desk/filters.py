@@ -1,4 +1,4 @@
-"""A `Selection` as it is written in an address, a saved column or a form."""
+"""The form that reads a `Selection` from a query string or a saved column."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, replace
@@ -12,8 +12,8 @@ from classifier.text.query import QuerySyntaxError, parse
 from newsroom.desk.selection import Order, Selection, Show
 from newsroom.incidents.region import WHERE_CHOICES, RegionFilter
 from newsroom.posts.choices import CATEGORIES
+from newsroom.posts.fetching import latest_sources
 from newsroom.posts.incoming import MAX_NAME_LENGTH
-from newsroom.posts.source_names import latest_sources
 from newsroom.rules.models import Query
 from newsroom.rules.models.query import explain
 from newsroom.sources.models import Source

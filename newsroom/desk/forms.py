@@ -1,4 +1,4 @@
-"""What the desk's pages send, apart from filters."""
+"""The desk's forms and fields, apart from its filters."""
 
 import re
 from typing import Any

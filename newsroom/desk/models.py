@@ -1,3 +1,5 @@
+"""Board columns, and which post each editor has open."""
+
 from django.conf import settings
 from django.db import models
 

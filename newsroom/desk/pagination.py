@@ -1,23 +1,24 @@
-"""One page of a list, with each set of copies folded into its earliest post."""
+"""One page of a list, with copies folded into their earliest post, or why the list is empty."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from enum import StrEnum, auto
 from itertools import islice
 
 from django.db.models import Count, Max, Q, QuerySet
 
 from newsroom.db.bulk import in_values
 from newsroom.desk.plea_copies import CopyGroup, copy_groups, last_verdicts
-from newsroom.desk.selection import Selection, Show
-from newsroom.posts.models import Annotation, Post
+from newsroom.desk.selection import Order, Selection, Show
+from newsroom.posts.models import Annotation, Lane, Post
 from newsroom.rules.muting import without_muted
 
 # The same words a day after a verdict may well be about another incident.
-VERDICT_COVERS = timedelta(days=1)
-ROWS_PER_CARD = 1.6  # in the first read, which then seldom needs a second
-LONGEST_READ = 12_800  # rows
-COPIES_READ = 200  # of one text; the rest are only counted, from an index
+VERDICT_HIDES_COPIES_FOR = timedelta(days=1)
+ROWS_PER_CARD = 1.6  # rows fetched per card at first, so that a second query is seldom needed
+MAX_CHUNK_ROWS = 12_800  # rows
+MAX_COPIES_READ = 200  # of one text; the rest are only counted, from an index
 
 _Row = tuple[int, int, datetime, bool]  # id, copy key, when it was received, life at risk
 
@@ -31,7 +32,7 @@ class Page:
 
 def folded_page(selection: Selection, number: int, size: int) -> Page:
     start = (number - 1) * size
-    groups = _groups(selection, min(int(ROWS_PER_CARD * number * size), LONGEST_READ))
+    groups = _distinct_posts(selection, min(int(ROWS_PER_CARD * number * size), MAX_CHUNK_ROWS))
     found = list(islice(groups, start, start + size + 1))
     shown = dict(found[:size])
     if selection.show != Show.DISPUTED:  # each disputed post needs a ruling of its own
@@ -43,9 +44,9 @@ def folded_page(selection: Selection, number: int, size: int) -> Page:
 
 
 def count_copies(keys: Collection[int]) -> dict[int, int]:
-    """How many posts have each copy key. Past `COPIES_READ`, muted authors' count too."""
+    """How many posts have each copy key. Past `MAX_COPIES_READ`, muted authors' count too."""
     counts = _copy_counts(Post.objects.all(), keys)  # a deleted post has a key of its own
-    if few := [key for key, count in counts.items() if 1 < count <= COPIES_READ]:
+    if few := [key for key, count in counts.items() if 1 < count <= MAX_COPIES_READ]:
         counts |= dict.fromkeys(few, 1) | _copy_counts(without_muted(Post.objects.all()), few)
     return counts
 
@@ -63,63 +64,98 @@ def _last_reviewed(keys: Collection[int]) -> dict[int, datetime]:
     return dict(verdicts.values_list("post__copy_key").annotate(Max("created_at")))
 
 
-def _groups(selection: Selection, first_read: int) -> Iterator[tuple[int | CopyGroup, int]]:
+def _distinct_posts(
+    selection: Selection, first_chunk_rows: int
+) -> Iterator[tuple[int | CopyGroup, int]]:
     """Each copy key or plea once, with the post that gives it its place in the list."""
     seen: set[int | CopyGroup] = set()
-    for read in _stretches(selection, first_read):
-        pleas = [id for id, *_, at_risk in read if at_risk and selection.show != Show.DISPUTED]
-        families = copy_groups(pleas)
-        reviewed, answered = {}, {}
+    for chunk in _row_chunks(selection, first_chunk_rows):
+        pleas = [id for id, *_, at_risk in chunk if at_risk and selection.show != Show.DISPUTED]
+        groups = copy_groups(pleas)
+        reviewed, group_reviewed = {}, {}
         if selection.show == Show.OPEN:
-            answered = last_verdicts(set(families.values()) - seen)
-            reviewed = _last_reviewed({key for _, key, *_ in read} - seen)
-        for id, key, received_at, _ in read:
-            covered = key in reviewed and received_at < reviewed[key] + VERDICT_COVERS
-            family = families.get(id)
-            if family in answered:  # an address that came after the verdict has not been seen
-                covered |= received_at < answered[family]
-            if not (covered or key in seen or family in seen):
-                yield family or key, id
-            if not covered:
-                seen.update([key, family or key])
+            group_reviewed = last_verdicts(set(groups.values()) - seen)
+            reviewed = _last_reviewed({key for _, key, *_ in chunk} - seen)
+        for id, key, received_at, _ in chunk:
+            hidden = key in reviewed and received_at < reviewed[key] + VERDICT_HIDES_COPIES_FOR
+            group = groups.get(id)
+            if group in group_reviewed:  # an address that came after the verdict has not been seen
+                hidden |= received_at < group_reviewed[group]
+            if not (hidden or key in seen or group in seen):
+                yield group or key, id
+            if not hidden:
+                seen.update([key, group or key])
 
 
-def _stretches(selection: Selection, length: int) -> Iterator[list[_Row]]:
+def _row_chunks(selection: Selection, length: int) -> Iterator[list[_Row]]:
     start = 0
     for posts in selection.beginnings():
         rows = posts.values_list("id", "copy_key", "received_at", "life_at_risk")
-        while read := list(rows[start : start + length]):
-            yield read
-            start += len(read)
-            if len(read) < length:
+        while chunk := list(rows[start : start + length]):
+            yield chunk
+            start += len(chunk)
+            if len(chunk) < length:
                 break
-            length = min(2 * length, LONGEST_READ)
+            length = min(2 * length, MAX_CHUNK_ROWS)
 
 
 def _earliest(selection: Selection, keys: Collection[int]) -> dict[int, int]:
-    """Of a text with very many copies, among the first that were received."""
+    """The earliest post with each copy key, among the first `MAX_COPIES_READ` received."""
     counts = {
         key: count for key, count in _copy_counts(Post.objects.all(), keys).items() if count > 1
     }
     if not counts:
         return {}
-    copies = selection.checked().values_list("created_at", "id", "copy_key")
-    many = [key for key, count in counts.items() if count > COPIES_READ]
+    copies = selection.unordered().values_list("created_at", "id", "copy_key")
+    many = [key for key, count in counts.items() if count > MAX_COPIES_READ]
     found = list(copies.filter(copy_key__in=counts.keys() - many))
     for key in many:
-        found += copies.filter(copy_key=key).order_by("id")[:COPIES_READ]
+        found += copies.filter(copy_key=key).order_by("id")[:MAX_COPIES_READ]
     return {key: id for _, id, key in sorted(found, reverse=True)}  # the last of a key is kept
 
 
-def _earliest_pleas(selection: Selection, families: Collection[CopyGroup]) -> dict[CopyGroup, int]:
-    answered = last_verdicts(families) if selection.show == Show.OPEN else {}
-    wanted = set(families)
+def _earliest_pleas(selection: Selection, groups: Collection[CopyGroup]) -> dict[CopyGroup, int]:
+    group_reviewed = last_verdicts(groups) if selection.show == Show.OPEN else {}
+    wanted = set(groups)
     if not wanted:
         return {}
-    firsts = Q(report__family__in=[family.first_post for family in families])
-    rows = selection.checked().filter(firsts, life_at_risk=True).order_by("-created_at", "-id")
+    in_groups = Q(report__family__in=[group.first_post for group in groups])
+    rows = selection.unordered().filter(in_groups, life_at_risk=True).order_by("-created_at", "-id")
     earliest = {}
     for *key, id, at in rows.values_list("report__incident", "report__family", "id", "received_at"):
-        if (family := CopyGroup(*key)) in wanted and at >= answered.get(family, at):
-            earliest[family] = id
+        if (group := CopyGroup(*key)) in wanted and at >= group_reviewed.get(group, at):
+            earliest[group] = id
     return earliest
+
+
+class EmptyReason(StrEnum):
+    """`desk/empty.html` has a message for each."""
+
+    NO_POSTS = auto()
+    PAST_THE_END = auto()
+    NO_DISPUTES = auto()
+    QUIET_PERIOD = auto()
+    SCORING = auto()
+    ALL_REVIEWED = auto()
+    NONE_REVIEWED = auto()
+    NO_MATCH = auto()
+
+
+def why_empty(selection: Selection, page: int) -> EmptyReason:
+    if selection.show == Show.DISPUTED and page == 1:
+        return EmptyReason.NO_DISPUTES
+    if not Post.objects.present().exists():
+        return EmptyReason.NO_POSTS
+    if page > 1:
+        return EmptyReason.PAST_THE_END
+    if not Selection(hours=selection.hours, with_muted=True).posts().exists():
+        return EmptyReason.QUIET_PERIOD
+    if selection.order == Order.SCORE and Post.objects.filter(lane__lt=Lane.RESCORE).exists():
+        return EmptyReason.SCORING
+    by_verdicts = {
+        Show.OPEN.value: EmptyReason.ALL_REVIEWED,
+        Show.REVIEWED.value: EmptyReason.NONE_REVIEWED,
+    }
+    if selection.show in by_verdicts and replace(selection, show=Show.ALL).posts().first():
+        return by_verdicts[selection.show]
+    return EmptyReason.NO_MATCH

@@ -14,8 +14,8 @@ from newsroom.posts.models import Annotation, Post
 from newsroom.rules.muting import without_muted
 
 ADDRESSES_SHOWN, POSTS_READ = 8, 100
-UNPLACED_LENGTH = 24  # code points that stand for a copy in which no place was found
-_REST_OF_ADDRESS = re.compile(r"[^\s、。，！!ぁ-ゖ]{0,20}")
+UNPLACED_LENGTH = 24  # code points of text shown for a copy in which no place was found
+_ADDRESS_TAIL = re.compile(r"[^\s、。，！!ぁ-ゖ]{0,20}")
 
 
 class CopyGroup(NamedTuple):
@@ -24,13 +24,13 @@ class CopyGroup(NamedTuple):
     incident: int
     first_post: int
 
-    def among(self, posts: QuerySet[Post]) -> QuerySet[Post]:
+    def filter(self, posts: QuerySet[Post]) -> QuerySet[Post]:
         return posts.filter(report__family=self.first_post, report__incident=self.incident)
 
 
 @dataclass(frozen=True, slots=True)
 class PleaCopies:
-    """Of one post."""
+    """The copies of one plea, as its card shows them."""
 
     incident: int
     posts: int  # with the post itself
@@ -38,7 +38,7 @@ class PleaCopies:
 
 
 def copy_groups(post_ids: Collection[int]) -> dict[int, CopyGroup]:
-    """Pass posts with a life at risk. One that is not grouped yet has none."""
+    """The group of each plea, by post id. A post that has no incident yet is left out."""
     if not post_ids:
         return {}
     reports = Report.objects.filter(in_values("post", post_ids))
@@ -46,43 +46,43 @@ def copy_groups(post_ids: Collection[int]) -> dict[int, CopyGroup]:
     return {post: CopyGroup(incident, first) for post, incident, first in rows}
 
 
-def last_verdicts(families: Collection[CopyGroup]) -> dict[CopyGroup, datetime]:
-    if not families:
+def last_verdicts(groups: Collection[CopyGroup]) -> dict[CopyGroup, datetime]:
+    if not groups:
         return {}
-    verdicts = Annotation.objects.in_force().filter(post__in=_reports_in(families).values("post"))
+    verdicts = Annotation.objects.in_force().filter(post__in=_reports_in(groups).values("post"))
     rows = verdicts.values_list("post__report__incident", "post__report__family")
     latest = rows.annotate(Max("created_at"))
     return {CopyGroup(incident, first): at for incident, first, at in latest}
 
 
 def count_plea_copies(posts: Iterable[Any]) -> dict[int, tuple[CopyGroup, int]]:
-    """For each plea among the posts that has copies, its family and how many posts that has."""
-    if not (families := copy_groups([post.id for post in posts if post.life_at_risk])):
+    """For each plea among the posts that has copies, its group and how many posts that has."""
+    if not (groups := copy_groups([post.id for post in posts if post.life_at_risk])):
         return {}
-    reports = _reports_in(families.values()).filter(post__deleted_at__isnull=True)
+    reports = _reports_in(groups.values()).filter(post__deleted_at__isnull=True)
     rows = reports.values_list("incident", "family").annotate(Count("id"))
     sizes = {CopyGroup(incident, first): size for incident, first, size in rows if size > 1}
-    return {post: (family, sizes[family]) for post, family in families.items() if family in sizes}
+    return {post: (group, sizes[group]) for post, group in groups.items() if group in sizes}
 
 
 def plea_copies_of(posts: Sequence[Post]) -> dict[int, PleaCopies]:
     counted = count_plea_copies(posts)
-    addresses = {family: _addresses_in(family) for family, _ in set(counted.values())}
-    relatives = {}
+    addresses = {group: _addresses_in(group) for group, _ in set(counted.values())}
+    plea_copies = {}
     for post in posts:
         if post.pk in counted:
-            family, size = counted[post.pk]
-            others = [pair for pair in addresses[family].items() if pair[0] != _address_of(post)]
-            relatives[post.pk] = PleaCopies(family.incident, size, others[:ADDRESSES_SHOWN])
-    return relatives
+            group, size = counted[post.pk]
+            others = [pair for pair in addresses[group].items() if pair[0] != _address_of(post)]
+            plea_copies[post.pk] = PleaCopies(group.incident, size, others[:ADDRESSES_SHOWN])
+    return plea_copies
 
 
-def _reports_in(families: Iterable[CopyGroup]) -> QuerySet[Report]:
-    return Report.objects.filter(in_values("family", [family.first_post for family in families]))
+def _reports_in(groups: Iterable[CopyGroup]) -> QuerySet[Report]:
+    return Report.objects.filter(in_values("family", [group.first_post for group in groups]))
 
 
-def _addresses_in(family: CopyGroup) -> dict[str, int]:
-    posts = family.among(without_muted(Post.objects.present())).order_by("created_at", "id")
+def _addresses_in(group: CopyGroup) -> dict[str, int]:
+    posts = group.filter(without_muted(Post.objects.present())).order_by("created_at", "id")
     addresses: dict[str, int] = {}
     for post in posts.only("text", "places")[:POSTS_READ]:
         addresses.setdefault(_address_of(post), post.pk)
@@ -92,5 +92,5 @@ def _addresses_in(family: CopyGroup) -> dict[str, int]:
 def _address_of(post: Post) -> str:
     if not (place := next((place for place in post.places if place.get("end")), None)):
         return post.text[:UNPLACED_LENGTH]
-    rest = _REST_OF_ADDRESS.match(post.text, place["end"])
+    rest = _ADDRESS_TAIL.match(post.text, place["end"])
     return post.text[place.get("start", 0) : rest.end() if rest else place["end"]]

@@ -10,11 +10,11 @@ from newsroom.accounts.models import User
 from newsroom.desk.models import Presence
 from newsroom.posts.fetching import lock_stored
 
-# A page says it again every five seconds, so this is how long a closed tab lingers.
-LASTS = timedelta(seconds=12)
+# A page reports its open post every five seconds. A closed tab still shows for this long.
+PRESENCE_TIMEOUT = timedelta(seconds=12)
 
 
-def note_open(editor: User, post_id: int) -> None:
+def record_open_post(editor: User, post_id: int) -> None:
     """Does nothing if the post is no longer stored."""
     now = timezone.now()
     # The usual case is one statement, so that SQLite is not locked while Python builds the next.
@@ -28,7 +28,9 @@ def note_open(editor: User, post_id: int) -> None:
 
 def open_posts() -> list[tuple[int, str]]:
     """Each post that is open, with its editor's name."""
-    present = Presence.objects.filter(seen_at__gte=timezone.now() - LASTS).order_by("editor")
+    present = Presence.objects.filter(seen_at__gte=timezone.now() - PRESENCE_TIMEOUT).order_by(
+        "editor"
+    )
     return list(present.values_list("post", "editor__username"))
 
 

@@ -1,8 +1,8 @@
 """Finding the first posts of a list without reading the others.
 
-A filter that few posts pass should lead the way, and one that many pass should be checked while
-walking the list's order. SQLite has no statistics that would tell 火事 from の, so the candidates
-are counted here, up to a cap. PostgreSQL chooses by its own, except where those mislead it.
+If few posts pass a filter, its index should drive the query. If many do, it should be checked while
+scanning in the list's order. SQLite has no statistics that would tell 火事 from の, so the
+candidates are counted here, up to a cap. PostgreSQL uses its own, except where they mislead it.
 """
 
 from collections.abc import Iterator, Sequence
@@ -18,9 +18,9 @@ from django.db.models.lookups import In
 from newsroom.db.planner_hints import in_subquery
 from newsroom.posts.models import Post
 
-FEW_POSTS = 3_000  # are read and sorted whole
-LISTED_POSTS = 50_000  # are held as a set of ids, so that passing over the others reads no row
-WIDENING = 8
+FEW_POSTS = 3_000  # up to this many are read and sorted whole
+MAX_ID_SET = 50_000  # up to this many ids are held as a set, so that skipping a post reads no row
+PREFIX_GROWTH = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +30,7 @@ class Candidates:
     sql: str
     parameters: Sequence[Any]
     in_order: bool = True  # the index is by id
-    # They may all lie far down a list, through which PostgreSQL takes them to be spread evenly.
+    # They may all be far down the list, while PostgreSQL assumes that they are spread evenly.
     clustered: bool = False
 
     @classmethod
@@ -40,13 +40,15 @@ class Candidates:
     def ids(self, first_id: int) -> RawSQL:
         return RawSQL(*self._select(first_id))
 
-    def count(self, first_id: int, most: int) -> int:
+    def count(self, first_id: int, limit: int) -> int:
         sql, parameters = self._select(first_id)
-        return _row(f"SELECT count(*) FROM ({sql} LIMIT {most}) AS capped", parameters)[0]
+        return _fetch_row(f"SELECT count(*) FROM ({sql} LIMIT {limit}) AS capped", parameters)[0]
 
     def latest(self, first_id: int, skipped: int) -> int | None:
         sql, parameters = self._select(first_id)
-        return _row(f"SELECT ({sql} ORDER BY id DESC LIMIT 1 OFFSET {skipped})", parameters)[0]
+        return _fetch_row(f"SELECT ({sql} ORDER BY id DESC LIMIT 1 OFFSET {skipped})", parameters)[
+            0
+        ]
 
     def _select(self, first_id: int) -> tuple[str, list[Any]]:
         id = "id" if self.in_order else "id + 0"  # which keeps SQLite on the filter's own index
@@ -54,11 +56,11 @@ class Candidates:
         return sql, [*self.parameters, first_id]
 
 
-def period(since: datetime) -> tuple[int, bool]:
+def period_start(since: datetime) -> tuple[int, bool]:
     """The lowest id that was received from then on, and whether those posts are few."""
     # Batches that race take their ids in a slightly different order from their times.
     earliest = "SELECT id FROM posts_post WHERE received_at >= %s ORDER BY received_at"
-    first_id, count = _row(
+    first_id, count = _fetch_row(
         f"SELECT min(id), count(*) FROM ({earliest} LIMIT {FEW_POSTS}) AS earliest",
         [connection.ops.adapt_datetimefield_value(since)],
     )
@@ -71,14 +73,14 @@ def by_score(
     """`few` says that there are no more than `FEW_POSTS` from `first_id` on."""
     if few:
         filters = [Candidates.of(Post.objects.all())]
-    # PostgreSQL cannot pass over a post without reading its row.
-    most_read = FEW_POSTS if connection.vendor == "sqlite" else LISTED_POSTS - 1
-    for candidates in _counted_here(filters):
-        if not (count := candidates.count(first_id, LISTED_POSTS)):
+    # PostgreSQL cannot skip a post without reading its row.
+    max_sorted = FEW_POSTS if connection.vendor == "sqlite" else MAX_ID_SET - 1
+    for candidates in _needing_counts(filters):
+        if not (count := candidates.count(first_id, MAX_ID_SET)):
             return posts.none()
-        if count <= most_read:
+        if count <= max_sorted:
             return posts.filter(in_subquery(candidates.ids(first_id)))
-        if count < LISTED_POSTS:
+        if count < MAX_ID_SET:
             posts = posts.filter(In(F("id") + 0, candidates.ids(first_id)))
     return posts
 
@@ -86,27 +88,27 @@ def by_score(
 def by_arrival(
     posts: QuerySet[Post], filters: Sequence[Candidates], first_id: int
 ) -> Iterator[QuerySet[Post]]:
-    """Ever longer beginnings of the list. The last is all of it."""
-    filters = _counted_here(filters)
+    """Ever longer prefixes of the list. The last is the whole list."""
+    filters = _needing_counts(filters)
     for candidates in filters:
         if (count := candidates.count(first_id, FEW_POSTS)) < FEW_POSTS:
             yield posts.filter(in_subquery(candidates.ids(first_id))) if count else posts.none()
             return
-    if leading := next((each for each in filters if each.in_order), None):
+    if driving := next((each for each in filters if each.in_order), None):
         length = FEW_POSTS
-        while reached := leading.latest(first_id, length):
-            yield posts.filter(in_subquery(leading.ids(reached)))
-            length *= WIDENING
-        yield posts.filter(id__in=leading.ids(first_id))
+        while lowest_id := driving.latest(first_id, length):
+            yield posts.filter(in_subquery(driving.ids(lowest_id)))
+            length *= PREFIX_GROWTH
+        yield posts.filter(id__in=driving.ids(first_id))
     else:
         yield posts.filter(id__gte=first_id)
 
 
-def _counted_here(filters: Sequence[Candidates]) -> list[Candidates]:
+def _needing_counts(filters: Sequence[Candidates]) -> list[Candidates]:
     return [each for each in filters if each.clustered or connection.vendor == "sqlite"]
 
 
-def _row(sql: str, parameters: Sequence[Any]) -> Any:
+def _fetch_row(sql: str, parameters: Sequence[Any]) -> Any:
     with connection.cursor() as cursor:
         cursor.execute(sql, parameters)
         return cursor.fetchone()

@@ -1,4 +1,4 @@
-"""Which posts a list shows. Pages, columns, exports and the API all ask this one value."""
+"""Which posts a list shows. Pages, columns, exports and the API all use a `Selection`."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -66,19 +66,19 @@ class Selection:
         return whole
 
     def beginnings(self) -> Iterator[QuerySet[Post]]:
-        """Ever longer beginnings of `posts()`, for a reader who wants only its first pages."""
-        posts, candidates = self._passing()
+        """Ever longer prefixes of `posts()`, for a caller that wants only the first pages."""
+        posts, candidates = self._matching()
         first_id, few = self._period()
         if self._by_score:
             yield query_planner.by_score(posts, candidates, first_id, few=few).order_by(*RANKING)
         else:
             yield from query_planner.by_arrival(posts.order_by("-id"), candidates, first_id)
 
-    def checked(self) -> QuerySet[Post]:
-        """`posts()` in no order, for a reader who narrows them by an index of its own."""
-        return self._passing()[0].filter(id__gte=self._period()[0])
+    def unordered(self) -> QuerySet[Post]:
+        """`posts()` in no order, for a caller that narrows them by another index."""
+        return self._matching()[0].filter(id__gte=self._period()[0])
 
-    def _passing(self) -> tuple[QuerySet[Post], list[Candidates]]:
+    def _matching(self) -> tuple[QuerySet[Post], list[Candidates]]:
         posts, candidates = self._filtered(local=self._is_local())
         in_period = Q(received_at__gte=self._since()) if self.hours else Q()
         return posts.filter(in_period), candidates
@@ -147,7 +147,7 @@ class Selection:
                 yield SET_ASIDE, Candidates.of(Post.objects.set_aside(), in_order=False)
 
     def _period(self) -> tuple[int, bool]:
-        return query_planner.period(self._since()) if self.hours else (0, False)
+        return query_planner.period_start(self._since()) if self.hours else (0, False)
 
     def _since(self) -> datetime:
         return timezone.now() - timedelta(hours=self.hours)

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from newsroom.desk.views import board, detail, judge, lists, polls, teach, verdicts
+from newsroom.desk.views import board, cards, detail, judge, lists
 
 app_name = "desk"
 urlpatterns = [
@@ -17,8 +17,8 @@ urlpatterns = [
     path("board/<int:column_id>/remove/", board.remove, name="remove_column"),
     path("posts/<int:post_id>/", detail.detail, name="post"),
     path("judge/", judge.judge, name="judge"),
-    path("teach/", teach.queue, name="teach"),
-    path("verdicts/", verdicts.give, name="give"),
-    path("verdicts/undo/", verdicts.undo, name="undo"),
-    path("pulse/", polls.pulse, name="pulse"),
+    path("teach/", lists.teach, name="teach"),
+    path("verdicts/", cards.give, name="give"),
+    path("verdicts/undo/", cards.undo, name="undo"),
+    path("pulse/", cards.pulse, name="pulse"),
 ]

@@ -1,3 +1,5 @@
+"""Writing an export as JSON Lines, GeoJSON or a table."""
+
 import json
 from collections.abc import Iterator
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""What an export says about each post and each verdict."""
+"""The columns and rows of each export."""
 
 from array import array
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ CHUNK_SIZE = 1_000
 
 Record = dict[str, Any]
 
-# As `post_from_record` reads them.
+# Named as an import expects them.
 _CONTENT = ("created_at", "author", "author_name", "text", "url", "network")
 _DETAILS = ("media", "sensitive", "lat", "lon", "repost_count", "author_created_at")
 _ARRIVAL = ("source", "received_at")

@@ -1,3 +1,5 @@
+"""Downloading exports."""
+
 from urllib.parse import unquote
 
 from django.core.exceptions import ValidationError

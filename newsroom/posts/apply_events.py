@@ -20,11 +20,11 @@ from newsroom.posts.queue import OUT_OF_QUEUE, nudge_workers
 from newsroom.posts.search import reindex_posts
 from newsroom.posts.storing import content_of, store_posts
 
-# An older post that a repost or an edit brings along is stored as an import, so it alarms nobody.
-STILL_NEWS = timedelta(days=1)
+# An older post embedded in a repost or an edit is stored as an import, so it raises no alert.
+MAX_LIVE_AGE = timedelta(days=1)
 # A live source reports every deletion on its network. This outlasts the longest replay.
-LIVE_TOMBSTONE = timedelta(days=2)
-# These point into the old text. The score stays, so that the post keeps its place meanwhile.
+LIVE_TOMBSTONE_LIFETIME = timedelta(days=2)
+# These hold offsets into the old text. The score stays, so that the post keeps its place meanwhile.
 OFFSET_FIELDS = ("attention", "phrases", "query_spans", "places")
 
 
@@ -49,7 +49,7 @@ def apply_events(
 ) -> Applied:
     """The outcome is the same in any order, and applying a batch again changes nothing.
 
-    `wanted` chooses among new posts. A post that is already stored is followed regardless.
+    `wanted` chooses among new posts. Events about a stored post are applied regardless.
     """
     reposts = [event for event in events if isinstance(event, Repost)]
     edits = [event for event in events if isinstance(event, Edit)]
@@ -58,18 +58,18 @@ def apply_events(
 
     chosen = [post for post in posts if wanted(post)]
     stored = store_posts(chosen, source=source, live=live).stored
-    by_edits = _store_carried(edits, source, live, wanted)
-    by_reposts = _store_carried(reposts, source, live, wanted)
+    by_edits = _store_embedded_posts(edits, source, live, wanted)
+    by_reposts = _store_embedded_posts(reposts, source, live, wanted)
     edited = counted = orphans = deleted = unknown = 0
     # Storing has its own transaction, so that SQLite is not locked while it reads the texts.
     if edits or reposts or deletions:
         with transaction.atomic():
-            edited = sum(_follow(edit, live) for edit in edits)
+            edited = sum(_apply_edit(edit, live) for edit in edits)
             for repost in reposts:
                 if isinstance(repost.original, Edit):
-                    _follow(repost.original, live)
-            counted, orphans = _count(reposts)
-            deleted, unknown = _delete(deletions, live)
+                    _apply_edit(repost.original, live)
+            counted, orphans = _count_reposts(reposts)
+            deleted, unknown = _apply_deletions(deletions, live)
 
     stored += by_edits + by_reposts
     reposted = max(0, counted - by_reposts)
@@ -78,11 +78,11 @@ def apply_events(
     return Applied(stored, edited, reposted, deleted, duplicate, ignored)
 
 
-def _store_carried(
+def _store_embedded_posts(
     events: Sequence[Edit | Repost], source: str, live: bool, wanted: Callable[[IncomingPost], bool]
 ) -> int:
     posts = [post for event in events if (post := post_in(event)) and wanted(post)]
-    since = timezone.now() - STILL_NEWS
+    since = timezone.now() - MAX_LIVE_AGE
     fresh = [post for post in posts if live and (post.created_at or since) >= since]
     return (
         store_posts(fresh, source=source, live=True).stored
@@ -90,7 +90,7 @@ def _store_carried(
     )
 
 
-def _follow(edit: Edit, live: bool) -> bool:
+def _apply_edit(edit: Edit, live: bool) -> bool:
     """Whether the stored post changed."""
     edited_at = edit.edited_at or timezone.now()
     key = (edit.post.network, edit.post.id)
@@ -114,7 +114,7 @@ def _follow(edit: Edit, live: bool) -> bool:
     return bool(changes)
 
 
-def _count(reposts: Sequence[Repost]) -> tuple[int, int]:
+def _count_reposts(reposts: Sequence[Repost]) -> tuple[int, int]:
     """How many were new, and how many have no stored original."""
     originals = post_ids_by_key((repost.network, repost.original_id) for repost in reposts)
     stored = lock_stored(originals.values())
@@ -123,25 +123,27 @@ def _count(reposts: Sequence[Repost]) -> tuple[int, int]:
         if (id := originals.get((repost.network, repost.original_id), 0)) in stored:
             rows.append({"network": repost.network, "external_id": repost.id, "post": id})
             if (original := post_in(repost.original)) and original.repost_count:
-                _raise_count([id], original.repost_count)
+                _raise_repost_count([id], original.repost_count)
     if counted := insert_new(CountedRepost, rows):
         seen = CountedRepost.objects.filter(post=OuterRef("id")).values("post")
-        _raise_count(list(originals.values()), Subquery(seen.annotate(n=Count("id")).values("n")))
+        _raise_repost_count(
+            list(originals.values()), Subquery(seen.annotate(n=Count("id")).values("n"))
+        )
     return counted, len(reposts) - len(rows)
 
 
-def _raise_count(ids: list[int], count: int | Subquery) -> None:
+def _raise_repost_count(ids: list[int], count: int | Subquery) -> None:
     """The service's own count includes the reposts seen here, so the two are never added."""
     posts = Post.objects.present().filter(id__in=ids)
     posts.update(repost_count=Greatest(F("repost_count"), count))
 
 
-def _delete(events: Sequence[Deletion | AuthorGone], live: bool) -> tuple[int, int]:
+def _apply_deletions(events: Sequence[Deletion | AuthorGone], live: bool) -> tuple[int, int]:
     """How many erased something, and how many named nothing that is stored."""
     keys = [(event.network, event.id) for event in events if isinstance(event, Deletion)]
     known = post_ids_by_key(keys)
     unknown = [key for key in keys if key not in known]
-    expires_at = timezone.now() + LIVE_TOMBSTONE if live else None
+    expires_at = timezone.now() + LIVE_TOMBSTONE_LIFETIME if live else None
     insert_new(
         Tombstone,
         [{"network": net, "external_id": id, "expires_at": expires_at} for net, id in unknown],
@@ -158,6 +160,6 @@ def _delete(events: Sequence[Deletion | AuthorGone], live: bool) -> tuple[int, i
 
 
 def _written_by(account: AuthorGone) -> list[int]:
-    # Given the network too, SQLite might walk that index instead of the one on authors.
+    # Given the network too, SQLite might scan that index instead of the one on authors.
     rows = Post.objects.filter(author=account.author).values_list("id", "network")
     return [id for id, network in rows if network == account.network]

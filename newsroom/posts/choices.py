@@ -1,4 +1,4 @@
-"""What the desk calls the classifier's labels."""
+"""Translated display names for the classifier's labels."""
 
 from collections.abc import Callable, Mapping
 from typing import Any

@@ -21,8 +21,8 @@ from newsroom.posts.fetching import lock_stored, settled_verdicts
 from newsroom.posts.models import Annotation, Counted, HourlyCount, Post
 
 BAND_FLOORS = (0.1, 0.01, 0.0)  # of the scores of posts that were not flagged
-POSTS_AT_A_TIME = 20_000
-MERGED_AT_A_TIME = 100  # pairs of a kind and an hour
+BATCH_SIZE = 20_000
+MERGE_BATCH_SIZE = 100  # (kind, hour) pairs
 
 Counts = Counter[tuple[str, int, str]]  # by kind, hour and key
 
@@ -57,10 +57,10 @@ def totals_since(kind: Counted, start: datetime) -> Counter[str]:
 def merge_counts() -> None:
     """Replace the rows that have piled up in some hours with their sums."""
     unmerged = HourlyCount.objects.filter(merged=False).values_list("kind", "hour").distinct()
-    for kind, hour in list(unmerged[:MERGED_AT_A_TIME]):
+    for kind, hour in list(unmerged[:MERGE_BATCH_SIZE]):
         with transaction.atomic():
             rows = HourlyCount.objects.filter(kind=kind, hour=hour).select_for_update()
-            parts = list(rows.order_by("id").values_list("id", "key", "posts")[:POSTS_AT_A_TIME])
+            parts = list(rows.order_by("id").values_list("id", "key", "posts")[:BATCH_SIZE])
             sums: Counts = Counter()
             for _id, key, posts in parts:
                 sums[kind, hour, key] += posts
@@ -73,7 +73,7 @@ def rebuild_counts() -> None:
     """From the posts that are stored, for a database that was filled without counting."""
     counts: Counts = Counter()
     every, last = Post.objects.order_by("id").values_list("id", flat=True), 0
-    while post_ids := list(every.filter(id__gt=last)[:POSTS_AT_A_TIME]):
+    while post_ids := list(every.filter(id__gt=last)[:BATCH_SIZE]):
         counts.update(_counts(post_ids))
         last = post_ids[-1]
     HourlyCount.objects.all().delete()
@@ -92,7 +92,7 @@ def _append(counts: Mapping[tuple[str, int, str], int], *, merged: bool = False)
 
 
 def _hour(time: datetime, **other: Any) -> int:
-    """Of the desk's zone, which may be half an hour off UTC's."""
+    """The start of the hour in the desk's time zone, which may be half an hour off UTC's."""
     local = time.astimezone(timezone.get_default_timezone())
     return int(local.replace(minute=0, second=0, microsecond=0, **other).timestamp())
 
@@ -125,25 +125,27 @@ def _verdict_counts(post_ids: Collection[int]) -> Counts:
 
 
 def _verdict_keys(post_ids: Collection[int]) -> Iterator[tuple[str, int, str]]:
-    """An archive's labels are nobody's work, but one that is disputed unsettles a verdict."""
+    """Imported labels are not counted, but one that differs leaves an editor's unsettled."""
     columns = ("id", "post", "created_at", "verdict", "category", "model_lead", "editor__username")
     verdicts = Annotation.objects.in_force().filter(in_values("post", post_ids))
     given: list[Any] = list(verdicts.values_list(*columns, named=True))
-    if not (own := [each for each in given if each.editor__username != ARCHIVE]):
+    if not (by_editors := [each for each in given if each.editor__username != ARCHIVE]):
         return
-    times = Counter(each.post for each in given)
-    settled = {each.id for each in own if times[each.post] == 1}
-    contested = [post for post, number in times.items() if number > 1]
-    settled.update(verdict.pk for verdict in settled_verdicts(contested))
+    per_post = Counter(each.post for each in given)
+    settled = {each.id for each in by_editors if per_post[each.post] == 1}
+    with_several = [post for post, number in per_post.items() if number > 1]
+    settled.update(verdict.pk for verdict in settled_verdicts(with_several))
 
     received: dict[int, datetime] = {}
     categories, queries = {}, defaultdict(list)
-    rows = _posts(times.keys()).values_list("id", "received_at", "category", "query_matches__query")
+    rows = _posts(per_post.keys()).values_list(
+        "id", "received_at", "category", "query_matches__query"
+    )
     for post, received_at, category, query in rows:
         received[post], categories[post] = received_at, category
         queries[post].append(str(query or ""))
 
-    for each in sorted(own, key=lambda each: each.created_at):
+    for each in sorted(by_editors, key=lambda each: each.created_at):
         hour = _hour(each.created_at)
         if since := received.pop(each.post, None):
             waited = max((each.created_at - since).total_seconds(), 0)

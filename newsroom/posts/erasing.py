@@ -1,4 +1,4 @@
-"""Taking a deleted post's content off the desk, while its row and its verdicts stay."""
+"""Erasing a deleted post's content. Its row and its verdicts stay."""
 
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -13,7 +13,7 @@ from newsroom.posts.search import reindex_posts
 # `post_ids` inside the transaction, after the rows have been erased.
 posts_erased = Signal()
 
-# Every other field is reset, so one that is added later is erased without anyone remembering to.
+# Every other field is reset, so a field that is added later is erased too.
 KEPT = {"id", "network", "external_id", "created_at", "undated", "source", "live", "received_at"}
 
 

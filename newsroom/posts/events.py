@@ -1,4 +1,4 @@
-"""What can happen to a post on its network, besides being written."""
+"""The events that a source reports besides new posts: edits, reposts and deletions."""
 
 from dataclasses import dataclass
 from datetime import datetime

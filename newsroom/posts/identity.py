@@ -1,4 +1,4 @@
-"""Finding rows by the ids that a network uses."""
+"""Looking up posts and tombstones by network and external id."""
 
 from collections import defaultdict
 from collections.abc import Iterable

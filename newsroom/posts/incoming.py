@@ -1,4 +1,4 @@
-"""The one shape that every source gives its posts."""
+"""`IncomingPost`, the value to which every source converts its posts, and its limits."""
 
 import hashlib
 from dataclasses import dataclass

@@ -1,5 +1,6 @@
-"""The one way in for posts."""
+"""Storing new posts, with the key by which their copies are found."""
 
+import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -9,8 +10,8 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from classifier.text.normalise import fold_kana, readable
 from newsroom.db.bulk import in_values, insert_new
-from newsroom.posts.copies import copy_key
 from newsroom.posts.counting import count_received
 from newsroom.posts.erasing import erase_posts
 from newsroom.posts.fetching import lock_stored
@@ -73,11 +74,11 @@ def content_of(post: IncomingPost) -> dict[str, Any]:
     """The columns that an edit replaces."""
     return {
         "text": storable(post.text),
-        "url": _link(post.url),
+        "url": _safe_url(post.url),
         "media": [
-            asdict(item) | {"url": url, "preview_url": _link(item.preview_url)}
+            asdict(item) | {"url": url, "preview_url": _safe_url(item.preview_url)}
             for item in post.media[:MAX_MEDIA]
-            if (url := _link(item.url))
+            if (url := _safe_url(item.url))
         ],
         "sensitive": post.sensitive,
         "copy_key": copy_key(post.text, post.network, post.id),
@@ -119,10 +120,28 @@ def _row(post: IncomingPost, lane: Lane, now: datetime) -> dict[str, Any]:
 
 
 def storable(text: str) -> str:
-    """PostgreSQL takes no NUL and UTF-8 no lone surrogate. One for one, so offsets hold."""
+    """Replace NULs and lone surrogates, which cannot be stored, without changing any offset."""
     return _UNSTORABLE.sub("\ufffd", text)
 
 
-def _link(url: str) -> str:
+def _safe_url(url: str) -> str:
     """Pages link to these, so `javascript:` and its like never get as far as the database."""
     return storable(url) if len(url) <= MAX_URL_LENGTH and _WEB_ADDRESS.fullmatch(url) else ""
+
+
+# Many people write 地震だ or 揺れた！ without having copied anyone.
+MIN_COPY_LENGTH = 15
+
+_REPOST_PREFIX = re.compile(r"^(?:(?:rt|qt)\b[\s:]*)+")
+_DECORATION = re.compile(r"[\W_]+")
+
+
+def copy_key(text: str, network: str, external_id: str) -> int:
+    """The same for texts that differ only in links, mentions, hashtags, width, case or symbols.
+
+    A shorter text than `MIN_COPY_LENGTH` gets a key of its own.
+    """
+    letters = _DECORATION.sub("", _REPOST_PREFIX.sub("", readable(text).text))
+    basis = fold_kana(letters) if len(letters) >= MIN_COPY_LENGTH else f"{network}:{external_id}"
+    digest = hashlib.blake2b(basis.encode(errors="replace"), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)

@@ -1,4 +1,4 @@
-"""Giving a verdict and taking it back."""
+"""Giving and undoing verdicts."""
 
 from collections.abc import Sequence
 from typing import Any

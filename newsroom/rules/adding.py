@@ -13,11 +13,11 @@ from newsroom.rules.edits import RuleEdit, state_of
 from newsroom.rules.models import Change, DeclinedPhrase, Phrase, RuleKind
 
 MAX_PHRASES = 300_000  # in one change
-FEW = 1_000  # up to here, asking for each phrase beats reading the lists
+MAX_LOOKED_UP = 1_000  # up to this many, looking up each phrase is faster than reading the lists
 
 
 @dataclass
-class Sorted:
+class AddOutcome:
     new: list[Phrase] = field(default_factory=list)
     listed: list[Phrase] = field(default_factory=list)  # already, or earlier in the same batch
     refused: list[tuple[Phrase, str]] = field(default_factory=list)  # with the cause
@@ -29,10 +29,10 @@ def check_count(count: int) -> None:
         raise ValidationError(_("Add at most %s phrases at a time.") % f"{MAX_PHRASES:,}")
 
 
-def sort_phrases(phrases: Sequence[Phrase]) -> Sorted:
+def sort_phrases(phrases: Sequence[Phrase]) -> AddOutcome:
     """What adding these unsaved phrases would do."""
     check_count(len(phrases))
-    outcome, valid = Sorted(), []
+    outcome, valid = AddOutcome(), []
     for phrase in phrases:
         phrase.text = phrase.text.strip()
         try:
@@ -44,7 +44,7 @@ def sort_phrases(phrases: Sequence[Phrase]) -> Sorted:
             outcome.refused.append((phrase, " ".join(error.messages)))
 
     stored = Phrase.objects.values_list("kind", "folded")
-    if len(valid) <= FEW:
+    if len(valid) <= MAX_LOOKED_UP:
         stored = stored.filter(folded__in=[phrase.folded for phrase in valid])
     known = set(stored)
     for phrase in valid:
@@ -54,7 +54,7 @@ def sort_phrases(phrases: Sequence[Phrase]) -> Sorted:
     return outcome
 
 
-def add_phrases(phrases: Sequence[Phrase], user: User | None) -> Sorted:
+def add_phrases(phrases: Sequence[Phrase], user: User | None) -> AddOutcome:
     """Add those that are valid and new, and say what became of the rest."""
     outcome = sort_phrases(phrases)  # slow for a long list, so done before verdicts have to wait
     with transaction.atomic():
@@ -68,8 +68,8 @@ def add_phrases(phrases: Sequence[Phrase], user: User | None) -> Sorted:
     return outcome
 
 
-def known_phrases(among: Sequence[str] | None = None) -> set[str]:
+def known_phrases(candidates: Sequence[str] | None = None) -> set[str]:
     """The folded texts that are on any list, or that a team lead removed or turned down."""
-    only = {} if among is None else {"folded__in": among}
+    only = {} if candidates is None else {"folded__in": candidates}
     listed = Phrase.objects.filter(**only).values_list("folded", flat=True)
     return {*listed, *DeclinedPhrase.objects.filter(**only).values_list("folded", flat=True)}

@@ -5,4 +5,4 @@ class RulesConfig(AppConfig):
     name = "newsroom.rules"
 
     def ready(self) -> None:
-        pass
+        from newsroom.rules import priority  # noqa: F401 - connects its receiver

@@ -71,7 +71,7 @@ def remove_rules(rules: Sequence[AnyRule], user: User | None) -> Change | None:
 
 @transaction.atomic
 def revert_change(change: Change, user: User | None) -> Change:
-    """Put back what a change found. Rules that have been edited since are left as they are."""
+    """Restore the state before a change. Rules that have been edited since are left as they are."""
     lock_rules(user)
     if Change.objects.filter(reverts=change).exists():
         raise ValidationError(_("This change has been reverted already."))
@@ -80,10 +80,10 @@ def revert_change(change: Change, user: User | None) -> Change:
     stored = model_of(subject).objects.in_bulk([edit.latest["id"] for edit in edits])
     current = {id: state_of(rule) for id, rule in stored.items()}
     intact = [edit for edit in edits if current.get(edit.latest["id"]) == edit.after]
-    lasting = {"expires_at": None} if change.action == ChangeAction.EXPIRED else {}
+    no_expiry = {"expires_at": None} if change.action == ChangeAction.EXPIRED else {}
 
     undone = _delete(subject, [stored[edit.latest["id"]] for edit in intact if not edit.before])
-    undone += _restore(subject, [edit.latest | lasting for edit in intact if not edit.after])
+    undone += _restore(subject, [edit.latest | no_expiry for edit in intact if not edit.after])
     for before, after in intact:
         if before and after:
             with suppress(IntegrityError), transaction.atomic():  # its old name may be taken
@@ -124,7 +124,7 @@ def record(
     reverts: Change | None = None,
     expiry: bool = False,
 ) -> Change | None:
-    """Write down edits that have just been made, and have the workers apply them."""
+    """Record edits that have just been made, and have the workers apply them."""
     if not edits:
         return None
     before, after = edits[0]
@@ -181,9 +181,9 @@ def _refuse_if_in_use(query: Query) -> None:
     for relation in query._meta.get_fields(include_hidden=True):
         if not isinstance(relation, ManyToOneRel) or relation.related_model is QueryMatch:
             continue
-        holder: Any = relation.related_model
-        if holder._base_manager.filter(**{relation.field.name: query}).exists():
-            users = (holder._meta.auto_created or holder)._meta.verbose_name_plural
+        referrer: Any = relation.related_model
+        if referrer._base_manager.filter(**{relation.field.name: query}).exists():
+            users = (referrer._meta.auto_created or referrer)._meta.verbose_name_plural
             message = _("“%(name)s” is used by %(users)s. Switch it off instead.")
             raise ValidationError(message % {"name": query, "users": users})
 
@@ -193,11 +193,11 @@ def _restore(subject: str, states: Sequence[State]) -> list[RuleEdit]:
     if not states:
         return []
     rules = model_of(subject).objects
-    returning = [rule_from(subject, state) for state in states]
+    recreated = [rule_from(subject, state) for state in states]
     if subject == RuleKind.PHRASE:
-        rules.bulk_create(returning, ignore_conflicts=True)
-    else:  # one by one, since incidents follow the saving of a mute
-        for rule in returning:
+        rules.bulk_create(recreated, ignore_conflicts=True)
+    else:  # one by one, since saving a mute sends the signal that regroups its posts
+        for rule in recreated:
             with suppress(IntegrityError), transaction.atomic():
                 rule.save(force_insert=True)
     restored = rules.in_bulk([state["id"] for state in states])

@@ -1,3 +1,5 @@
+"""The forms that edit queries, phrases and mutes."""
+
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -11,7 +13,7 @@ from newsroom.formats.tables import UnreadableFile
 from newsroom.rules.changes import save_rule
 from newsroom.rules.edits import state_of
 from newsroom.rules.models import LISTS, Change, Mute, Phrase, Query
-from newsroom.rules.phrase_files import Offered
+from newsroom.rules.phrase_files import PhraseReader
 
 MAX_FILE_BYTES = 50 * 2**20
 NIGHT_ENDS = 5  # o'clock
@@ -112,10 +114,10 @@ class AddPhrasesForm(forms.Form):
         if self.errors:
             return
         fields = self.cleaned_data
-        self.offered = Offered(fields["kind"], fields["expires_at"])
-        self.offered.read_lines(fields["lines"].splitlines())
+        self.reader = PhraseReader(fields["kind"], fields["expires_at"])
+        self.reader.read_lines(fields["lines"].splitlines())
         if file := fields["file"]:
             try:
-                self.offered.read_file(file.file, file.name)
+                self.reader.read_file(file.file, file.name)
             except UnreadableFile as error:
                 raise ValidationError(str(error)) from error

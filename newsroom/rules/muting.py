@@ -16,13 +16,13 @@ Posts = TypeVar("Posts", bound=QuerySet[Post])
 def without_muted(posts: Posts) -> Posts:
     """The one filter for every list and alert.
 
-    The handles are read once, as a set that spares nearly every post the closer look.
+    The handles are read once, as a set, so that few posts need the subquery on their network.
     """
     return posts.filter(~Q(In(Lower("author"), _handles()), _is_muted()))
 
 
 def only_muted(posts: Posts) -> Posts:
-    """Found by their handles, which leads have an index for."""
+    """Looks them up by handle, for which there is an index on leads."""
     return posts.filter(in_subquery(_handles(), Lower("author")), _is_muted())
 
 

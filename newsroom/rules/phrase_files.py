@@ -1,4 +1,4 @@
-"""Phrases as people paste them, and as files that they import and export."""
+"""Reading phrases from pasted text or a file, and exporting them."""
 
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -18,7 +18,7 @@ from newsroom.formats.unpacking import Text, line_problem, unpack
 from newsroom.rules.adding import MAX_PHRASES, check_count
 from newsroom.rules.models import LISTS, Phrase
 
-FENCE = "```"  # around a list that was copied from a chat
+CODE_FENCE = "```"  # around a list that was copied from a chat
 HEADER_WITHIN = 6  # rows; a title or a note may stand above it
 COLUMNS = {
     "text": "text phrase phrases title titles word words フレーズ 語句 単語 テキスト タイトル"
@@ -30,13 +30,13 @@ _COLUMN_NAMED = {name: column for column, names in COLUMNS.items() for name in n
 
 
 @dataclass
-class Offered:
-    """Unsaved phrases. `kind` and `expires_at` serve wherever a row does not give its own."""
+class PhraseReader:
+    """Collects unsaved phrases. `kind` and `expires_at` are the defaults for each row."""
 
     kind: str
     expires_at: datetime | None = None
     phrases: list[Phrase] = field(default_factory=list)
-    unread: list[tuple[str, str]] = field(default_factory=list)  # a row, and why not
+    skipped: list[tuple[str, str]] = field(default_factory=list)  # each skipped row, and why
 
     def read_lines(self, lines: Iterable[str]) -> None:
         """One phrase a line. A hashtag loses its sign, and `# ` opens a comment."""
@@ -45,7 +45,7 @@ class Offered:
 
     def read_file(self, file: IO[bytes], name: str) -> None:
         """A list or a table. Raises `UnreadableFile`, or `ValidationError` if it is too long."""
-        unfenced = (row for row in read_rows(file) if not row.cell(0).startswith(FENCE))
+        unfenced = (row for row in read_rows(file) if not row.cell(0).startswith(CODE_FENCE))
         rows = list(islice(unfenced, MAX_PHRASES + HEADER_WITHIN + 1))
         for at, row in enumerate(rows[:HEADER_WITHIN]):
             if "text" in _columns(row):
@@ -63,8 +63,8 @@ class Offered:
         cells = [cell.strip() for cell in row.cells if cell.strip()]
         if row.problem or len(cells) > 1:
             self._skip(row, _("It has several cells, and no header “text” says which to take."))
-        elif cells and cells[0].split()[0] != "#" and not cells[0].startswith(FENCE):
-            self._offer(cells[0].lstrip("#＃"), self.kind, self.expires_at)
+        elif cells and cells[0].split()[0] != "#" and not cells[0].startswith(CODE_FENCE):
+            self._add(cells[0].lstrip("#＃"), self.kind, self.expires_at)
 
     def _read_table(self, header: Row, rows: Iterable[Row]) -> None:
         columns, kinds = _columns(header), _kinds_by_name()
@@ -83,19 +83,19 @@ class Offered:
             elif cells.get("expires") and not expires_at:
                 self._skip(row, _("Its expiry is unclear. Write it as 2030-01-31 05:00."))
             else:
-                self._offer(cells["text"], kind, expires_at)
+                self._add(cells["text"], kind, expires_at)
 
-    def _offer(self, text: str, kind: str, expires_at: datetime | None) -> None:
+    def _add(self, text: str, kind: str, expires_at: datetime | None) -> None:
         self.phrases.append(Phrase(kind=kind, text=text, expires_at=expires_at))
-        check_count(len(self.phrases) + len(self.unread))
+        check_count(len(self.phrases) + len(self.skipped))
 
     def _skip(self, row: Row, cause: str) -> None:
         where = _("Row %(number)d: %(cells)s") % {
             "number": row.number,
             "cells": " | ".join(row.cells),
         }
-        self.unread.append((where, row.problem or cause))
-        check_count(len(self.phrases) + len(self.unread))
+        self.skipped.append((where, row.problem or cause))
+        check_count(len(self.phrases) + len(self.skipped))
 
 
 def export_chunks(phrases: QuerySet[Phrase], format: str) -> Iterator[bytes]:
@@ -108,7 +108,7 @@ def _key(name: str) -> str:
 
 
 def _columns(row: Row) -> dict[str, int]:
-    """Where each column that we know stands; the first, if two have a fitting name."""
+    """The index of each known column; the first, if two match."""
     named = [(_COLUMN_NAMED.get(_key(cell)), at) for at, cell in enumerate(row.cells)]
     return {column: at for column, at in reversed(named) if column}
 

@@ -54,9 +54,9 @@ class Suggestion:
 
 
 @dataclass(frozen=True, slots=True)
-class _Marked:
+class _NoisePost:
     sample: Sample
-    voice: tuple[str, str] | int  # its author, or the post itself if it names none
+    author: tuple[str, str] | int  # its author, or the post itself if it names none
     reason: str
 
 
@@ -64,31 +64,31 @@ class _Marked:
 class _Surge:
     phrase: Phrase
     found_as: str
-    posts: list[_Marked]
+    posts: list[_NoisePost]
     usual: float
 
 
 def suggest_phrases() -> list[Suggestion]:
     """The strongest first. None is listed already, was turned down before, or would never match."""
     surges = _surges()
-    trial = PhrasePreview([surge.phrase for surge in surges])
+    phrase_preview = PhrasePreview([surge.phrase for surge in surges])
     suggestions = []
     for surge in surges:
         hits = [
             (post, MatchedPost(post.sample, spans))
             for post in surge.posts
-            if (spans := _spans(trial.lexicon, surge.phrase, post.sample.text))
+            if (spans := _spans(phrase_preview.lexicon, surge.phrase, post.sample.text))
         ]
-        if (authors := len({post.voice for post, _example in hits})) >= MIN_AUTHORS:
+        if (authors := len({post.author for post, _example in hits})) >= MIN_AUTHORS:
             suggestions.append(
                 Suggestion(
                     surge.phrase,
                     surge.found_as,
                     authors,
                     surge.usual,
-                    trial.condition(surge.phrase),
+                    phrase_preview.condition(surge.phrase),
                     [example for _post, example in hits],
-                    trial.leads_hit(surge.phrase),
+                    phrase_preview.leads_hit(surge.phrase),
                 )
             )
     suggestions.sort(key=lambda each: (-each.authors / (1 + each.usual), each.phrase.text))
@@ -104,9 +104,9 @@ def _surges() -> list[_Surge]:
     posts_with = defaultdict(list)
     spellings: dict[str, tuple[str, Promise]] = {}
     columns = ("post", "post__text", "post__network", "post__author", "reason")
-    lately = marked.filter(created_at__gte=start).values_list(*columns)[:SAMPLE_SIZE]
-    for id, text, network, author, reason in lately:
-        post = _Marked(Sample(id, text), (network, author) if author else id, reason)
+    recent = marked.filter(created_at__gte=start).values_list(*columns)[:SAMPLE_SIZE]
+    for id, text, network, author, reason in recent:
+        post = _NoisePost(Sample(id, text), (network, author) if author else id, reason)
         opening = text[:READ_LENGTH]
         incidents = tuple(incident_words.incident_spans(searchable(opening).text))
         for folded, spelling in _candidates(opening, reason, incidents).items():
@@ -151,7 +151,7 @@ def _candidates(text: str, reason: str, incidents: Spans) -> dict[str, tuple[str
 
 
 def _names(tokens: list[Morpheme]) -> Iterator[tuple[int, int]]:
-    """Runs of proper nouns and of words unknown to the dictionary. Places belong to witnesses."""
+    """Runs of proper nouns and of words unknown to the dictionary. Place names are left out."""
 
     def is_name(token: Morpheme) -> bool:
         is_coined = not token.known and token.surface.isalpha() and len(token.surface) > 2
@@ -174,7 +174,7 @@ def _expressions(tokens: list[Morpheme], incidents: Spans) -> Iterator[tuple[int
             yield tokens[index].start, end
 
 
-def _list_for(found_as: Promise, posts: list[_Marked]) -> PhraseKind:
+def _list_for(found_as: Promise, posts: list[_NoisePost]) -> PhraseKind:
     if found_as is EXPRESSION:
         return PhraseKind.IDIOM
     not_on_tv = sum(bool(_NOT_ON_TV.search(post.sample.text)) for post in posts)

@@ -1,3 +1,5 @@
+"""The forms of the incident pages."""
+
 from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
@@ -22,7 +24,7 @@ _PREFECTURES = {name: name for name in PREFECTURES}
 _EDITORS = User.objects.filter(is_active=True).order_by("username")
 
 
-class CheckedForm(forms.Form):
+class ValuesForm(forms.Form):
     def values(self) -> dict[str, Any]:
         """Raises `ValidationError`, with a message for each faulty field."""
         if not self.is_valid():
@@ -32,7 +34,7 @@ class CheckedForm(forms.Form):
         return self.cleaned_data
 
 
-class IncidentFilterForm(CheckedForm):
+class IncidentFilterForm(ValuesForm):
     status = forms.ChoiceField(label=_("Status"), choices=STATUS_CHOICES)
     where = forms.ChoiceField(label=_("Where"), choices=WHERE_CHOICES)
     category = forms.ChoiceField(
@@ -79,27 +81,27 @@ class IncidentFilterForm(CheckedForm):
         )
 
 
-class StatusForm(CheckedForm):
+class StatusForm(ValuesForm):
     status = forms.ChoiceField(label=_("Status"), choices=Status.choices)
 
 
-class AssignForm(CheckedForm):
+class AssignForm(ValuesForm):
     assignee = forms.ModelChoiceField(
         _EDITORS, label=_("Assigned to"), required=False, empty_label=_("Nobody")
     )
 
 
-class RenameForm(CheckedForm):
+class RenameForm(ValuesForm):
     title = forms.CharField(label=_("Headline"), max_length=120, required=False)
 
 
-class NoteForm(CheckedForm):
+class NoteForm(ValuesForm):
     text = TextField(
         label=_("Note"), max_length=MAX_NOTE_LENGTH, widget=forms.Textarea({"rows": 2})
     )
 
 
-class PinForm(CheckedForm):
+class PinForm(ValuesForm):
     place = forms.CharField(label=_("Place"), max_length=200, required=False)
     prefecture = forms.ChoiceField(label=_("Prefecture"), choices={"": ""} | _PREFECTURES)
     lat = forms.FloatField(label=_("Latitude"), min_value=-90, max_value=90, required=False)
@@ -112,7 +114,7 @@ class PinForm(CheckedForm):
             self.add_error("lon", _("Give both the latitude and the longitude, or neither."))
 
 
-class MergeForm(CheckedForm):
+class MergeForm(ValuesForm):
     other = forms.ModelChoiceField(
         Incident.objects.all(),
         label=_("Incident number"),

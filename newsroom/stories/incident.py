@@ -20,7 +20,7 @@ from newsroom.incidents.matching.tally import Standing
 from newsroom.incidents.models import Incident, Status
 from newsroom.incidents.verification import contacts_by_post
 from newsroom.stories import forms
-from newsroom.stories.maps import map_settings, pin_of
+from newsroom.stories.lists import map_settings, pin_of
 
 PAGE_SIZE = 50
 NEIGHBOURS, NEIGHBOURS_WITHIN = 30, timedelta(hours=12)
@@ -56,7 +56,7 @@ def page(request: DeskRequest, incident_id: int) -> HttpResponse:
 @require_safe
 @never_cache
 def summary(request: DeskRequest, incident_id: int) -> HttpResponse:
-    """The head of the page, which keeps itself current."""
+    """The top of the page, which is polled."""
     incident = get_object_or_404(Incident, pk=incident_id)
     if incident.merged_into and request.htmx:
         return HttpResponseClientRedirect(incident.merged_into.get_absolute_url())
@@ -100,7 +100,7 @@ def _timeline(request: DeskRequest, incident: Incident) -> dict[str, Any]:
 
 
 def _neighbours(incident: Incident) -> QuerySet[Incident]:
-    """Those that it may have to be merged with."""
+    """Incidents that it might be merged with."""
     period = (incident.first_at - NEIGHBOURS_WITHIN, incident.last_at + NEIGHBOURS_WITHIN)
     alike = Q(category=incident.category) | Q(area=incident.area, area__gt=0)
     others = Incident.objects.listed().filter(alike, last_at__range=period).exclude(pk=incident.pk)

@@ -1,6 +1,9 @@
+"""The list of incidents, its map, the shift handover and the desk's prefectures."""
+
 from dataclasses import replace
 from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse, JsonResponse
@@ -10,18 +13,19 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 from django.views.decorators.vary import vary_on_headers
 
+from classifier.signals.places.prefectures import PREFECTURES, short_name
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
 from newsroom.desk.forms import PAGE
 from newsroom.incidents.briefing import handover
+from newsroom.incidents.models import Incident
 from newsroom.incidents.region import RegionFilter, desk_prefectures, set_desk_prefectures
 from newsroom.stories.forms import IncidentFilterForm, RegionForm
-from newsroom.stories.maps import map_settings, pin_of
 from newsroom.web.polling import same_for_everyone
 
 PAGE_SIZE = 40
 LANE_SIZE = 8
-MOST_PINS = 500
+MAX_PINS = 500
 
 
 @role_required(Role.EDITOR)
@@ -77,7 +81,7 @@ def pins(request: DeskRequest) -> JsonResponse:
         incidents = IncidentFilterForm(request.GET).selection().incidents()
     except ValidationError as error:
         return JsonResponse({"errors": error.messages}, status=400)
-    placed = incidents.filter(lat__isnull=False).select_related(None)[:MOST_PINS]
+    placed = incidents.filter(lat__isnull=False).select_related(None)[:MAX_PINS]
     return JsonResponse({"pins": [pin_of(incident) for incident in placed]})
 
 
@@ -98,3 +102,31 @@ def region(request: DeskRequest) -> HttpResponse:
     set_desk_prefectures(form.cleaned_data["prefectures"])
     messages.success(request, _("The desk's prefectures are saved."))
     return redirect("incidents:list")
+
+
+# These labels are shown first where the map has no room for all.
+PRIORITY_LABELS = ("東京都", "大阪府", "愛知県", "福岡県", "宮城県", "広島県")
+
+
+def map_settings(prefectures: list[str]) -> dict[str, Any]:
+    """For a map that starts on `prefectures`, or on the whole country."""
+    return {
+        "tiles": settings.MAP_TILES,
+        "credit": settings.MAP_CREDIT,
+        "creditUrl": settings.MAP_CREDIT_URL,
+        "landmarks": {
+            short_name(name): PREFECTURES[name] for name in (*PRIORITY_LABELS, *PREFECTURES)
+        },
+        "home": [PREFECTURES[name] for name in prefectures or PREFECTURES],
+    }
+
+
+def pin_of(incident: Incident) -> dict[str, Any]:
+    return {
+        "id": incident.pk,
+        "point": [incident.lat, incident.lon],
+        "headline": incident.headline,
+        "url": incident.get_absolute_url(),
+        "witnesses": incident.witnesses,
+        "urgent": incident.life_at_risk,
+    }

@@ -1,4 +1,4 @@
-"""What `desk/triage.html` and its cards need, so that no view has to pass it."""
+"""Template tags that render cards and cache their HTML."""
 
 from collections.abc import Hashable, Iterable
 from datetime import datetime
@@ -26,30 +26,30 @@ register.simple_tag(lambda: CATEGORIES, name="categories")
 
 
 @register.simple_tag
-def listed_rows(rows: Iterable[tuple[int, Card | None]], user: User, column: object) -> SafeString:
-    """A row without a card stands for one that the browser holds."""
+def rows_html(rows: Iterable[tuple[int, Card | None]], user: User, column: object) -> SafeString:
+    """A row without a card becomes a placeholder for the card that the browser already has."""
     return SafeString(
         "".join(
-            listed_card(card, user, column) if card else f'<template data-post="{id}"></template>'
+            card_html(card, user, column) if card else f'<template data-post="{id}"></template>'
             for id, card in rows
         )
     )
 
 
 @register.simple_tag
-def listed_card(card: Card, user: User, column: object = None) -> SafeString:
-    """Editors see much the same cards, so each is kept under a hash of all that it is made from."""
+def card_html(card: Card, user: User, column: object = None) -> SafeString:
+    """Editors see much the same cards, so the HTML is cached under a hash of its inputs."""
     reader = {"is_team_lead": user.is_team_lead, "always_blur": user.always_blur}
     context = {"user": reader, "column": bool(column)}
-    made_from = (card.contents, context, get_language(), get_current_timezone_name())
-    key = blake2b(repr(made_from).encode()).hexdigest()
+    inputs = (card.contents, context, get_language(), get_current_timezone_name())
+    key = blake2b(repr(inputs).encode()).hexdigest()
     if (html := _cards.get(key)) is None:
         _cards.set(key, html := render_to_string("desk/card.html", context | {"card": card}))
     return html
 
 
 @register.simple_tag
-def fixed(name: str, **values: Hashable) -> SafeString:
+def include_cached(name: str, **values: Hashable) -> SafeString:
     """Includes a template that sees only these values, and is rendered once in each language."""
     return _rendered(name, get_language(), **values)
 
@@ -61,16 +61,19 @@ def _rendered(name: str, _language: str, **values: Hashable) -> SafeString:
 
 @register.filter
 def as_age(moment: datetime) -> SafeString:
-    """Scripts turn it into how long ago that was. The `date` filter takes many times as long."""
+    """A time that `ages.js` shows as an age. The `date` filter would be many times slower."""
     time = localtime(moment)
-    written = f"{time.date()} {time:%H:%M %Z}"
-    return SafeString(f'<time class="age" datetime="{time.isoformat()}">{written}</time>')
+    text = f"{time.date()} {time:%H:%M %Z}"
+    return SafeString(f'<time class="age" datetime="{time.isoformat()}">{text}</time>')
 
 
 @register.filter
-def marked_up(runs: list[Segment]) -> SafeString:
+def highlighted_html(segments: list[Segment]) -> SafeString:
     """A loop in the template would take longer than all the rest of a card."""
-    pieces = ((run.classes, escape(run.text)) for run in runs)
+    pieces = ((segment.classes, escape(segment.text)) for segment in segments)
     return SafeString(
-        "".join(f'<span class="{look}">{text}</span>' if look else text for look, text in pieces)
+        "".join(
+            f'<span class="{classes}">{text}</span>' if classes else text
+            for classes, text in pieces
+        )
     )

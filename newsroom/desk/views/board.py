@@ -1,3 +1,5 @@
+"""The board and its columns."""
+
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
@@ -33,7 +35,7 @@ def start(request: DeskRequest) -> HttpResponse:
 @require_safe
 @never_cache
 def feed(request: DeskRequest, column_id: int) -> HttpResponse:
-    column = _own(request, column_id)
+    column = _own_column(request, column_id)
     context = feed_context(
         request, QueryDict(column.filters), TO_REVIEW, COLUMN_SIZE, SHARED_SECONDS
     )
@@ -43,15 +45,17 @@ def feed(request: DeskRequest, column_id: int) -> HttpResponse:
 @role_required(Role.EDITOR)
 @require_http_methods(["GET", "POST"])
 def edit(request: DeskRequest, column_id: int | None = None) -> HttpResponse:
-    """A new column begins with the filters in the address."""
-    column = _own(request, column_id) if column_id is not None else None
+    """A new column starts with the filters in the query string."""
+    column = _own_column(request, column_id) if column_id is not None else None
     if request.method == "GET":
         form = SelectionForm(QueryDict(column.filters) if column else request.GET)
-        naming = ColumnNameForm(initial={"name": column.name if column else request.GET.get("q")})
+        name_form = ColumnNameForm(
+            initial={"name": column.name if column else request.GET.get("q")}
+        )
     else:
-        form, naming = SelectionForm(request.POST), ColumnNameForm(request.POST)
-        if form.is_valid() and naming.is_valid():
-            fields = {"name": naming.cleaned_data["name"], "filters": form.query_string()}
+        form, name_form = SelectionForm(request.POST), ColumnNameForm(request.POST)
+        if form.is_valid() and name_form.is_valid():
+            fields = {"name": name_form.cleaned_data["name"], "filters": form.query_string()}
             try:
                 if column:
                     request.user.columns.filter(pk=column.pk).update(**fields)
@@ -59,23 +63,25 @@ def edit(request: DeskRequest, column_id: int | None = None) -> HttpResponse:
                     add_column(request.user, **fields)
                 return redirect("desk:board")
             except ValidationError as error:
-                naming.add_error(None, error)
-    return render(request, "desk/column.html", {"column": column, "form": form, "naming": naming})
+                name_form.add_error(None, error)
+    return render(
+        request, "desk/column.html", {"column": column, "form": form, "name_form": name_form}
+    )
 
 
 @role_required(Role.EDITOR)
 @require_POST
 def move(request: DeskRequest, column_id: int) -> HttpResponse:
-    move_column(_own(request, column_id), -1 if "left" in request.POST else 1)
+    move_column(_own_column(request, column_id), -1 if "left" in request.POST else 1)
     return redirect("desk:board")
 
 
 @role_required(Role.EDITOR)
 @require_POST
 def remove(request: DeskRequest, column_id: int) -> HttpResponse:
-    _own(request, column_id).delete()
+    _own_column(request, column_id).delete()
     return redirect("desk:board")
 
 
-def _own(request: DeskRequest, column_id: int) -> Column:
+def _own_column(request: DeskRequest, column_id: int) -> Column:
     return get_object_or_404(Column, pk=column_id, editor=request.user)

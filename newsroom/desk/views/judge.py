@@ -1,4 +1,4 @@
-"""Posts that an editor came across and pasted in."""
+"""Scoring a pasted text, and adding it as a post."""
 
 import hashlib
 

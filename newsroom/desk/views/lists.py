@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.core.exceptions import ValidationError
+from django.core.exceptions import BadRequest, ValidationError
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
@@ -12,13 +12,14 @@ from django.views.decorators.vary import vary_on_headers
 
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
-from newsroom.desk.empty_lists import Cause, why_empty
+from newsroom.desk.cards import cards_by_id
 from newsroom.desk.filters import EVERYTHING, TO_REVIEW, SelectionForm
 from newsroom.desk.forms import PAGE, IdsField
-from newsroom.desk.pagination import Page, folded_page
+from newsroom.desk.pagination import EmptyReason, Page, folded_page, why_empty
 from newsroom.desk.polled_cards import cards_asked_for
 from newsroom.desk.selection import Selection, Show
 from newsroom.incidents.region import desk_prefectures
+from newsroom.training.teach_queue import teach_queue
 from newsroom.web.polling import FRESH_SECONDS, same_for_everyone, shared
 
 PAGE_SIZE = 50
@@ -78,9 +79,9 @@ def feed_context(
     size: int,
     shared_seconds: float = FRESH_SECONDS,
 ) -> dict[str, Any]:
-    """For `desk/feed_content.html`. The cards that the browser says it holds are only named."""
+    """For `desk/feed_content.html`. Cards that the browser already has are sent as ids only."""
 
-    def choose() -> tuple[Selection, Page, Cause | None]:
+    def read_page() -> tuple[Selection, Page, EmptyReason | None]:
         selection = SelectionForm(filters, defaults).selection()
         page = folded_page(selection, number, size)
         return selection, page, None if page.ids else why_empty(selection, number)
@@ -89,7 +90,7 @@ def feed_context(
         number = PAGE.clean(request.GET.get("page")) or 1
         held = set(IdsField(required=False).clean(request.headers.get("Held-Posts")))
         key = (filters.urlencode(), defaults, number, size)
-        selection, page, cause = shared(request, key, choose, shared_seconds)
+        selection, page, cause = shared(request, key, read_page, shared_seconds)
     except ValidationError as error:
         return {"errors": error.messages}
     cards = cards_asked_for(request, {id: "" for id in page.ids if id not in held}, selection.q)
@@ -99,3 +100,18 @@ def feed_context(
         "rows": [(id, cards.get(id)) for id in page.ids],
         "cause": cause,
     }
+
+
+@role_required(Role.EDITOR)
+@require_safe
+@never_cache
+@vary_on_headers("HX-Request")
+def teach(request: DeskRequest) -> HttpResponse:
+    try:
+        held = set(IdsField(required=False).clean(request.headers.get("Held-Posts")))
+    except ValidationError as error:
+        raise BadRequest from error
+    ids = teach_queue()
+    cards = cards_by_id([id for id in ids if id not in held], request.user)
+    context = {"rows": [(id, cards.get(id)) for id in ids], "cause": not ids and "nothing_to_teach"}
+    return render(request, "desk/feed_content.html" if request.htmx else "desk/teach.html", context)

@@ -1,3 +1,5 @@
+"""Verdicts and undos, which are only ever appended."""
+
 from functools import cache
 from typing import Any, NoReturn, Self
 
@@ -11,7 +13,7 @@ from newsroom.posts.choices import CATEGORIES, REASONS, VERDICTS, label_of
 from newsroom.posts.models.post import Post
 
 
-def _refuse() -> NoReturn:
+def _refuse_change() -> NoReturn:
     raise TypeError("Annotations are only ever appended; undo one instead.")
 
 
@@ -27,12 +29,12 @@ def _is_replaced() -> ExistsForRow:
 def _is_settled() -> Q:
     others = Annotation.objects.standing().filter(post=OuterRef("post"))
     later = Q(id__gt=OuterRef("id"))
-    objections = others.filter(later | Q(ruling=True) | ~Q(verdict=OuterRef("verdict")))
+    conflicting = others.filter(later | Q(ruling=True) | ~Q(verdict=OuterRef("verdict")))
     # Most verdicts are the only one on their post, which the index alone can tell.
-    beside = Annotation.objects.filter(post=OuterRef("post")).exclude(id=OuterRef("id"))
-    return ~ExistsForRow(beside) | Q(ExistsForRow(others.filter(id=OuterRef("id")))) & (
+    siblings = Annotation.objects.filter(post=OuterRef("post")).exclude(id=OuterRef("id"))
+    return ~ExistsForRow(siblings) | Q(ExistsForRow(others.filter(id=OuterRef("id")))) & (
         Q(~ExistsForRow(others.filter(later, ruling=True)), ruling=True)
-        | Q(~ExistsForRow(objections), ruling=False)
+        | Q(~ExistsForRow(conflicting), ruling=False)
     )
 
 
@@ -60,10 +62,10 @@ class AnnotationQuerySet(models.QuerySet["Annotation"]):
         )
 
     def update(self, **fields: Any) -> NoReturn:
-        _refuse()
+        _refuse_change()
 
     def delete(self) -> NoReturn:
-        _refuse()
+        _refuse_change()
 
 
 class Annotation(models.Model):
@@ -104,8 +106,8 @@ class Annotation(models.Model):
 
     def save(self, **options: Any) -> None:
         if not self._state.adding:
-            _refuse()
+            _refuse_change()
         super().save(**options)
 
     def delete(self, *args: Any, **options: Any) -> NoReturn:
-        _refuse()
+        _refuse_change()

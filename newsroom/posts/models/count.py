@@ -1,3 +1,5 @@
+"""The rows behind the dashboard's counts."""
+
 from django.db import models
 from django.db.models import Q
 

@@ -1,4 +1,4 @@
-"""What is kept beside posts in order to follow them on their networks."""
+"""External ids besides those of posts: aliases, counted reposts and tombstones."""
 
 from django.db import models
 

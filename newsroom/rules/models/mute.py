@@ -1,3 +1,5 @@
+"""Muted authors."""
+
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models.functions import Lower

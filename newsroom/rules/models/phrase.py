@@ -1,3 +1,5 @@
+"""Listed and declined phrases."""
+
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import Q
@@ -50,7 +52,7 @@ class Phrase(Rule):
     def clean(self) -> None:
         self.folded = searchable(self.text).text
         if not self.text:
-            return  # the field has said so
+            return  # the field reports that itself
         if "\0" in self.text or len(self.text.splitlines()) > 1:
             raise ValidationError(_("A phrase is one line of text."))
         if not self.folded:

@@ -1,3 +1,5 @@
+"""Keyword queries, and the posts that match them."""
+
 from typing import Any
 
 from django.core.exceptions import ValidationError

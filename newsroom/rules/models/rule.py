@@ -1,3 +1,5 @@
+"""The base of queries and phrases, and the revision number that every edit raises."""
+
 from typing import Any, TypeVar
 
 from django.db import models, transaction

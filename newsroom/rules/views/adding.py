@@ -13,12 +13,12 @@ from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
 from newsroom.rules.adding import add_phrases, sort_phrases
 from newsroom.rules.forms import AddPhrasesForm
-from newsroom.rules.phrase_files import Offered
+from newsroom.rules.phrase_files import PhraseReader
 from newsroom.rules.phrase_preview import PhrasePreview
 from newsroom.rules.views.outcomes import report
-from newsroom.rules.views.phrases import list_address
+from newsroom.rules.views.phrases import list_url
 
-SHOWN = 20
+MAX_SHOWN = 20
 
 
 @role_required(Role.TEAM_LEAD)
@@ -34,16 +34,16 @@ def dialog(request: DeskRequest) -> HttpResponse:
 @require_POST
 def preview(request: DeskRequest) -> HttpResponse:
     form = AddPhrasesForm(request.POST, request.FILES)
-    review = _review(form.offered) if form.is_valid() else {}
+    review = _review(form.reader) if form.is_valid() else {}
     return render(request, "rules/phrase_review.html", {"form": form} | review)
 
 
 @role_required(Role.TEAM_LEAD)
 @require_POST
 def add(request: DeskRequest) -> HttpResponse:
-    """Adds at once if nothing is amiss. Otherwise the very warnings must have been seen."""
+    """Adds at once if there is no warning. Otherwise the user must confirm the same warnings."""
     form = AddPhrasesForm(request.POST, request.FILES)
-    review = _review(form.offered) if form.is_valid() else {}
+    review = _review(form.reader) if form.is_valid() else {}
     seen = request.POST.get("confirm") or request.POST.get("harmless", "")
     if not review.get("new") or review["warnings"] not in ("", seen):
         return render(request, "rules/phrase_review.html", {"form": form, "sent": True} | review)
@@ -54,21 +54,23 @@ def add(request: DeskRequest) -> HttpResponse:
         "left": len(review["refused"]) + len(review["new"]) - len(outcome.new),
     }
     level = messages.SUCCESS if outcome.new else messages.INFO
-    return report(request, message, list_address(form.offered.kind), outcome.change, level)
+    return report(request, message, list_url(form.reader.kind), outcome.change, level)
 
 
-def _review(offered: Offered) -> dict[str, Any]:
-    outcome = sort_phrases(offered.phrases)
-    trial = PhrasePreview(outcome.new)
-    refused = [*offered.unread, *outcome.refused]
-    risky = [(phrase, leads) for phrase in outcome.new if (leads := trial.leads_hit(phrase))]
+def _review(reader: PhraseReader) -> dict[str, Any]:
+    outcome = sort_phrases(reader.phrases)
+    phrase_preview = PhrasePreview(outcome.new)
+    refused = [*reader.skipped, *outcome.refused]
+    risky = [
+        (phrase, leads) for phrase in outcome.new if (leads := phrase_preview.leads_hit(phrase))
+    ]
     warned_of = "\n".join(str(what) for what, _why in (*refused, *risky))
     return {
         "new": outcome.new,
-        "first": [(phrase, trial.condition(phrase)) for phrase in outcome.new[:SHOWN]],
+        "first": [(phrase, phrase_preview.condition(phrase)) for phrase in outcome.new[:MAX_SHOWN]],
         "listed": len(outcome.listed),
         "refused": refused,
         "risky": risky,
         "warnings": sha256(warned_of.encode()).hexdigest() if refused or risky else "",
-        "harmless": [phrase for phrase in outcome.new if not trial.leads_hit(phrase)],
+        "harmless": [phrase for phrase in outcome.new if not phrase_preview.leads_hit(phrase)],
     }

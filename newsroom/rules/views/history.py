@@ -1,3 +1,5 @@
+"""The history of changes, and reverting one."""
+
 from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
 from django.db.models import F

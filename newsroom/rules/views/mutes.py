@@ -1,3 +1,5 @@
+"""Muting and unmuting authors."""
+
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render

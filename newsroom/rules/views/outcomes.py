@@ -17,18 +17,18 @@ def in_dialog(request: DeskRequest) -> bool:
 def report(
     request: DeskRequest,
     message: str,
-    then: str,
+    next_page: str,
     change: Change | None = None,
     level: int = messages.SUCCESS,
 ) -> HttpResponse:
-    """Say it in the dialog, with a way to undo `change`, or else on the page `then`."""
+    """Show the message in the dialog, with an undo for `change`, or else on `next_page`."""
     if in_dialog(request):
         context = {"message": message, "level": messages.DEFAULT_TAGS[level], "change": change}
         return retarget(render(request, "rules/dialog_outcome.html", context), "#rule-dialog")
     messages.add_message(request, level, message)
-    response = redirect(then)
+    response = redirect(next_page)
     return HttpResponseClientRedirect(response.url) if request.htmx else response
 
 
-def refuse(request: DeskRequest, causes: list[str], then: str) -> HttpResponse:
-    return report(request, " ".join(causes), then, level=messages.ERROR)
+def refuse(request: DeskRequest, causes: list[str], next_page: str) -> HttpResponse:
+    return report(request, " ".join(causes), next_page, level=messages.ERROR)

@@ -1,3 +1,5 @@
+"""Listing, editing, removing and exporting phrases."""
+
 from urllib.parse import unquote
 
 from django import forms
@@ -32,13 +34,13 @@ def index(request: DeskRequest) -> HttpResponse:
     kind = _chosen_list(request)
     counts = dict(_searched(request).values_list("kind").annotate(Count("id")))
     page = Paginator(_chosen(request).order_by("-id"), PAGE_SIZE).get_page(request.GET.get("page"))
-    trial = PhrasePreview([])
+    phrase_preview = PhrasePreview([])
     context = {
         "kind": kind,
         "lists": [(code, name, counts.get(code, 0)) for code, name in LISTS.items()],
         "total": sum(counts.values()),
         "page": page,
-        "rows": [(phrase, trial.condition(phrase)) for phrase in page],
+        "rows": [(phrase, phrase_preview.condition(phrase)) for phrase in page],
         "form": AddPhrasesForm(initial={"kind": kind}),
         "formats": TABLE_FORMATS,
     }
@@ -61,23 +63,23 @@ def edit(request: DeskRequest, phrase_id: int) -> HttpResponse:
     phrase = get_object_or_404(Phrase, pk=phrase_id)
     form = PhraseForm(request.POST or None, instance=phrase)
     is_valid = form.is_valid()  # which writes the form's values to `phrase`
-    trial = PhrasePreview([phrase])
-    leads = trial.leads_hit(phrase)
+    phrase_preview = PhrasePreview([phrase])
+    leads = phrase_preview.leads_hit(phrase)
     must_confirm = bool(leads) and is_valid and not {"text", "kind"}.isdisjoint(form.changed_data)
     if is_valid and (not must_confirm or request.POST.get("confirm") == phrase.text):
         form.save_as(request.user)
         if not form.errors:
-            return report(request, _("Saved “%s”.") % phrase, list_address(phrase.kind))
+            return report(request, _("Saved “%s”.") % phrase, list_url(phrase.kind))
     context = {
         "form": form,
-        "condition": trial.condition(phrase),
+        "condition": phrase_preview.condition(phrase),
         "leads": leads,
         "must_confirm": must_confirm,
     }
     return render(request, "rules/phrase.html", context)
 
 
-class _Ticked(forms.Form):
+class _SelectedPhrasesForm(forms.Form):
     phrase = forms.ModelMultipleChoiceField(Phrase.objects.all())
 
 
@@ -85,7 +87,7 @@ class _Ticked(forms.Form):
 @require_POST
 def remove(request: DeskRequest) -> HttpResponse:
     back = f"{reverse('rules:phrases')}?{request.GET.urlencode()}"
-    form = _Ticked(request.POST)
+    form = _SelectedPhrasesForm(request.POST)
     change = form.is_valid() and remove_rules(list(form.cleaned_data["phrase"]), request.user)
     if not change:
         return refuse(request, [_("Tick the phrases to remove. Some may be gone already.")], back)
@@ -97,7 +99,7 @@ def remove(request: DeskRequest) -> HttpResponse:
     return report(request, message % change.count, back)
 
 
-def list_address(kind: str) -> str:
+def list_url(kind: str) -> str:
     return reverse("rules:phrases", query={"list": kind})
 
 

@@ -1,3 +1,5 @@
+"""Listing, editing, previewing and removing queries."""
+
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render

@@ -1,3 +1,5 @@
+"""Accepting and declining suggested phrases."""
+
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _

@@ -18,16 +18,16 @@ function targets(button) {
   return [];
 }
 
-function conclude(cards, said, button) {
+function giveAndAdvance(cards, choice, button) {
   if (!cards.length) return;
-  give(cards, said);
+  give(cards, choice);
   setTicks(cards, false);
   if (button) return; // moving on may scroll, and the pointer is on the page
   select(cards.at(-1));
   move(1);
 }
 
-export const judge = (verdict, button) => conclude(targets(button), { verdict }, button);
+export const judge = (verdict, button) => giveAndAdvance(targets(button), { verdict }, button);
 
 function pick(name, verdict, button) {
   const cards = targets(button);
@@ -37,13 +37,13 @@ function pick(name, verdict, button) {
     event.preventDefault();
     dialog.close(); // first, since closing gives the focus back
     const { value } = event.submitter;
-    if (value) conclude(cards, { verdict: verdict(cards), [name]: value }, button);
+    if (value) giveAndAdvance(cards, { verdict: verdict(cards), [name]: value }, button);
   };
   dialog.showModal();
 }
 
 // Giving a category keeps one's own "relay" or "not for us".
-function realVerdict(cards) {
+function verdictForCategory(cards) {
   const own = cards[0].querySelector("[data-verdict][aria-pressed=true]")?.dataset.verdict;
   return cards.length === 1 && own && own !== "noise" ? own : "lead";
 }
@@ -61,7 +61,7 @@ function search() {
 
 export const actions = {
   reason: (button) => pick("reason", () => "noise", button),
-  category: (button) => pick("category", realVerdict, button),
+  category: (button) => pick("category", verdictForCategory, button),
   undo: () => undoLast() || (selected() && isInView(selected()) && undoCard(selected())),
   undoCard: (button) => undoCard(cardOf(button)),
   retry: (button) => retry(cardOf(button) ? [cardOf(button)] : undefined),

@@ -18,7 +18,7 @@ for (const type of ["keydown", "pointerdown", "pointermove", "wheel"]) {
   document.addEventListener(type, note, { passive: true });
 }
 
-export function isUndisturbed(feed) {
+export function mayRearrange(feed) {
   const quiet = feed.contains(chosen()) ? READING_MS : QUIET_MS;
   const text = window.getSelection();
   return !(

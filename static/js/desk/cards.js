@@ -20,7 +20,7 @@ export function parse(html) {
 }
 
 /** Makes a change, and scrolls so that the card that is aimed at or being read stays where it is. */
-export function keepingPlace(feed, change) {
+export function keepingScrollPosition(feed, change) {
   const scroller = scrollerOf(feed);
   const within = scroller === feed ? feed : document;
   const read = [...within.querySelectorAll(".card[aria-current]"), ...allCards(within)];
@@ -48,7 +48,7 @@ export function update(card, html) {
     card.dataset.stamp = fresh.dataset.stamp;
     activate(card);
   };
-  if (card.isConnected) keepingPlace(feedOf(card), swap);
+  if (card.isConnected) keepingScrollPosition(feedOf(card), swap);
   else swap();
   if (hadFocus && !card.contains(document.activeElement)) card.focus({ preventScroll: true });
   card.dispatchEvent(new Event("card-changed", { bubbles: true }));

@@ -1,15 +1,15 @@
-// A live list. It polls for its order, and takes it on only when that moves nothing in use.
+// A live list. It polls for its order, and applies it only while the editor is not using the list.
 
 import { later, poll } from "../requests.js";
-import { isUndisturbed } from "./activity.js";
-import { activate, allCards, keepingPlace, parse, scrollerOf } from "./cards.js";
+import { mayRearrange } from "./activity.js";
+import { activate, allCards, keepingScrollPosition, parse, scrollerOf } from "./cards.js";
 import { restoreSelection, select } from "./selection.js";
 
 const POLL_MS = 1_000;
 const COLUMN_POLL_MS = 2_000; // a board has several
 const MAX_PAUSE_MS = 15_000;
 const LINGER_MS = 15_000; // a reviewed card stays this long, so that its verdict is seen
-const MOST_CARDS = 200; // past this, cards far above that have left the list are dropped
+const MAX_CARDS = 200; // past this, cards far above that have left the list are dropped
 
 const feeds = new Map();
 const isReviewed = (card) => card.matches(".reviewed");
@@ -56,7 +56,7 @@ class Feed {
     const oldEnd = this.element.querySelector(".feed-end");
     if (!end.isEqualNode(oldEnd)) oldEnd.replaceWith(end);
 
-    if (isUndisturbed(this.element)) this.rearrange((card) => this.lingers(card));
+    if (mayRearrange(this.element)) this.rearrange((card) => this.lingers(card));
     else this.extend();
     this.count();
   }
@@ -65,7 +65,7 @@ class Feed {
     return performance.now() - this.leftAt.get(card) < (isReviewed(card) ? LINGER_MS : POLL_MS);
   }
 
-  /** Takes on the server's order. A card that has left the list but `stays` keeps its place. */
+  /** Applies the server's order. A card that has left the list but `stays` keeps its place. */
   rearrange(stays = () => false) {
     const order = [...this.latest];
     let before = null;
@@ -87,10 +87,10 @@ class Feed {
     if (last >= 0 || this.shown.every(isReviewed)) {
       for (const card of this.latest.slice(last + 1)) this.insert(card, null);
     }
-    const isSpent = (card) =>
+    const isRemovable = (card) =>
       this.leftAt.has(card) && !isPending(card) && card.getBoundingClientRect().bottom < 0;
-    const spent = this.shown.slice(0, -MOST_CARDS).filter(isSpent);
-    if (spent.length) keepingPlace(this.element, () => spent.forEach((card) => card.remove()));
+    const spent = this.shown.slice(0, -MAX_CARDS).filter(isRemovable);
+    if (spent.length) keepingScrollPosition(this.element, () => spent.forEach((card) => card.remove()));
   }
 
   insert(card, before) {

@@ -6,11 +6,11 @@ import { chosen } from "./selection.js";
 
 const PULSE_MS = 1_000;
 const REPEAT_OPEN_MS = 5_000;
-const MOST_POSTS = 1_000;
+const MAX_POSTS = 1_000;
 
 let told = { post: null, at: 0 };
 
-// Saying so is a write, so only when it is news or is about to be forgotten.
+// Reporting the open post is a write, so do it only when it has changed or is about to expire.
 function openPost() {
   const post = document.hidden ? null : chosen()?.dataset.post;
   if (!post || (post === told.post && performance.now() - told.at < REPEAT_OPEN_MS)) return "";
@@ -25,7 +25,7 @@ function showOpen(card, names = []) {
 }
 
 async function pulse() {
-  const cards = allCards().slice(-MOST_POSTS);
+  const cards = allCards().slice(-MAX_POSTS);
   if (!cards.length) return;
   const stamps = new Map(cards.map((card) => [card, card.dataset.stamp]));
   const byPost = new Map();

@@ -7,11 +7,11 @@ import { select } from "./selection.js";
 const bar = document.getElementById("unsaved");
 const unsaved = new Map(); // card: the function that sends its change again
 const history = []; // a step is a Map from card to the id of the verdict given, once it is saved
-const homes = new WeakMap(); // card: its list, for an undo after it has left
+const originalLists = new WeakMap(); // card: its list, for an undo after it has left
 let queue = Promise.resolve();
 let queued = 0;
 
-function inTurn(cards, task) {
+function enqueue(cards, task) {
   queued += 1;
   for (const card of cards) card.toggleAttribute("data-saving", true);
   queue = queue
@@ -45,22 +45,22 @@ async function send(cards, url, fields, sendAgain) {
   return answer.body;
 }
 
-/** `said` has a verdict, and may have a reason or a category. */
-export function give(cards, said) {
+/** `choice` has a verdict, and may have a reason or a category. */
+export function give(cards, choice) {
   const step = new Map(cards.map((card) => [card, null]));
   const ruling = "ruling" in feedOf(cards[0]).dataset ? "on" : "";
   history.push(step);
-  for (const card of cards) homes.set(card, card.parentElement);
+  for (const card of cards) originalLists.set(card, card.parentElement);
 
   async function sendVerdict(some) {
-    const fields = { posts: some.map(({ dataset }) => dataset.post), ruling, ...said };
+    const fields = { posts: some.map(({ dataset }) => dataset.post), ruling, ...choice };
     const body = await send(some, addresses.give, fields, sendVerdict);
     if (body) for (const card of some) step.set(card, body.given[card.dataset.post]);
   }
-  inTurn(cards, () => sendVerdict(cards));
+  enqueue(cards, () => sendVerdict(cards));
 }
 
-function takeBack(step) {
+function undoStep(step) {
   async function sendUndo(some) {
     const saved = some.filter((card) => step.get(card));
     markUnsaved(some); // a verdict that never arrived is simply dropped
@@ -68,14 +68,14 @@ function takeBack(step) {
     if (saved.length) await send(saved, addresses.undo, { verdicts }, sendUndo);
   }
   const cards = [...step.keys()];
-  inTurn(cards, () => sendUndo(cards));
+  enqueue(cards, () => sendUndo(cards));
 }
 
 export function undoCard(card) {
   const own = card?.querySelector(".verdicts").dataset.own;
   if (!own) return;
   history.findLast((step) => `${step.get(card)}` === own)?.delete(card);
-  takeBack(new Map([[card, own]]));
+  undoStep(new Map([[card, own]]));
 }
 
 /** Undoes the last step on this page and goes back to it. False if there is none. */
@@ -84,14 +84,14 @@ export function undoLast() {
   const step = history.pop();
   if (!step) return false;
   const cards = [...step.keys()];
-  for (const card of cards.toReversed()) if (!card.isConnected) homes.get(card).prepend(card);
-  takeBack(step);
+  for (const card of cards.toReversed()) if (!card.isConnected) originalLists.get(card).prepend(card);
+  undoStep(step);
   select(cards[0]);
   return true;
 }
 
 export function retry(cards = [...unsaved.keys()]) {
-  inTurn(cards, async () => {
+  enqueue(cards, async () => {
     const failed = cards.filter((card) => unsaved.has(card));
     for (const [sendAgain, some] of Map.groupBy(failed, (card) => unsaved.get(card))) {
       await sendAgain(some);

@@ -1,6 +1,6 @@
 import pytest
 
-from newsroom.accounts.request_checks import MAX_FORM_BYTES, MAX_STRANGER_BYTES
+from newsroom.accounts.request_checks import MAX_ANONYMOUS_BYTES, MAX_FORM_BYTES
 from newsroom.audit.models import AuditAction, Entry
 
 
@@ -13,8 +13,8 @@ def announce(client, path, length):
 
 @pytest.mark.django_db
 @pytest.mark.parametrize("path", ["/login/", "/files/", "/places/upload/"])
-def test_no_large_body_is_read_from_a_stranger(client, path):
-    assert announce(client, path, MAX_STRANGER_BYTES + 1).url.startswith("/login/")
+def test_no_large_body_is_read_without_a_login(client, path):
+    assert announce(client, path, MAX_ANONYMOUS_BYTES + 1).url.startswith("/login/")
 
 
 def test_a_form_has_a_limit(client_for, team_lead):

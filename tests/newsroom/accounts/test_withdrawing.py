@@ -53,7 +53,7 @@ def test_an_admin_cannot_remove_themselves(client_for, admin):
     ids=str,
 )
 def test_a_running_export_breaks_off(client_for, team_lead, make_post, monkeypatch, path, change):
-    monkeypatch.setattr(access, "CHECKED_EVERY", 1)
+    monkeypatch.setattr(access, "RECHECK_BYTES", 1)
     monkeypatch.setattr("newsroom.exports.formats.CHUNK_SIZE", 1)
     make_post(), make_post()
     header = {"Authorization": f"Token {issue_token(team_lead, 'archive')}"}

@@ -42,7 +42,7 @@ def test_it_ranks_scored_posts_that_are_neither_deleted_nor_muted(client, make_p
 
 
 def test_the_filter_suggests_the_sources_that_last_brought_posts(client, make_post, monkeypatch):
-    monkeypatch.setattr("newsroom.posts.source_names.MOST_GIVEN", 3)
+    monkeypatch.setattr("newsroom.posts.fetching.MAX_SOURCES", 3)
     for source in ("Night", "bygone", "速報.csv", "archive", "Night"):
         make_post(source=source)
     suggested = re.search('<datalist id="sources">(.*)</datalist>', client.get("/").text)[1]

@@ -25,7 +25,7 @@ def test_they_are_one_card_that_links_to_each_address(pleas, client_for, editor)
     fire = tell("中野区で火事")
     assert to_review() == [pleas[0].pk, fire.pk]
     [card] = cards_for(pleas[:1], editor)
-    assert card.relatives.addresses == [
+    assert card.plea_copies.addresses == [
         ("七尾市石崎町3-4", pleas[1].pk),
         ("七尾市石崎町5-6", pleas[2].pk),
     ]

@@ -5,7 +5,7 @@ import pytest
 from django.utils import timezone
 
 from newsroom.desk.models import Presence
-from newsroom.desk.presence import LASTS
+from newsroom.desk.presence import PRESENCE_TIMEOUT
 from newsroom.posts.erasing import erase_posts
 from newsroom.posts.models import Post
 from newsroom.posts.verdicts import give_verdict
@@ -40,7 +40,7 @@ def test_colleagues_see_an_open_post_for_a_while(client, client_for, team_lead, 
     assert client.post("/pulse/", {"open": post.pk}).json()["open"] == {}
     assert client.post("/pulse/", {"open": 999_999}).status_code == 200
     assert colleague.post("/pulse/").json()["open"] == {str(post.pk): ["editor"]}
-    Presence.objects.update(seen_at=timezone.now() - LASTS)
+    Presence.objects.update(seen_at=timezone.now() - PRESENCE_TIMEOUT)
     assert colleague.post("/pulse/").json()["open"] == {}
 
 

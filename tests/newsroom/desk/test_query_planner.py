@@ -78,7 +78,7 @@ def filters(editor):
 @pytest.mark.parametrize(("few", "listed"), [(1, 2), (2, 100), (100, 200)])
 def test_a_list_is_the_same_whichever_way_it_is_found(filters, monkeypatch, few, listed):
     monkeypatch.setattr(query_planner, "FEW_POSTS", few)
-    monkeypatch.setattr(query_planner, "LISTED_POSTS", listed)
+    monkeypatch.setattr(query_planner, "MAX_ID_SET", listed)
     monkeypatch.setattr(pagination, "ROWS_PER_CARD", 0.04)  # four rows at first
     chance = random.Random(few)
     orders = {"newest": list(Post.objects.order_by("-id")), "score": list(Post.objects.ranked())}
@@ -91,7 +91,7 @@ def test_a_list_is_the_same_whichever_way_it_is_found(filters, monkeypatch, few,
 
 
 def test_a_much_copied_text_is_counted_and_shown_by_its_first_post(make_post, monkeypatch):
-    monkeypatch.setattr(pagination, "COPIES_READ", 2)
+    monkeypatch.setattr(pagination, "MAX_COPIES_READ", 2)
     first, *_ = (make_post("駅前のビルから黒い煙が出ていて消防車が来た") for _ in range(4))
     assert folded_page(Selection(), 1, 10).ids == [first.pk]
     assert count_copies([first.copy_key]) == {first.copy_key: 4}

@@ -16,8 +16,8 @@ def post(make_post):
 
 
 def test_not_for_us_is_still_a_lead(client, post):
-    said = {"posts": post.pk, "verdict": "not_for_us", "category": "rail"}
-    assert "Not for us (Rail)" in client.post("/verdicts/", said).json()["cards"][str(post.pk)]
+    fields = {"posts": post.pk, "verdict": "not_for_us", "category": "rail"}
+    assert "Not for us (Rail)" in client.post("/verdicts/", fields).json()["cards"][str(post.pk)]
     assert Annotation.objects.values_list("verdict", "not_for_us").get() == ("lead", True)
 
 
@@ -25,16 +25,16 @@ def test_a_bulk_verdict_is_given_once_however_often_it_is_sent_and_is_undone_who
     client, make_post
 ):
     ids = ",".join(str(make_post(score=0.9).pk) for _ in range(3))
-    said = {"posts": ids, "verdict": "noise", "reason": "fiction"}
-    given = client.post("/verdicts/", said).json()["given"]
-    assert client.post("/verdicts/", said).json()["given"] == given
+    fields = {"posts": ids, "verdict": "noise", "reason": "fiction"}
+    given = client.post("/verdicts/", fields).json()["given"]
+    assert client.post("/verdicts/", fields).json()["given"] == given
     assert Annotation.objects.standing().filter(reason="fiction").count() == 3
     client.post("/verdicts/undo/", {"verdicts": ",".join(map(str, given.values()))})
     assert not Annotation.objects.standing()
 
 
 @pytest.mark.parametrize(
-    ("posts", "said", "message"),
+    ("posts", "fields", "message"),
     [
         ("{}", {"verdict": "maybe"}, "not a valid choice"),
         ("{}", {"verdict": "lead", "reason": "past"}, "Only noise has a reason"),
@@ -44,8 +44,8 @@ def test_a_bulk_verdict_is_given_once_however_often_it_is_sent_and_is_undone_who
     ],
     ids=["verdict", "reason", "unknown", "garbled", "many"],
 )
-def test_nonsense_is_refused_whole(client, post, posts, said, message):
-    answer = client.post("/verdicts/", {"posts": posts.format(post.pk)} | said)
+def test_nonsense_is_refused_whole(client, post, posts, fields, message):
+    answer = client.post("/verdicts/", {"posts": posts.format(post.pk)} | fields)
     assert answer.status_code == 400
     assert message in answer.json()["error"]
     assert not Annotation.objects.exists()
@@ -59,8 +59,8 @@ def test_a_post_that_was_just_deleted_gets_no_verdict(client, make_post):
 
 
 def test_an_editor_cannot_rule(client, post):
-    said = {"posts": post.pk, "verdict": "lead", "ruling": "on"}
-    assert client.post("/verdicts/", said).status_code == 403
+    fields = {"posts": post.pk, "verdict": "lead", "ruling": "on"}
+    assert client.post("/verdicts/", fields).status_code == 403
 
 
 def test_only_its_editor_undoes_a_verdict(client, client_for, admin, post):

@@ -55,7 +55,7 @@ def test_a_worker_cannot_write_what_it_found_in_the_old_text(event):
     assert claim.still_held() == set()
 
 
-def test_a_stored_post_is_followed_even_into_an_unwanted_language():
+def test_a_stored_post_is_edited_even_into_an_unwanted_language():
     apply(POST)
     applied = apply(EDIT, replace(POST, id="3"), wanted=lambda post: False)
     assert (applied.edited, applied.ignored, Post.objects.count()) == (1, 1, 1)

@@ -3,10 +3,9 @@ from datetime import UTC, datetime
 import pytest
 from django.utils import timezone
 
-from newsroom.posts.copies import copy_key
 from newsroom.posts.incoming import IncomingPost, Media
 from newsroom.posts.models import Post
-from newsroom.posts.storing import Stored, store_posts
+from newsroom.posts.storing import Stored, copy_key, store_posts
 
 pytestmark = [pytest.mark.both_setups, pytest.mark.django_db]
 

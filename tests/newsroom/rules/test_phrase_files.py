@@ -6,20 +6,20 @@ from openpyxl import load_workbook
 
 from newsroom.formats.tables import TABLE_FORMATS
 from newsroom.rules.models import Phrase
-from newsroom.rules.phrase_files import Offered, export_chunks
+from newsroom.rules.phrase_files import PhraseReader, export_chunks
 
 LATER = datetime(2099, 1, 30, 20, tzinfo=UTC)
 FORMULAS = ["=1+1", "+アンチ", "-ism", "@home", "＝恋"]
 
 
 def read(content, name="list.csv"):
-    offered = Offered("tv")
-    offered.read_file(io.BytesIO(content), name)
-    return offered
+    reader = PhraseReader("tv")
+    reader.read_file(io.BytesIO(content), name)
+    return reader
 
 
-def rows(offered):
-    return [(phrase.text, phrase.kind, phrase.expires_at) for phrase in offered.phrases]
+def rows(reader):
+    return [(phrase.text, phrase.kind, phrase.expires_at) for phrase in reader.phrases]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp932", "utf-16"])
@@ -34,18 +34,18 @@ def rows(offered):
     ],
 )
 def test_lists_as_people_save_them(name, content, encoding):
-    offered = read(content.encode(encoding), name)
-    assert rows(offered) == [("櫓の番人", "tv", None), ("半鐘の夜, ふたたび", "tv", None)]
-    assert offered.unread == []
+    reader = read(content.encode(encoding), name)
+    assert rows(reader) == [("櫓の番人", "tv", None), ("半鐘の夜, ふたたび", "tv", None)]
+    assert reader.skipped == []
 
 
 def test_every_row_that_is_not_taken_is_named():
-    offered = read(
+    reader = read(
         "今期の番組\ntext,list,expires\n櫓の番人,idiom,2099/1/31 5:00\n半鐘,radio,\n"
         "夜回り,tv,01/02/2099\n".encode()
     )
-    assert rows(offered) == [("櫓の番人", "idiom", LATER)]
-    assert [where[:5] for where, _cause in offered.unread] == ["Row 1", "Row 4", "Row 5"]
+    assert rows(reader) == [("櫓の番人", "idiom", LATER)]
+    assert [where[:5] for where, _cause in reader.skipped] == ["Row 1", "Row 4", "Row 5"]
     assert not read("1,櫓の番人\n2,半鐘の夜\n".encode()).phrases
 
 

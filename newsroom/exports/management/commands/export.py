@@ -72,23 +72,23 @@ class Command(HinomiCommand):
             counted = replace(export, records=_counted(export.records, progress))
             chunks = export_chunks(counted, format)
             if file:
-                _write_whole(file, chunks)
+                _write_atomically(file, chunks)
             else:
                 sys.stdout.buffer.writelines(chunks)
                 sys.stdout.buffer.flush()
 
 
 def _posts(filter: str) -> Export:
-    form = SelectionForm(_given(filter, SelectionForm), replace(EVERYTHING, with_muted=True))
+    form = SelectionForm(_parse_filter(filter, SelectionForm), replace(EVERYTHING, with_muted=True))
     return post_export(form.selection().posts())
 
 
 def _incidents(filter: str) -> Export:
-    form = IncidentFilterForm(_given(filter, IncidentFilterForm), EVERY_INCIDENT)
+    form = IncidentFilterForm(_parse_filter(filter, IncidentFilterForm), EVERY_INCIDENT)
     return incident_export(form.selection().incidents())
 
 
-def _given(filter: str, form: type[Form]) -> QueryDict:
+def _parse_filter(filter: str, form: type[Form]) -> QueryDict:
     given, names = QueryDict(filter.removeprefix("?")), form.base_fields
     if unknown := given.keys() - names.keys():
         raise CommandError(f"No filter is called {min(unknown)!r}. Use {', '.join(names)}.")
@@ -104,7 +104,7 @@ def _counted(records: Iterator[Record], progress: Progress) -> Iterator[Record]:
     progress.note(f"{count:,} exported")
 
 
-def _write_whole(file: Path, chunks: Iterator[bytes]) -> None:
+def _write_atomically(file: Path, chunks: Iterator[bytes]) -> None:
     """An export that is cut short leaves no file that looks complete."""
     file.parent.stat()  # the error then names the folder, not a temporary file
     with NamedTemporaryFile(dir=file.parent, prefix=f".{file.name}.", delete=False) as partial:

@@ -1,4 +1,4 @@
-"""What follows when a user is saved, whether from the admin, a command or the shell."""
+"""Audit entries and clean-up after a user is saved, by the admin site, a command or the shell."""
 
 from typing import TYPE_CHECKING
 
@@ -13,11 +13,11 @@ from newsroom.audit.models import AuditAction
 if TYPE_CHECKING:
     from newsroom.accounts.models import User
 
-WATCHED = frozenset({"username", "role", "is_active", "password"})
+AUDITED_FIELDS = frozenset({"username", "role", "is_active", "password"})
 
 
-@translation.override(None)  # the log is one text for all its readers
-def follow_up(before: "User | None", user: "User", *, password_given: bool) -> None:
+@translation.override(None)  # the audit log is not translated
+def on_user_saved(before: "User | None", user: "User", *, password_given: bool) -> None:
     if not before:
         record(AuditAction.USER_ADDED, f"{user}: {user.get_role_display()}")
         return
@@ -31,14 +31,14 @@ def follow_up(before: "User | None", user: "User", *, password_given: bool) -> N
     if before.is_active and not user.is_active:
         record(AuditAction.DEACTIVATED, user)
         _end_sessions(user)
-    # The hash alone does not tell: Django renews it at a login when its hasher has changed.
+    # A new hash does not mean a new password: Django rehashes at login if its hasher changed.
     if password_given or (before.has_usable_password() and not user.has_usable_password()):
         record(AuditAction.PASSWORD_SET, user)
         AccessAttempt.objects.filter(username=user.username).delete()
 
 
 def _end_sessions(user: "User") -> None:
-    """Django only ignores them, so a lost laptop would get in again on reactivation."""
+    """Django only ignores an inactive user's sessions, so reactivation would revive them."""
     live = Session.objects.filter(expire_date__gt=timezone.now())
     for session in [s for s in live if s.get_decoded().get(SESSION_KEY) == str(user.pk)]:
         session.delete()

@@ -1,0 +1,100 @@
+"""The JSON views that return updated cards: the pulse, verdicts and undos.
+
+A verdict or an undo on several posts is saved for all of them or for none.
+"""
+
+from collections.abc import Mapping, Sequence
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.http import HttpResponse, JsonResponse
+from django.views.decorators.http import require_POST
+
+from classifier.labels import Verdict
+from newsroom.accounts.access import DeskRequest, role_required
+from newsroom.accounts.models import Role
+from newsroom.desk.cards import Card, cards_by_id
+from newsroom.desk.forms import ID, IdsField
+from newsroom.desk.polled_cards import cards_asked_for
+from newsroom.desk.presence import open_posts, opened_by_colleagues, record_open_post
+from newsroom.desk.stamps import current_stamps
+from newsroom.desk.templatetags.triage import card_html
+from newsroom.posts.fetching import PostGone, posts_by_id
+from newsroom.posts.models import Annotation
+from newsroom.posts.verdicts import give_verdicts, undo_verdict
+from newsroom.web.polling import shared
+
+
+@role_required(Role.EDITOR)
+@require_POST
+def pulse(request: DeskRequest) -> HttpResponse:
+    """Given the page's posts and stamps, return the changed cards and who has which post open."""
+    try:
+        ids = IdsField(required=False).clean(request.POST.get("posts"))
+        if opened := request.POST.get("open"):
+            record_open_post(request.user, ID.clean(opened))
+    except ValidationError as error:
+        return _error_response(error)
+    held = dict(zip(ids, request.POST.get("stamps", "").split(","), strict=False))
+    stamps: dict[int, str] = shared(request, "stamps", dict)  # pages hold much the same posts
+    if unknown := held.keys() - stamps.keys():
+        stamps |= current_stamps(unknown)
+    outdated = {id: stamps[id] for id, stamp in held.items() if stamps.get(id, stamp) != stamp}
+    return JsonResponse(
+        {
+            "cards": _rendered(request, cards_asked_for(request, outdated)),
+            "open": opened_by_colleagues(shared(request, "presence", open_posts), request.user),
+        }
+    )
+
+
+def _rendered_by_id(request: DeskRequest, ids: Sequence[int]) -> dict[int, str]:
+    return _rendered(request, cards_by_id(ids, request.user))
+
+
+def _rendered(request: DeskRequest, cards: Mapping[int, Card]) -> dict[int, str]:
+    return {id: card_html(card, request.user) for id, card in cards.items()}
+
+
+def _error_response(error: ValidationError) -> HttpResponse:
+    return JsonResponse({"error": " ".join(error.messages)}, status=400)
+
+
+NOT_FOR_US = "not_for_us"  # a button of its own, but a lead all the same
+
+
+@role_required(Role.EDITOR)
+@require_POST
+def give(request: DeskRequest) -> HttpResponse:
+    choice = request.POST.get("verdict", "")
+    try:
+        ids = IdsField().clean(request.POST.get("posts"))
+        posts = posts_by_id(ids)
+        if len(posts) < len(set(ids)):
+            raise PostGone
+        verdicts = give_verdicts(
+            [post for post in posts if not post.deleted_at],  # their cards say they were deleted
+            request.user,
+            Verdict.LEAD if choice == NOT_FOR_US else choice,
+            category=request.POST.get("category", ""),
+            reason=request.POST.get("reason", ""),
+            not_for_us=choice == NOT_FOR_US,
+            ruling=bool(request.POST.get("ruling")),
+        )
+    except ValidationError as error:
+        return _error_response(error)
+    given = {post_id: verdict.pk for post_id, verdict in verdicts.items()}
+    return JsonResponse({"cards": _rendered_by_id(request, ids), "given": given})
+
+
+@role_required(Role.EDITOR)
+@require_POST
+def undo(request: DeskRequest) -> HttpResponse:
+    try:
+        ids = IdsField().clean(request.POST.get("verdicts"))
+        with transaction.atomic():
+            verdicts = Annotation.objects.filter(pk__in=ids).order_by("id")
+            post_ids = [undo_verdict(verdict, request.user).post_id for verdict in verdicts]
+    except ValidationError as error:
+        return _error_response(error)
+    return JsonResponse({"cards": _rendered_by_id(request, post_ids)})
