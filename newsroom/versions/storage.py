@@ -1,7 +1,8 @@
-"""Model folders into the database and out again. Needs no PyTorch."""
+"""Storing model folders in the database and writing them out again, without PyTorch."""
 
 import hashlib
 import json
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
@@ -13,10 +14,9 @@ from django.utils.translation import gettext as _
 
 from classifier import starter
 from classifier.card import CARD_FILE, WEIGHTS_FILE, ModelError, read_card
+from newsroom.db.chunks import open_chunks, write_chunks
 from newsroom.posts.storing import storable
-from newsroom.versions.models import MAX_NAME_LENGTH, Piece, Version
-
-PIECE_BYTES = 2**20
+from newsroom.versions.models import MAX_NAME_LENGTH, Version
 
 
 @transaction.atomic
@@ -25,7 +25,7 @@ def store_version(folder: Path, origin: Version.Origin, learnt: Iterable[int] = 
     card, text = read_card(folder), _card_text(folder)
     weights = folder / WEIGHTS_FILE
     version = Version.objects.create(
-        name=_free_name(card.name),
+        name=_unique_name(card.name),
         origin=origin,
         card=text,
         digest=_digest(text),
@@ -34,14 +34,13 @@ def store_version(folder: Path, origin: Version.Origin, learnt: Iterable[int] = 
         learnt=sorted(learnt),
     )
     with weights.open("rb") as file:
-        while content := file.read(PIECE_BYTES):
-            Piece.objects.create(version=version, content=content)
+        write_chunks(version.pieces, file)
     verify_version(version)
     return version
 
 
 def starter_version() -> Version:
-    """This release's starter as a version, which a later release then leaves as it is."""
+    """This release's starter model as a stored version, which later releases do not replace."""
     known = Version.objects.filter(digest=_digest(_card_text(starter.MODEL))).order_by("id")
     if version := known.first():
         return version
@@ -51,9 +50,7 @@ def starter_version() -> Version:
 
 def verify_version(version: Version) -> None:
     """Raises `ModelError` unless its card and weights are what was stored."""
-    weights = hashlib.sha256()
-    for content in _contents(version):
-        weights.update(content)
+    weights = hashlib.file_digest(open_chunks(version.pieces), "sha256")
     if (
         _digest(version.card) != version.digest
         or weights.hexdigest() != json.loads(version.card)["weights_sha256"]
@@ -66,7 +63,7 @@ def write_folder(version: Version, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / CARD_FILE).write_text(version.card, encoding="utf-8")
     with (folder / WEIGHTS_FILE).open("wb") as file:
-        file.writelines(_contents(version))
+        shutil.copyfileobj(open_chunks(version.pieces), file)
 
 
 @contextmanager
@@ -74,11 +71,6 @@ def unpacked(version: Version) -> Iterator[Path]:
     with TemporaryDirectory(prefix="hinomi-") as scratch:
         write_folder(version, folder := Path(scratch, f"version-{version.pk}"))
         yield folder
-
-
-def _contents(version: Version) -> Iterator[bytes]:
-    contents = version.pieces.order_by("id").values_list("content", flat=True)
-    return map(bytes, contents.iterator(chunk_size=4))
 
 
 def _card_text(folder: Path) -> str:
@@ -89,7 +81,7 @@ def _digest(card: str) -> str:
     return hashlib.sha256(card.encode()).hexdigest()
 
 
-def _free_name(wanted: str) -> str:
+def _unique_name(wanted: str) -> str:
     """Posts and verdicts record their model by name, so no two may share one."""
     stem = storable(str(wanted))[: MAX_NAME_LENGTH - 10] or "model"
     names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))

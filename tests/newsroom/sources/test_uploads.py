@@ -6,6 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.utils import timezone
 
+from newsroom.db import chunks
 from newsroom.formats.tables import read_rows
 from newsroom.posts.models import Lane, Post
 from newsroom.sources import importing
@@ -21,7 +22,7 @@ AS_SHOWN = {"text": "2", "id": "1"}
 @pytest.fixture(autouse=True)
 def _small_steps(monkeypatch):
     monkeypatch.setattr(importing, "BATCH_SIZE", 2)
-    monkeypatch.setattr(storage, "PIECE_BYTES", 7)
+    monkeypatch.setattr(chunks, "CHUNK_BYTES", 7)
 
 
 @pytest.fixture
