@@ -1,4 +1,4 @@
-"""How the schema describes what all endpoints share: roles, paging and refusals."""
+"""The parts of the OpenAPI schema that all endpoints share: roles and error responses."""
 
 from typing import Any
 
@@ -18,7 +18,7 @@ WITH_A_BODY = {413: "The body or its list is too long", 415: "The body is not JS
 
 class RefusalSerializer(serializers.Serializer):
     detail = serializers.CharField()
-    # `fields` is taken, so the name is given below.
+    # Renamed to `fields` below: a serializer already has an attribute of that name.
     faults = serializers.DictField(
         child=serializers.ListField(child=serializers.CharField()),
         required=False,
@@ -40,11 +40,18 @@ class AutoSchema(openapi.AutoSchema):
         handler = getattr(self.view, self.method.lower())
         return f"{super().get_description()}\n\nLowest role: {handler.required_role.label}."
 
-    def _get_response_bodies(self, *args: Any, **options: Any) -> dict[str, Any]:
+    def get_operation(self, *args: Any, **options: Any) -> dict[str, Any] | None:
+        if not (operation := super().get_operation(*args, **options)):
+            return None
         causes = REFUSALS | (WITH_AN_ID if "{" in self.path else {})
         causes |= WITH_A_BODY if self.method in ("POST", "PUT", "PATCH") else {}
+        schema = self.resolve_serializer(RefusalSerializer(), "response").ref
         refusals = {
-            str(code): self._get_response_for_code(refusal(cause), str(code), ["application/json"])
+            str(code): {
+                "content": {"application/json": {"schema": {**schema}}},
+                "description": cause,
+            }
             for code, cause in causes.items()
         }
-        return dict(sorted((refusals | super()._get_response_bodies(*args, **options)).items()))
+        operation["responses"] = dict(sorted((refusals | operation["responses"]).items()))
+        return operation
