@@ -1,4 +1,4 @@
-"""From a file's bytes to its text, as a stream."""
+"""Decompressing and decoding a file as a stream, within size limits."""
 
 import gzip
 import io
@@ -9,6 +9,8 @@ from typing import IO
 
 import chardet
 from django.utils.translation import gettext as _
+
+from newsroom.formats.budget import spend
 
 MAX_UNPACKED_BYTES = 20 * 2**30
 MAX_EXPANSION = 500  # posts pack to about a tenth; only padding does this well
@@ -27,9 +29,9 @@ class UnreadableFile(ValueError):
 
 def unpack(file: IO[bytes]) -> io.BufferedReader:
     """The content, gunzipped if need be. `peek` shows its head, even if `file` is a pipe."""
-    stream: io.BufferedReader = io.BufferedReader(_Metered(file.read), HEAD_BYTES)
+    stream: io.BufferedReader = io.BufferedReader(_LimitedStream(file.read), HEAD_BYTES)
     if stream.peek().startswith(GZIP_MAGIC):
-        unpacked = _Metered(gzip.GzipFile(fileobj=stream).read1, packed=stream.tell)
+        unpacked = _LimitedStream(gzip.GzipFile(fileobj=stream).read1, packed=stream.tell)
         return io.BufferedReader(unpacked, HEAD_BYTES)
     return stream
 
@@ -44,7 +46,7 @@ def check_size(unpacked: int, packed: int, limit: int) -> None:
 
 
 class Text:
-    """Line ends are kept as written. Ask `line_problem` about whatever is read."""
+    """Line ends are kept as written. Check whatever is read with `line_problem`."""
 
     def __init__(self, content: io.BufferedReader) -> None:
         head = content.peek()
@@ -58,12 +60,14 @@ class Text:
 
     def read(self, size: int, *, line: bool = False) -> str:
         try:
-            return self.stream.readline(size) if line else self.stream.read(size)
+            text = self.stream.readline(size) if line else self.stream.read(size)
         except UnicodeDecodeError:
             raise UnreadableFile(_("The file is cut off or damaged from here on.")) from None
+        spend(len(text))
+        return text
 
     def lines(self) -> Iterator[str]:
-        """Of an endless line, only enough to tell that it is too long."""
+        """An overlong line is truncated to one character past the limit."""
         while line := self.read(MAX_LINE_LENGTH + 1, line=True):
             yield line
             while len(line) > MAX_LINE_LENGTH and not line.endswith(("\n", "\r")):
@@ -78,8 +82,8 @@ def line_problem(line: str) -> str:
     return ""
 
 
-class _Metered(io.RawIOBase):
-    """Fills each buffer, stops at the size limit, and hands over all that precedes any damage."""
+class _LimitedStream(io.RawIOBase):
+    """Fills each buffer, stops at the size limit, and returns what precedes any damage."""
 
     def __init__(
         self, read: Callable[[int], bytes], packed: Callable[[], int] | None = None
@@ -96,6 +100,7 @@ class _Metered(io.RawIOBase):
         return self._total
 
     def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        spend()
         filled = 0
         try:
             while not self._damaged and (chunk := self._read(len(buffer) - filled)):

@@ -1,9 +1,8 @@
-"""Storing what a file holds, and accounting for every row."""
+"""Storing a file's entries in batches, and reporting the outcome of every row."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 from django.db.models import TextChoices
 from django.utils.translation import gettext as _
@@ -17,6 +16,7 @@ from newsroom.posts.storing import BATCH_SIZE, id_clashes, storable
 from newsroom.sources.files.entries import Entry, Found, Rejected, RowLocation, RowNote
 from newsroom.sources.labels import Labels, record_labels
 
+MAX_BATCH_LENGTH = 2**25  # characters
 # Each post that is read is one of these three.
 OUTCOMES = ("stored", "duplicate", "rejected")
 # What else a file did to posts that were already there.
@@ -43,8 +43,15 @@ class Imported:
 
 
 def batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
-    source = iter(entries)
-    return iter(lambda: list(islice(source, BATCH_SIZE)), [])
+    batch, length = [], 0
+    for entry in entries:
+        batch.append(entry)
+        length += len(repr(entry))  # a post's list of media, for one, has no limit until stored
+        if len(batch) == BATCH_SIZE or length > MAX_BATCH_LENGTH:
+            yield batch
+            batch, length = [], 0
+    if batch:
+        yield batch
 
 
 def import_batch(
@@ -56,8 +63,8 @@ def import_batch(
     known = set(post_ids_by_key(keys))
     applied = apply_events([entry.event for entry in found], source=source, live=live)
     originals = {_key(entry) for entry in found if isinstance(entry.event, Repost)}
-    account = _Account(known, originals - post_ids_by_key(originals).keys(), tombstoned(keys))
-    remarks = list(account.remarks(entries))
+    report = _BatchReport(known, originals - post_ids_by_key(originals).keys(), tombstoned(keys))
+    remarks = list(report.remarks(entries))
     read = len(keys) + sum(isinstance(entry, Rejected) for entry in entries)
     rejected = sum(remark.finding == RowOutcome.REJECTED for remark in remarks)
     counts = Counter(
@@ -82,7 +89,7 @@ def _key(found: Found) -> Key:
 
 
 @dataclass(frozen=True, slots=True)
-class _Account:
+class _BatchReport:
     known: set[Key]  # before the batch
     missing: set[Key]  # originals of reposts, even after it
     deleted: set[Key]
@@ -103,10 +110,10 @@ class _Account:
                 yield Remark(entry.where, RowOutcome.REJECTED, entry.cause)
             elif isinstance(entry, RowNote):
                 yield Remark(entry.where, RowOutcome.NOTE, entry.text)
-            elif entry.is_post and (said := self._of(entry, id(entry) in new, clashes)):
-                yield Remark(entry.where, *said)
+            elif entry.is_post and (outcome := self._outcome(entry, id(entry) in new, clashes)):
+                yield Remark(entry.where, *outcome)
 
-    def _of(
+    def _outcome(
         self, post: Found, new: bool, clashes: set[IncomingPost]
     ) -> tuple[RowOutcome, str] | None:
         key = _key(post)

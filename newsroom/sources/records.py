@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from classifier.labels import Category, Reason, Verdict
 from newsroom.formats.times import read_time
-from newsroom.posts.incoming import UNKNOWN_NETWORK, IncomingPost, InvalidPost, Media
+from newsroom.posts.incoming import MAX_ID_LENGTH, UNKNOWN_NETWORK, IncomingPost, InvalidPost, Media
 from newsroom.sources.networks.record import MAX_COUNT, Record
 
 Choice = TypeVar("Choice", bound=StrEnum)
@@ -35,7 +35,7 @@ def post_from_record(
     if record.get("text") is None:
         raise InvalidPost(_('"text" is missing'))
     if not isinstance(record["text"], str):
-        raise _no_string("text", record["text"])
+        raise _not_a_string("text", record["text"])
     media = _media(record.get("media"))
     if not (keep_blank or media or record["text"].strip()):
         raise InvalidPost(_('"text" is empty'))
@@ -76,13 +76,15 @@ def encodable(text: str) -> str:
 
 def plain_digits(written: str) -> str:
     """A whole number without full-width digits or thousands separators; anything else as it is."""
+    if len(written) > MAX_ID_LENGTH:  # normalising can take quadratic time
+        return written
     number = unicodedata.normalize("NFKC", written)
     if grouped := _GROUPED.fullmatch(number):
         return number.replace(grouped[1], "")
     return number if number.isdecimal() else written
 
 
-def _no_string(key: str, value: Any) -> InvalidPost:
+def _not_a_string(key: str, value: Any) -> InvalidPost:
     message = _('"{key}" must be a string, not {value}')
     return InvalidPost(message.format(key=key, value=_shown(value)))
 
@@ -100,7 +102,7 @@ def _string(record: dict[str, Any], key: str) -> str:
         return ""
     # A float has already lost the last digits of a long id.
     if type(value) not in (str, int):
-        raise _no_string(key, value)
+        raise _not_a_string(key, value)
     return encodable(str(value).strip())
 
 

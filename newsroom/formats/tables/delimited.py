@@ -1,20 +1,19 @@
-"""CSV and TSV."""
+"""Reading CSV and TSV."""
 
 import csv
 import io
 import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
-from itertools import count, islice
+from itertools import count
 
 from django.utils.translation import gettext as _
 
-from newsroom.formats.tables.rows import Row, unguard
+from newsroom.formats.budget import spend
+from newsroom.formats.tables.rows import MAX_COLUMNS, SAMPLE_ROWS, Row, sample_rows, unescape_cell
 from newsroom.formats.unpacking import MAX_LINE_LENGTH, Text, UnreadableFile, line_problem
 
 DELIMITERS = ",\t;|"
-SAMPLE_ROWS = 50
-MAX_COLUMNS = 2**14  # Excel's own limit
 MAX_ROW_LINES = 2**15  # more than the longest post can have
 # In a real file the next quote ends a stray one, so a line is seldom read more than twice.
 MAX_READINGS = 10
@@ -30,19 +29,19 @@ def delimited_rows(text: Text) -> Iterator[Row]:
 
 
 def first_rows(text: Text) -> list[Row]:
-    """A look at the file as a table, without using it up."""
+    """The first rows, without advancing the stream."""
     lines = io.StringIO(text.head, newline="")
-    return list(islice(_rows(lines, text.head), SAMPLE_ROWS))
+    return sample_rows(_rows(lines, text.head))
 
 
 def _delimiter(head: str) -> str:
     """The one that cuts most rows into the same number of cells. `csv.Sniffer` trips on titles."""
     if hint := _DELIMITER_HINT.match(head):
         return hint[1]
-    return max(DELIMITERS, key=lambda delimiter: _evenness(head, delimiter))
+    return max(DELIMITERS, key=lambda delimiter: _consistency(head, delimiter))
 
 
-def _evenness(head: str, delimiter: str) -> tuple[int, int]:
+def _consistency(head: str, delimiter: str) -> tuple[int, int]:
     reader = csv.reader(io.StringIO(head, newline=""), delimiter=delimiter, strict=True)
     widths: Counter[int] = Counter()
     errors = 0
@@ -73,6 +72,7 @@ def _rows(lines: Iterable[str], head: str) -> Iterator[Row]:
         nonlocal rereadings_left
         length = 0
         while length <= MAX_LINE_LENGTH and len(taken) < MAX_ROW_LINES:
+            spend()
             rereadings_left += -1 if again else MAX_READINGS
             if rereadings_left < 0:
                 raise UnreadableFile(_("Too many quotation marks are not closed from here on."))
@@ -101,5 +101,5 @@ def _rows(lines: Iterable[str], head: str) -> Iterator[Row]:
             problem = _("has more than {limit:,} columns").format(limit=MAX_COLUMNS)
         if problem := line_problem("".join(taken)) or problem:
             yield Row(number, [], problem)
-        elif row := Row(number, [unguard(cell) for cell in cells]):
+        elif row := Row(number, [unescape_cell(cell) for cell in cells]):
             yield row

@@ -1,3 +1,5 @@
+"""Reading a table in whichever format it was saved."""
+
 from collections.abc import Iterator
 from typing import IO
 
@@ -17,7 +19,7 @@ def read_rows(file: IO[bytes]) -> Iterator[Row]:
     if not is_workbook(content):
         yield from delimited_rows(Text(content))
         return
-    with open_sheets(content) as sheets:
+    with open_sheets(file, content) as sheets:
         for sheet in sheets:
             if first := next(sheet.rows, None):
                 yield first

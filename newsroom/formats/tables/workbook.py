@@ -1,27 +1,40 @@
-"""xlsx, row by row. Only the workbook's table of distinct strings is held in memory."""
+"""Reading xlsx row by row, and no further than the caller asks.
+
+openpyxl's reader is not used: it loads every shared string and style before the first row.
+"""
 
 import io
-import shutil
-import warnings
-import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+import posixpath
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import datetime
+from functools import cached_property
+from itertools import islice
 from tempfile import TemporaryFile
-from typing import Any
+from typing import IO
 
+from django.core.exceptions import ObjectDoesNotExist
+from django.db import Error as DatabaseError
 from django.utils.translation import gettext as _
 
-from newsroom.formats.tables.rows import Row, Sheet
-from newsroom.formats.unpacking import UnreadableFile, check_size
+from newsroom.formats.budget import OverBudget, spend
+from newsroom.formats.tables.rows import MAX_COLUMNS, Row, Sheet
+from newsroom.formats.tables.xml_parts import (
+    MAX_TEXT_LENGTH,
+    MAX_WORKBOOK_BYTES,
+    Archive,
+    Element,
+    refuse_long_text,
+)
+from newsroom.formats.unpacking import HEAD_BYTES, UnreadableFile, check_size
 
-MAX_WORKBOOK_BYTES = 2**30  # unpacked
 MAX_SHEET_ROWS = 2**20  # Excel's own limit
+MAX_STYLES = 2**16  # just above Excel's own limit
+MAX_SHEETS = 1_000
+MAX_NAME_LENGTH = 255  # of a sheet, a part or a number format; any more is ignored
 ZIP_MAGIC = b"PK\x03\x04"
 OFFICE_MAGIC = b"\xd0\xcf\x11\xe0"  # xls, and any workbook with a password
-
-# Its remarks on styles and extensions say nothing about the cells' values.
-warnings.filterwarnings("ignore", module="openpyxl")
 
 
 def is_workbook(content: io.BufferedReader) -> bool:
@@ -33,48 +46,182 @@ def is_workbook(content: io.BufferedReader) -> bool:
 
 
 @contextmanager
-def open_sheets(content: io.BufferedReader) -> Iterator[list[Sheet]]:
-    """The visible ones."""
-    from openpyxl import load_workbook  # slow to import
-
-    with TemporaryFile() as copy:  # a zip file is read from its end
-        shutil.copyfileobj(content, copy)
+def open_sheets(file: IO[bytes], content: io.BufferedReader) -> Iterator[list[Sheet]]:
+    """The visible sheets. `content` is what `unpack` made of `file`."""
+    with ExitStack() as stack:
+        if not _is_seekable_zip(file):  # a zip file is read from its end
+            file = stack.enter_context(TemporaryFile())
+            while chunk := content.read(HEAD_BYTES):
+                check_size(file.tell(), file.tell(), MAX_WORKBOOK_BYTES)
+                file.write(chunk)
+        # An empty name gives a temporary database, which spills to disk past a small cache.
+        strings = stack.enter_context(closing(sqlite3.connect("")))
         with _damage_reported():
-            packed = copy.tell()
-            unpacked = sum(part.file_size for part in zipfile.ZipFile(copy).filelist)
-            check_size(unpacked, packed, MAX_WORKBOOK_BYTES)
-            book = load_workbook(copy, read_only=True, data_only=True, keep_links=False)
-        visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        yield [Sheet(sheet.title, _rows(sheet)) for sheet in visible]
+            book = _Workbook(Archive(file), strings)
+        yield [Sheet(name, book.rows(path)) for name, path in book.sheets]
 
 
-def _rows(sheet: Any) -> Iterator[Row]:
-    from openpyxl.utils.escape import unescape
-
-    sheet.reset_dimensions()  # some programs state a wrong size
-    with _damage_reported():
-        for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-            if number > MAX_SHEET_ROWS:
-                raise UnreadableFile(_("The sheet has more rows than Excel allows."))
-            if row := Row(number, [unescape(_written(value)) for value in values]):
-                yield row
+def _is_seekable_zip(file: IO[bytes]) -> bool:
+    if not file.seekable():
+        return False
+    position = file.tell()
+    file.seek(0)
+    magic = file.read(len(ZIP_MAGIC))
+    file.seek(position)
+    return magic == ZIP_MAGIC
 
 
-def _written(value: Any) -> str:
-    if isinstance(value, datetime):
-        return value.isoformat(" ").removesuffix(" 00:00:00")
-    if isinstance(value, float):
-        return repr(value).removesuffix(".0")
-    return "" if value is None else str(value)
+class _Workbook:
+    def __init__(self, archive: Archive, strings: sqlite3.Connection) -> None:
+        self._archive = archive
+        main = dict(self._relations("").values())["officeDocument"]
+        relations = self._relations(main)
+        self._paths = dict(relations.values())
+        self._dates_from_1904 = False
+        self.sheets: list[tuple[str, str]] = []  # name and path
+        for name, _parent, attributes, _text in archive.elements(main):
+            if name == "workbookPr" and "date1904" in attributes:
+                self._dates_from_1904 = attributes["date1904"] in ("1", "true")
+            elif name == "sheet" and attributes.get("state", "visible") == "visible":
+                id = next((value for key, value in attributes.items() if key.endswith(":id")), "")
+                kind, path = relations.get(id, ("", ""))
+                if kind == "worksheet":
+                    self.sheets.append((attributes["name"][:MAX_NAME_LENGTH], path))
+                _check_count(len(self.sheets), MAX_SHEETS)
+        self._strings = strings
+        self._strings.execute("CREATE TABLE strings (id INTEGER PRIMARY KEY, text)")
+        self._strings_read = 0
+        self._unread_strings = self._read_strings()
+
+    def rows(self, path: str) -> Iterator[Row]:
+        """The size that a sheet declares is ignored, as some programs get it wrong."""
+        from openpyxl.utils import column_index_from_string  # slow to import
+        from openpyxl.utils.escape import unescape
+
+        number = column = length = 0
+        cells: list[str] = []
+        with _damage_reported():
+            for element, text in _with_text(self._archive.elements(path), "c"):
+                if element.name == "c":
+                    letters = element.attributes.get("r", "").rstrip("0123456789")
+                    column = column_index_from_string(letters) if letters else column + 1
+                    if column > MAX_COLUMNS:
+                        raise UnreadableFile(_("The sheet has more columns than Excel allows."))
+                    if text and (value := unescape(self._value(element.attributes, text))):
+                        spend(len(value))
+                        if (length := length + len(value)) > MAX_TEXT_LENGTH:
+                            refuse_long_text()
+                        cells += [""] * (column - len(cells))
+                        cells[column - 1] = value
+                elif element.name == "row":
+                    number = max(number + 1, int(float(element.attributes.get("r", 0))))
+                    if number > MAX_SHEET_ROWS:
+                        raise UnreadableFile(_("The sheet has more rows than Excel allows."))
+                    spend(len(cells))
+                    if row := Row(number, cells):
+                        yield row
+                    cells, column, length = [], 0, 0
+
+    def _relations(self, path: str) -> dict[str, tuple[str, str]]:
+        """The kind and path of each part that a part refers to, by id."""
+        folder, file = posixpath.split(path)
+        found = {}
+        for element in self._archive.elements(posixpath.join(folder, "_rels", f"{file}.rels")):
+            if element.name == "Relationship":
+                id, kind, target = (
+                    element.attributes[key][:MAX_NAME_LENGTH] for key in ("Id", "Type", "Target")
+                )
+                target = posixpath.normpath(posixpath.join(folder, target)).lstrip("/")
+                found[id] = posixpath.basename(kind), target
+                _check_count(len(found), MAX_STYLES)
+        return found
+
+    def _value(self, cell: dict[str, str], text: str) -> str:
+        match cell.get("t", "n"):
+            case "s":
+                return self._shared_string(int(text))
+            case "b":
+                return str(bool(int(text)))
+            case "d":
+                return text.replace("T", " ").removesuffix("Z").removesuffix(" 00:00:00")
+            case "n":
+                return self._number(text, int(cell.get("s") or 0))
+        return text
+
+    def _number(self, text: str, style: int) -> str:
+        from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
+
+        number = float(text) if any(sign in text for sign in ".eE") else int(text)
+        if style in self._date_styles:
+            epoch = MAC_EPOCH if self._dates_from_1904 else WINDOWS_EPOCH
+            with suppress(OverflowError, ValueError):
+                time = from_excel(number, epoch, timedelta=self._date_styles[style])
+                return str(time).removesuffix(" 00:00:00" if isinstance(time, datetime) else "")
+        return repr(number).removesuffix(".0")
+
+    def _shared_string(self, index: int) -> str:
+        if index >= self._strings_read:
+            wanted = islice(self._unread_strings, index + 1 - self._strings_read)
+            self._strings.executemany("INSERT INTO strings VALUES (?, ?)", wanted)
+            self._strings_read = index + 1
+        [(text,)] = self._strings.execute("SELECT text FROM strings WHERE id = ?", [index])
+        return text
+
+    def _read_strings(self) -> Iterator[tuple[int, str]]:
+        elements = _with_text(self._archive.elements(self._paths["sharedStrings"]), "si")
+        yield from enumerate(text for element, text in elements if element.name == "si")
+
+    @cached_property
+    def _date_styles(self) -> dict[int, bool]:
+        """For each cell style that shows a number as a time, whether it is a duration."""
+        from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format, is_timedelta_format
+
+        if "styles" not in self._paths:
+            return {}
+        codes, styles = dict(BUILTIN_FORMATS), list[int]()
+        for name, parent, attributes, _text in self._archive.elements(self._paths["styles"]):
+            if name == "numFmt" and parent == "numFmts":
+                codes[int(attributes["numFmtId"])] = attributes["formatCode"][:MAX_NAME_LENGTH]
+            elif name == "xf" and parent == "cellXfs":
+                styles.append(int(attributes.get("numFmtId", 0)))
+            elif name == "cellXfs":
+                break
+            _check_count(max(len(codes), len(styles)), MAX_STYLES)
+        durations = {}
+        for id in codes.keys() & styles:
+            spend()
+            if is_date_format(codes[id]):
+                durations[id] = is_timedelta_format(codes[id])
+        return {style: durations[id] for style, id in enumerate(styles) if id in durations}
+
+
+def _with_text(elements: Iterable[Element], container: str) -> Iterator[tuple[Element, str]]:
+    """Each element with the text gathered since the last `container` ended, without furigana."""
+    text = ""
+    for element in elements:
+        if element.name in ("t", "v") and element.parent in ("c", "is", "si", "r"):
+            text += element.text
+            if len(text) > MAX_TEXT_LENGTH:
+                refuse_long_text()
+        else:
+            yield element, text
+            if element.name == container:
+                text = ""
+
+
+def _check_count(count: int, limit: int) -> None:
+    if count > limit:
+        raise UnreadableFile(_("The workbook has too many sheets, styles or pictures."))
 
 
 @contextmanager
 def _damage_reported() -> Iterator[None]:
     try:
         yield
-    except UnreadableFile:
+    # The file is read as it is needed, and an upload's comes from the database.
+    except (UnreadableFile, OverBudget, DatabaseError, ObjectDoesNotExist):
         raise
-    except Exception as error:  # openpyxl passes on whatever its parsers raise
+    except Exception as error:  # zipfile, zlib, expat and the conversions each have their own
         raise UnreadableFile(
             _("This is not an xlsx workbook, or it is damaged. If it is a zip file, unpack it.")
         ) from error

@@ -13,7 +13,7 @@ from django.http import StreamingHttpResponse
 from django.utils import timezone
 from django.utils.http import content_disposition_header
 
-from newsroom.formats.tables.rows import guard
+from newsroom.formats.tables.rows import escape_cell
 from newsroom.formats.tables.workbook import MAX_SHEET_ROWS
 
 Value = str | int | float | bool | datetime | None
@@ -27,6 +27,7 @@ CONTENT_TYPES = {
     "jsonl": "application/jsonl; charset=utf-8",
 }
 CHUNK_SIZE = 2**16
+MAX_PLAIN_CELL_LENGTH = 32_767  # openpyxl truncates longer strings, but not rich text
 
 # What XML cannot carry is written _x000D_, and so is the underscore of a text that looks like it.
 _NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
@@ -61,7 +62,7 @@ def _delimited(rows: Iterable[Sequence[Value]], delimiter: str) -> Iterator[byte
     # All text is quoted, or an Excel that splits at semicolons would find cells inside it.
     writer = csv.writer(buffer, delimiter=delimiter, quoting=csv.QUOTE_NONNUMERIC)
     for row in rows:
-        writer.writerow([guard(value) if isinstance(value, str) else value for value in row])
+        writer.writerow([escape_cell(value) if isinstance(value, str) else value for value in row])
         if buffer.tell() >= CHUNK_SIZE:
             yield buffer.getvalue().encode()
             buffer.seek(0)
@@ -72,16 +73,17 @@ def _delimited(rows: Iterable[Sequence[Value]], delimiter: str) -> Iterator[byte
 def _workbook(header: Sequence[str], rows: Iterable[Sequence[Value]]) -> Iterator[bytes]:
     from openpyxl import Workbook  # slow to import
     from openpyxl.cell import WriteOnlyCell
+    from openpyxl.cell.rich_text import CellRichText
 
     book = Workbook(write_only=True)
 
     def cell(sheet: Any, value: Value) -> Any:
         if not (value and isinstance(value, str)):
             return None if value == "" else value
-        text = WriteOnlyCell(sheet)
-        # The `value` setter would take = for a formula, and cut a long text short.
-        text._value = _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", value)
-        text.data_type = "s"
+        escaped = _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", value)
+        is_long = len(escaped) > MAX_PLAIN_CELL_LENGTH
+        text = WriteOnlyCell(sheet, CellRichText(escaped) if is_long else escaped)
+        text.data_type = "s"  # even if it starts with =
         text.number_format = "@"  # still text after someone edits the cell
         return text
 

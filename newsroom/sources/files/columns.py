@@ -8,10 +8,12 @@ from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
+from newsroom.formats.budget import spend
 from newsroom.formats.tables import Row, UnreadableFile
 from newsroom.sources.files.entries import Layout
 
 MAX_TITLE_ROWS = 20
+MAX_NAME_LENGTH = 200  # compared of a column's name; normalising can take quadratic time
 
 # Likeliest first, as `plain_name` spells them. A `|` separates ranks: two columns of one rank are
 # equally good, which for the text means that someone has to choose.
@@ -62,7 +64,8 @@ class UnclearColumns(UnreadableFile):
 
 
 def plain_name(name: str) -> str:
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+    spend()
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name[:MAX_NAME_LENGTH]).casefold())
 
 
 def find_header(rows: Sequence[Row], layout: Layout) -> Header:
@@ -96,15 +99,15 @@ def _named_header(rows: Sequence[Row], layout: Layout) -> Row | None:
     known.discard("")
     full = _usual_width(rows)
 
-    def likeness(row: Row) -> int:
+    def header_score(row: Row) -> int:
         names = {plain_name(cell) for cell in row.cells}
         if row is rows[0] or len(names & known) > 1 or names & _ONLY_HEADINGS:
             # A title such as 投稿日,2024/1/5 is narrower than the table.
             return len(names & known) * (2 if len(row.cells) >= full else 1)
         return 0
 
-    best = max(rows[: MAX_TITLE_ROWS + 1], key=likeness)
-    return best if likeness(best) > 1 else None
+    best = max(rows[: MAX_TITLE_ROWS + 1], key=header_score)
+    return best if header_score(best) > 1 else None
 
 
 def _widest(rows: Sequence[Row]) -> Row | None:

@@ -1,4 +1,4 @@
-"""Telling a file's format from its content, and opening it with the right reader."""
+"""Detecting a file's format from its content, and opening it with the right reader."""
 
 import re
 from collections import Counter
@@ -62,7 +62,7 @@ def open_posts(
     with ExitStack() as stack:
         if is_workbook(content):
             format = Format.WORKBOOK
-            sheets = stack.enter_context(open_sheets(content))
+            sheets = stack.enter_context(open_sheets(file, content))
             header, entries = read_tables(sheets, layout, **options)
         elif (format := _format_of(text := Text(content), layout)) is Format.DELIMITED:
             header, entries = read_tables([Sheet("", delimited_rows(text))], layout, **options)

@@ -6,10 +6,11 @@ from datetime import tzinfo
 from itertools import chain, islice
 from typing import Any
 
+from newsroom.formats.budget import spend
 from newsroom.posts.incoming import InvalidPost
 from newsroom.sources.files.entries import Entry, Rejected, entry_for
 from newsroom.sources.files.json_values import Values
-from newsroom.sources.networks import read_record, recognise
+from newsroom.sources.networks import iter_record, recognise
 from newsroom.sources.networks.record import Reading
 from newsroom.sources.records import is_erased, post_from_record
 
@@ -21,8 +22,9 @@ def read_values(
     values: Values, zone: tzinfo | None, *, labels: bool, keep_blank: bool
 ) -> Iterator[Entry]:
     def readings(value: Any) -> Iterator[Reading]:
+        spend()
         if service := recognise(value):
-            yield from read_record(service, value)
+            yield from iter_record(service, value)
         elif (items := _items(value)) is not None:
             for item in items:
                 yield from readings(item)

@@ -1,13 +1,14 @@
 """Posts from the rows of CSV, TSV and xlsx."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC
-from itertools import chain, islice
+from itertools import chain
+from operator import length_hint
 
 from django.utils.translation import gettext as _
 
-from newsroom.formats.tables.rows import Row, Sheet
+from newsroom.formats.tables.rows import SAMPLE_ROWS, Row, Sheet, sample_rows
 from newsroom.posts.incoming import InvalidPost
 from newsroom.sources.files.columns import (
     Header,
@@ -25,7 +26,7 @@ from newsroom.sources.networks.x_posts import NETWORK as X
 from newsroom.sources.networks.x_posts import plain_text
 from newsroom.sources.records import is_erased, post_from_record
 
-SAMPLE_ROWS = 50
+MAX_SAMPLES_SIZE = 2**21  # of all the sheets that are compared; see `Row.size`
 EXPORT_MARKS = {"network", "source", "receivedat"}  # Hinomi's own ids are never rounded
 
 
@@ -34,27 +35,31 @@ class _Table:
     sheet: str
     header: Header
     rows: Iterator[Row]
-    sampled: int
+    sampled: int  # rows
+    sample_size: int
 
     @property
-    def promise(self) -> tuple[bool, int, int]:
+    def rank(self) -> tuple[bool, int, int]:
         return "text" in self.header.columns, len(self.header.columns), self.sampled
 
 
 def read_tables(
-    sheets: Iterable[Sheet], layout: Layout, *, labels: bool, keep_blank: bool
+    sheets: Sequence[Sheet], layout: Layout, *, labels: bool, keep_blank: bool
 ) -> tuple[Header | None, Iterator[Entry]]:
     """Reads each sheet that has a text column. Raises `UnclearColumns` if none has."""
-    tables = [table for sheet in sheets if (table := _table(sheet, layout))]
+    unopened = iter(sheets)
+    later = (table for sheet in unopened if (table := _table(sheet, layout)))
+    tables = list(_candidates(later))
+    named = len(tables) + length_hint(unopened) > 1
     if not tables:
         return None, iter(())
-    main = max(tables, key=lambda table: table.promise)
+    main = max(tables, key=lambda table: table.rank)
     header = with_choices(main.header, layout)
     if "text" not in header.columns:
         raise UnclearColumns(header)
 
     def entries(table: _Table) -> Iterator[Entry]:
-        sheet = table.sheet if tables[1:] else ""
+        sheet = table.sheet if named else ""
         alike = table is main or (table.header.row and table.header.names == header.names)
         if alike or "text" in table.header.columns:
             columns = header.columns if alike else table.header.columns
@@ -64,13 +69,28 @@ def read_tables(
                 RowLocation(1, sheet=sheet), _("this sheet has no text column and was not read")
             )
 
-    return header, chain.from_iterable(map(entries, tables))
+    return header, chain.from_iterable(map(entries, chain(tables, later)))
+
+
+def _candidates(tables: Iterator[_Table]) -> Iterator[_Table]:
+    """The sheets among which the main one is chosen: up to the first long one with a text column.
+
+    Even the first row of a later sheet may need all the shared strings of the earlier ones.
+    """
+    size = 0
+    for table in tables:
+        yield table
+        size += table.sample_size
+        is_long = table.sampled == SAMPLE_ROWS and "text" in table.header.columns
+        if is_long or size > MAX_SAMPLES_SIZE:
+            return
 
 
 def _table(sheet: Sheet, layout: Layout) -> _Table | None:
-    if not (first := list(islice(sheet.rows, SAMPLE_ROWS))):
+    if not (first := sample_rows(sheet.rows)):
         return None
-    return _Table(sheet.name, find_header(first, layout), chain(first, sheet.rows), len(first))
+    header, size = find_header(first, layout), sum(row.size for row in first)
+    return _Table(sheet.name, header, chain(first, sheet.rows), len(first), size)
 
 
 class _RowReader:

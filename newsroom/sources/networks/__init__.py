@@ -1,5 +1,6 @@
 """Each service's records as events. Files and live sources both read through here."""
 
+from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
 
@@ -30,7 +31,12 @@ def read_record(service: str, record: Any, *, server: str = "") -> list[Reading]
     What cannot be read is returned as an `InvalidPost`, so a bad post does not cost its page.
     `server` is the Mastodon or Misskey host that sent the record, whose ids are its own.
     """
+    return list(iter_record(service, record, server=server))
+
+
+def iter_record(service: str, record: Any, *, server: str = "") -> Iterator[Reading]:
+    """As `read_record`, one at a time: a page whose posts share an original can be huge."""
     try:
-        return list(SERVICES[service].read(Record(record), server))
+        yield from SERVICES[service].read(Record(record), server)
     except InvalidPost as error:
-        return [error]
+        yield error

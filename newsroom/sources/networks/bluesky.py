@@ -8,7 +8,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from newsroom.posts.events import AuthorGone, Deletion, Edit, Repost
-from newsroom.posts.incoming import IncomingPost, InvalidPost, Media
+from newsroom.posts.incoming import MAX_ID_LENGTH, IncomingPost, InvalidPost, Media
 from newsroom.sources.networks.record import Reading, Record
 
 NETWORK = "bluesky"
@@ -74,7 +74,7 @@ def _post(post: Record, uri: str, did: str, key: str, seen_at: datetime | None) 
         created_at=min(filter(None, times), default=None),
         author=did,  # Jetstream carries no handles
         url=f"https://bsky.app/profile/{did}/post/{key}",
-        media=tuple(_media(post.child("embed"), did)),
+        media=tuple(_media(post.child("embed"), did[:MAX_ID_LENGTH])),
         sensitive=not labels.isdisjoint(_SENSITIVE),
         language="ja" if "ja" in languages else next(iter(languages), ""),
     )

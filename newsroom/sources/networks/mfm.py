@@ -2,6 +2,8 @@
 
 import re
 
+from newsroom.formats.budget import spend
+
 _TOKEN = re.compile(
     r"""
     <plain>(?P<plain>(?:(?!<plain>).)*?)</plain>
@@ -27,6 +29,7 @@ def plain_text(mfm: str) -> str:
     unpaired: dict[str, int] = {}
     done = 0
     for token in _TOKEN.finditer(mfm):
+        spend()
         pieces.append(mfm[done : token.start()])
         done, piece = token.end(), token[0]
         if token["function"] or piece == "[":

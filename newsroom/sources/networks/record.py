@@ -6,6 +6,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from newsroom.formats.budget import spend
 from newsroom.posts.events import Event
 from newsroom.posts.incoming import InvalidPost
 
@@ -24,6 +25,7 @@ class Record:
     def __init__(self, members: Any) -> None:
         if not isinstance(members, dict):
             raise InvalidPost(_("expected a JSON object"))
+        spend()
         self.members: dict[str, Any] = members
 
     def __bool__(self) -> bool:

@@ -62,7 +62,7 @@ class _Includes:
 
     def attachments(self, post: Record) -> list[Record]:
         attached = post.child("attachments")
-        keys = [str(key) for key in attached.values("media_keys")]
+        keys = dict.fromkeys(map(str, attached.values("media_keys")))
         return attached.children("media") or [self.media[key] for key in keys if key in self.media]
 
 

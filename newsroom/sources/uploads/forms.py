@@ -6,9 +6,9 @@ from django.conf import settings
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
-from newsroom.sources.files.columns import Header
 from newsroom.sources.labels import Labels
 from newsroom.sources.models import Upload
+from newsroom.sources.uploads.preview import UploadPreview
 from newsroom.sources.uploads.storage import MAX_UPLOAD_BYTES
 
 TOO_LARGE = _("The file is larger than 1 GB. Gzip it, split it, or use the ingest command.")
@@ -29,7 +29,7 @@ class FileForm(forms.Form):
 
 
 class LayoutForm(forms.Form):
-    """Its fields show how the file is being read, and each change is a choice."""
+    """Starts with the detected layout. Only the columns that the user changes are saved."""
 
     no_header = forms.BooleanField(label=_("The first row is a post"), required=False)
     lines = forms.BooleanField(label=_("Every line is a post"), required=False)
@@ -43,18 +43,16 @@ class LayoutForm(forms.Form):
     )
     labels = forms.ChoiceField(label=_("Verdicts"), choices=Labels.choices, required=False)
 
-    def __init__(self, upload: Upload, header: Header | None, data: Any = None) -> None:
+    def __init__(self, upload: Upload, preview: UploadPreview, data: Any = None) -> None:
         initial = {name: getattr(upload, name) for name in self.base_fields}
         super().__init__(data, initial=initial, label_suffix="")
         self.upload = upload
-        if not header:
+        if not (header := preview.header):
             del self.fields["no_header"]
             return
         choices = [("", "—")] + [
             (str(number), f"{number}. {Truncator(name or example).chars(24)}")
-            for number, (name, example) in enumerate(
-                zip(header.names, header.examples, strict=True), 1
-            )
+            for number, name, example in preview.columns
         ]
         for key, label in COLUMN_LABELS.items():
             self.fields[key] = forms.ChoiceField(label=label, choices=choices, required=False)
@@ -64,7 +62,7 @@ class LayoutForm(forms.Form):
         return [self[key] for key in COLUMN_LABELS if key in self.fields]
 
     def choices(self) -> dict[str, Any]:
-        """For the fields of `Upload`. Columns that were left alone stay with the recogniser."""
+        """For the fields of `Upload`. Columns that were not changed stay auto-detected."""
         changed = {key: self.cleaned_data[key] for key in COLUMN_LABELS if key in self.changed_data}
         kept = {
             key: column

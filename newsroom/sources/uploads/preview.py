@@ -1,8 +1,9 @@
 """The first posts of an upload, as they would be stored."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
+from newsroom.formats.budget import OverBudget, reading_budget
 from newsroom.formats.unpacking import UnreadableFile
 from newsroom.posts.events import Repost, post_in
 from newsroom.posts.incoming import IncomingPost
@@ -12,8 +13,9 @@ from newsroom.sources.files.formats import Format, open_posts
 from newsroom.sources.models import Upload
 from newsroom.sources.uploads.storage import open_upload
 
-SHOWN = 12
-LOOKED_AT = 1_000  # a recorded stream may begin with nothing but likes
+MAX_LINES = 12
+MAX_COLUMNS_OFFERED = 200
+MAX_ENTRIES = 1_000  # a recorded stream may begin with nothing but likes
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,14 +33,24 @@ class UploadPreview:
     header: Header | None = None
     lines: list[Line] = field(default_factory=list)
     failure: str = ""
+    truncated: bool = False  # the reading budget ran out
 
     @property
     def needs_text_column(self) -> bool:
         return self.header is not None and "text" not in self.header.columns
 
     @property
+    def columns(self) -> list[tuple[int, str, str]]:
+        """The number, name and example of the first columns, and of any others in use."""
+        if not (header := self.header):
+            return []
+        first = range(min(len(header.names), MAX_COLUMNS_OFFERED))
+        indexes = sorted({*first, *header.columns.values()})
+        return [(i + 1, header.names[i][:100], header.examples[i][:100]) for i in indexes]
+
+    @property
     def can_import(self) -> bool:
-        return self.format is not None
+        return self.format is not None or self.truncated
 
     @property
     def can_be_lines(self) -> bool:
@@ -46,14 +58,21 @@ class UploadPreview:
 
 
 def preview_of(upload: Upload) -> UploadPreview:
+    preview = UploadPreview()
+    file, labels = open_upload(upload), bool(upload.labels)
     try:
-        with open_posts(open_upload(upload), upload.layout, labels=bool(upload.labels)) as opened:
-            lines = filter(None, map(_line, islice(opened.entries, LOOKED_AT)))
-            return UploadPreview(opened.format, opened.header, list(islice(lines, SHOWN)))
+        with reading_budget(), open_posts(file, upload.layout, labels=labels) as opened:
+            preview = UploadPreview(opened.format, opened.header)
+            lines = filter(None, map(_line, islice(opened.entries, MAX_ENTRIES)))
+            for line in islice(lines, MAX_LINES):
+                preview.lines.append(line)
+    except OverBudget:
+        return replace(preview, truncated=True)
     except UnclearColumns as error:
         return UploadPreview(header=error.header)
     except UnreadableFile as error:
         return UploadPreview(failure=str(error))
+    return preview
 
 
 def _line(entry: Entry) -> Line | None:

@@ -55,7 +55,7 @@ def upload(request: DeskRequest, pk: int) -> HttpResponse:
     context: dict[str, object] = {"upload": upload}
     if upload.stage == Upload.Stage.PREVIEW:
         preview = preview_of(upload)
-        context |= {"preview": preview, "form": LayoutForm(upload, preview.header)}
+        context |= {"preview": preview, "form": LayoutForm(upload, preview)}
     else:
         context["remarks"] = [
             remark
@@ -71,7 +71,7 @@ def choose(request: DeskRequest, pk: int) -> HttpResponse:
     """Save the preview's choices, and with `start` hand the file to the importer."""
     waiting = Upload.objects.exclude(size=0).filter(pk=pk, stage=Upload.Stage.PREVIEW)
     if upload := waiting.first():
-        form = LayoutForm(upload, preview_of(upload).header, request.POST)
+        form = LayoutForm(upload, preview_of(upload), request.POST)
         if not form.is_valid():
             raise BadRequest
         if form.cleaned_data["labels"] and not request.user.is_team_lead:

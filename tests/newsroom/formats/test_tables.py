@@ -15,8 +15,8 @@ from newsroom.formats.tables import (
     UnreadableFile,
     read_rows,
     table_chunks,
-    workbook,
     writing,
+    xml_parts,
 )
 
 TABLE = [["名前", "住所"], ["髙橋①", "駅前の,\nビル"]]
@@ -122,7 +122,7 @@ def test_a_file_of_padding_is_refused():
 
 
 def test_unpacking_stops_at_its_limits(monkeypatch):
-    monkeypatch.setattr(workbook, "MAX_WORKBOOK_BYTES", 1_000)
+    monkeypatch.setattr(xml_parts, "MAX_WORKBOOK_BYTES", 1_000)
     with pytest.raises(UnreadableFile, match="holds more than"):
         cells(written("xlsx", []))
     monkeypatch.setattr(unpacking, "MAX_UNPACKED_BYTES", 1_000)
