@@ -1,6 +1,6 @@
 """Apprise services for Slack, Teams and webhooks that remember the HTTP response.
 
-Apprise's built-in services report only success or failure, and a retry needs the status and `Retry-After`.
+The built-in ones report only success or failure, and a retry needs the status and `Retry-After`.
 """
 
 import html

@@ -1,4 +1,4 @@
-"""Who may call what, and how often."""
+"""Token authentication, role permissions and rate limits."""
 
 import time
 from typing import Any
@@ -13,13 +13,13 @@ from rest_framework.request import Request
 
 from newsroom.accounts.models import User
 from newsroom.api.models import Token
-from newsroom.api.tokens.store import use_token
+from newsroom.api.tokens.store import authenticate_token
 
 MINUTE = 60
 
 
 class ApiRequest(Request):
-    """The request as an endpoint gets it."""
+    """An authenticated request, for type checking."""
 
     user: User
     auth: Token
@@ -27,7 +27,7 @@ class ApiRequest(Request):
 
 class TokenAuthentication(authentication.TokenAuthentication):
     def authenticate_credentials(self, key: str) -> tuple[User, Token]:
-        if not (token := use_token(key)):
+        if not (token := authenticate_token(key)):
             raise AuthenticationFailed(
                 _("This token is unknown or revoked, or its user has been deactivated.")
             )
@@ -35,7 +35,7 @@ class TokenAuthentication(authentication.TokenAuthentication):
 
 
 class HasRole(permissions.BasePermission):
-    """Lets in the view's `required_role` and those above it."""
+    """Allows the view's `required_role` and those above it."""
 
     def has_permission(self, request: ApiRequest, view: Any) -> bool:
         role = view.required_role
@@ -57,7 +57,7 @@ class Throttle(throttling.BaseThrottle):
             self.ends_at = cache.get_or_set(key, int(time.time()) + MINUTE, MINUTE) or 0
             cache.add(counter := f"{key}:{self.ends_at}", 0, 2 * MINUTE)
             return cache.incr(counter) <= settings.API_RATES[self.scope]
-        except (RedisError, ValueError):  # down, or just flushed: no reason to turn posts away
+        except (RedisError, ValueError):  # down, or just flushed: allow the request
             return True
 
     def wait(self) -> float:
@@ -65,7 +65,7 @@ class Throttle(throttling.BaseThrottle):
 
 
 class JudgingThrottle(Throttle):
-    """A typed text goes ahead of the live posts."""
+    """Has its own rate, since these texts are scored ahead of live posts."""
 
     scope = "judging"
 

@@ -11,7 +11,7 @@ from rest_framework import status
 from rest_framework.exceptions import ParseError
 from rest_framework.parsers import BaseParser
 
-from newsroom.api.errors import Refusal
+from newsroom.api.errors import ApiError
 from newsroom.formats.unpacking import Text, UnreadableFile
 from newsroom.sources.files.entries import Rejected
 from newsroom.sources.files.json_values import json_problem, line_values, too_deep
@@ -26,18 +26,18 @@ def check_length(request: HttpRequest) -> None:
     length = request.headers.get("Content-Length", "")
     if not length and "Transfer-Encoding" in request.headers:  # Django would read it as empty
         message = _("Send the body with a Content-Length, not in chunks.")
-        raise Refusal(message, status.HTTP_411_LENGTH_REQUIRED)
+        raise ApiError(message, status.HTTP_411_LENGTH_REQUIRED)
     if length.isdecimal() and int(length) > MAX_BODY_BYTES:
         message = _("The body is larger than %d MB. Send it in parts.") % (MAX_BODY_BYTES // 2**20)
-        raise Refusal(message, status.HTTP_413_REQUEST_ENTITY_TOO_LARGE)
+        raise ApiError(message, status.HTTP_413_REQUEST_ENTITY_TOO_LARGE)
 
 
 def items_of(body: Any) -> list[Any]:
     if not isinstance(body, list):
-        raise Refusal(_('Send a list, such as [{"text": "…"}].'))
+        raise ApiError(_('Send a list, such as [{"text": "…"}].'))
     if len(body) > MAX_ITEMS:
         message = _("A list has at most %s items. Send it in parts.") % f"{MAX_ITEMS:,}"
-        raise Refusal(message, status.HTTP_413_REQUEST_ENTITY_TOO_LARGE)
+        raise ApiError(message, status.HTTP_413_REQUEST_ENTITY_TOO_LARGE)
     return body
 
 
@@ -45,12 +45,12 @@ def _read(stream: IO[bytes]) -> bytes:
     body = stream.read()
     if body.count(b"[") + body.count(b"{") > MAX_BRACKETS:
         message = _("The body has more than %s opening brackets. Send it in parts.")
-        raise Refusal(message % f"{MAX_BRACKETS:,}", status.HTTP_413_REQUEST_ENTITY_TOO_LARGE)
+        raise ApiError(message % f"{MAX_BRACKETS:,}", status.HTTP_413_REQUEST_ENTITY_TOO_LARGE)
     return body
 
 
 class JsonParser(BaseParser):
-    """Unlike the framework's, it lets NaN through, which would cost a whole list for one value."""
+    """Accepts NaN, unlike DRF's parser, so that one such value does not reject a whole list."""
 
     media_type = "application/json"
 

@@ -1,4 +1,4 @@
-"""What every endpoint has in common."""
+"""The base view of the API, and the decorator that declares its handlers."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
@@ -31,8 +31,8 @@ def operation(
     return decorate
 
 
-class OneFormat(DefaultContentNegotiation):
-    """An export's format is in its address, so `Accept: text/csv` is no reason to refuse."""
+class IgnoreAcceptHeader(DefaultContentNegotiation):
+    """An export's format is in its URL, so `Accept: text/csv` is no reason to refuse."""
 
     def select_renderer(self, request: ApiRequest, renderers: Sequence[Any], *args: Any) -> Any:
         return renderers[0], renderers[0].media_type
@@ -45,7 +45,7 @@ class Endpoint(GenericAPIView):
     permission_classes = [HasRole]
     throttle_classes = [Throttle]
     parser_classes = [JsonParser]
-    content_negotiation_class = OneFormat
+    content_negotiation_class = IgnoreAcceptHeader
     pagination_class = CursorPaging
     metadata_class = None
     http_method_names = ["get", "post", "put", "patch", "delete"]

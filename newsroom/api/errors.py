@@ -1,4 +1,4 @@
-"""Every refusal has one shape: `detail` in words, and `fields` where the fault is in some."""
+"""Every error response has one shape: a `detail` message, and `fields` for errors by key."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -17,7 +17,7 @@ from newsroom.scoring.judge_requests import NotJudged
 FIELDS_IN_DETAIL = 5
 
 
-class Refusal(exceptions.APIException):
+class ApiError(exceptions.APIException):
     def __init__(self, detail: str, status_code: int = status.HTTP_400_BAD_REQUEST) -> None:
         super().__init__(detail)
         self.status_code = status_code
@@ -25,29 +25,29 @@ class Refusal(exceptions.APIException):
 
 def answer_error(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, ValidationError | exceptions.ValidationError):
-        return Response(described(error), status.HTTP_400_BAD_REQUEST)
+        return Response(error_body(error), status.HTTP_400_BAD_REQUEST)
     if isinstance(error, ModelError):
-        error = Refusal(str(error), status.HTTP_409_CONFLICT)
+        error = ApiError(str(error), status.HTTP_409_CONFLICT)
     elif isinstance(error, NotJudged):
-        error = Refusal(str(error), status.HTTP_503_SERVICE_UNAVAILABLE)
+        error = ApiError(str(error), status.HTTP_503_SERVICE_UNAVAILABLE)
     return exception_handler(error, context)
 
 
-def described(error: ValidationError | exceptions.ValidationError) -> dict[str, Any]:
-    faults = _flattened(as_serializer_error(error))
+def error_body(error: ValidationError | exceptions.ValidationError) -> dict[str, Any]:
+    errors = _flattened(as_serializer_error(error))
     # A message may quote what was sent, and half an emoji cannot be encoded.
-    fields = {storable(name): [*map(storable, said)] for name, said in faults}
+    fields = {storable(name): [*map(storable, messages)] for name, messages in errors}
     general = [
         *fields.pop(NON_FIELD_ERRORS, ()),
         *fields.pop(api_settings.NON_FIELD_ERRORS_KEY, ()),
     ]
-    named = [f"{name}: {' '.join(said)}" for name, said in fields.items()]
+    named = [f"{name}: {' '.join(messages)}" for name, messages in fields.items()]
     return {"detail": " ".join(general + named[:FIELDS_IN_DETAIL]), "fields": fields}
 
 
-def _flattened(faults: dict[Any, Any], prefix: str = "") -> Iterator[tuple[str, list[str]]]:
-    for name, said in faults.items():
-        if isinstance(said, dict):
-            yield from _flattened(said, f"{prefix}{name}.")
+def _flattened(errors: dict[Any, Any], prefix: str = "") -> Iterator[tuple[str, list[str]]]:
+    for name, messages in errors.items():
+        if isinstance(messages, dict):
+            yield from _flattened(messages, f"{prefix}{name}.")
         else:
-            yield f"{prefix}{name}", [*map(str, said)]
+            yield f"{prefix}{name}", [*map(str, messages)]

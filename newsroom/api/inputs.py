@@ -1,4 +1,4 @@
-"""Checking what is sent. A misspelt key is refused, since ignoring it would look like success."""
+"""Validating input. A misspelt key is refused, since ignoring it would look like success."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -24,14 +24,14 @@ class IdField(serializers.IntegerField):
 
 
 class Parameters(serializers.Serializer):
-    """An address's query, in which every value is a string."""
+    """A URL's query string, in which every value is a string."""
 
     def to_internal_value(self, data: Any) -> Any:
-        if isinstance(data, Mapping) and (faults := self.faults(data)):
-            raise serializers.ValidationError(faults)
+        if isinstance(data, Mapping) and (key_errors := self.key_errors(data)):
+            raise serializers.ValidationError(key_errors)
         return super().to_internal_value(data)
 
-    def faults(self, data: Mapping[str, Any]) -> dict[str, list[str]]:
+    def key_errors(self, data: Mapping[str, Any]) -> dict[str, list[str]]:
         known = ", ".join(name for name, field in self.fields.items() if not field.read_only)
         message = _("Unknown. Use %s.") % known if known else _("Unknown.")
         unknown = [name for name in data if name not in self.fields]
@@ -40,18 +40,18 @@ class Parameters(serializers.Serializer):
     @classmethod
     def read(cls, data: Any, **options: Any) -> dict[str, Any]:
         """Raises the framework's `ValidationError`."""
-        sent = cls(data=data.dict() if hasattr(data, "dict") else data, **options)
+        serializer = cls(data=data.dict() if hasattr(data, "dict") else data, **options)
         if data is None:  # JSON's null, which the framework takes for no data at all
-            sent.fail("invalid", datatype="null")
-        sent.is_valid(raise_exception=True)
-        return dict(sent.validated_data)
+            serializer.fail("invalid", datatype="null")
+        serializer.is_valid(raise_exception=True)
+        return dict(serializer.validated_data)
 
 
 class Body(Parameters):
     """A JSON object, in which 1 is not true and not "1"."""
 
-    def faults(self, data: Mapping[str, Any]) -> dict[str, list[str]]:
-        return super().faults(data) | {
+    def key_errors(self, data: Mapping[str, Any]) -> dict[str, list[str]]:
+        return super().key_errors(data) | {
             name: [_("The value has the wrong type.")]
             for name, field in self.fields.items()
             if data.get(name) is not None and not field.read_only

@@ -6,14 +6,14 @@ from drf_spectacular import openapi
 from drf_spectacular.utils import OpenApiResponse
 from rest_framework import serializers
 
-REFUSALS = {
+COMMON_ERRORS = {
     400: "Something sent is invalid",
     401: "The token is missing, revoked or of a deactivated user",
     403: "The token's user lacks the role",
     429: "Too many requests: wait for `Retry-After` seconds",
 }
-WITH_AN_ID = {404: "There is no such thing"}
-WITH_A_BODY = {413: "The body or its list is too long", 415: "The body is not JSON"}
+ERRORS_WITH_AN_ID = {404: "There is no such thing"}
+ERRORS_WITH_A_BODY = {413: "The body or its list is too long", 415: "The body is not JSON"}
 
 
 class RefusalSerializer(serializers.Serializer):
@@ -43,8 +43,8 @@ class AutoSchema(openapi.AutoSchema):
     def get_operation(self, *args: Any, **options: Any) -> dict[str, Any] | None:
         if not (operation := super().get_operation(*args, **options)):
             return None
-        causes = REFUSALS | (WITH_AN_ID if "{" in self.path else {})
-        causes |= WITH_A_BODY if self.method in ("POST", "PUT", "PATCH") else {}
+        causes = COMMON_ERRORS | (ERRORS_WITH_AN_ID if "{" in self.path else {})
+        causes |= ERRORS_WITH_A_BODY if self.method in ("POST", "PUT", "PATCH") else {}
         schema = self.resolve_serializer(RefusalSerializer(), "response").ref
         refusals = {
             str(code): {

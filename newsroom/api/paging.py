@@ -34,13 +34,13 @@ class CursorPaging(BasePagination):
         ordering = [str(term) for term in rows.query.order_by]
         salt = f"{rows.model._meta.label} {ordering}"
         try:
-            stretches = _after(ordering, signing.loads(cursor, salt=salt)) if cursor else [Q()]
+            ranges = _after(ordering, signing.loads(cursor, salt=salt)) if cursor else [Q()]
         except signing.BadSignature:
             message = _("This cursor is not from this list. Start again without one.")
             raise serializers.ValidationError({"cursor": [message]}) from None
         page: list[Model] = []
-        for stretch in stretches:
-            page += rows.filter(stretch)[: limit + 1 - len(page)]
+        for condition in ranges:
+            page += rows.filter(condition)[: limit + 1 - len(page)]
             if len(page) > limit:
                 break
         self.next = None

@@ -1,4 +1,4 @@
-"""The OpenAPI schema, its page, and the answer to an address that is not in it."""
+"""The OpenAPI schema, its page, and the 404 for unknown API paths."""
 
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -12,14 +12,14 @@ from rest_framework.authentication import SessionAuthentication
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
 from newsroom.api.access import HasRole, Throttle, TokenAuthentication
-from newsroom.api.endpoint import OneFormat
+from newsroom.api.endpoint import IgnoreAcceptHeader
 
 
 class Schema(SpectacularJSONAPIView):
     authentication_classes = [TokenAuthentication, SessionAuthentication]  # the latter for `page`
     permission_classes = [HasRole]
     throttle_classes = [Throttle]
-    content_negotiation_class = OneFormat
+    content_negotiation_class = IgnoreAcceptHeader
     required_role = Role.EDITOR
 
 

@@ -1,1 +1,1 @@
-"""The log of who changed access or the model, and who took data away."""
+"""The log of who changed access or the model, and who exported data."""

@@ -16,7 +16,7 @@ _request: ContextVar[HttpRequest | None] = ContextVar("request", default=None)
 
 
 def record(action: AuditAction, subject: object) -> None:
-    """Call it in the transaction that makes the change, so that neither is kept alone."""
+    """Call it in the transaction that makes the change, so that both commit or neither."""
     printable = "".join(c if c.isprintable() or c.isspace() else "\ufffd" for c in str(subject))
     entry = Entry(
         action=action,

@@ -1,4 +1,4 @@
-"""What every Hinomi command has in common."""
+"""The base class of management commands."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""What must be true before a desk starts. Each failure is one line that says how to mend it."""
+"""Start-up checks. Each failure is one line that says how to fix it."""
 
 import logging
 import os
@@ -43,7 +43,7 @@ def require_database() -> None:
 
 
 def check_environment() -> None:
-    """For the commands that run a desk. What need not stop it is logged."""
+    """For the commands that run a desk. Problems that are not fatal are logged as warnings."""
     require_writable(settings.HOME)
     if connection.vendor == "sqlite":
         _require_local_disk(Path(connection.settings_dict["NAME"]).resolve())

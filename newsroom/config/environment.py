@@ -1,4 +1,4 @@
-"""Reading settings, so that a wrong one says how to mend it."""
+"""Reading settings from the environment, with errors that say how to fix a wrong value."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,12 +10,12 @@ import environ
 from django.core.exceptions import ImproperlyConfigured
 from django.http.request import split_domain_port
 
-SHORTEST_TOKEN = 16
+MIN_TOKEN_LENGTH = 16
 _POSTGRESQL = ("postgres", "postgresql", "psql", "pgsql")
 
 
 class Environment(environ.Env):
-    """To the methods added here, an empty variable is an unset one."""
+    """The methods added here treat an empty variable as unset."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -26,35 +26,35 @@ class Environment(environ.Env):
         return super().get_value(var, *args, **options)
 
     def whole_number(self, name: str, default: int, *, least: int = 0, most: int = 10**12) -> int:
-        written = self._written(name) or str(default)
+        value = self._stripped(name) or str(default)
         with suppress(ValueError):
-            if least <= (number := int(written)) <= most:
+            if least <= (number := int(value)) <= most:
                 return number
         raise ImproperlyConfigured(
-            f"{name} is {written!r}. Set it to a whole number from {least} to {most}, "
+            f"{name} is {value!r}. Set it to a whole number from {least} to {most}, "
             f"or leave it out for {default}."
         )
 
     def one_of(self, name: str, choices: Sequence[str], default: str) -> str:
-        if (written := self._written(name).lower() or default) in choices:
-            return written
-        raise ImproperlyConfigured(f"{name} is {written!r}. Set it to one of {', '.join(choices)}.")
+        if (value := self._stripped(name).lower() or default) in choices:
+            return value
+        raise ImproperlyConfigured(f"{name} is {value!r}. Set it to one of {', '.join(choices)}.")
 
     def switch(self, name: str) -> bool:
         on, off = ("true", "on", "yes", "1"), ("false", "off", "no", "0")
         return self.one_of(name, on + off, "false") in on
 
     def token(self, name: str) -> str:
-        if 0 < len(written := self._written(name)) < SHORTEST_TOKEN:
+        if 0 < len(value := self._stripped(name)) < MIN_TOKEN_LENGTH:
             raise ImproperlyConfigured(
-                f"{name} is too easy to guess. Give it at least {SHORTEST_TOKEN} characters, "
+                f"{name} is too easy to guess. Give it at least {MIN_TOKEN_LENGTH} characters, "
                 "as `openssl rand -hex 24` does."
             )
-        return written
+        return value
 
     def database(self, name: str) -> dict[str, Any]:
         example = "postgres://user:password@host:5432/hinomi"
-        if not (url := self._address(name, (*_POSTGRESQL, "sqlite"), example)):
+        if not (url := self._url(name, (*_POSTGRESQL, "sqlite"), example)):
             return {}
         if (found := self.db_url_config(url)).get("NAME") in ("", ":memory:"):
             raise ImproperlyConfigured(f"{name} names no database. Write it as {example}.")
@@ -62,14 +62,14 @@ class Environment(environ.Env):
 
     def redis(self, name: str) -> str:
         example = "redis://:password@host:6379/0"
-        url = self._address(name, ("redis", "rediss"), example)
+        url = self._url(name, ("redis", "rediss"), example)
         if (number := urlsplit(url).path.strip("/")) and not number.isdecimal():
             raise ImproperlyConfigured(f"{name} must end in a number. Write it as {example}.")
         return url
 
-    def _address(self, name: str, schemes: Sequence[str], example: str) -> str:
-        """No message quotes it, and no library gets the chance to: it may hold a password."""
-        if not (url := self._written(name)):
+    def _url(self, name: str, schemes: Sequence[str], example: str) -> str:
+        """Validated here because a library's error would quote the URL, and its password."""
+        if not (url := self._stripped(name)):
             return ""
         with suppress(ValueError):
             parts = urlsplit(url)
@@ -82,7 +82,7 @@ class Environment(environ.Env):
             "as %2F %3F %23 %5B %5D."
         )
 
-    def _written(self, name: str) -> str:
+    def _stripped(self, name: str) -> str:
         self.names.add(name)
         return self.ENVIRON.get(name, "").strip()
 

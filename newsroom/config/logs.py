@@ -1,4 +1,4 @@
-"""One line for each event: JSON for a log collector, or plain text for a person."""
+"""Log formatters: JSON for a log collector, or plain text for a person."""
 
 import json
 import logging
@@ -7,7 +7,7 @@ import re
 import socket
 from datetime import UTC, datetime
 
-PART_VARIABLE = "HINOMI_PART"  # set by `part`, so that its own children are counted with it
+PART_VARIABLE = "HINOMI_PART"  # set by `part`, and inherited by its child processes
 _PASSWORD = re.compile(r"(://[^\s/:@]*:)[^\s/]+@")
 _STANDARD = {*vars(logging.makeLogRecord({})), "message", "asctime"}
 

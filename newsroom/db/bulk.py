@@ -1,7 +1,7 @@
-"""Handing the database many values in one statement, in the form that each reads fastest.
+"""Bulk inserts, updates and IN filters, each as one statement in the database's fastest form.
 
-A statement for each row would do worse than cost time: Python lets another thread run after every
-one, and a busy web server would then hold SQLite's write lock for seconds.
+With a statement for each row, Python would release the GIL after every one, and a busy web server
+would then hold SQLite's write lock for seconds.
 """
 
 import json
@@ -65,9 +65,9 @@ def _write_rows(
     expressions |= {name: f"given.column{number}" for number, name in enumerate(columns, 1)}
     values = {database.ops.quote_name(fields[name].column): expressions[name] for name in fields}
     constants = [fields[name].get_db_prep_save(value, database) for name, value in shared.items()]
-    prepared = {fields[name]: _prepared(fields[name], columns[name], database) for name in columns}
+    prepared = {fields[name]: _db_values(fields[name], columns[name], database) for name in columns}
 
-    tables = _arrays if database.vendor == "postgresql" else _lists
+    tables = _unnest_tables if database.vendor == "postgresql" else _values_tables
     count = 0
     with database.cursor() as cursor:
         for table, parameters in tables(prepared, database):
@@ -76,7 +76,7 @@ def _write_rows(
     return count
 
 
-def _prepared(field: Any, column: list[Any], database: Any) -> list[Any]:
+def _db_values(field: Any, column: list[Any], database: Any) -> list[Any]:
     if field.get_internal_type() == "JSONField":
         empty = field.get_db_prep_save([], database)
         return [empty if item == [] else field.get_db_prep_save(item, database) for item in column]
@@ -87,7 +87,7 @@ def _prepared(field: Any, column: list[Any], database: Any) -> list[Any]:
     ]
 
 
-def _lists(columns: dict[Any, list[Any]], _: Any) -> Iterator[tuple[str, list[Any]]]:
+def _values_tables(columns: dict[Any, list[Any]], _: Any) -> Iterator[tuple[str, list[Any]]]:
     row = f"({', '.join(['%s'] * len(columns))})"
     rows = list(zip(*columns.values(), strict=True))
     for first in range(0, len(rows), SQLITE_ROWS):
@@ -95,7 +95,7 @@ def _lists(columns: dict[Any, list[Any]], _: Any) -> Iterator[tuple[str, list[An
         yield f"(VALUES {', '.join([row] * len(some))}) AS given", list(chain.from_iterable(some))
 
 
-def _arrays(columns: dict[Any, list[Any]], database: Any) -> Iterator[tuple[str, list[Any]]]:
+def _unnest_tables(columns: dict[Any, list[Any]], database: Any) -> Iterator[tuple[str, list[Any]]]:
     # A cast to varchar(n) would cut a text short, where storing it would have been refused.
     types = [field.cast_db_type(database).partition("(")[0] for field in columns]
     arrays = ", ".join(f"%s::{name}[]" for name in types)

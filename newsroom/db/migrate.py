@@ -18,7 +18,7 @@ LOCK = int.from_bytes(b"hinomi")
 
 
 def ensure_database() -> None:
-    """Create or migrate the database. Commands that start together take turns."""
+    """Create or migrate the database. A lock serialises commands that start together."""
     require_database()
     with migration_lock():
         executor = MigrationExecutor(connection)
@@ -31,7 +31,7 @@ def ensure_database() -> None:
 
 
 def unknown_migrations(loader: MigrationLoader, migrations: Iterable[tuple[str, str]]) -> bool:
-    """Whether a newer release has been at work."""
+    """Whether any of them is from a newer release."""
     known = loader.disk_migrations
     replaced = {old for each in known.values() for old in each.replaces}
     return bool({*migrations} - {*known} - replaced)

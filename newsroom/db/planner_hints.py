@@ -16,7 +16,7 @@ class ExistsForRow(Exists):
         return self.as_sql(compiler, connection, template="EXISTS(%(subquery)s OFFSET 0)")
 
 
-class _LedBy(Lookup):
+class _InSubquery(Lookup):
     def as_sql(self, compiler: Any, connection: Any) -> Any:
         column, _none = self.process_lhs(compiler, connection)
         values, parameters = compiler.compile(self.rhs)
@@ -27,4 +27,4 @@ class _LedBy(Lookup):
 
 def in_subquery(subquery: Any, column: Any = None) -> Q:
     """As `id__in=subquery`, for one with few rows that should be read first."""
-    return Q(_LedBy(column or F("id"), subquery))
+    return Q(_InSubquery(column or F("id"), subquery))

@@ -8,7 +8,7 @@ from dateutil import parser
 from django.utils import timezone
 from django.utils.dateparse import parse_datetime
 
-LONGEST = 80
+MAX_LENGTH = 80
 EXCEL_EPOCH = datetime(1899, 12, 30)
 ERAS = {"令和": 2018, "R": 2018, "平成": 1988, "H": 1988}
 
@@ -39,7 +39,7 @@ def read_time(written: str, zone: tzinfo | None = None) -> datetime | None:
     A time without a zone is in `zone`, by default the desk's.
     """
     try:
-        if not 0 < len(written) <= LONGEST or not (time := _parse(written)):
+        if not 0 < len(written) <= MAX_LENGTH or not (time := _parse(written)):
             return None
         time = (time if time.tzinfo else timezone.make_aware(time, zone)).astimezone(UTC)
         # This overflows at the calendar's ends, as a page would.

@@ -1,4 +1,4 @@
-"""Putting the published files into the database. Either all of them go in, or none does."""
+"""Downloading place files and storing them, all in one transaction."""
 
 import io
 import time

@@ -21,7 +21,7 @@ from newsroom.posts.models import Annotation, Post
 from newsroom.posts.storing import storable
 from newsroom.sources.files.entries import Entry, Found, RowNote
 
-_SAID = ("verdict", "category", "reason")
+_VERDICT_FIELDS = ("verdict", "category", "reason")
 
 
 class Labels(TextChoices):
@@ -32,37 +32,37 @@ class Labels(TextChoices):
 
 @transaction.atomic
 def record_labels(entries: Sequence[Entry], labels: str) -> tuple[int, list[RowNote]]:
-    """For a batch that is stored: how many verdicts are new, and what is to be said of the rest."""
+    """For a stored batch. Returns the number of new verdicts, and notes for the import report."""
     found = [(e.where, p) for e in entries if isinstance(e, Found) and (p := post_in(e.event))]
     ids = post_ids_by_key((storable(post.network), storable(post.id)) for _where, post in found)
     texts = dict(Post.objects.present().filter(id__in=ids.values()).values_list("id", "text"))
     editor, now = archive_editor(), timezone.now()
     earlier = Annotation.objects.standing().filter(editor=editor, post__in=list(texts))
-    standing = {row[0]: row[1:] for row in earlier.values_list("post", *_SAID)}
+    standing = {row[0]: row[1:] for row in earlier.values_list("post", *_VERDICT_FIELDS)}
     rows: list[dict[str, Any]] = []
     notes = []
     for where, post in found:
         id = ids.get((storable(post.network), storable(post.id)), 0)
         if id not in texts:
             continue
-        if not (said := _said(post, labels)):
+        if not (values := _verdict_values(post, labels)):
             notes.append(RowNote(where, _('no "label", so it gets no verdict')))
         elif texts[id] != storable(post.text):
             notes.append(
                 RowNote(where, _("the stored post has another text, so it gets no verdict"))
             )
-        elif standing.get(id) != said:
+        elif standing.get(id) != values:
             if id in standing:
                 notes.append(RowNote(where, _("its label replaces one that was imported before")))
-            standing[id] = said
+            standing[id] = values
             given = {"post": id, "editor": editor.pk, "created_at": now}
-            rows.append(given | dict(zip(_SAID, said, strict=True)))
+            rows.append(given | dict(zip(_VERDICT_FIELDS, values, strict=True)))
     request_grouping({row["post"] for row in rows})
     with recounting({row["post"] for row in rows}):
         return insert_new(Annotation, rows), notes
 
 
-def _said(post: IncomingPost, labels: str) -> tuple[str, ...] | None:
+def _verdict_values(post: IncomingPost, labels: str) -> tuple[str, ...] | None:
     if not (verdict := post.label or (Verdict.LEAD if labels == Labels.LEADS else None)):
         return None
     if verdict == Verdict.NOISE:

@@ -117,7 +117,7 @@ def _time(record: dict[str, Any], key: str, zone: tzinfo | None) -> datetime | N
     raise InvalidPost(message.format(key=key, value=_shown(written)))
 
 
-# Other programs use the keys below for other things. An odd value is left out and costs no post.
+# Other programs use the keys below for other things. An invalid value is dropped, not the post.
 
 
 def _degrees(value: Any, limit: int) -> float | None:

@@ -18,7 +18,7 @@ from newsroom.versions.scale import out_of_100
 from newsroom.versions.storage import starter_version, verify_version
 
 RECENT = timedelta(days=1)
-MOST_RESCORED = 50_000  # of the newest posts, and as many again of the leads
+MAX_RESCORED = 50_000  # of the newest posts, and as many again of the leads
 
 
 def current_activation() -> Activation:
@@ -30,7 +30,7 @@ def current_activation() -> Activation:
 
 
 def promote(version: Version, user: User | None = None, *, over: Version | None = None) -> bool:
-    """Whether it was done: not if it is active already, or `over` no longer is.
+    """Returns False if the version is already active, or if `over` is no longer active.
 
     Raises `ModelError` for a damaged version.
     """
@@ -78,7 +78,7 @@ def set_threshold(threshold: float, user: User | None = None) -> None:
 
 
 def _locked_activation() -> Activation:
-    """Saved, so that the starter is pinned from the first switch on. Switches take turns."""
+    """Locks out concurrent switches. Saves the activation, which pins the starter's version."""
     current_activation()  # there is a row to lock
     Version.objects.select_for_update().order_by("id").only("id").first()
     current = current_activation()
@@ -91,5 +91,5 @@ def _rescore_recent(*conditions: Q) -> None:
     recent = Post.objects.filter(*conditions, received_at__gte=timezone.now() - RECENT)
     unreviewed = recent.exclude(pk__in=Annotation.objects.in_force().values("post"))
     for posts in (unreviewed, unreviewed.filter(lead=True)):
-        newest = posts.order_by("-received_at").values("pk")[:MOST_RESCORED]
+        newest = posts.order_by("-received_at").values("pk")[:MAX_RESCORED]
         request_rescoring(Post.objects.filter(pk__in=newest))

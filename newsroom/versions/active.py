@@ -8,7 +8,7 @@ from django.conf import settings
 from classifier import starter
 from classifier.card import read_card
 from newsroom.versions.models import Activation, Version
-from newsroom.versions.storage import unpacked
+from newsroom.versions.storage import temporary_folder
 
 if TYPE_CHECKING:
     from classifier.scorer import Scorer
@@ -28,7 +28,7 @@ class ActiveModel:
         if self.version_id is None:
             model = Model.load(starter.MODEL)
         else:
-            with unpacked(Version.objects.get(pk=self.version_id)) as folder:
+            with temporary_folder(Version.objects.get(pk=self.version_id)) as folder:
                 model = Model.load(folder)
         card = replace(model.card, name=self.name, threshold=self.threshold)
         return Scorer(replace(model, card=card), settings.HINOMI_PARSER)

@@ -39,7 +39,7 @@ class Version(models.Model):
 
 
 class Piece(models.Model):
-    """A stretch of a version's weights, in the order of the ids."""
+    """A chunk of a version's weights, in the order of the ids."""
 
     version = models.ForeignKey(Version, models.CASCADE, related_name="pieces")
     content = models.BinaryField()
@@ -49,7 +49,7 @@ class Piece(models.Model):
 
 
 class Activation(models.Model):
-    """The latest row says what judges posts. With no row, the starter of this release does."""
+    """The latest row names the active model. With no row, this release's starter is active."""
 
     version = models.ForeignKey(Version, models.CASCADE, related_name="activations")
     threshold = models.FloatField()

@@ -67,7 +67,7 @@ def write_folder(version: Version, folder: Path) -> None:
 
 
 @contextmanager
-def unpacked(version: Version) -> Iterator[Path]:
+def temporary_folder(version: Version) -> Iterator[Path]:
     with TemporaryDirectory(prefix="hinomi-") as scratch:
         write_folder(version, folder := Path(scratch, f"version-{version.pk}"))
         yield folder

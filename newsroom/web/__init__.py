@@ -1,1 +1,1 @@
-"""What the pages of several apps share."""
+"""Charts, widgets, error pages and other page code that several apps share."""

@@ -38,7 +38,7 @@ class Series:
 
 @dataclass(frozen=True)
 class Mark:
-    """A point, a bar, or the stretch of a line from `x`, `y` to `x2`, `y2`."""
+    """A point, a bar, or a line segment from `x`, `y` to `x2`, `y2`."""
 
     x: str = "0"
     y: str = "0"
@@ -50,7 +50,7 @@ class Mark:
 
 
 @dataclass(frozen=True)
-class Drawn:
+class DrawnSeries:
     name: str
     style: int  # which colour, dash, marker and hatching
     marks: list[Mark]
@@ -66,7 +66,7 @@ class Chart:
     shape: str  # "lines", "columns" or "bars"
     title: str
     note: str
-    series: list[Drawn]
+    series: list[DrawnSeries]
     x_labels: list[Mark]
     y_labels: list[Mark]
     header: list[str]
@@ -95,53 +95,53 @@ class ChartTable:
             points = [
                 None
                 if value is None
-                else Mark(self._along(at + 0.5), _at(1 - value / ticks[-1]), text=tip)
+                else Mark(self._x_position(at + 0.5), _css_percent(1 - value / ticks[-1]), text=tip)
                 for at, value, tip in self._points(series)
             ]
             lines = [Mark(a.x, a.y, b.x, b.y) for a, b in pairwise(points) if a and b]
             markers = [point for point in points if point]
             step = math.ceil(len(markers) / MAX_MARKERS) or 1
-            drawn.append(Drawn(series.name, style, markers[::step], lines))
-        return self._upright("lines", drawn, ticks)
+            drawn.append(DrawnSeries(series.name, style, markers[::step], lines))
+        return self._vertical_chart("lines", drawn, ticks)
 
     def columns(self) -> Chart:
-        """Upright bars, side by side where there are several series."""
+        """Vertical bars, side by side where there are several series."""
         ticks = self._ticks()
         width = 0.8 / len(self.series)
         drawn = []
         for style, series in enumerate(self.series):
             marks = [
                 Mark(
-                    self._along(at + 0.1 + style * width),
-                    _at(1 - value / ticks[-1]),
-                    width=self._along(width),
-                    height=_at(value / ticks[-1]),
+                    self._x_position(at + 0.1 + style * width),
+                    _css_percent(1 - value / ticks[-1]),
+                    width=self._x_position(width),
+                    height=_css_percent(value / ticks[-1]),
                     text=tip,
                 )
                 for at, value, tip in self._points(series)
                 if value
             ]
-            drawn.append(Drawn(series.name, style, marks))
-        return self._upright("columns", drawn, ticks)
+            drawn.append(DrawnSeries(series.name, style, marks))
+        return self._vertical_chart("columns", drawn, ticks)
 
     def bars(self) -> Chart:
-        """Level bars under their names, for labels that are words."""
+        """Horizontal bars under their names, for labels that are words."""
         name, bar, gap = 18, 13, 10  # heights in pixels
         row = name + bar * len(self.series) + gap
-        top = self._peak() or 1
+        top = self._max_value() or 1
         drawn = []
         for style, series in enumerate(self.series):
             marks = [
                 Mark(
                     y=str(at * row + name + style * bar),
-                    width=_at(value / top),
+                    width=_css_percent(value / top),
                     height=str(bar - 3),
                     text=self.format(value),
                 )
                 for at, value, _tip in self._points(series)
                 if value is not None
             ]
-            drawn.append(Drawn(series.name, style, marks))
+            drawn.append(DrawnSeries(series.name, style, marks))
         names = [Mark(y=str(at * row), text=label) for at, label in enumerate(self.labels)]
         return self._chart("bars", drawn, [], names, height=row * len(self.labels))
 
@@ -153,31 +153,33 @@ class ChartTable:
             for at, (label, value) in enumerate(zip(self.labels, values, strict=True))
         ]
 
-    def _along(self, place: float) -> str:
-        return _at(place / len(self.labels))
+    def _x_position(self, place: float) -> str:
+        return _css_percent(place / len(self.labels))
 
-    def _peak(self) -> float:
+    def _max_value(self) -> float:
         values = (_finite(value) or 0 for series in self.series for value in series.values)
         return max(values, default=0)
 
     def _ticks(self) -> list[float]:
         """Round values from zero to the top of the scale."""
-        peak = max(self.top or 0, self._peak()) or 1
+        peak = max(self.top or 0, self._max_value()) or 1
         unit = 10.0 ** math.floor(math.log10(peak / 5))
         step = next(unit * times for times in (1, 2, 5, 10) if unit * times * 5 >= peak)
         counts = all(isinstance(value, int) for each in self.series for value in each.values)
         step = max(step, 1) if counts else step
         return [step * index for index in range(math.ceil(round(peak / step, 9)) + 1)]
 
-    def _upright(self, shape: str, drawn: list[Drawn], ticks: list[float]) -> Chart:
+    def _vertical_chart(self, shape: str, drawn: list[DrawnSeries], ticks: list[float]) -> Chart:
         step = math.ceil(len(self.labels) / MAX_LABELS) or 1
         shown = range(len(self.labels) - 1, -1, -step)  # the latest always has its label
-        x_labels = [Mark(x=self._along(at + 0.5), text=self.labels[at]) for at in shown]
-        y_labels = [Mark(y=_at(1 - tick / ticks[-1]), text=self.format(tick)) for tick in ticks]
+        x_labels = [Mark(x=self._x_position(at + 0.5), text=self.labels[at]) for at in shown]
+        y_labels = [
+            Mark(y=_css_percent(1 - tick / ticks[-1]), text=self.format(tick)) for tick in ticks
+        ]
         return self._chart(shape, drawn, x_labels, y_labels)
 
     def _chart(
-        self, shape: str, drawn: list[Drawn], x: list[Mark], y: list[Mark], height: int = 180
+        self, shape: str, drawn: list[DrawnSeries], x: list[Mark], y: list[Mark], height: int = 180
     ) -> Chart:
         columns = [(series, self.format) for series in self.series]
         columns += [(series, number) for series in self.details]
@@ -198,5 +200,5 @@ def _cell(value: float | None, format: Format) -> str:
     return "–" if (value := _finite(value)) is None else format(value)
 
 
-def _at(share: float) -> str:
+def _css_percent(share: float) -> str:
     return f"{100 * share:.2f}%"

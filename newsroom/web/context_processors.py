@@ -3,5 +3,5 @@ from django.http import HttpRequest
 
 
 def installation(request: HttpRequest) -> dict[str, bool]:
-    """What every page may know about the desk that it belongs to."""
+    """Whether this is a demo, and whether it runs from a source checkout."""
     return {"demo": settings.DEMO, "checkout": settings.ASSETS != settings.PACKAGE}

@@ -1,4 +1,4 @@
-"""What a request is told while the database is restarting, busy or full."""
+"""The 500 handler, which answers 503 while the database is restarting, busy or full."""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""Form widgets for pages that are opened all the time."""
+"""Form widgets that render faster than Django's."""
 
 from typing import Any
 

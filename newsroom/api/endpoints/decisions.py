@@ -1,4 +1,4 @@
-"""What editors do to one incident."""
+"""Reading and editing one incident: status, notes, merge and split."""
 
 from django.core.exceptions import ValidationError
 from django.db import transaction

@@ -75,9 +75,9 @@ class ReceiptSerializer(serializers.Serializer):
 def store_items(items: Sequence[Any], *, source: str, live: bool) -> dict[str, Any]:
     """For `ReceiptSerializer`. Raises `ValidationError` if no item is a post."""
     entries = [_entry(RowLocation(index), item) for index, item in enumerate(items)]
-    faults = {str(each.where.number): each.cause for each in entries if isinstance(each, Rejected)}
-    if entries and len(faults) == len(entries):
-        raise ValidationError(faults)
+    errors = {str(each.where.number): each.cause for each in entries if isinstance(each, Rejected)}
+    if entries and len(errors) == len(entries):
+        raise ValidationError(errors)
 
     now = timezone.now()
     lanes: dict[bool, list[Entry]] = {True: [], False: []}

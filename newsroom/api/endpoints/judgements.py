@@ -1,4 +1,4 @@
-"""What the model made of a text, stored or not."""
+"""The model's judgement of a text, and the endpoint that judges one without storing it."""
 
 from typing import Any
 

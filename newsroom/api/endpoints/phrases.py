@@ -11,7 +11,7 @@ from newsroom.accounts.models import Role
 from newsroom.api.access import ApiRequest
 from newsroom.api.bodies import items_of
 from newsroom.api.endpoint import Endpoint, operation
-from newsroom.api.errors import described
+from newsroom.api.errors import error_body
 from newsroom.api.inputs import Body, Parameters
 from newsroom.api.paging import PageParameters
 from newsroom.rules.adding import add_phrases, sort_phrases
@@ -57,13 +57,13 @@ class Confirmation(Parameters):
 
 
 class PhraseEndpoint(Endpoint):
-    def objections(self, phrases: Sequence[Phrase]) -> list[tuple[Phrase, str]]:
-        """Where a page would ask first."""
+    def warnings(self, phrases: Sequence[Phrase]) -> list[tuple[Phrase, str]]:
+        """The phrases for which the page would ask for confirmation, each with the reason."""
         if self.parameters["confirm"]:
             return []
-        trial = PhrasePreview(phrases)
+        preview = PhrasePreview(phrases)
         message = _("Confirmed leads that it would mark as unreal: %d. Insist with confirm=true.")
-        return [(each, message % len(hit)) for each in phrases if (hit := trial.leads_hit(each))]
+        return [(each, message % len(hit)) for each in phrases if (hit := preview.leads_hit(each))]
 
 
 class Phrases(PhraseEndpoint):
@@ -92,7 +92,7 @@ class Phrases(PhraseEndpoint):
         items = items_of(request.data)
         phrases, causes = _read(items)
         offered = sort_phrases(list(phrases.values()))
-        left_out = {id(each): why for each, why in offered.refused + self.objections(offered.new)}
+        left_out = {id(each): why for each, why in offered.refused + self.warnings(offered.new)}
         causes |= {at: left_out[id(each)] for at, each in phrases.items() if id(each) in left_out}
         if items and len(causes) == len(items):
             raise ValidationError({str(index): cause for index, cause in causes.items()})
@@ -127,8 +127,8 @@ class OnePhrase(PhraseEndpoint):
         vars(phrase).update(PhraseSerializer.read(request.data, partial=True))
         phrase.clean()
         if (phrase.kind, phrase.text) != (seen["kind"], seen["text"]):
-            for _phrase, objection in self.objections([phrase]):
-                raise ValidationError({"text": objection})
+            for _phrase, warning in self.warnings([phrase]):
+                raise ValidationError({"text": warning})
         save_rule(phrase, request.user, seen=seen)
         return Response(PhraseSerializer(phrase).data)
 
@@ -147,5 +147,5 @@ def _read(items: Sequence[Any]) -> tuple[dict[int, Phrase], dict[int, str]]:
         try:
             phrases[index] = Phrase(**reader.run_validation(item))
         except serializers.ValidationError as error:
-            causes[index] = described(error)["detail"]
+            causes[index] = error_body(error)["detail"]
     return phrases, causes

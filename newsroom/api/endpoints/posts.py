@@ -78,14 +78,16 @@ def selected_posts(parameters: dict[str, Any], defaults: Selection) -> QuerySet[
 class PostList(Endpoint):
     def posts(self, defaults: Selection) -> Response:
         selection = SelectionForm(self.parameters, defaults).selection()
-        sent = Q()
+        by_external_id = Q()
         network = self.parameters.get("network", "").lower()
         if id := self.parameters.get("external_id"):
-            sent = Q(pk__in=list(post_ids_by_key([(network or UNKNOWN_NETWORK, id)]).values()))
+            by_external_id = Q(
+                pk__in=list(post_ids_by_key([(network or UNKNOWN_NETWORK, id)]).values())
+            )
         elif network:
             selection = replace(selection, network=network)
         for posts in selection.beginnings():
-            page = self.paginate_queryset(posts.filter(sent))
+            page = self.paginate_queryset(posts.filter(by_external_id))
             if self.paginator.next:
                 break
         cards = cards_for(page, self.request.user)

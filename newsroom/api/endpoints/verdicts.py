@@ -54,10 +54,10 @@ class Verdicts(Endpoint):
     )
     def post(self, request: ApiRequest) -> Response:
         """Give a verdict. Saying the same again, as a retry does, adds nothing."""
-        said = VerdictSerializer.read(request.data)
-        if not (post := Post.objects.present().filter(pk=said.pop("post_id")).first()):
+        fields = VerdictSerializer.read(request.data)
+        if not (post := Post.objects.present().filter(pk=fields.pop("post_id")).first()):
             raise ValidationError({"post": _("There is no such post, or its author deleted it.")})
-        verdict = give_verdict(post, request.user, **said)
+        verdict = give_verdict(post, request.user, **fields)
         return Response(VerdictSerializer(verdict).data, status.HTTP_201_CREATED)
 
 

@@ -13,13 +13,13 @@ from newsroom.api.models import Token
 from newsroom.audit.log import record
 from newsroom.audit.models import AuditAction
 
-PREFIX = "hinomi_"  # so that a secret scanner can know one
+PREFIX = "hinomi_"  # so that secret scanners can recognise a token
 MAX_TOKENS = 50  # for each user
-USE_NOTED_EVERY = timedelta(minutes=1)  # so that reading is not also writing
+USED_AT_RESOLUTION = timedelta(minutes=1)  # so that most requests write nothing
 
 
 def issue_token(user: User, name: str) -> str:
-    """The secret, which cannot be had again. Raises `ValidationError`."""
+    """Returns the secret, which is not stored. Raises `ValidationError`."""
     if user.tokens.count() >= MAX_TOKENS:
         raise ValidationError(_("You have %d tokens. Revoke one first.") % MAX_TOKENS)
     secret = PREFIX + secrets.token_hex(32)
@@ -32,11 +32,11 @@ def issue_token(user: User, name: str) -> str:
     return secret
 
 
-def use_token(secret: str) -> Token | None:
+def authenticate_token(secret: str) -> Token | None:
     """Asks the database every time, so a revocation or a change of role counts at once."""
     valid = Token.objects.filter(digest=_digest(secret), user__is_active=True)
     token, now = valid.select_related("user").first(), timezone.now()
-    if token and not (token.used_at and token.used_at > now - USE_NOTED_EVERY):
+    if token and not (token.used_at and token.used_at > now - USED_AT_RESOLUTION):
         Token.objects.filter(pk=token.pk).update(used_at=now)
     return token
 

@@ -63,7 +63,7 @@ class UnclearColumns(UnreadableFile):
         self.header = header
 
 
-def plain_name(name: str) -> str:
+def normalise_name(name: str) -> str:
     spend()
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name[:MAX_NAME_LENGTH]).casefold())
 
@@ -95,12 +95,14 @@ def with_choices(header: Header, layout: Layout) -> Header:
 
 
 def _named_header(rows: Sequence[Row], layout: Layout) -> Row | None:
-    known = _KNOWN | {plain_name(name) for name in layout.columns.values() if not name.isdigit()}
+    known = _KNOWN | {
+        normalise_name(name) for name in layout.columns.values() if not name.isdigit()
+    }
     known.discard("")
     full = _usual_width(rows)
 
     def header_score(row: Row) -> int:
-        names = {plain_name(cell) for cell in row.cells}
+        names = {normalise_name(cell) for cell in row.cells}
         if row is rows[0] or len(names & known) > 1 or names & _ONLY_HEADINGS:
             # A title such as 投稿日,2024/1/5 is narrower than the table.
             return len(names & known) * (2 if len(row.cells) >= full else 1)
@@ -122,7 +124,7 @@ def _usual_width(rows: Sequence[Row]) -> int:
 
 
 def _recognised(names: list[str], examples: list[str]) -> Iterator[tuple[str, int]]:
-    plain = [plain_name(name) for name in names]
+    plain = [normalise_name(name) for name in names]
     taken: set[int] = set()
     for key, ranks in _RANKS.items():
         for rank in ranks:
@@ -137,11 +139,11 @@ def _recognised(names: list[str], examples: list[str]) -> Iterator[tuple[str, in
 
 
 def _index(header: Header, column: str) -> int:
-    plain = [plain_name(name) for name in header.names]
+    plain = [normalise_name(name) for name in header.names]
     if column.isdecimal() and 1 <= int(column) <= len(plain):
         return int(column) - 1
-    if plain.count(plain_name(column)) == 1:
-        return plain.index(plain_name(column))
+    if plain.count(normalise_name(column)) == 1:
+        return plain.index(normalise_name(column))
     message = _("“{column}” is not the name or number of one column: {names}.")
     raise UnreadableFile(message.format(column=column, names=_listed(header.names)))
 

@@ -1,4 +1,4 @@
-"""What a reader may be told about a file, and what it finds there."""
+"""The options for reading a file, and the entries that reading yields."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -37,7 +37,7 @@ _VALUES = {
     Format.EVENTS: json_values.event_values,
     Format.LINES: json_values.text_values,
 }
-_PREAMBLE = re.compile(rf"(?:\s*+{json_values.ASIDE})*+")
+_PREAMBLE = re.compile(rf"(?:\s*+{json_values.COMMENT_OR_FENCE})*+")
 _OBJECT = re.compile(r"""\s*\{\s*("[^"]+"|'[^']+'|\w+)\s*:""", re.ASCII)
 _DOCUMENT = re.compile(r'\s*(\[[\s\[]*(\{|"|\]\s*$)|\{ *[\r\n]|\{.*[{\[:] *[\r\n])')
 _EVENT = re.compile(r"^event: ?[\w.]+\r?\ndata:", re.MULTILINE)

@@ -18,13 +18,13 @@ Values = Iterator[tuple[RowLocation, Any] | Rejected]
 
 _DECODER = json.JSONDecoder(strict=False)
 # Comments and Markdown fences are no JSON, but come with pasted files.
-ASIDE = r"(?://|```)[^\n]*+(?:\n|\Z)"
-_BETWEEN_VALUES = re.compile(rf"(?:[\s,\[\]\ufeff]++|{ASIDE})*+")
+COMMENT_OR_FENCE = r"(?://|```)[^\n]*+(?:\n|\Z)"
+_BETWEEN_VALUES = re.compile(rf"(?:[\s,\[\]\ufeff]++|{COMMENT_OR_FENCE})*+")
 
 
 def line_values(text: Text) -> Values:
     for number, line in enumerate(text.lines(), 1):
-        if line.strip() and not re.match(ASIDE, line):
+        if line.strip() and not re.match(COMMENT_OR_FENCE, line):
             yield _value(RowLocation(number), line)
 
 

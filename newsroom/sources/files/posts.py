@@ -1,4 +1,4 @@
-"""A file as a plain run of posts, for whatever judges or learns without storing."""
+"""Reading a file as a sequence of posts, for commands that score or train without storing."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -25,7 +25,7 @@ def read_posts(
     """
     with (
         Path(path).open("rb") as file,
-        naming(path),
+        errors_prefixed_with(path),
         open_posts(file, layout or Layout(), labels=labels, keep_blank=keep_blank) as opened,
     ):
         for entry in opened.entries:
@@ -36,7 +36,7 @@ def read_posts(
 
 
 @contextmanager
-def naming(path: Path | str) -> Iterator[None]:
+def errors_prefixed_with(path: Path | str) -> Iterator[None]:
     """Puts the file's name before the cause of an `UnreadableFile`."""
     try:
         yield

@@ -1,4 +1,4 @@
-"""A post's id, after a spreadsheet has had it."""
+"""Recovering post ids that a spreadsheet has wrapped or rounded."""
 
 import hashlib
 import re
@@ -14,7 +14,7 @@ _ROUNDED = re.compile(r"\d{15}0+|\d\.\d+[eE]\+?\d+|\d[eE]\+\d+")  # Excel keeps 
 _X_PAGE = re.compile(r"https?://(?:\w+\.)?(?:twitter|x)\.com/(?:\w+|i/web)/status(?:es)?/(\d+)")
 
 
-def unwrapped(cell: str) -> str:
+def unwrap_id(cell: str) -> str:
     """Without what programs put around an id to protect it, or add by taking it for a number."""
     id = cell.strip()
     if wrapped := _WRAPPED.fullmatch(id):
@@ -26,7 +26,7 @@ def is_rounded(id: str) -> bool:
     return bool(_ROUNDED.fullmatch(id))
 
 
-def identified(post: IncomingPost, id: str) -> IncomingPost:
+def with_row_id(post: IncomingPost, id: str) -> IncomingPost:
     """`post` has the id that follows from its content, and `id` is the one in its row."""
     page = _X_PAGE.match(post.url)
     if page and post.network in (UNKNOWN_NETWORK, X) and (id in ("", page[1]) or is_rounded(id)):

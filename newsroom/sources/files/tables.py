@@ -14,11 +14,11 @@ from newsroom.sources.files.columns import (
     Header,
     UnclearColumns,
     find_header,
-    plain_name,
+    normalise_name,
     with_choices,
 )
 from newsroom.sources.files.entries import Entry, Layout, RowLocation, RowNote, entry_for
-from newsroom.sources.files.table_ids import identified, is_rounded, unwrapped
+from newsroom.sources.files.table_ids import is_rounded, unwrap_id, with_row_id
 from newsroom.sources.files.twarc_rows import is_twarc, twarc_record, twarc_text
 from newsroom.sources.networks import read_record
 from newsroom.sources.networks.record import Reading
@@ -105,7 +105,7 @@ class _RowReader:
     ) -> None:
         self.table, self.sheet, self.columns = table, sheet, columns
         self.labels, self.keep_blank = labels, keep_blank
-        names = {plain_name(name) for name in table.header.names}
+        names = {normalise_name(name) for name in table.header.names}
         self.twarc = is_twarc(table.header.names) and columns == table.header.columns
         self.exact_ids = names >= EXPORT_MARKS
         self.from_x = self.twarc or not names.isdisjoint({"tweetid", "ツイートid"})
@@ -131,12 +131,12 @@ class _RowReader:
     def _repeats(self, header: Row, row: Row) -> bool:
         """Files that were joined end to end have the header again, after a byte-order mark."""
         return row.cells[1:] == header.cells[1:] and (
-            plain_name(row.cell(0)) == plain_name(header.cell(0))
+            normalise_name(row.cell(0)) == normalise_name(header.cell(0))
         )
 
     def _is_rounded(self, row: Row) -> bool:
         index = self.columns.get("id")
-        return index is not None and not self.exact_ids and is_rounded(unwrapped(row.cell(index)))
+        return index is not None and not self.exact_ids and is_rounded(unwrap_id(row.cell(index)))
 
     def _read(self, row: Row) -> list[Reading]:
         try:
@@ -169,8 +169,8 @@ class _RowReader:
             record.setdefault("network", X)
         if self.twarc:
             record["text"] = plain_text(twarc_text(record["text"]))
-        id = "" if self.exact_ids else unwrapped(record.pop("id", ""))
+        id = "" if self.exact_ids else unwrap_id(record.pop("id", ""))
         post = post_from_record(
             record, labels=self.labels, keep_blank=self.keep_blank, zone=self.zone
         )
-        return [post if self.exact_ids else identified(post, id)]
+        return [post if self.exact_ids else with_row_id(post, id)]

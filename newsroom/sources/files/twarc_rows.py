@@ -7,7 +7,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from newsroom.posts.incoming import InvalidPost
-from newsroom.sources.files.table_ids import is_rounded, unwrapped
+from newsroom.sources.files.table_ids import is_rounded, unwrap_id
 
 _RETWEETED = "referenced_tweets.retweeted.id"
 _FIRST_SNOWFLAKE_MS = 1_288_834_974_657
@@ -23,7 +23,7 @@ def twarc_text(cell: str) -> str:
 
 def twarc_record(row: dict[str, str]) -> dict[str, Any] | None:
     """None if a spreadsheet has since rounded its ids."""
-    id, original_id = unwrapped(row["id"]), unwrapped(row[_RETWEETED])
+    id, original_id = unwrap_id(row["id"]), unwrap_id(row[_RETWEETED])
     if not id or is_rounded(id) or is_rounded(original_id):
         return None
     reposts = row.get("public_metrics.retweet_count", "")

@@ -16,7 +16,7 @@ NETWORK = "mastodon"
 
 _MAX_HTML_LENGTH = 10 * MAX_TEXT_LENGTH
 _BLOCKS = {"p", "div", "blockquote", "pre", "ul", "ol", "h1", "h2", "h3", "h4", "h5", "h6"}
-_UNREAD = {"rt", "rp", "script", "style"}
+_SKIPPED_TAGS = {"rt", "rp", "script", "style"}
 _SHORTCODE = re.compile(r":(\w+):", re.ASCII)
 
 
@@ -95,7 +95,7 @@ def plain_text(html: str) -> str:
                 name="content", limit=_MAX_HTML_LENGTH
             )
         )
-    parser = _TextOfHtml()
+    parser = _TextExtractor()
     try:
         # A last tag flushes the text. `close` would too, but takes quadratic time over markup
         # that is never closed, which a browser drops as well.
@@ -105,14 +105,14 @@ def plain_text(html: str) -> str:
     return re.sub(r"\n{3,}", "\n\n", "".join(parser.pieces)).strip()
 
 
-class _TextOfHtml(HTMLParser):
+class _TextExtractor(HTMLParser):
     def __init__(self) -> None:
         super().__init__(convert_charrefs=True)
         self.pieces: list[str] = []
         self._reading = True
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self._reading = tag not in _UNREAD
+        self._reading = tag not in _SKIPPED_TAGS
         self.pieces.append("\n\n" if tag in _BLOCKS else "\n" if tag in ("br", "li") else "")
 
     def handle_endtag(self, tag: str) -> None:

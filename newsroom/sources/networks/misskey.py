@@ -47,8 +47,8 @@ def _id(note: Record, server: str) -> str:
 
 
 def _event(note: Record, server: str) -> IncomingPost | Edit | Repost:
-    says_nothing = not (note.text("text") or note.text("cw") or note.values("files"))
-    if not (says_nothing and note.has("renoteId", "renote")):
+    is_empty = not (note.text("text") or note.text("cw") or note.values("files"))
+    if not (is_empty and note.has("renoteId", "renote")):
         return _version(note, server)
     if original := note.child("renote"):
         return Repost(NETWORK, _id(note, server), _id(original, server), _version(original, server))

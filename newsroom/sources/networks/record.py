@@ -1,4 +1,4 @@
-"""Taking typed values out of JSON that someone else wrote."""
+"""Type-checked access to untrusted JSON."""
 
 from datetime import UTC, datetime
 from typing import Any
@@ -34,12 +34,12 @@ class Record:
     def has(self, *names: str) -> bool:
         return any(self.members.get(name) is not None for name in names)
 
-    def _typed(self, names: tuple[str, ...], kinds: tuple[type, ...], called: str) -> Any:
+    def _typed(self, names: tuple[str, ...], kinds: tuple[type, ...], type_name: str) -> Any:
         for name in names:
             if (value := self.members.get(name)) is not None:
                 if type(value) not in kinds:
                     raise InvalidPost(
-                        _('"{name}" must be {kind}').format(name=name, kind=_(called))
+                        _('"{name}" must be {kind}').format(name=name, kind=_(type_name))
                     )
                 return value
         return kinds[0]()
@@ -60,7 +60,7 @@ class Record:
         return self._typed(names, (int,), gettext_noop("a whole number"))
 
     def count(self, *names: str) -> int:
-        """Counts are decoration, and come as "100+" in old files: an odd one is 0."""
+        """An invalid count, such as "100+" in old files, reads as 0 instead of raising."""
         counts = (self.members.get(name) for name in names)
         return next((min(n, MAX_COUNT) for n in counts if type(n) is int and n > 0), 0)
 

@@ -51,7 +51,7 @@ def test_an_update_brings_no_removed_row_back(db):
     assert not Post.objects.exists()
 
 
-def test_among_agrees_with_in(db):
+def test_in_values_agrees_with_in(db):
     insert([*AWKWARD, "7"])
     ids = list(Post.objects.values_list("id", flat=True))
     for field, values in [("id", ids[::2]), ("id", []), *(("external_id", [v]) for v in AWKWARD)]:

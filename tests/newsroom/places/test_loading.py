@@ -50,7 +50,7 @@ def test_a_failed_download_changes_nothing(admin, client_for, publisher):
     assert counts() == {}
 
 
-def test_an_upload_is_told_by_its_header_and_can_be_removed(admin, client_for):
+def test_an_upload_is_recognised_by_its_header_and_can_be_removed(admin, client_for):
     client = client_for(admin)
     client.post("/places/upload/", {"files": SimpleUploadedFile("a.csv", STATIONS.encode())})
     assert counts() == {"stations": 1}

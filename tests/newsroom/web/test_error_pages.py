@@ -25,7 +25,7 @@ def request_failing(editor, client_for):
         ("/api/v1/me/", {"Authorization": "Token any"}, '{"detail"'),
     ],
 )
-def test_an_absent_database_is_a_503_in_plain_words(request_failing, path, headers, start):
+def test_an_unreachable_database_is_a_503_in_plain_words(request_failing, path, headers, start):
     response = request_failing(OperationalError("database is locked"), path, **headers)
     assert (response.status_code, response["Retry-After"]) == (503, "5")
     assert response.text.strip().lower().startswith(start)

@@ -11,7 +11,7 @@ from newsroom.cli.base import HinomiCommand
 from newsroom.cli.progress import Progress
 from newsroom.sources.files import Layout
 from newsroom.sources.files.formats import open_posts
-from newsroom.sources.files.posts import naming
+from newsroom.sources.files.posts import errors_prefixed_with
 from newsroom.sources.importing import (
     EFFECTS,
     OUTCOMES,
@@ -63,8 +63,8 @@ class Command(HinomiCommand):
         counts = {"read": sum(counts.values()), **counts}
         if options["verdicts"]:
             counts["verdicts"] = tally["verdicts"]
-        in_words = ", ".join(f"{count:,} {name}" for name, count in counts.items())
-        self.stdout.write(json.dumps(counts) if options["json"] else in_words)
+        summary = ", ".join(f"{count:,} {name}" for name, count in counts.items())
+        self.stdout.write(json.dumps(counts) if options["json"] else summary)
         if counts["rejected"] and counts["rejected"] == counts["read"]:
             raise CommandError("No line could be read.")
 
@@ -72,7 +72,7 @@ class Command(HinomiCommand):
 def _import(path: Path, layout: Layout, labels: str) -> Iterator[Imported]:
     with (
         path.open("rb") as file,
-        naming(path),
+        errors_prefixed_with(path),
         open_posts(file, layout, labels=bool(labels)) as opened,
     ):
         for batch in batches(opened.entries):

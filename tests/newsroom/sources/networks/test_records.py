@@ -108,7 +108,7 @@ def test_version_1_gives_its_time_and_position():
         (commit(1, collection="app.bsky.feed.like"), []),
     ],
 )
-def test_deletions_are_told_from_notices(record, events):
+def test_deletions_are_distinguished_from_notices(record, events):
     assert read(record) == events
 
 
