@@ -25,12 +25,19 @@ class HttpService(NotifyBase):
         return 200 <= response.status_code < 300
 
     def send(
-        self, body: str, title: str = "", notify_type: NotifyType = NotifyType.INFO, **_: Any
+        self,
+        body: str,
+        title: str = "",
+        notify_type: NotifyType = NotifyType.INFO,
+        attach: Any = None,
+        **_: Any,
     ) -> bool:
-        request = {"method": "POST", "headers": {}} | self.build_request(body, title, notify_type)
+        request = self.build_request(body, title, notify_type)
+        request.setdefault("method", "POST")
+        request["headers"] = {"User-Agent": self.app_id} | request.get("headers", {})
         try:
             with requests.request(
-                **request | {"headers": {"User-Agent": self.app_id} | request["headers"]},
+                **request,
                 timeout=self.request_timeout,
                 verify=self.verify_certificate,
                 allow_redirects=False,  # a redirected POST becomes a GET, and would seem delivered

@@ -8,9 +8,9 @@ from apprise import Apprise, NotifyFormat, NotifyType
 from apprise.conversion import text_to_markdown
 
 from newsroom.alerts.addresses import service_at
-from newsroom.alerts.http_services import Slack, Teams, Webhook
+from newsroom.alerts.http_services import HttpService, Slack, Teams, Webhook
 from newsroom.alerts.messages import Message
-from newsroom.alerts.models import DeliveryProblem, Destination, DestinationKind
+from newsroom.alerts.models import DeliveryProblem, Destination
 
 LONGEST_SECONDS = 30
 MAX_RETRY_AFTER_SECONDS = 3_600
@@ -59,9 +59,9 @@ def send(outgoing: OutgoingMessage) -> SendFailure | None:
     ) as sent:
         if sent:
             return None
-    if destination.kind == DestinationKind.EMAIL:
-        return SendFailure(DeliveryProblem.MAIL)
-    return _failure(service.outcome)
+    if isinstance(service, HttpService):
+        return _failure(service.outcome)
+    return SendFailure(DeliveryProblem.MAIL)
 
 
 def _failure(outcome: requests.Response | Exception | None) -> SendFailure:
