@@ -11,7 +11,18 @@ from ahocorasick_rs import AhoCorasick
 
 from classifier.text.normalise import fold_kana, searchable
 from classifier.text.query_syntax import MAX_DEPTH, MAX_LENGTH, QuerySyntaxError, parse
-from classifier.text.query_tree import And, Not, Or, Query, Term, fold, holds, required_terms, terms
+from classifier.text.query_tree import (
+    And,
+    Not,
+    Or,
+    Query,
+    Term,
+    fold,
+    holds,
+    required_terms,
+    terms,
+    wanted_terms,
+)
 from classifier.text.spans import Span, merge_spans
 
 __all__ = [
@@ -48,9 +59,8 @@ class QueryMatcher(Generic[Key]):
                 numbers = self._wanted_by.setdefault(term, set())
                 if wanted:
                     numbers.add(number)
-            wanted_terms = {term for term, wanted in terms(query) if wanted}
-            requirements = [*required_terms(query), *[wanted_terms] * _REQUIREMENTS][:_REQUIREMENTS]
-            for requirement, options in enumerate(requirements):
+            requirements = [*required_terms(query), *[wanted_terms(query)] * _REQUIREMENTS]
+            for requirement, options in enumerate(requirements[:_REQUIREMENTS]):
                 for term in options:
                     self._requirement_bits[term] |= 1 << (requirement * len(queries) + number)
         # The automaton holds only terms that begin with no other term, so it reports at most one

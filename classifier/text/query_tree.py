@@ -60,6 +60,11 @@ def terms(query: Query, *, wanted: bool = True) -> Iterator[tuple[str, bool]]:
                 yield from terms(part, wanted=wanted)
 
 
+def wanted_terms(query: Query) -> set[str]:
+    """A matching post holds at least one of these."""
+    return {text for text, wanted in terms(query) if wanted}
+
+
 def required_terms(query: Query) -> list[set[str]]:
     """Sets of terms, from each of which a matching post holds at least one."""
     match query:

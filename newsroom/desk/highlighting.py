@@ -1,4 +1,4 @@
-"""Cutting a post's text into runs that look alike, never inside a grapheme cluster."""
+"""Splits a post's text into segments of equal highlighting, never inside a grapheme cluster."""
 
 from bisect import bisect_right
 from dataclasses import dataclass
@@ -6,12 +6,14 @@ from itertools import groupby
 
 import regex
 
+from classifier.text.spans import merge_spans
 from newsroom.posts.models import Post
 
 # The share of the peak weight at which each level of highlighting begins.
 LEVELS = (0.2, 0.4, 0.6, 0.8)
 
-_GRAPHEME = regex.compile(r"\X")
+# At each flag, \X alone would count all the flags before it.
+_GRAPHEME = regex.compile(r"\p{Regional_Indicator}{2}(?=\p{Regional_Indicator})|\X")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,10 +36,10 @@ def highlight(post: Post) -> list[Segment]:
     # Summed, because ｶﾞ or a joined emoji has its weight spread over several code points.
     weights = [sum(attention[start:end]) for start, end in clusters]
     peak = max(weights, default=0) or 1
-    queried = {at for start, end in post.query_spans for at in range(start, end)}
+    queried = {at for start, end in merge_spans(post.query_spans) for at in range(start, end)}
     phrases = {at: kind for kind, start, end in post.phrases for at in range(start, end)}
 
-    def look(index: int) -> tuple[int, bool, str]:
+    def style(index: int) -> tuple[int, bool, str]:
         points = range(*clusters[index])
         return (
             bisect_right(LEVELS, weights[index] / peak),
@@ -47,5 +49,5 @@ def highlight(post: Post) -> list[Segment]:
 
     return [
         Segment("".join(post.text[slice(*clusters[index])] for index in indexes), *shared)
-        for shared, indexes in groupby(range(len(clusters)), key=look)
+        for shared, indexes in groupby(range(len(clusters)), key=style)
     ]

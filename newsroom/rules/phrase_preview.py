@@ -1,4 +1,4 @@
-"""What a team lead should know before adding phrases: when they count, and which leads they hit."""
+"""Previews phrases before they are added: when each counts, and which leads it matches."""
 
 from collections import defaultdict
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""What a query would find, beside what it finds now."""
+"""Compares what a draft query would match with what its saved version matches."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -82,16 +82,16 @@ def preview_query(source: str, saved: Query | None = None, *, enabled: bool = Tr
         matches = queries.match(sample.text)
         is_recent = id in recent_ids
         is_lead, is_noise = sample.verdict == Verdict.LEAD, sample.verdict == Verdict.NOISE
-        for key, other, catch, difference in (
+        for key, other, totals, difference in (
             (_DRAFT, saved_id, preview.draft, preview.gained),
             (saved_id, _DRAFT, preview.saved, preview.lost),
         ):
             if key is None or key not in matches:
                 continue
             example = MatchedPost(sample, matches[key])
-            catch.recent += [example] * is_recent
-            catch.leads += is_lead
-            catch.noise += is_noise
+            totals.recent += [example] * is_recent
+            totals.leads += is_lead
+            totals.noise += is_noise
             if other not in matches:
                 difference.recent += is_recent
                 difference.leads += is_lead

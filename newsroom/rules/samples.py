@@ -16,7 +16,7 @@ MARGIN = 60  # characters shown around the marks in a long post
 class Sample:
     post_id: int
     text: str
-    verdict: str = ""  # the desk's
+    verdict: str = ""  # the editors' settled one, if any
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import django
 
-EXTRA_MEMORY = 512 * 2**20
+EXTRA_MEMORY = 300 * 2**20
 CPU_SECONDS = 10
 MB = 2**20
 
@@ -44,7 +44,7 @@ def workbook(row, times):
     return packed.getvalue()
 
 
-def send(body):
+def api_body(body):
     from newsroom.api.bodies import JsonParser, items_of
 
     return len(items_of(JsonParser().parse(io.BytesIO(body))))
@@ -57,7 +57,20 @@ def query(source):
     return "read"
 
 
-def toot(opening):
+def phrases(listed, text):
+    from classifier.signals.lexicon import Lexicon
+
+    return f"{len(Lexicon({'idiom': listed}, []).find_phrases(text))} phrases"
+
+
+def tokens(text):
+    from classifier.text.normalise import readable
+    from classifier.text.tokens import lemmatise, words
+
+    return f"{words(readable(text).text)[-1]} {lemmatise('燃えた')[1][0]}"
+
+
+def mastodon(opening):
     from tests.mock_services.records import status
 
     return read_line(status(1) | {"content": opening * (290_000 // len(opening))})
@@ -86,6 +99,7 @@ def pictures():
     return f"{len(stored)} kept, longest {max(len(item['url']) for item in stored)}"
 
 
+NESTED_WORDS = ["火" * length for length in range(1, 131)]
 # What is tried, and words of the outcome.
 CASES = {
     "long post": (lambda: read_line({"text": "a" * MB}), "the limit is 30,000"),
@@ -95,28 +109,33 @@ CASES = {
     "zip bomb": (lambda: read_file(workbook(b" ", 40 * MB)), "500 times its size"),
     "deep JSON": (lambda: read_file(b'{"a":' * MB), "100 levels"),
     "wrapped crowd": (lambda: read_file(b'{"posts":[%s0]}' % (b"0," * 4 * MB), 9), "an object"),
-    "deep body": (lambda: send(b"[" * 10**6), "100 levels"),
-    "crowded body": (lambda: send(b"[%s0]" % (b"[[]]," * 3 * MB)), "opening brackets"),
+    "deep body": (lambda: api_body(b"[" * 10**6), "100 levels"),
+    "crowded body": (lambda: api_body(b"[%s0]" % (b"[[]]," * 3 * MB)), "opening brackets"),
     "stray quotes": (lambda: read_file(b"id,text\n" + b'a","b\n' * 20_000), "quotation marks"),
     "endless row": (lambda: read_file(b"id,text\n" + b'a","b\n' * 4 * MB), "quotation marks"),
     "wide table": (lambda: read_file(b"id,text\n" + b"ab," * 2 * MB), "columns"),
     "deep query": (lambda: query("(" * 5_000 + "火"), "32 deep"),
     "long query": (lambda: query("火 " * MB), "10,000 characters"),
     "full query": (lambda: query(" OR ".join(f"火{n}" for n in range(1_000)) + " OR 火"), "read"),
-    "open tags": (lambda: toot("<a "), "read"),
-    "open quotes": (lambda: toot("<a a='"), "read"),
-    "open comments": (lambda: toot("<!--"), "read"),
-    "open ends": (lambda: toot("</"), "read"),
-    "many tags": (lambda: toot("<b>火"), "the limit is 30,000"),
+    "nested query": (lambda: query(" OR ".join(NESTED_WORDS)), "read"),
+    "nested phrases": (lambda: phrases(NESTED_WORDS, "火" * 30_000), " phrases"),
+    "expanding post": (lambda: tokens("㌖" * 29_000 + "。火事"), "火事 燃える"),
+    "open tags": (lambda: mastodon("<a "), "read"),
+    "open quotes": (lambda: mastodon("<a a='"), "read"),
+    "open comments": (lambda: mastodon("<!--"), "read"),
+    "open ends": (lambda: mastodon("</"), "read"),
+    "many tags": (lambda: mastodon("<b>火"), "the limit is 30,000"),
     "open markup": (lambda: misskey("<plain>", "$[a.", "[", "```\n", ":a", "<http://"), "read"),
     "overlapping links": (facets, "the limit is 30,000"),
 }
 
 
 def run_capped(name):
-    pages = int(Path("/proc/self/statm").read_text().split()[0])
-    memory = pages * resource.getpagesize() + EXTRA_MEMORY
-    resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
+    # Allocated memory is capped, not address space, which also counts files mapped read-only:
+    # MeCab's dictionary takes 250 MB of it for each tagger.
+    data_pages = int(Path("/proc/self/statm").read_text().split()[5])
+    memory = data_pages * resource.getpagesize() + EXTRA_MEMORY
+    resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
     resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
     try:
         return str(CASES[name][0]())
@@ -127,7 +146,7 @@ def run_capped(name):
 def main():
     os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
     django.setup()
-    read_file(workbook(b"", 0))  # everything is imported once, before the forks
+    read_file(workbook(b"", 0))  # the readers are imported once, before the forks
     for name in sys.argv[1:] or CASES:
         reading, writing = os.pipe()
         if not (child := os.fork()):

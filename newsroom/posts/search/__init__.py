@@ -1,4 +1,4 @@
-"""The query language over all stored posts.
+"""Full-text search of the stored posts, in the query language.
 
 Trigram indexes miss 火 and 火事, so each database gets an index of shorter pieces.
 """
@@ -28,22 +28,22 @@ def holds(query: Query, *, among_few: bool = False) -> Q:
 
     PostgreSQL is left to choose between the two, unless the posts are known to be few.
     """
-    if _index() is postgresql and not among_few:
+    if _backend() is postgresql and not among_few:
         return matches(query)
-    check, size = _check(query)
-    if _index() is sqlite and size > sqlite.MOST_CHECKED:
+    check, size = _row_condition(query)
+    if size > _backend().MAX_ROW_CHECK_SIZE:
         return matches(query)
     return Q(ExistsForRow(SearchEntry.objects.filter(check, post=OuterRef("pk"))))
 
 
 def select_matches(query: Query) -> tuple[str, list[str]]:
     """SQL for the ids of the matching posts, and its parameters."""
-    return _index().select_matches(query)
+    return _backend().select_matches(query)
 
 
 def index_posts(posts: QuerySet[Post]) -> None:
     """Index those of `posts` that are present and not yet indexed."""
-    index = _index()
+    index = _backend()
     texts = posts.filter(deleted_at__isnull=True, search_entry__isnull=True)
     rows = texts.order_by("id").values_list("id", "text")
     insert_new(SearchEntry, [{"post": id, "terms": index.terms(fold(text))} for id, text in rows])
@@ -56,19 +56,19 @@ def reindex_posts(posts: QuerySet[Post]) -> None:
     index_posts(posts)
 
 
-def _check(query: Query) -> tuple[Q, int]:
+def _row_condition(query: Query) -> tuple[Q, int]:
     """The query as a condition on one `SearchEntry`, and how many words and operators it has."""
     match query:
         case Term(text):
-            return Q(GreaterThan(StrIndex("terms", Value(_index().terms(text))), 0)), 1
+            return Q(GreaterThan(StrIndex("terms", Value(_backend().terms(text))), 0)), 1
         case Not(part):
-            condition, size = _check(part)
+            condition, size = _row_condition(part)
             return ~condition, size + 1
         case And(parts) | Or(parts):
-            conditions, sizes = zip(*map(_check, parts), strict=True)
+            conditions, sizes = zip(*map(_row_condition, parts), strict=True)
             connector = Q.AND if isinstance(query, And) else Q.OR
             return Q(*conditions, _connector=connector), sum(sizes) + 1
 
 
-def _index() -> ModuleType:
+def _backend() -> ModuleType:
     return postgresql if connection.vendor == "postgresql" else sqlite

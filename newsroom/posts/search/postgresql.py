@@ -4,7 +4,12 @@ from collections.abc import Callable
 
 from django.db import connection
 
-from classifier.text.query_tree import And, Not, Or, Query, Term
+from classifier.text.query_tree import And, Not, Or, Query, Term, required_terms, wanted_terms
+from classifier.text.query_tree import terms as query_terms
+
+MAX_ROW_CHECK_SIZE = 200  # words and operators; a long post is decompressed for each word
+# Each condition that the index does not answer splits the whole post into pairs again.
+MAX_INDEX_CONDITIONS = 16
 
 
 def terms(folded: str) -> str:
@@ -14,27 +19,41 @@ def terms(folded: str) -> str:
 def select_matches(query: Query) -> tuple[str, list[object]]:
     parameters: list[object] = []
 
-    def holds(text: str, wanted: bool) -> str:
+    def text_condition(text: str, wanted: bool) -> str:
         parameters.append(f"%{connection.ops.prep_for_like_query(text)}%")
         return "terms LIKE %s"
 
-    def may_hold(text: str, wanted: bool) -> str:
+    def index_condition(text: str, wanted: bool) -> str:
         if not wanted:
             return "false"
-        parameters.append([text[at : at + 2] for at in range(max(1, len(text) - 1))])
+        parameters.append(sorted({text[at : at + 2] for at in range(max(1, len(text) - 1))}))
         return "posts_grams(terms) @> %s::text[]"
 
-    # Apart, or each row's pairs would be worked out again to check what the index has answered.
-    conditions = f"{_condition(query, holds)} AND {_condition(query, may_hold)}"
-    return f"SELECT post_id FROM posts_searchentry WHERE {conditions}", parameters
+    def substring_condition(text: str, wanted: bool) -> str:
+        parameters.append(text)
+        return "strpos(whole, %s) > 0"
+
+    # Kept separate, or each row's pairs would be computed again to check the index's answer.
+    if len(list(query_terms(query))) <= MAX_INDEX_CONDITIONS:
+        exact, indexed = _condition(query, text_condition), _condition(query, index_condition)
+    else:
+        # The subquery decompresses a long post once, rather than once for each word.
+        exact = (
+            "EXISTS (SELECT FROM (SELECT terms || '' AS whole OFFSET 0) AS post"
+            f" WHERE {_condition(query, substring_condition)})"
+        )
+        groups = required_terms(query)[:MAX_INDEX_CONDITIONS] or [wanted_terms(query)]
+        parameters += [sorted({text[:2] for text in group}) for group in groups]
+        indexed = " AND ".join(["posts_grams(terms) && %s::text[]"] * len(groups))
+    return f"SELECT post_id FROM posts_searchentry WHERE {exact} AND {indexed}", parameters
 
 
-def _condition(node: Query, of_word: Callable[[str, bool], str], wanted: bool = True) -> str:
+def _condition(node: Query, term_condition: Callable[[str, bool], str], wanted: bool = True) -> str:
     match node:
         case Term(text):
-            return of_word(text, wanted)
+            return term_condition(text, wanted)
         case Not(part):
-            return f"NOT {_condition(part, of_word, not wanted)}"
+            return f"NOT {_condition(part, term_condition, not wanted)}"
         case And(parts) | Or(parts):
             operator = " AND " if isinstance(node, And) else " OR "
-            return f"({operator.join(_condition(part, of_word, wanted) for part in parts)})"
+            return f"({operator.join(_condition(part, term_condition, wanted) for part in parts)})"

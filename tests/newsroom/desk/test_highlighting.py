@@ -41,3 +41,15 @@ def test_runs_rebuild_the_text_and_never_split_a_cluster(pieces, data):
     attention = data.draw(st.binary(min_size=len(text), max_size=len(text)))
     runs = highlight(Post(text=text, attention=attention, query_spans=[[1, 2]][: len(text) // 2]))
     assert [cluster for run in runs for cluster in regex.findall(r"\X", run.text)] == pieces
+
+
+def test_a_run_of_flags_is_split_between_flags():
+    post = Post(text="🇯🇵" * 15_000, query_spans=[[20_001, 20_002]])
+    assert [len(run.text) for run in highlight(post)] == [20_000, 2, 9_998]
+
+
+def test_overlapping_spans_give_one_segment():
+    spans = [[start, 30_000] for start in range(30_000)]
+    assert highlight(Post(text="火" * 30_000, query_spans=spans)) == [
+        Segment("火" * 30_000, queried=True)
+    ]

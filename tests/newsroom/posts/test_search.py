@@ -7,7 +7,7 @@ from django.utils import timezone
 from classifier.text.query import MAX_DEPTH, QueryMatcher, QuerySyntaxError, parse
 from newsroom.posts.incoming import IncomingPost
 from newsroom.posts.models import Post, SearchEntry
-from newsroom.posts.search import holds, matches, reindex_posts
+from newsroom.posts.search import holds, matches, postgresql, reindex_posts, select_matches, sqlite
 from newsroom.posts.storing import store_posts
 
 pytestmark = pytest.mark.both_setups
@@ -29,7 +29,29 @@ def test_it_finds_words_of_one_and_two_characters(make_post):
     assert found("がす #fire") == {"ｶﾞｽ漏れ #Fire"}
 
 
-def test_it_agrees_with_the_workers_matching(db):
+@pytest.fixture(params=["index", "recheck"])
+def either_plan(request, monkeypatch):
+    """Also with the SQL that is otherwise kept for costly queries."""
+    if request.param == "recheck":
+        monkeypatch.setattr(sqlite, "MAX_REPEATS", 0)
+        monkeypatch.setattr(sqlite, "REPEATS_PER_WORD", 0)
+        monkeypatch.setattr(postgresql, "MAX_INDEX_CONDITIONS", 1)
+
+
+@pytest.mark.parametrize("operator", [" OR ", " "])
+def test_nested_words_ask_little_of_the_index(make_post, operator):
+    make_post(text := "火" * 30_000)
+    make_post("事故")
+    source = operator.join("火" * length for length in range(1, 131))
+    assert found(source) == {text}
+    sql, parameters = select_matches(parse(source))
+    if connection.vendor == "sqlite":
+        assert parameters[-1] == '"火 火" OR "火"'
+    else:
+        assert sql.count("posts_grams") <= 16
+
+
+def test_it_agrees_with_the_workers_matching(db, either_plan):
     chance = random.Random(0)
     letters = "火事ガがaB1 %_*\\'^:🔥"
 
@@ -66,7 +88,7 @@ def test_it_agrees_with_the_workers_matching(db):
     ],
     ids=["brackets", "exclusions", "alternatives"],
 )
-def test_it_takes_the_largest_queries(make_post, source):
+def test_it_takes_the_largest_queries(make_post, source, either_plan):
     make_post("火事")
     assert found(source) == {"火事"}
 
