@@ -10,7 +10,7 @@ from classifier.signals.circumstances import circumstances_of
 from classifier.signals.places.gazetteer import packaged_gazetteer
 from newsroom.db.bulk import update_rows
 from newsroom.incidents.grouping import group_next_batch
-from newsroom.incidents.models import Incident
+from newsroom.incidents.models import AlertCheck, Incident
 from newsroom.incidents.queue import group_judged
 from newsroom.posts.incoming import IncomingPost, Media
 from newsroom.posts.models import Post
@@ -62,3 +62,10 @@ def tell(text, category="fire", **options):
 
 def incident_of(post):
     return Incident.objects.get(reports__post=post)
+
+
+def queued_for_alerts():
+    """The incidents that have been queued for the alert rules since the last call."""
+    incidents = {check.incident for check in AlertCheck.objects.all()}
+    AlertCheck.objects.all().delete()
+    return incidents

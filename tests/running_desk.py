@@ -11,12 +11,14 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+import httpx
 import psycopg
 
 from tests.servers import free_port, new_databases, on_servers
 
 MANAGE = Path(__file__).parent.parent / "manage.py"
 HINOMI = [sys.executable, MANAGE]
+FAULTS = Path(__file__).parent / "faults"  # for a desk's PYTHONPATH
 PASSWORD = "a-long-night-shift"
 # In seconds. Only a failing test waits this long, unless the machine is very busy.
 PATIENCE = int(os.environ.get("TEST_PATIENCE", 90))
@@ -133,6 +135,9 @@ class RunningDesk:
 
     def status(self):
         return json.loads(self.run("status", "--json").stdout)
+
+    def health(self):
+        return httpx.get(f"{self.url}/healthz", trust_env=False, timeout=PATIENCE).json()
 
     def wait_until_scored(self):
         waiting = "SELECT 1 FROM posts_post WHERE lane IS NOT NULL LIMIT 1"

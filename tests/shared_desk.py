@@ -38,7 +38,13 @@ class SharedDesk:
     def _empty(self):
         # The processes keep the rules by their revision, so no number may come round again.
         [(revision,)] = self._desk.sql("SELECT number FROM rules_revision")
+        # Heartbeats are written only now and then, and old ones would raise the banner.
+        heartbeats = self._desk.sql("SELECT * FROM jobs_heartbeat")
         with self._as_new:
+            self._as_new.execute("DELETE FROM jobs_heartbeat")
+            for row in heartbeats:
+                marks = ", ".join("?" * len(row))
+                self._as_new.execute(f"INSERT INTO jobs_heartbeat VALUES ({marks})", row)
             self._as_new.execute("UPDATE rules_revision SET number = ?", [revision + 1])
         with self._database() as database:
             self._as_new.backup(database)

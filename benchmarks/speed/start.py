@@ -15,7 +15,9 @@ def start(desk: MeasuredDesk) -> str:
     began = time.monotonic()
     desk.start()
     # A worker's heartbeat follows its first round, for which it loads the model.
-    eventually(lambda: desk.sql("SELECT 1 FROM scoring_heartbeat"), "the worker", 0.1)
+    eventually(
+        lambda: desk.sql("SELECT 1 FROM jobs_heartbeat WHERE part = 'scoring'"), "the worker", 0.1
+    )
     return f"{time.monotonic() - began:.1f} s"
 
 

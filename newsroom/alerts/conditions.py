@@ -22,7 +22,7 @@ class Conditions:
 
     @classmethod
     def of(cls, rule: AlertRule, reports: QuerySet[Report]) -> "Conditions":
-        """Good for the accounts among `reports`."""
+        """Valid for the posts of `reports`."""
         ours = desk_prefectures() if rule.reach == Reach.OURS else []
         area = area_of(rule.prefectures if rule.reach == Reach.CHOSEN else ours)
         if not rule.query:
@@ -30,19 +30,19 @@ class Conditions:
         posts = Post.objects.filter(matches(parse(rule.query)), id__in=reports.values("post"))
         return cls(rule, area, frozenset(posts.values_list("id", flat=True)))
 
-    def wants(self, account: FirstHandReport) -> bool:
-        return self.matching is None or account.post in self.matching
+    def wants(self, report: FirstHandReport) -> bool:
+        return self.matching is None or report.post in self.matching
 
-    def hold_for(self, situation: IncidentState) -> bool:
-        """All but the query, for which the caller needs one account that it `wants`."""
+    def are_met(self, state: IncidentState) -> bool:
+        """All but the query, for which the caller needs one report that it `wants`."""
         rule = self.rule
-        if rule.categories and situation.category not in rule.categories:
+        if rule.categories and state.category not in rule.categories:
             return False
-        # A life at risk that could be here must not go unheard for want of an address.
-        may_be_here = not situation.area and (rule.unplaced or situation.life_at_risk)
-        if self.area and not (self.area & situation.area or may_be_here):
+        # A life at risk that could be here must alert even without an address.
+        may_be_here = not state.area and (rule.unplaced or state.life_at_risk)
+        if self.area and not (self.area & state.area or may_be_here):
             return False
-        if situation.life_at_risk and rule.any_life_at_risk:
+        if state.life_at_risk and rule.any_life_at_risk:
             return True
-        score = round(100 * situation.score, 6)  # or 0.29 would fall short of 29
-        return score >= rule.min_score and len(situation.witnesses) >= rule.min_witnesses
+        score = round(100 * state.score, 6)  # or 0.29 would fall short of 29
+        return score >= rule.min_score and len(state.witnesses) >= rule.min_witnesses

@@ -1,4 +1,4 @@
-"""Working off the deliveries that are due.
+"""Sending the deliveries that are due.
 
 Each destination is leased and sent to in a thread of its own, so a slow one holds up no other. Only
 the calling thread uses the database, and no transaction is open during a send.
@@ -22,13 +22,21 @@ from newsroom.alerts.models import (
     Destination,
 )
 from newsroom.alerts.models.destination import MAX_DESTINATIONS
-from newsroom.alerts.sending import LONGEST_SECONDS, OutgoingMessage, SendFailure, send
+from newsroom.alerts.outbox import (
+    LONGEST_RETRY_SECONDS,
+    LONGEST_URGENT_RETRY_SECONDS,
+    due_deliveries,
+    unpaused_destinations,
+)
+from newsroom.alerts.sending import OutgoingMessage, SendFailure, send
+from newsroom.jobs.leases import Lease, acquire, unleased
+from newsroom.jobs.loop import UNAVAILABLE
+from newsroom.jobs.models import SetAsideItem
 
-LEASE = timedelta(seconds=LONGEST_SECONDS + 15)
 PAUSE_SECONDS = 1  # between two messages to one destination, which is Slack's limit
-FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 5, 300
-LONGEST_URGENT_RETRY_SECONDS = 30
+FIRST_RETRY_SECONDS = 5
 GIVE_UP_AFTER = timedelta(hours=6)
+SHUTDOWN_SECONDS = 5  # for sends that are under way
 
 logger = logging.getLogger(__name__)
 
@@ -36,44 +44,63 @@ logger = logging.getLogger(__name__)
 class Dispatcher:
     def __init__(self) -> None:
         self._threads = ThreadPoolExecutor(MAX_DESTINATIONS, "alerts")
-        self._under_way: dict[Future[SendFailure | None], Delivery] = {}
+        self._under_way: dict[Future[SendFailure | None], tuple[Delivery, Lease[Destination]]] = {}
+
+    def run_round(self) -> None:
+        self.collect()
+        self.dispatch()
 
     def dispatch(self) -> None:
         """Start the next delivery of each destination that is free."""
-        now = timezone.now()
-        due = Delivery.objects.filter(state=DeliveryState.WAITING, due_at__lte=now)
-        free = Destination.objects.filter(busy_until__lte=now)
-        for id in list(free.filter(id__in=due.values("destination")).values_list("id", flat=True)):
-            if not free.filter(id=id).update(busy_until=now + LEASE):
+        ready = unpaused_destinations().filter(
+            unleased(), id__in=due_deliveries().values("destination")
+        )
+        for id in list(ready.values_list("id", flat=True)):
+            if not (lease := acquire(unpaused_destinations(), [id])):
                 continue
-            if parcelled := _next_parcel(id):
-                delivery, parcel = parcelled
-                self._under_way[self._threads.submit(_attempt, parcel)] = delivery
+            if found := _next_message(id):
+                delivery, message = found
+                self._under_way[self._threads.submit(_attempt, message)] = delivery, lease
             else:
-                Destination.objects.filter(id=id).update(busy_until=now)
+                lease.release()
 
-    def collect(self, patience: float = 0) -> None:
-        """Record the attempts that have ended, or do within `patience` seconds."""
-        for attempt in wait(self._under_way, patience).done:
-            _record(self._under_way[attempt], attempt.result())
+    def collect(self, timeout: float = 0) -> None:
+        """Record the attempts that have ended, or do within `timeout` seconds."""
+        for attempt in wait(self._under_way, timeout).done:
+            _record(*self._under_way[attempt], attempt.result())
             del self._under_way[attempt]
+        for _, lease in self._under_way.values():
+            lease.renew()
+
+    def close(self) -> None:
+        self.collect(SHUTDOWN_SECONDS)
 
 
-def _next_parcel(destination_id: int) -> tuple[Delivery, OutgoingMessage] | None:
-    due = Delivery.objects.filter(
-        destination=destination_id, state=DeliveryState.WAITING, due_at__lte=timezone.now()
-    )
+def _next_message(destination_id: int) -> tuple[Delivery, OutgoingMessage] | None:
+    due = due_deliveries().filter(destination=destination_id)
     # By the time when each fell due, so that one which always fails cannot starve the rest.
     while delivery := with_alerts(due).order_by("-urgent", "due_at", "id").first():
-        with translation.override(delivery.destination.language):
-            if message := message_for(delivery):
-                parcel = OutgoingMessage(
-                    delivery.destination, message, delivery.urgent, _details(delivery)
-                )
-                return delivery, parcel
-        due.filter(id=delivery.pk).update(
-            state=DeliveryState.WITHDRAWN, problem="", http_status=None
-        )
+        row = due.filter(id=delivery.pk)
+        try:
+            if message := _compose(delivery):
+                return delivery, message
+        except UNAVAILABLE:
+            raise
+        except Exception as error:
+            logger.exception("Delivery %s could not be worded", delivery.pk)
+            SetAsideItem.record("deliveries", delivery.pk, error)
+            row.update(state=DeliveryState.FAILED, problem=DeliveryProblem.INTERNAL)
+        else:
+            row.update(state=DeliveryState.WITHDRAWN, problem="", http_status=None)
+    return None
+
+
+def _compose(delivery: Delivery) -> OutgoingMessage | None:
+    with translation.override(delivery.destination.language):
+        if message := message_for(delivery):
+            return OutgoingMessage(
+                delivery.destination, message, delivery.urgent, _details(delivery)
+            )
     return None
 
 
@@ -94,9 +121,9 @@ def _details(delivery: Delivery) -> dict[str, Any]:
     return {"delivery": delivery.pk, "incidents": incidents}
 
 
-def _attempt(parcel: OutgoingMessage) -> SendFailure | None:
+def _attempt(message: OutgoingMessage) -> SendFailure | None:
     try:
-        return send(parcel)
+        return send(message)
     except Exception as error:
         where = "".join(traceback.format_tb(error.__traceback__))  # its text may quote the address
         logger.error("Sending an alert raised %s\n%s", type(error).__name__, where)
@@ -104,10 +131,10 @@ def _attempt(parcel: OutgoingMessage) -> SendFailure | None:
 
 
 @transaction.atomic
-def _record(delivery: Delivery, failure: SendFailure | None) -> None:
+def _record(delivery: Delivery, lease: Lease[Destination], failure: SendFailure | None) -> None:
     now = timezone.now()
     pause = timedelta(seconds=max(PAUSE_SECONDS, failure.pause_seconds if failure else 0))
-    Destination.objects.filter(id=delivery.destination_id).update(busy_until=now + pause)
+    lease.release(busy_since=now, busy_until=now + pause)
     row, attempts = Delivery.objects.filter(id=delivery.pk), delivery.attempts + 1
     if not failure:
         row.update(state=DeliveryState.SENT, attempts=attempts, problem="", http_status=None)
@@ -118,9 +145,9 @@ def _record(delivery: Delivery, failure: SendFailure | None) -> None:
         return
     longest = LONGEST_URGENT_RETRY_SECONDS if delivery.urgent else LONGEST_RETRY_SECONDS
     backoff = timedelta(seconds=min(FIRST_RETRY_SECONDS * 2**delivery.attempts, longest))
-    hopeless = delivery.form == DeliveryKind.TEST or now - delivery.created_at > GIVE_UP_AFTER
+    give_up = delivery.form == DeliveryKind.TEST or now - delivery.created_at > GIVE_UP_AFTER
     row.update(
-        state=DeliveryState.FAILED if hopeless else DeliveryState.WAITING,
+        state=DeliveryState.FAILED if give_up else DeliveryState.WAITING,
         attempts=attempts,
         due_at=now + (pause if failure.pause_seconds else backoff),
         problem=failure.problem,

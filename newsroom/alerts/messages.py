@@ -86,6 +86,8 @@ def _digest(delivery: Delivery, alerts: list[Alert]) -> Message:
 
 
 def _outage(outage: Outage, *, recovered: bool) -> Message:
+    if outage.subject == OutageSubject.QUEUE:
+        return _stalled_queue(outage, recovered=recovered)
     what = (
         _("Source “%(name)s”")
         if outage.subject == OutageSubject.SOURCE
@@ -101,8 +103,14 @@ def _outage(outage: Outage, *, recovered: bool) -> Message:
         if outage.ended_at
         else _("Nothing has been heard from it since %(since)s.")
     )
-    page = "live:sources" if outage.subject == OutageSubject.SOURCE else "alerts:log"
+    page = "live:sources" if outage.subject == OutageSubject.SOURCE else "ops:status"
     return Message(_titled(title % {"what": what}), [line % times], reverse(page))
+
+
+def _stalled_queue(outage: Outage, *, recovered: bool) -> Message:
+    title = _("Queue “%(name)s” has caught up") if recovered else _("Queue “%(name)s” is stalled")
+    line = _("Work was held up from %(since)s.") % {"since": _time(outage.since)}
+    return Message(_titled(title % {"name": outage.name}), [line], reverse("ops:status"))
 
 
 def _titled(title: str) -> str:

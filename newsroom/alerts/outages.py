@@ -1,6 +1,6 @@
 """Telling admins that something has gone quiet: once, and again when it is back.
 
-Any number of processes may report at the same time. Only the one that writes the row tells.
+Any number of processes may report at the same time. Only the one that writes the row alerts.
 """
 
 from collections.abc import Iterable
@@ -16,8 +16,8 @@ from newsroom.alerts.outbox import queue_outage
 
 
 class Health(Enum):
-    WELL = auto()
-    QUIET = auto()
+    UP = auto()
+    DOWN = auto()
     UNKNOWN = auto()  # as while a source connects, which neither begins an outage nor ends one
 
 
@@ -30,28 +30,28 @@ class HealthCheck:
     host: str = ""
 
 
-def update_outages(signs: Iterable[HealthCheck]) -> None:
-    """Of all that is watched. What no longer is, such as a paused source, ends without a word."""
-    going_on = Outage.objects.filter(ended_at=None)
-    outages = {(each.subject, each.name, each.host): each for each in going_on}
-    for sign in signs:
-        outage = outages.pop((sign.subject, sign.name, sign.host), None)
-        if sign.health is Health.QUIET and not outage:
-            _begin(sign)
-        elif sign.health is Health.WELL and outage:
+def update_outages(checks: Iterable[HealthCheck]) -> None:
+    """An outage with no check any more, as of a paused source, ends without a message."""
+    open_outages = Outage.objects.filter(ended_at=None)
+    outages = {(each.subject, each.name, each.host): each for each in open_outages}
+    for check in checks:
+        outage = outages.pop((check.subject, check.name, check.host), None)
+        if check.health is Health.DOWN and not outage:
+            _begin(check)
+        elif check.health is Health.UP and outage:
             _end(outage, recovered=True)
     for outage in outages.values():
         _end(outage, recovered=False)
 
 
 @transaction.atomic
-def _begin(sign: HealthCheck) -> None:
+def _begin(check: HealthCheck) -> None:
     outage, begun = Outage.objects.get_or_create(
-        subject=sign.subject,
-        name=sign.name,
-        host=sign.host,
+        subject=check.subject,
+        name=check.name,
+        host=check.host,
         ended_at=None,
-        defaults={"since": sign.seen_at},
+        defaults={"since": check.seen_at},
     )
     if begun:
         queue_outage(outage, DeliveryKind.QUIET)

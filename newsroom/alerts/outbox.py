@@ -1,14 +1,14 @@
-"""Turning alerts into deliveries: singly, or rolled into a digest."""
+"""The queue of deliveries. Alerts go in singly, or rolled into a digest."""
 
+from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Max, Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from newsroom.alerts.models import (
     Alert,
-    Cursor,
     Delivery,
     DeliveryKind,
     DeliveryState,
@@ -16,16 +16,25 @@ from newsroom.alerts.models import (
     Outage,
 )
 from newsroom.alerts.policy import DIGEST_AFTER, SURGE_WINDOW
-from newsroom.incidents.models import Incident, Report
+from newsroom.incidents.models import AlertCheck
+from newsroom.jobs.clock import elapsed, recent
+
+LONGEST_RETRY_SECONDS = 300
+LONGEST_URGENT_RETRY_SECONDS = 30
+
+
+def lock_destinations() -> None:
+    """Until the transaction ends, so that two processes do not queue the same message."""
+    list(Destination.objects.select_for_update(no_key=True).order_by("id").values_list("id"))
 
 
 def recent_alerts(destination: Destination) -> int:
     """Those not yet delivered count too, so that a service comes back to a digest, not a flood."""
-    recent = destination.alerts.filter(created_at__gt=timezone.now() - SURGE_WINDOW)
+    latest = destination.alerts.filter(recent("created_at", SURGE_WINDOW))
     waiting = Alert.objects.filter(
         delivery__in=Delivery.objects.filter(state=DeliveryState.WAITING, destination=destination)
     )
-    return max(alerts.filter(life_at_risk=False).count() for alerts in (recent, waiting))
+    return max(alerts.filter(life_at_risk=False).count() for alerts in (latest, waiting))
 
 
 def queue_alert(alert: Alert, *, held: bool) -> None:
@@ -45,15 +54,15 @@ def queue_alert(alert: Alert, *, held: bool) -> None:
 def queue_digests() -> None:
     """One for each destination whose held alerts have waited long enough."""
     held = Alert.objects.filter(delivery=None)
-    ripe = held.filter(created_at__lte=timezone.now() - DIGEST_AFTER)
-    stuck = Delivery.objects.filter(state=DeliveryState.WAITING, form=DeliveryKind.DIGEST)
+    old = held.exclude(recent("created_at", DIGEST_AFTER))
+    unsent = Delivery.objects.filter(state=DeliveryState.WAITING, form=DeliveryKind.DIGEST)
     due = Destination.objects.filter(
-        Q(id__in=ripe.values("destination")) & ~Q(id__in=stuck.values("destination"))
+        Q(id__in=old.values("destination")) & ~Q(id__in=unsent.values("destination"))
     )
     if not due.exists():  # without queueing for the lock
         return
     with transaction.atomic():
-        Cursor.objects.select_for_update().first()
+        lock_destinations()
         for destination in due:
             held.filter(destination=destination).update(
                 delivery=_deliver(destination, DeliveryKind.DIGEST)
@@ -67,6 +76,23 @@ def queue_test(destination: Destination) -> Delivery:
 def queue_outage(outage: Outage, form: DeliveryKind) -> None:
     for destination in Destination.objects.filter(hears_outages=True):
         _deliver(destination, form, outage=outage)
+
+
+def sendable() -> QuerySet[Delivery]:
+    """Due, and not held back by a pause that its service asked for."""
+    return due_deliveries().filter(destination__in=unpaused_destinations())
+
+
+def due_deliveries() -> QuerySet[Delivery]:
+    urgent = elapsed("due_at", timedelta(seconds=LONGEST_URGENT_RETRY_SECONDS)) & Q(urgent=True)
+    any_kind = elapsed("due_at", timedelta(seconds=LONGEST_RETRY_SECONDS))
+    return Delivery.objects.filter(urgent | any_kind, state=DeliveryState.WAITING)
+
+
+def unpaused_destinations() -> QuerySet[Destination]:
+    """A pause that begins in the future dates from before the clock was set back."""
+    now = timezone.now()
+    return Destination.objects.exclude(busy_since__lte=now, busy_until__gt=now)
 
 
 def try_again(deliveries: Q) -> int:
@@ -86,10 +112,7 @@ def withdraw_unsent() -> None:
     Delivery.objects.filter(state=DeliveryState.WAITING).update(
         state=DeliveryState.WITHDRAWN, problem="", http_status=None
     )
-    Cursor.objects.update(
-        growth=Incident.objects.aggregate(last=Max("growth", default=0))["last"],
-        report=Report.objects.aggregate(last=Max("id", default=0))["last"],
-    )
+    AlertCheck.objects.all().delete()
 
 
 def _deliver(destination: Destination, form: DeliveryKind, **fields: Any) -> Delivery:

@@ -35,9 +35,9 @@ class FirstHandReport(NamedTuple):
 
 
 class LastAlert(NamedTuple):
-    """What a destination has already heard of an incident."""
+    """What a destination was last sent about an incident."""
 
-    last_account: int
+    last_report: int
     life_at_risk: bool
 
 
@@ -48,30 +48,30 @@ def first_hand_reports() -> QuerySet[Report]:
 
 @dataclass(slots=True)
 class IncidentState:
-    """An incident, as far as its accounts have been heard."""
+    """An incident as it stood after the reports added so far."""
 
     category: str
     area: int
-    accounts: list[FirstHandReport] = field(default_factory=list)
+    reports: list[FirstHandReport] = field(default_factory=list)
     witnesses: list[FirstHandReport] = field(default_factory=list)
     score: float = 0
     life_at_risk: bool = False
 
-    def hear(self, account: FirstHandReport) -> None:
-        self.accounts.append(account)
-        if account.standing == Standing.WITNESS:
-            self.witnesses.append(account)
-        self.score = max(self.score, account.score)
-        self.life_at_risk |= account.life_at_risk
+    def add(self, report: FirstHandReport) -> None:
+        self.reports.append(report)
+        if report.standing == Standing.WITNESS:
+            self.witnesses.append(report)
+        self.score = max(self.score, report.score)
+        self.life_at_risk |= report.life_at_risk
 
-    def reason_to_alert(self, told: LastAlert | None) -> AlertReason | None:
-        if self.life_at_risk and not (told and told.life_at_risk):
+    def reason_to_alert(self, last: LastAlert | None) -> AlertReason | None:
+        if self.life_at_risk and not (last and last.life_at_risk):
             return AlertReason.LIFE
-        if not told:
+        if not last:
             return AlertReason.NEW
         witnesses = self.witnesses
-        # Counted afresh, so that an editor's merge does not look like growth.
-        known = bisect_right(witnesses, told.last_account, key=lambda account: account.id)
+        # Counted again, so that an editor's merge does not look like growth.
+        known = bisect_right(witnesses, last.last_report, key=lambda report: report.id)
         if len(witnesses) < max(GROWTH_FACTOR * known, known + BURST_WITNESSES):
             return None
         in_a_burst = witnesses[-1].at - witnesses[-BURST_WITNESSES].at <= BURST_SECONDS

@@ -1,4 +1,4 @@
-"""How often a rule would have fired, by replaying the last week's accounts in time order."""
+"""How often a rule would have fired, by replaying the last week's reports in time order."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -20,7 +20,7 @@ from newsroom.alerts.policy import (
 from newsroom.incidents.models import Incident
 
 DAYS = 7
-MOST_ACCOUNTS = 20_000
+MOST_REPORTS = 20_000
 EXAMPLES = 5
 
 
@@ -76,32 +76,32 @@ class History:
         incidents = Incident.objects.filter(last_at__gte=self.since)
         recent = first_hand_reports().filter(incident__in=incidents, at__gte=self.since.timestamp())
         columns = (*FirstHandReport._fields, "incident__category", "incident__area")
-        rows = list(recent.order_by("-at", "-id").values_list(*columns)[:MOST_ACCOUNTS])[::-1]
-        self._accounts = [FirstHandReport(number, *row[1:-2]) for number, row in enumerate(rows)]
+        rows = list(recent.order_by("-at", "-id").values_list(*columns)[:MOST_REPORTS])[::-1]
+        self._first_hand = [FirstHandReport(number, *row[1:-2]) for number, row in enumerate(rows)]
         self._incidents = {row[1]: row[-2:] for row in rows}
-        if len(rows) == MOST_ACCOUNTS:
-            self.since = datetime.fromtimestamp(self._accounts[0].at, UTC)
+        if len(rows) == MOST_REPORTS:
+            self.since = datetime.fromtimestamp(self._first_hand[0].at, UTC)
         self._reports = recent.filter(at__gte=self.since.timestamp() - 1)
 
     def preview(self, rule: AlertRule) -> AlertPreview:
         conditions = Conditions.of(rule, self._reports)
-        situations = {id: IncidentState(*described) for id, described in self._incidents.items()}
+        states = {id: IncidentState(*described) for id, described in self._incidents.items()}
         preview, wanted = AlertPreview(self.since), set()
-        told: dict[int, LastAlert] = {}
+        last_alerts: dict[int, LastAlert] = {}
         ordinary: list[float] = []  # when the alerts without a life at risk were raised
-        for account in self._accounts:
-            id, situation = account.incident, situations[account.incident]
-            situation.hear(account)
-            if conditions.wants(account):
+        for report in self._first_hand:
+            id, state = report.incident, states[report.incident]
+            state.add(report)
+            if conditions.wants(report):
                 wanted.add(id)
-            if id not in wanted or not conditions.hold_for(situation):
+            if id not in wanted or not conditions.are_met(state):
                 continue
-            if reason := situation.reason_to_alert(told.get(id)):
-                told[id] = LastAlert(account.id, situation.life_at_risk)
-                earlier = bisect_right(ordinary, account.at - SURGE_WINDOW.total_seconds())
-                held = situation.is_held(len(ordinary) - earlier)
-                at = datetime.fromtimestamp(account.at, UTC)
-                preview.firings.append(Firing(id, at, reason, len(situation.witnesses), held))
-                if not situation.life_at_risk:
-                    ordinary.append(account.at)
+            if reason := state.reason_to_alert(last_alerts.get(id)):
+                last_alerts[id] = LastAlert(report.id, state.life_at_risk)
+                earlier = bisect_right(ordinary, report.at - SURGE_WINDOW.total_seconds())
+                held = state.is_held(len(ordinary) - earlier)
+                at = datetime.fromtimestamp(report.at, UTC)
+                preview.firings.append(Firing(id, at, reason, len(state.witnesses), held))
+                if not state.life_at_risk:
+                    ordinary.append(report.at)
         return preview

@@ -67,6 +67,7 @@ if PUBLIC_URL.startswith("https:"):
     SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 INSTALLED_APPS = [
+    "newsroom.jobs",
     "newsroom.audit",
     "newsroom.accounts",
     "newsroom.posts",
@@ -270,19 +271,6 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_DEFAULT_QUEUE = "scoring"
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
-# Schedules that must outlive a restart belong in the database, so the scheduler keeps no file.
-CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
-CELERY_BEAT_SCHEDULE = {
-    "training": {
-        "task": "training.attend",
-        "schedule": 10,
-        "options": {"expires": 10, "queue": "training"},
-    },
-    "sweep": {"task": "scoring.judge_waiting", "schedule": 3, "options": {"expires": 3}},
-    "incidents": {"task": "incidents.group_waiting", "schedule": 2, "options": {"expires": 10}},
-    "counts": {"task": "posts.merge_counts", "schedule": 30, "options": {"expires": 30}},
-    "rules": {"task": "rules.apply_changes", "schedule": 2, "options": {"expires": 10}},
-}
 
 LOG_LEVEL = env.one_of(
     "HINOMI_LOG_LEVEL", ("debug", "info", "warning", "error", "critical"), "warning"

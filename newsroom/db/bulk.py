@@ -11,7 +11,7 @@ from typing import Any
 
 from django.core.exceptions import EmptyResultSet
 from django.db import connections
-from django.db.models import Expression, F, Lookup, Model, Q
+from django.db.models import F, Lookup, Model, Q
 
 # SQLite keeps its latest statements compiled, so longer ones would cost memory for no speed.
 SQLITE_ROWS = 250
@@ -24,23 +24,15 @@ class _InValues(Lookup):
         column, parameters = self.process_lhs(compiler, connection)
         if not self.rhs:
             raise EmptyResultSet
-        values = listed(self.rhs, connection) if isinstance(self.rhs, frozenset) else self.rhs
         if connection.vendor == "postgresql":
-            return f"{column} = ANY(%s)", [*parameters, values]
+            return f"{column} = ANY(%s)", [*parameters, list(self.rhs)]
+        values = json.dumps(list(self.rhs), ensure_ascii=False)
         return f"{column} IN (SELECT value FROM json_each(%s))", [*parameters, values]
 
 
 def in_values(field: str, values: Collection[int] | Collection[str]) -> Q:
     """As `field__in=values`, which spends longer on each value than the database does."""
-    # In a `prepared` query, an expression stands in for them.
-    return Q(_InValues(F(field), values if isinstance(values, Expression) else frozenset(values)))
-
-
-def listed(values: Collection[Any], database: Any) -> list[Any] | str:
-    """As the one parameter of `in_values`."""
-    if database.vendor == "postgresql":
-        return list(values)
-    return json.dumps(list(values), ensure_ascii=False)
+    return Q(_InValues(F(field), frozenset(values)))
 
 
 def _write_rows(

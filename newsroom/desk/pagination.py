@@ -119,10 +119,12 @@ def _earliest_pleas(selection: Selection, groups: Collection[CopyGroup]) -> dict
     wanted = set(groups)
     if not wanted:
         return {}
-    in_groups = Q(report__family__in=[group.first_post for group in groups])
+    in_groups = Q(report__original_post_id__in=[group.first_post for group in groups])
     rows = selection.unordered().filter(in_groups, life_at_risk=True).order_by("-created_at", "-id")
     earliest = {}
-    for *key, id, at in rows.values_list("report__incident", "report__family", "id", "received_at"):
+    for *key, id, at in rows.values_list(
+        "report__incident", "report__original_post_id", "id", "received_at"
+    ):
         if (group := CopyGroup(*key)) in wanted and at >= group_reviewed.get(group, at):
             earliest[group] = id
     return earliest

@@ -25,7 +25,9 @@ class CopyGroup(NamedTuple):
     first_post: int
 
     def filter(self, posts: QuerySet[Post]) -> QuerySet[Post]:
-        return posts.filter(report__family=self.first_post, report__incident=self.incident)
+        return posts.filter(
+            report__original_post_id=self.first_post, report__incident=self.incident
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +44,7 @@ def copy_groups(post_ids: Collection[int]) -> dict[int, CopyGroup]:
     if not post_ids:
         return {}
     reports = Report.objects.filter(in_values("post", post_ids))
-    rows = reports.values_list("post", "incident", "family")
+    rows = reports.values_list("post", "incident", "original_post_id")
     return {post: CopyGroup(incident, first) for post, incident, first in rows}
 
 
@@ -50,7 +52,7 @@ def last_verdicts(groups: Collection[CopyGroup]) -> dict[CopyGroup, datetime]:
     if not groups:
         return {}
     verdicts = Annotation.objects.in_force().filter(post__in=_reports_in(groups).values("post"))
-    rows = verdicts.values_list("post__report__incident", "post__report__family")
+    rows = verdicts.values_list("post__report__incident", "post__report__original_post_id")
     latest = rows.annotate(Max("created_at"))
     return {CopyGroup(incident, first): at for incident, first, at in latest}
 
@@ -60,7 +62,7 @@ def count_plea_copies(posts: Iterable[Any]) -> dict[int, tuple[CopyGroup, int]]:
     if not (groups := copy_groups([post.id for post in posts if post.life_at_risk])):
         return {}
     reports = _reports_in(groups.values()).filter(post__deleted_at__isnull=True)
-    rows = reports.values_list("incident", "family").annotate(Count("id"))
+    rows = reports.values_list("incident", "original_post_id").annotate(Count("id"))
     sizes = {CopyGroup(incident, first): size for incident, first, size in rows if size > 1}
     return {post: (group, sizes[group]) for post, group in groups.items() if group in sizes}
 
@@ -78,7 +80,9 @@ def plea_copies_of(posts: Sequence[Post]) -> dict[int, PleaCopies]:
 
 
 def _reports_in(groups: Iterable[CopyGroup]) -> QuerySet[Report]:
-    return Report.objects.filter(in_values("family", [group.first_post for group in groups]))
+    return Report.objects.filter(
+        in_values("original_post_id", [group.first_post for group in groups])
+    )
 
 
 def _addresses_in(group: CopyGroup) -> dict[str, int]:

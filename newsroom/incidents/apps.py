@@ -1,3 +1,5 @@
+from importlib import import_module
+
 from django.apps import AppConfig
 
 
@@ -5,4 +7,4 @@ class IncidentsConfig(AppConfig):
     name = "newsroom.incidents"
 
     def ready(self) -> None:
-        pass
+        import_module("newsroom.incidents.queue")  # connects its receivers

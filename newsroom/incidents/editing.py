@@ -16,7 +16,7 @@ from classifier.signals.places.place import Point
 from newsroom.accounts.models import User
 from newsroom.incidents.grouping import merge_reports
 from newsroom.incidents.matching.tally import Standing
-from newsroom.incidents.models import Event, Incident, Note, Report, Status, Turn
+from newsroom.incidents.models import Event, GroupingLock, Incident, Note, Report, Status
 from newsroom.incidents.models.incident import MAX_NOTE_LENGTH
 from newsroom.incidents.recounting import recount
 from newsroom.posts.storing import storable
@@ -104,8 +104,8 @@ def split(incident: Incident, editor: User, post_ids: Collection[int]) -> Incide
     chosen = incident.reports.filter(post__in=post_ids)
     if not post_ids or chosen.count() != len(set(post_ids)):
         raise ValidationError(_("Choose some of this incident's posts."))
-    originals = chosen.exclude(standing=Standing.COPY).values("family")
-    moving = incident.reports.filter(Q(post__in=post_ids) | Q(family__in=originals))
+    originals = chosen.exclude(standing=Standing.COPY).values("original_post_id")
+    moving = incident.reports.filter(Q(post__in=post_ids) | Q(original_post_id__in=originals))
     if not incident.reports.exclude(id__in=moving).exclude(standing=Standing.WITHDRAWN).exists():
         raise ValidationError(_("Leave at least one post in this incident."))
     new = Incident.objects.create(category=incident.category)
@@ -117,7 +117,7 @@ def split(incident: Incident, editor: User, post_ids: Collection[int]) -> Incide
 
 def _held(incident: Incident) -> Incident:
     """As it is now, which may be as part of another."""
-    Turn.take()
+    GroupingLock.acquire()
     current = Incident.objects.get(pk=incident.pk)
     return current.merged_into or current
 

@@ -1,49 +1,52 @@
 """One round of grouping: take waiting posts, place them, and recount what changed.
 
-A round is one transaction under the `Turn`, and the next needs nothing from its memory. So any
-number of workers may try, and one that is killed leaves its posts waiting.
+A round is one transaction under the `GroupingLock`, and the next needs nothing from its memory. So
+any number of processes may run it, and one that is killed leaves its posts waiting.
 """
 
 import json
 from collections.abc import Collection, Iterable, Sequence
 from copy import copy
 from datetime import UTC, datetime
-from functools import lru_cache
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet, TextField
+from django.db.models import F, Q, TextField
 from django.db.models.functions import Cast
 
 from newsroom.db.bulk import in_values, insert_new, update_rows
-from newsroom.db.prepared import prepared
 from newsroom.incidents.matching.affinity import LONGEST_HOURS
 from newsroom.incidents.matching.profile import Profile
 from newsroom.incidents.matching.sorter import Sorter
 from newsroom.incidents.matching.subjects import LONGEST_PATIENCE_HOURS
 from newsroom.incidents.matching.tally import Standing
-from newsroom.incidents.models import Incident, Report, Turn, Ungrouped
+from newsroom.incidents.models import GroupingLock, Incident, Report, Ungrouped
 from newsroom.incidents.originals import find_originals
 from newsroom.incidents.post_facts import PostFacts, read_post_facts
+from newsroom.incidents.queue import GROUPING_QUEUE, request_alert_check
 from newsroom.incidents.recounting import entries_of, rebuild_profiles, recount
 from newsroom.incidents.verification import mark_copies_false
+from newsroom.jobs.leases import Lease
 
-BATCH_SIZE = 256
 MOST_CANDIDATES = 3_000  # the incidents, latest first, among which one round's posts are placed
+
+# The last round's profiles as stored and as parsed, by incident. A round changes few of them.
+_parsed_profiles: dict[int, tuple[tuple[str, bool], Profile]] = {}
 
 
 def group_next_batch() -> int:
     """How many posts were taken; 0 when none waits."""
-    if not (waiting := dict(_next_up())):  # without queueing for the lock
-        return 0
-    for sighting in filter(_is_telling, read_post_facts(waiting.values()).values()):
-        _ = sighting.clues, sighting.wording  # remembered, so that the lock is held for less
+    return GROUPING_QUEUE.process_next(_group_leased)
+
+
+def _group_leased(lease: Lease[Ungrouped]) -> None:
+    post_ids = lease.rows().values_list("post", flat=True)
+    for facts in filter(_belongs_in_an_incident, read_post_facts(set(post_ids.all())).values()):
+        _ = facts.clues, facts.wording  # cached, so that the lock is held for less time
     with transaction.atomic():
-        turn = Turn.take()
-        waiting = dict(_next_up())
-        _group(set(waiting.values()), turn)
-        Ungrouped.objects.filter(in_values("id", waiting)).delete()
-    return len(waiting)
+        GroupingLock.acquire()
+        _group(set(post_ids.select_for_update()))
+        lease.rows().delete()
 
 
 def merge_reports(gone: int, kept: int) -> None:
@@ -52,99 +55,108 @@ def merge_reports(gone: int, kept: int) -> None:
     Incident.objects.filter(Q(id=gone) | Q(merged_into=gone)).update(merged_into=kept, profile={})
 
 
-@prepared
-def _next_up() -> QuerySet[Ungrouped, tuple[int, int]]:
-    return Ungrouped.objects.order_by("id").values_list("id", "post")[:BATCH_SIZE]
-
-
-def _group(post_ids: Collection[int], turn: Turn) -> None:
-    sightings = read_post_facts(post_ids)
+def _group(post_ids: Collection[int]) -> None:
+    all_facts = read_post_facts(post_ids)
     reports = Report.objects.filter(in_values("post", post_ids)).annotate(
         handled=F("incident__handled")
     )
-    stale, left = _revise(list(reports), sightings)
-    arrivals = sorted(filter(_is_telling, sightings.values()), key=lambda s: (s.at, s.post.pk))
-    profiles = _place(arrivals, left, stale) if arrivals else {}
+    changed, left = _revise(list(reports), all_facts)
+    arrivals = sorted(
+        filter(_belongs_in_an_incident, all_facts.values()), key=lambda s: (s.at, s.post.pk)
+    )
+    profiles = _place(arrivals, left, changed) if arrivals else {}
     mark_copies_false(post_ids)
-    recount({*stale, *profiles}, profiles, turn=turn)
+    recount({*changed, *profiles}, profiles, by_grouping=True)
+    # A witness's second post adds no witness, but may bring the place or word that a rule needs.
+    placed = Report.objects.filter(in_values("post", [arrival.post.pk for arrival in arrivals]))
+    repeats = placed.filter(live=True, standing=Standing.REPEAT)
+    request_alert_check(set(repeats.values_list("incident", flat=True)))
 
 
-def _is_telling(sighting: PostFacts) -> bool:
-    if sighting.claim == Standing.DENIAL:
-        return bool(sighting.clues.named or sighting.places)
-    return sighting.claim != Standing.WITHDRAWN
+def _belongs_in_an_incident(facts: PostFacts) -> bool:
+    if facts.claim == Standing.DENIAL:
+        return bool(facts.clues.named or facts.places)
+    return facts.claim != Standing.WITHDRAWN
 
 
-def _revise(reports: list[Any], sightings: dict[int, PostFacts]) -> tuple[set[int], dict[int, int]]:
-    """Update the reports that stay where they are, and take their posts out of `sightings`.
+def _revise(reports: list[Any], all_facts: dict[int, PostFacts]) -> tuple[set[int], dict[int, int]]:
+    """Update the reports that stay where they are, and take their posts out of `all_facts`.
 
     Gives the incidents that changed, and the one that each post to be placed again has left.
     """
-    copies = Report.objects.filter(family__in=[report.family for report in reports])
-    copied = set(copies.exclude(post=F("family")).values_list("family", flat=True))
-    stale, left, rows = set(), {}, []
+    copies = Report.objects.filter(
+        original_post_id__in=[report.original_post_id for report in reports]
+    )
+    copied = set(
+        copies.exclude(post=F("original_post_id")).values_list("original_post_id", flat=True)
+    )
+    changed, left, rows = set(), {}, []
     for report in reports:
-        sighting = sightings[report.post_id]
+        facts = all_facts[report.post_id]
         decided = report.fixed or report.handled
-        moves = sighting.gist != report.gist and not decided and report.family not in copied
-        if moves and _is_telling(sighting):
+        moves = (
+            facts.placement_hash != report.placement_hash
+            and not decided
+            and report.original_post_id not in copied
+        )
+        if moves and _belongs_in_an_incident(facts):
             left[report.post_id] = report.incident_id
-            stale.add(report.incident_id)
+            changed.add(report.incident_id)
             continue
-        del sightings[report.post_id]
-        if decided and sighting.claim == Standing.WITHDRAWN and sighting.only_the_model_doubts:
+        del all_facts[report.post_id]
+        if decided and facts.claim == Standing.WITHDRAWN and facts.only_the_model_doubts:
             continue
-        columns = sighting.columns()
+        columns = facts.columns()
         columns["live"] |= report.live and columns["score"] > 0
         if any(getattr(report, name) != value for name, value in columns.items()):
             rows.append({"id": report.pk} | columns)
-            stale.add(report.incident_id)
+            changed.add(report.incident_id)
     update_rows(Report, rows)
     Report.objects.filter(post__in=list(left)).delete()
-    return stale, left
+    return changed, left
 
 
 def _place(
-    arrivals: Sequence[PostFacts], left: dict[int, int], stale: set[int]
+    arrivals: Sequence[PostFacts], left: dict[int, int], changed: set[int]
 ) -> dict[int, Profile]:
     """Write a report for each. Gives the profiles of the incidents that they joined."""
     copied = find_originals(arrivals)
     earlier = Report.objects.filter(post__in=set(copied.values()))
-    homes_before = dict(earlier.values_list("post", "incident"))
-    known = _profiles(arrivals, homes_before.values())
-    known |= rebuild_profiles(list(Incident.objects.filter(id__in=stale)), entries_of(stale))
+    incident_ids = dict(earlier.values_list("post", "incident"))
+    known = _profiles(arrivals, incident_ids.values())
+    known |= rebuild_profiles(list(Incident.objects.filter(id__in=changed)), entries_of(changed))
     sorter = Sorter(profile for profile in known.values() if profile.posts)
 
-    homes = {post: known[incident] for post, incident in homes_before.items()}
+    assigned = {post: known[incident] for post, incident in incident_ids.items()}
     for arrival in arrivals:
         id = arrival.post.pk
         if id in copied:
-            homes[id] = homes[copied[id]]
+            assigned[id] = assigned[copied[id]]
         else:
             # A post that was alone keeps its incident, and so its address and its alert.
             former = known[left[id]] if id in left else None
-            homes[id] = sorter.place(arrival.clues, None if former and former.posts else former)
+            assigned[id] = sorter.place(arrival.clues, None if former and former.posts else former)
 
-    joined = _store(sorter, homes.values())
+    joined = _store(sorter, assigned.values())
     insert_new(
         Report,
         [
             arrival.columns()
             | {
                 "post": arrival.post.pk,
-                "incident": sorter.survivor(homes[arrival.post.pk]).id,
-                "family": copied.get(arrival.post.pk, arrival.post.pk),
+                "incident": sorter.survivor(assigned[arrival.post.pk]).id,
+                "original_post_id": copied.get(arrival.post.pk, arrival.post.pk),
                 "standing": Standing.COPY if arrival.post.pk in copied else arrival.claim,
             }
             for arrival in arrivals
         ],
     )
-    return {id: known[id] for id in stale if known[id] not in sorter.merged} | joined
+    return {id: known[id] for id in changed if known[id] not in sorter.merged} | joined
 
 
-def _store(sorter: Sorter, homes: Iterable[Profile]) -> dict[int, Profile]:
+def _store(sorter: Sorter, assigned: Iterable[Profile]) -> dict[int, Profile]:
     """Create the new incidents and carry out the merges."""
-    joined = list(dict.fromkeys(map(sorter.survivor, homes)))
+    joined = list(dict.fromkeys(map(sorter.survivor, assigned)))
     new = [profile for profile in joined if profile.id is None]
     created = Incident.objects.bulk_create(Incident(category=profile.category) for profile in new)
     for profile, incident in zip(new, created, strict=True):
@@ -157,7 +169,7 @@ def _store(sorter: Sorter, homes: Iterable[Profile]) -> dict[int, Profile]:
 
 def _profiles(arrivals: Sequence[PostFacts], also: Iterable[int]) -> dict[int, Profile]:
     """Of the incidents that were going on around the arrivals, and of those named."""
-    patience, longest = LONGEST_PATIENCE_HOURS * 3600, LONGEST_HOURS * 3600
+    gap, longest = LONGEST_PATIENCE_HOURS * 3600, LONGEST_HOURS * 3600
     periods: list[list[float]] = []
     for arrival in arrivals:
         if periods and arrival.at - periods[-1][1] < longest:
@@ -167,19 +179,26 @@ def _profiles(arrivals: Sequence[PostFacts], also: Iterable[int]) -> dict[int, P
     around = Q()
     for start, end in periods:
         around |= Q(
-            last_at__range=(_time(start - patience), _time(end + longest)),
-            first_at__lte=_time(end + patience),
+            last_at__range=(_time(start - gap), _time(end + longest)),
+            first_at__lte=_time(end + gap),
         )
     columns = (Cast("profile", TextField()), "id", "handled")
     current = Incident.objects.filter(around, merged_into__isnull=True).order_by("-last_at", "-id")
     rows = list(current.values_list(*columns)[:MOST_CANDIDATES])[::-1]
     rows += Incident.objects.filter(id__in=set(also)).values_list(*columns)
-    return {row[1]: copy(_parsed(*row)) for row in rows}
+    return _parse(rows)
 
 
-@lru_cache(MOST_CANDIDATES + BATCH_SIZE)  # a round changes few of them
-def _parsed(profile: str, id: int, handled: bool) -> Profile:
-    return Profile.from_json(json.loads(profile), id, handled)
+def _parse(rows: Iterable[tuple[str, int, bool]]) -> dict[int, Profile]:
+    global _parsed_profiles
+    parsed = {}
+    for text, id, handled in rows:
+        stored, profile = _parsed_profiles.get(id, (None, None))
+        if stored != (text, handled) or profile is None:
+            profile = Profile.from_json(json.loads(text), id, handled)
+        parsed[id] = (text, handled), profile
+    _parsed_profiles = parsed
+    return {id: copy(profile) for id, (_, profile) in parsed.items()}
 
 
 def _time(seconds: float) -> datetime:

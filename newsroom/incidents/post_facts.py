@@ -8,17 +8,16 @@ from datetime import timedelta
 from functools import cached_property, lru_cache
 from typing import Any
 
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from classifier.labels import Category, Verdict
 from classifier.signals.places.place import Place
 from newsroom.db.bulk import in_values
-from newsroom.db.prepared import prepared
 from newsroom.incidents.matching.clues import Clues, read_clues
 from newsroom.incidents.matching.copies import Wording, read_wording
 from newsroom.incidents.matching.tally import Standing
 from newsroom.posts.fetching import settled_verdicts
+from newsroom.posts.incoming import is_plausible_time
 from newsroom.posts.models import Annotation, Post
 from newsroom.rules.muting import without_muted
 
@@ -48,7 +47,8 @@ class PostFacts:
     @cached_property
     def at(self) -> float:
         """A clock that runs fast must not keep an incident at the top."""
-        return min(self.post.created_at, self.post.received_at).timestamp()
+        created, received = self.post.created_at, self.post.received_at
+        return (min(created, received) if is_plausible_time(created) else received).timestamp()
 
     @cached_property
     def claim(self) -> Standing:
@@ -103,7 +103,7 @@ class PostFacts:
         )
 
     @cached_property
-    def gist(self) -> int:
+    def placement_hash(self) -> int:
         names = [place.name for place in self.places]
         return _hash(self.category, self.post.text, *names)
 
@@ -115,9 +115,9 @@ class PostFacts:
         return {
             "claim": self.claim,
             "at": self.at,
-            "voice": author_hash_of(post),
+            "author_hash": author_hash_of(post),
             "category": self.category,
-            "gist": self.gist,
+            "placement_hash": self.placement_hash,
             "score": score * wanted,
             "pictures": bool(post.media),
             "life_at_risk": post.life_at_risk and wanted,
@@ -126,22 +126,13 @@ class PostFacts:
 
 
 def read_post_facts(post_ids: Collection[int]) -> dict[int, PostFacts]:
-    heard = set(_unmuted(post_ids))
+    posts = Post.objects.filter(in_values("id", post_ids))
+    unmuted = set(without_muted(posts).values_list("id", flat=True))
     verdicts = {verdict.post_id: verdict for verdict in settled_verdicts(post_ids)}
     return {
-        post.pk: PostFacts(post, verdicts.get(post.pk), post.pk not in heard)
-        for post in _posts(post_ids)
+        post.pk: PostFacts(post, verdicts.get(post.pk), post.pk not in unmuted)
+        for post in posts.only(*_READ)
     }
-
-
-@prepared
-def _posts(ids: Collection[int]) -> QuerySet[Post]:
-    return Post.objects.filter(in_values("id", ids)).only(*_READ)
-
-
-@prepared
-def _unmuted(ids: Collection[int]) -> QuerySet[Post, int]:
-    return without_muted(Post.objects.filter(in_values("id", ids))).values_list("id", flat=True)
 
 
 def author_hash_of(post: Post) -> int | None:

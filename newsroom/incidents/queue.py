@@ -1,4 +1,4 @@
-"""The queue of posts to group. A row is written in the transaction that gives cause for it."""
+"""The queues before and after grouping. A row is written in the transaction that causes it."""
 
 from collections.abc import Collection, Iterable
 from datetime import timedelta
@@ -11,13 +11,33 @@ from django.utils import timezone
 
 from classifier.labels import Verdict
 from newsroom.db.bulk import in_values, insert_new
-from newsroom.incidents.models import Fingerprint, Report, Ungrouped, Verification
+from newsroom.incidents.models import AlertCheck, Fingerprint, Report, Ungrouped, Verification
+from newsroom.jobs.queues import Queue
 from newsroom.posts.erasing import posts_erased
 from newsroom.posts.models import Annotation, Post
 from newsroom.rules.models import Mute
 
-MUTE_REACHES = timedelta(days=2)
-_TELLING = Q(lead=True) | Q(verdict=Verdict.RELAY) | Q(denies=True) | Q(life_at_risk=True)
+MUTE_LOOKBACK = timedelta(days=2)
+_RELEVANT = Q(lead=True) | Q(verdict=Verdict.RELAY) | Q(denies=True) | Q(life_at_risk=True)
+
+GROUPING_QUEUE = Queue(
+    "grouping",
+    lambda: Ungrouped.objects.order_by("id"),
+    lambda rows, _: rows.delete(),
+    batch_size=256,
+    listed_as="post",
+)
+ALERT_QUEUE = Queue(
+    "alerts",
+    lambda: AlertCheck.objects.order_by("id"),
+    lambda rows, _: rows.delete(),
+    batch_size=100,
+    listed_as="incident",
+)
+
+
+def request_alert_check(incident_ids: Iterable[int]) -> None:
+    insert_new(AlertCheck, [{"incident": id} for id in incident_ids])
 
 
 def request_grouping(post_ids: Iterable[int]) -> None:
@@ -26,7 +46,7 @@ def request_grouping(post_ids: Iterable[int]) -> None:
 
 def group_judged(post_ids: Collection[int]) -> None:
     """Queue those of a judged batch that may belong to an incident, or did."""
-    posts = Post.objects.filter(_TELLING | Q(report__isnull=False), in_values("id", post_ids))
+    posts = Post.objects.filter(_RELEVANT | Q(report__isnull=False), in_values("id", post_ids))
     request_grouping(posts.values_list("id", flat=True))
 
 
@@ -37,7 +57,7 @@ def _follow_verdict(instance: Annotation, **_: Any) -> None:
 
 @receiver([post_save, post_delete], sender=Mute)
 def _follow_mute(instance: Mute, **_: Any) -> None:
-    recent = Post.objects.filter(received_at__gte=timezone.now() - MUTE_REACHES)
+    recent = Post.objects.filter(received_at__gte=timezone.now() - MUTE_LOOKBACK)
     group_judged(list(recent.filter(author__iexact=instance.author).values_list("id", flat=True)))
 
 

@@ -1,35 +1,34 @@
-"""Bringing an incident's row into line with its reports. The caller holds the `Turn`."""
+"""Updating an incident's row from its reports. The caller holds the `GroupingLock`."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from classifier.signals.places.place import PlaceKind
 from newsroom.db.bulk import in_values, update_rows
-from newsroom.db.prepared import prepared
 from newsroom.incidents.matching.clues import Spot
 from newsroom.incidents.matching.profile import Profile
 from newsroom.incidents.matching.tally import Standing, Tally, TallyEntry, tally
-from newsroom.incidents.models import Event, Incident, Note, Report, Status, Turn
+from newsroom.incidents.models import Event, Incident, Note, Report, Status
 from newsroom.incidents.post_facts import read_post_facts
+from newsroom.incidents.queue import request_alert_check
 
-REREAD = 100  # posts from each end of an incident, when its profile is made afresh
-_UNHEARD = {Standing.COPY, Standing.WITHDRAWN}
+PROFILE_SAMPLE = 100  # posts from each end of an incident, when its profile is rebuilt
+_UNCOUNTED = {Standing.COPY, Standing.WITHDRAWN}
 
 
 def recount(
     incident_ids: Collection[int],
     profiles: Mapping[int, Profile] | None = None,
     *,
-    turn: Turn | None = None,
+    by_grouping: bool = False,
 ) -> None:
-    """Incidents that have no profile in `profiles` get one afresh.
+    """Incidents that have no profile in `profiles` get theirs rebuilt.
 
-    With `turn`, their growth is made known to alerts. Without, it is an editor's doing.
+    Only growth by grouping can alert or reopen an incident; an editor's merge does neither.
     """
     entries = entries_of(incident_ids)
     tallies = {id: tally(entries[id]) for id in incident_ids}
@@ -39,11 +38,12 @@ def recount(
         for entry, standing in zip(entries[id], counted.standings, strict=True):
             if standing != entry.standing:
                 changed.append({"id": entry.id, "standing": standing})
-                if (standing in _UNHEARD) != (entry.standing in _UNHEARD):
+                if (standing in _UNCOUNTED) != (entry.standing in _UNCOUNTED):
                     profiles.pop(id, None)
     update_rows(Report, changed)
 
-    incidents = _incidents(incident_ids)
+    unordered = Incident.objects.filter(in_values("id", incident_ids)).defer("profile")
+    incidents = list(unordered.order_by("id"))
     stale = [incident for incident in incidents if incident.pk not in profiles]
     profiles |= rebuild_profiles(stale, entries)
     update_rows(
@@ -52,17 +52,18 @@ def recount(
             {"id": incident.pk}
             | _described(incident, profiles[incident.pk])
             | _counted(tallies[incident.pk])
-            | _grown(incident, tallies[incident.pk], turn)
+            | _growth_columns(incident, tallies[incident.pk], by_grouping)
             for incident in incidents
         ],
     )
-    if turn:
-        turn.save()
+    if by_grouping:
+        request_alert_check(each.pk for each in incidents if _may_alert(each, tallies[each.pk]))
 
 
 def entries_of(incident_ids: Collection[int]) -> dict[int, list[TallyEntry]]:
     entries = defaultdict(list)
-    for incident, *columns in _reports(incident_ids):
+    reports = Report.objects.filter(in_values("incident", incident_ids))
+    for incident, *columns in reports.values_list("incident", *TallyEntry._fields):
         entries[incident].append(TallyEntry(*columns))
     return {id: sorted(entries[id]) for id in incident_ids}
 
@@ -70,34 +71,23 @@ def entries_of(incident_ids: Collection[int]) -> dict[int, list[TallyEntry]]:
 def rebuild_profiles(
     incidents: Collection[Incident], entries: Mapping[int, list[TallyEntry]]
 ) -> dict[int, Profile]:
-    heard = {}
+    sampled = {}
     for incident in incidents:
         own = entries[incident.pk]
         pairs = zip(own, tally(own).standings, strict=True)
-        posts = [entry.post for entry, standing in pairs if standing not in _UNHEARD]
-        heard[incident] = posts[:REREAD] + posts[REREAD:][-REREAD:]
-    sightings = read_post_facts([id for posts in heard.values() for id in posts])
+        posts = [entry.post for entry, standing in pairs if standing not in _UNCOUNTED]
+        sampled[incident] = posts[:PROFILE_SAMPLE] + posts[PROFILE_SAMPLE:][-PROFILE_SAMPLE:]
+    facts = read_post_facts([id for posts in sampled.values() for id in posts])
 
     profiles = {}
-    for incident, posts in heard.items():
+    for incident, posts in sampled.items():
         profile = profiles[incident.pk] = Profile(incident.pk, incident.handled)
         for id in posts:
-            profile.absorb(Profile.of(sightings[id].clues))
+            profile.absorb(Profile.of(facts[id].clues))
         if incident.pinned and posts:
             pin = (incident.place, PlaceKind.GEOTAG, incident.area, "", incident.lat, incident.lon)
             profile.absorb(Profile(spots={Spot(*pin): len(posts)}))
     return profiles
-
-
-@prepared
-def _incidents(ids: Collection[int]) -> QuerySet[Incident]:
-    return Incident.objects.filter(in_values("id", ids)).defer("profile").order_by("id")
-
-
-@prepared
-def _reports(incident_ids: Collection[int]) -> QuerySet[Report, Any]:
-    reports = Report.objects.filter(in_values("incident", incident_ids))
-    return reports.values_list("incident", *TallyEntry._fields)
 
 
 def _described(incident: Incident, profile: Profile) -> dict[str, Any]:
@@ -121,7 +111,7 @@ def _counted(counted: Tally) -> dict[str, Any]:
     counts = counted.counts
     return {
         "best_post": counted.best and counted.best.post,
-        "posts": counts.total() - sum(counts[each] for each in (*_UNHEARD, Standing.DENIAL)),
+        "posts": counts.total() - sum(counts[each] for each in (*_UNCOUNTED, Standing.DENIAL)),
         "witnesses": counts[Standing.WITNESS],
         "recent_witnesses": counted.recent_witnesses,
         "with_pictures": counted.with_pictures,
@@ -136,22 +126,24 @@ def _counted(counted: Tally) -> dict[str, Any]:
     }
 
 
-def _grown(incident: Incident, counted: Tally, turn: Turn | None) -> dict[str, Any]:
-    live = sum(entry.live for entry in counted.witnesses)
+def _may_alert(incident: Incident, counted: Tally) -> bool:
+    if sum(entry.live for entry in counted.witnesses) > incident.most_live_witnesses:
+        return True
     new_risk = counted.life_at_risk and not incident.life_at_risk
+    return new_risk and any(entry.live and entry.life_at_risk for entry in counted.accounts)
+
+
+def _growth_columns(incident: Incident, counted: Tally, by_grouping: bool) -> dict[str, Any]:
+    live = sum(entry.live for entry in counted.witnesses)
     columns: dict[str, Any] = {
         "live_witnesses": live,
         "most_live_witnesses": max(live, incident.most_live_witnesses),
-        "growth": incident.growth,
         "status": incident.status,
         "active_at": incident.active_at,
     }
-    if not turn:
+    if not by_grouping:
         return columns
-    live_risk = new_risk and any(entry.live and entry.life_at_risk for entry in counted.accounts)
-    if live > incident.most_live_witnesses or live_risk:
-        turn.growth += 1
-        columns["growth"] = turn.growth
+    new_risk = counted.life_at_risk and not incident.life_at_risk
     if _counted(counted)["posts"] > incident.posts:
         columns["active_at"] = timezone.now()
     outgrown = len(counted.witnesses) >= incident.returns_at

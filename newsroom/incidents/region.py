@@ -3,13 +3,12 @@
 from collections.abc import Iterable
 
 from django.db import models
-from django.db.models import Exists, F, Q, QuerySet, Subquery
+from django.db.models import Exists, F, Q, Subquery
 from django.db.models.lookups import GreaterThan
 from django.utils.translation import gettext_lazy as _
 
 from classifier.signals.places.areas import area_of, prefectures_in
 from classifier.signals.places.prefectures import PREFECTURES
-from newsroom.db.prepared import prepared
 from newsroom.incidents.models import Region
 
 
@@ -24,12 +23,7 @@ WHERE_CHOICES = [*RegionFilter.choices, *((name, name) for name in PREFECTURES)]
 
 def desk_prefectures() -> list[str]:
     """Empty for a national desk."""
-    return prefectures_in(next(iter(_area()), 0))
-
-
-@prepared
-def _area() -> QuerySet[Region, int]:
-    return Region.objects.values_list("area", flat=True)[:1]
+    return prefectures_in(Region.objects.values_list("area", flat=True).first() or 0)
 
 
 def set_desk_prefectures(prefectures: Iterable[str]) -> None:

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from newsroom.accounts.models import User
 from newsroom.db.bulk import in_values
 from newsroom.incidents.matching.tally import Standing
-from newsroom.incidents.models import Contact, Permission, Report, Turn, Verification
+from newsroom.incidents.models import Contact, GroupingLock, Permission, Report, Verification
 from newsroom.incidents.post_facts import author_hash_of, read_post_facts
 from newsroom.incidents.recounting import recount
 from newsroom.posts.models import Post
@@ -26,7 +26,7 @@ class AlreadyContacted(ValidationError):
 @transaction.atomic
 def verify(post: Post, editor: User, **found: str) -> Verification:
     """Set any of `state`, `note`, `permission` and `credit`. Raises `ValidationError`."""
-    Turn.take()
+    GroupingLock.acquire()
     record = Verification.objects.filter(post=post).first() or Verification(post=post)
     state_before = record.state
     for name in ("state", "note", "permission", "credit"):
@@ -42,9 +42,11 @@ def verify(post: Post, editor: User, **found: str) -> Verification:
 
 
 def _spread(post: Post, state: str) -> None:
-    family = Report.objects.filter(family__in=Report.objects.filter(post=post).values("family"))
+    original = Report.objects.filter(
+        original_post_id__in=Report.objects.filter(post=post).values("original_post_id")
+    )
     copies = Post.objects.filter(
-        Q(copy_key=post.copy_key) | Q(id__in=list(family.values_list("post", flat=True))),
+        Q(copy_key=post.copy_key) | Q(id__in=list(original.values_list("post", flat=True))),
     )
     Post.objects.filter(pk=post.pk).update(verification=state)
     copies.exclude(checked__state__gt="").update(verification="")
@@ -70,9 +72,11 @@ def mark_copies_false(post_ids: Collection[int]) -> None:
     copied = found_false.filter(post__copy_key__in=set(posts.values_list("copy_key", flat=True)))
     copying = Q(copy_key__in=set(copied.values_list("post__copy_key", flat=True)))
     reports = Report.objects.filter(in_values("post", post_ids))
-    origins = found_false.filter(post__report__family__in=reports.values("family"))
-    for family, at in origins.values_list("post__report__family", "post__report__at"):
-        copying |= Q(report__family=family, report__at__gte=at, denies=False)
+    origins = found_false.filter(
+        post__report__original_post_id__in=reports.values("original_post_id")
+    )
+    for original, at in origins.values_list("post__report__original_post_id", "post__report__at"):
+        copying |= Q(report__original_post_id=original, report__at__gte=at, denies=False)
     posts.filter(copying).exclude(checked__state__gt="").update(verification=FALSE)
     standing = reports.exclude(claim__in=[Standing.WITHDRAWN, Standing.FALSE])
     marked = list(posts.filter(verification=FALSE).values_list("id", flat=True))
@@ -81,19 +85,25 @@ def mark_copies_false(post_ids: Collection[int]) -> None:
 
 def contacts_by_post(posts: Collection[Post]) -> dict[int, list[Contact]]:
     """Every contact with each post's author, about any post, oldest first."""
-    voices = {post.pk: author_hash_of(post) for post in posts}
-    found = Contact.objects.filter(Q(post__in=voices) | Q(voice__in=voices.values()))
+    author_hashes = {post.pk: author_hash_of(post) for post in posts}
+    found = Contact.objects.filter(
+        Q(post__in=author_hashes) | Q(author_hash__in=author_hashes.values())
+    )
     contacts = list(found.select_related("editor").order_by("id"))
     return {
-        id: [each for each in contacts if each.post_id == id or (voice and each.voice == voice)]
-        for id, voice in voices.items()
+        id: [
+            each
+            for each in contacts
+            if each.post_id == id or (author_hash and each.author_hash == author_hash)
+        ]
+        for id, author_hash in author_hashes.items()
     }
 
 
 @transaction.atomic
 def record_contact(post: Post, editor: User, *, anyway: bool = False) -> Contact:
     """Raises `AlreadyContacted` if a colleague last wrote to the author, unless `anyway`."""
-    Turn.take()  # two editors who press at once must not both be first
+    GroupingLock.acquire()  # two editors who press at once must not both be first
     latest = next(reversed(contacts_by_post([post])[post.pk]), None)
     if latest and latest.editor != editor and not anyway:
         when = f"{timezone.localtime(latest.created_at):%Y-%m-%d %H:%M}"
@@ -101,4 +111,4 @@ def record_contact(post: Post, editor: User, *, anyway: bool = False) -> Contact
         raise AlreadyContacted(message % {"editor": latest.editor.username, "time": when})
     if latest and (latest.editor_id, latest.post_id) == (editor.pk, post.pk):
         return latest
-    return Contact.objects.create(post=post, voice=author_hash_of(post), editor=editor)
+    return Contact.objects.create(post=post, author_hash=author_hash_of(post), editor=editor)

@@ -1,7 +1,6 @@
 """The demo desk: invented posts, and a link that logs its visitor in."""
 
 import random
-import time
 from pathlib import Path
 
 from django.db import transaction
@@ -14,6 +13,7 @@ from newsroom.accounts.models import Role, User
 from newsroom.incidents import editing
 from newsroom.incidents.models import Incident, Note, Permission, Status
 from newsroom.incidents.verification import record_contact, verify
+from newsroom.jobs.loop import checkpoint
 from newsroom.posts.incoming import IncomingPost, Media
 from newsroom.posts.models import Post
 from newsroom.posts.storing import store_posts
@@ -24,6 +24,21 @@ NETWORK = "demo"  # cards mark this network's posts as invented
 PICTURE_LINK = "example.com/p/"
 OPENING_POSTS = 100
 SECONDS_BETWEEN_POSTS = 1.5
+
+COLLEAGUE = "day_shift"
+_PLEA = "助けてください。{}です。家が土砂に埋まって母が下敷きになり動けません。救助をお願いします"
+_ADDRESSES = (
+    "広島市安佐南区八木3丁目",
+    "呉市天応1-2",
+    "岩国市周東町4-5",
+    "松江市西川津町6",
+    "倉敷市真備町7-8",
+)
+PLEA, *_COPIES = map(_PLEA.format, _ADDRESSES)
+RUMOURS = [
+    *_COPIES,
+    "千秋公園でクマに人が襲われたってのはデマです。目撃だけでけが人はいないそう #秋田",
+]
 
 
 def entrance_token() -> str:
@@ -49,7 +64,7 @@ def replay(site: str) -> None:
     done = Post.objects.filter(network=NETWORK).count()
     for number, text in enumerate(texts[done:], start=done):
         if number >= OPENING_POSTS:
-            time.sleep(SECONDS_BETWEEN_POSTS)
+            checkpoint(pause=SECONDS_BETWEEN_POSTS)
         if OPENING_POSTS <= number < 2 * OPENING_POSTS:
             add_colleague_activity()
         post = IncomingPost(
@@ -61,24 +76,6 @@ def replay(site: str) -> None:
             media=(picture,) if PICTURE_LINK in text else (),
         )
         store_posts([post], source="demo", live=True)
-    while True:  # a part that ends is started again
-        time.sleep(3600)
-
-
-COLLEAGUE = "day_shift"
-_PLEA = "助けてください。{}です。家が土砂に埋まって母が下敷きになり動けません。救助をお願いします"
-_ADDRESSES = (
-    "広島市安佐南区八木3丁目",
-    "呉市天応1-2",
-    "岩国市周東町4-5",
-    "松江市西川津町6",
-    "倉敷市真備町7-8",
-)
-PLEA, *_COPIES = map(_PLEA.format, _ADDRESSES)
-RUMOURS = [
-    *_COPIES,
-    "千秋公園でクマに人が襲われたってのはデマです。目撃だけでけが人はいないそう #秋田",
-]
 
 
 @transaction.atomic

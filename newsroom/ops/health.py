@@ -1,51 +1,189 @@
-"""What keeps posts from reaching the editors just now."""
+"""Whether the desk is making progress: its heartbeats, and the oldest item in each queue.
 
+The banner, the status page, the metrics, the outage alerts and `/healthz` all read this.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 
+from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
-from newsroom.desk.selection import Selection, Show
-from newsroom.posts.models import Annotation, Lane, Post
-from newsroom.scoring.models import live_workers
-from newsroom.sources.live.silence import silent_sources
-from newsroom.sources.models import Source
+from newsroom.alerts.outbox import sendable, try_again
+from newsroom.incidents.models import Incident
+from newsroom.incidents.queue import (
+    ALERT_QUEUE,
+    GROUPING_QUEUE,
+    request_alert_check,
+    request_grouping,
+)
+from newsroom.jobs.clock import is_recent, recent
+from newsroom.jobs.models import SILENT_AFTER, Heartbeat, SetAsideItem
+from newsroom.posts.models import Lane, Post
+from newsroom.posts.queue import oldest_unscored, request_rescoring
+from newsroom.rules.models import Change
+from newsroom.rules.rescoring import CHANGE_QUEUE
+from newsroom.sources.uploads.importer import IMPORT_QUEUE
+from newsroom.training import runs
 
-BEHIND_AFTER = timedelta(seconds=30)
-COUNTED_UP_TO = 100_000
-SET_ASIDE = Selection(show=Show.SET_ASIDE, hours=24)
+OUTAGE_AFTER = timedelta(minutes=2)
+BULK_OUTAGE_AFTER = timedelta(hours=1)  # where one large item may keep the next waiting
+# A job that sets everything aside keeps its queue empty, so this many count as an outage too.
+FAILING_ITEMS, FAILING_PERIOD = 10, timedelta(minutes=15)
+SET_ASIDE_SHOWN_FOR = timedelta(hours=24)
+
+
+@dataclass(frozen=True)
+class WatchedQueue:
+    name: str
+    label: Any  # a lazy text
+    part: str
+    oldest: Callable[[], datetime | None]  # when its longest-waiting item was queued
+    behind_after: timedelta = timedelta(seconds=30)
+    outage_after: timedelta = OUTAGE_AFTER
+    item_page: str = ""  # the route that takes a set-aside item's id
+    retry: Callable[[list[int]], object] | None = None  # queues such items again
+
+
+def _earliest(rows: QuerySet[Any], field: str) -> datetime | None:
+    return rows.order_by("id").values_list(field, flat=True).first()
+
+
+QUEUES = (
+    WatchedQueue(
+        "scoring",
+        _("Scoring live posts"),
+        "scoring",
+        lambda: oldest_unscored(Lane.PROMISING, Lane.LIVE),
+        item_page="desk:post",
+        retry=lambda ids: request_rescoring(Post.objects.filter(id__in=ids)),
+    ),
+    WatchedQueue(
+        "scoring_imports",
+        _("Scoring imported posts"),
+        "scoring",
+        lambda: oldest_unscored(Lane.IMPORT),
+        outage_after=BULK_OUTAGE_AFTER,
+    ),
+    WatchedQueue(
+        GROUPING_QUEUE.name,
+        _("Grouping into incidents"),
+        "grouping",
+        lambda: _earliest(GROUPING_QUEUE.waiting(), "queued_at"),
+        item_page="desk:post",
+        retry=lambda ids: request_grouping(_existing(Post, ids)),
+    ),
+    WatchedQueue(
+        ALERT_QUEUE.name,
+        _("Checking alert rules"),
+        "alerts",
+        lambda: _earliest(ALERT_QUEUE.waiting(), "queued_at"),
+        item_page="incidents:incident",
+        retry=lambda ids: request_alert_check(_existing(Incident, ids)),
+    ),
+    WatchedQueue(
+        "deliveries",
+        _("Sending alerts"),
+        "alerts",
+        lambda: _earliest(sendable().filter(attempts=0), "due_at"),
+        item_page="alerts:delivery",
+        retry=lambda ids: try_again(Q(id__in=ids)),
+    ),
+    WatchedQueue(
+        CHANGE_QUEUE.name,
+        _("Applying changed rules"),
+        "scheduler",
+        lambda: _earliest(CHANGE_QUEUE.waiting(), "created_at"),
+        behind_after=timedelta(minutes=15),
+        outage_after=BULK_OUTAGE_AFTER,
+        retry=lambda ids: Change.objects.filter(id__in=ids).update(pending=True),
+    ),
+    WatchedQueue(
+        IMPORT_QUEUE.name,
+        _("Importing files"),
+        "imports",
+        lambda: _earliest(IMPORT_QUEUE.claimable(), "queued_at"),
+        behind_after=timedelta(minutes=15),
+        outage_after=BULK_OUTAGE_AFTER,
+        item_page="uploads:upload",
+    ),
+    WatchedQueue(
+        "training",
+        _("Starting training runs"),
+        "training",
+        lambda: _earliest(runs.queued(), "created_at"),
+    ),
+)
 
 
 @dataclass(frozen=True, slots=True)
-class Troubles:
-    no_worker: bool
-    behind: int  # the posts that wait, once the oldest has waited too long
-    behind_since: datetime | None  # when that one arrived
-    silent: list[Source]
-    set_aside: int  # in the last day, and not yet read by an editor
+class QueueState:
+    queue: WatchedQueue
+    oldest: datetime | None
+    wait: timedelta
+    is_failing: bool
+
+    @property
+    def is_behind(self) -> bool:
+        return self.wait > self.queue.behind_after
+
+    @property
+    def is_stalled(self) -> bool:
+        return self.is_failing or self.wait > self.queue.outage_after
 
 
-def current_troubles() -> Troubles:
-    reviewed = Annotation.objects.in_force()
-    since = _behind_since()
-    return Troubles(
-        no_worker=not live_workers(),
-        behind=_waiting() if since else 0,
-        behind_since=since,
-        silent=silent_sources(),
-        set_aside=SET_ASIDE.posts().exclude(annotations__in=reviewed).count(),
+@dataclass(frozen=True, slots=True)
+class PartState:
+    part: str
+    host: str
+    seen_at: datetime
+    stopped: bool
+
+    @property
+    def is_alive(self) -> bool:
+        return not self.stopped and is_recent(self.seen_at, SILENT_AFTER)
+
+
+def queue_states() -> list[QueueState]:
+    failed, now = set_aside_counts(FAILING_PERIOD), timezone.now()
+    states = []
+    for queue in QUEUES:
+        oldest = queue.oldest()
+        wait = max(now - (oldest or now), timedelta())
+        states.append(QueueState(queue, oldest, wait, failed[queue.name] >= FAILING_ITEMS))
+    return states
+
+
+def part_states() -> list[PartState]:
+    """For each part on each host where it has run: the slowest job of its liveliest process."""
+    now = timezone.now()
+
+    def silence(beat: Heartbeat) -> tuple[timedelta, bool]:
+        return abs(now - beat.seen_at), beat.stopped
+
+    processes: dict[tuple[str, str], dict[int, list[Heartbeat]]] = defaultdict(dict)
+    for beat in Heartbeat.objects.order_by("part", "host"):
+        processes[beat.part, beat.host].setdefault(beat.pid, []).append(beat)
+    best = (
+        min((max(jobs, key=silence) for jobs in each.values()), key=silence)
+        for each in processes.values()
     )
+    return [PartState(beat.part, beat.host, beat.seen_at, beat.stopped) for beat in best]
 
 
-def _behind_since() -> datetime | None:
-    too_long = timezone.now() - BEHIND_AFTER
-    arrivals: list[datetime] = []
-    for lane in (Lane.PROMISING, Lane.LIVE, Lane.IMPORT):
-        # An edited post waits too, but has a score meanwhile and was received long before.
-        oldest = Post.objects.filter(lane=lane, scored_at__isnull=True).order_by("id")
-        arrivals += oldest.values_list("received_at", flat=True)[:1]
-    return min((since for since in arrivals if since < too_long), default=None)
+def silent_parts(states: Collection[PartState]) -> list[str]:
+    """Those that have run, and that no host runs now."""
+    return sorted({each.part for each in states} - {each.part for each in states if each.is_alive})
 
 
-def _waiting() -> int:
-    return Post.objects.filter(lane__lt=Lane.RESCORE)[:COUNTED_UP_TO].count()
+def set_aside_counts(period: timedelta = SET_ASIDE_SHOWN_FOR) -> Counter[str]:
+    items = SetAsideItem.objects.filter(recent("created_at", period))
+    return Counter(dict(items.values_list("queue").annotate(Count("id"))))
+
+
+def _existing(model: Any, ids: list[int]) -> list[int]:
+    return list(model.objects.filter(id__in=ids).values_list("id", flat=True))

@@ -1,6 +1,6 @@
 """Prometheus metrics. All are read from the database, so any web server answers for the whole desk.
 
-No query reads more than the last minute's posts, or a bounded stretch of those that wait.
+No query reads more than the last minute's posts, or a bounded number of those that wait.
 """
 
 import shutil
@@ -17,11 +17,13 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from newsroom.alerts.models import Delivery, DeliveryState, Outage
-from newsroom.ops.models import Pulse, Retention
+from newsroom.jobs.clock import recent
+from newsroom.jobs.models import Heartbeat
+from newsroom.ops.health import OUTAGE_AFTER, part_states, queue_states, set_aside_counts
+from newsroom.ops.models import Retention
 from newsroom.posts.models import Lane, Post
-from newsroom.scoring.models import live_workers
+from newsroom.posts.queue import oldest_unscored
 from newsroom.sources.models import Source
-from newsroom.sources.models.source import SILENT_AFTER
 from newsroom.versions.active import active_model
 
 MINUTE = timedelta(minutes=1)
@@ -35,36 +37,35 @@ _DATABASE_BYTES = {
 
 class DeskCollector(Collector):
     def collect(self) -> Iterator[Metric]:
-        for family in (_flow, _sources, _processes, _storage):
+        for family in (_posts, _queues, _sources, _processes, _storage):
             yield from family()
 
 
-def _flow() -> Iterator[Metric]:
-    recent = Post.objects.filter(received_at__gte=timezone.now() - MINUTE)
-    yield _gauge("posts_per_minute", "Posts stored in the last minute.", {(): recent.count()})
+def _posts() -> Iterator[Metric]:
+    received = Post.objects.filter(received_at__gte=timezone.now() - MINUTE)
+    yield _gauge("posts_per_minute", "Posts stored in the last minute.", {(): received.count()})
 
     lanes = {(lane.name.lower(),): Post.objects.filter(lane=lane) for lane in Lane}
     waiting = {lane: posts.values("id")[:COUNTED_UP_TO].count() for lane, posts in lanes.items()}
     yield _gauge("posts_waiting", f"Posts to be scored, up to {COUNTED_UP_TO}.", waiting, "lane")
 
-    # A post that is scored again was received long before it began to wait.
     lags = {
-        lane: _age(
-            posts.filter(scored_at=None)
-            .order_by("id")
-            .values_list("received_at", flat=True)
-            .first()
-        )
-        for lane, posts in lanes.items()
-        if lane != (Lane.RESCORE.name.lower(),)
+        (lane.name.lower(),): _age(oldest_unscored(lane)) for lane in Lane if lane < Lane.RESCORE
     }
     yield _gauge("scoring_lag_seconds", "The wait of the oldest unscored post.", lags, "lane")
 
-    latest = recent.order_by("-received_at").values_list("received_at", "scored_at")[:TIMED]
-    waits = [(scored - received).total_seconds() for received, scored in latest if scored]
+    latest = received.order_by("-received_at").values_list("received_at", "scored_at")[:TIMED]
+    waits = [(scored - stored).total_seconds() for stored, scored in latest if scored]
     cuts = quantiles(waits * 2, n=20, method="inclusive") if waits else []  # it needs two
     times = {(name,): cuts[at] for name, at in (("50", 9), ("95", 18)) if cuts}
     yield _gauge("time_to_score_seconds", "From storing to score.", times, "percentile")
+
+
+def _queues() -> Iterator[Metric]:
+    waits = {(each.queue.name,): each.wait.total_seconds() for each in queue_states()}
+    yield _gauge("queue_wait_seconds", "The wait of its oldest item.", waits, "queue")
+    counts = {(queue,): count for queue, count in set_aside_counts().items()}
+    yield _gauge("items_set_aside", "Those that a job failed on in the last day.", counts, "queue")
 
 
 def _sources() -> Iterator[Metric]:
@@ -86,20 +87,21 @@ def _processes() -> Iterator[Metric]:
     model = active_model()
     yield _gauge("model_info", "The model that judges posts.", {(model.name,): 1}, "version")
     yield _gauge("model_threshold", "The score from which a post is a lead.", {(): model.threshold})
-    yield _gauge("scoring_workers", "Those that worked in the last minute.", {(): live_workers()})
+    workers = Heartbeat.objects.alive("scoring").count()
+    yield _gauge("scoring_workers", "Those that worked in the last minute.", {(): workers})
     ages = {
-        (each.part, each.host): _age(each.seen_at) for each in Pulse.objects.filter(stopped=False)
+        (each.part, each.host): _age(each.seen_at) for each in part_states() if not each.stopped
     }
-    yield _gauge("part_silent_seconds", "Since a process last reported.", ages, "part", "host")
+    yield _gauge("part_silent_seconds", "Since a part last made progress.", ages, "part", "host")
     outages = Outage.objects.filter(ended_at=None).count()
-    yield _gauge("outages", "Sources and processes that have gone quiet.", {(): outages})
+    yield _gauge("outages", "Silent sources and parts, and stalled queues.", {(): outages})
     unsent = Delivery.objects.filter(state=DeliveryState.WAITING).count()
     yield _gauge("alerts_waiting", "Messages that have yet to be delivered.", {(): unsent})
 
 
 def _storage() -> Iterator[Metric]:
-    alive = Pulse.objects.filter(seen_at__gt=timezone.now() - SILENT_AFTER).order_by("seen_at")
-    free = {(pulse.host,): pulse.free_bytes for pulse in alive}
+    alive = Heartbeat.objects.filter(recent("seen_at", OUTAGE_AFTER)).order_by("seen_at")
+    free = {(beat.host,): beat.free_bytes for beat in alive}
     free[socket.gethostname(),] = shutil.disk_usage(settings.HOME).free
     yield _gauge("disk_free_bytes", "On the disk of each host's data folder.", free, "host")
     with connection.cursor() as cursor:
@@ -118,4 +120,4 @@ def _gauge(name: str, meaning: str, values: Mapping[Any, float], *labels: str) -
 
 
 def _age(time: datetime | None) -> float:
-    return (timezone.now() - time).total_seconds() if time else 0
+    return max(0, (timezone.now() - time).total_seconds()) if time else 0

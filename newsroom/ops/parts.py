@@ -1,23 +1,41 @@
-"""The processes that make up a running desk. Each function runs until it gets SIGTERM."""
+"""The parts of a running desk, and their jobs. Each function here runs until it gets SIGTERM."""
 
 import os
+import signal
 import socket
-import threading
+import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
 
+from celery import signals
 from celery.exceptions import SecurityWarning
 from django.conf import settings
 from django.db import connections
+from django.db.backends.signals import connection_created
 
 from newsroom.accounts.shared_key import adopt_shared_key
-from newsroom.incidents.watch import group_forever
-from newsroom.jobs.celery import app
+from newsroom.alerts.checking import raise_alerts
+from newsroom.alerts.outbox import queue_digests
+from newsroom.incidents.grouping import group_next_batch
+from newsroom.jobs.celery import app, send
+from newsroom.jobs.loop import Job, running, stopping
+from newsroom.ops import demo
 from newsroom.ops.address import Address
-from newsroom.ops.demo import replay
-from newsroom.ops.retention.job import prune_forever
-from newsroom.sources.uploads.importer import import_forever
+from newsroom.ops.monitor import HealthMonitor
+from newsroom.ops.retention.job import RetentionSchedule
+from newsroom.posts.counting import merge_counts
+from newsroom.rules.changes import remove_expired
+from newsroom.rules.rescoring import apply_next_round
+from newsroom.scoring import tasks as scoring_tasks
+from newsroom.sources.uploads.importer import import_next
+from newsroom.sources.uploads.storage import remove_old_uploads
+from newsroom.training import tasks as training_tasks
 from newsroom.web.poll_throttle import THREADS
+
+# These need no model. Each can have a process of its own, and `background` runs them all in one.
+LIGHT_PARTS = ("grouping", "alerts", "live", "imports", "scheduler")
 
 
 def web(address: Address) -> None:
@@ -41,29 +59,51 @@ def web(address: Address) -> None:
 
 
 def scoring(_: Address) -> None:
-    _work("scoring")
+    _limit_idle_transactions()
+    _run_worker(scoring_tasks.JOB)
 
 
 def training(_: Address) -> None:
-    os.nice(10)  # any lower, and on a busy machine it could not even report that it is alive
-    _work("training")
+    os.nice(10)  # any lower, and on a busy machine it could not even renew its lease
+    _run_worker(training_tasks.JOB)
 
 
-def scheduler(_: Address) -> None:
-    threading.Thread(target=prune_forever, name="retention", daemon=True).start()
-    app.start(["--quiet", "beat"])
+def light(parts: Sequence[str], address: Address) -> None:
+    _limit_idle_transactions()
+    jobs = [job for part in parts for job in jobs_of(part)]
+    if settings.DEMO and "live" in parts:
+        jobs.append(Job("demo.replay", partial(demo.replay, f"http://{address.netloc}"), 30))
+    # A thread gives way at every row that it reads from SQLite, and would then wait 5 ms.
+    sys.setswitchinterval(0.0003)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stopping.set())
+    with running([*jobs, HealthMonitor().job()]):
+        stopping.wait()
 
 
-def alerts(_: Address) -> None:
-    from newsroom.alerts.jobs import watch_forever  # the other parts have no use for apprise
+def jobs_of(part: str) -> Iterator[Job]:
+    job = partial(Job, part=part)
+    match part:
+        case "grouping":
+            yield job("incidents.group_waiting", group_next_batch, 0.25)
+        case "alerts":
+            from newsroom.alerts.dispatch import Dispatcher  # only this part needs apprise
 
-    watch_forever()
+            yield job("alerts.check", raise_alerts, 0.25)
+            yield job("alerts.digest", queue_digests, 5)
+            yield job("alerts.send", (sender := Dispatcher()).run_round, 0.5, close=sender.close)
+        case "live":
+            from newsroom.sources.live.runner import Runner  # and only this its HTTP clients
 
-
-def live(_: Address) -> None:
-    from newsroom.sources.live.runner import read_live_sources  # nor for its HTTP clients
-
-    read_live_sources()
+            yield job("sources.read_live", (runner := Runner()).run_round, 0, close=runner.close)
+        case "imports":
+            yield job("uploads.import", import_next, 1)
+            yield job("uploads.remove_old", remove_old_uploads, 1)
+        case "scheduler":
+            yield job("rules.apply_changes", apply_next_round, 0.5, rest=1)
+            yield job("rules.remove_expired", remove_expired, 2)
+            yield job("posts.merge_counts", merge_counts, 30)
+            yield job("ops.retention", RetentionSchedule().run_if_due, 15)
 
 
 def share_cores(workers: int) -> None:
@@ -72,35 +112,44 @@ def share_cores(workers: int) -> None:
     os.environ.setdefault("OMP_NUM_THREADS", str(max(1, min(4, threads))))
 
 
-def _work(queue: str) -> None:
+def _limit_idle_transactions() -> None:
+    """So that PostgreSQL takes a frozen process's locks away, as others take its leases."""
+
+    def limit(connection: Any, **_: Any) -> None:
+        if connection.vendor == "postgresql":
+            connection.connection.execute("SET idle_in_transaction_session_timeout = '30s'")
+
+    connections.close_all()
+    connection_created.connect(limit, weak=False)
+
+
+def _run_worker(job: Job) -> None:
+    """Celery calls the job. A sweep makes up for lost messages and expired leases."""
     share_cores(workers=1)
     # Its advice for root users names an option that `serve` does not have.
     warnings.filterwarnings("ignore", "You're running the worker", SecurityWarning)
-    # The solo pool never forks, which PyTorch and macOS both take badly.
-    app.start(
-        [
-            "--quiet",
-            "worker",
-            "--pool=solo",
-            "--concurrency=1",
-            f"--queues={queue}",
-            f"--hostname={queue}@{socket.gethostname()}",
-            "--without-gossip",
-            "--without-mingle",
-            "--without-heartbeat",
-        ]
-    )
+    signals.worker_shutting_down.connect(lambda **_: stopping.set(), weak=False)
+    sweep = Job(f"{job.part}.sweep", partial(send, job.name), job.interval)
+    with running([sweep, HealthMonitor().job()]):
+        app.start(
+            [
+                "--quiet",
+                "worker",
+                "--pool=solo",  # it never forks, which PyTorch and macOS both take badly
+                "--concurrency=1",
+                f"--queues={job.part}",
+                f"--hostname={job.part}@{socket.gethostname()}",
+                "--without-gossip",
+                "--without-mingle",
+                "--without-heartbeat",
+            ]
+        )
 
 
 PARTS: dict[str, Callable[[Address], None]] = {
     "web": web,
     "scoring": scoring,
-    "grouping": lambda _: group_forever(),
     "training": training,
-    "scheduler": scheduler,
-    "alerts": alerts,
-    "live": live,
-    "imports": lambda _: import_forever(),
+    "background": partial(light, LIGHT_PARTS),
+    **{part: partial(light, [part]) for part in LIGHT_PARTS},
 }
-if settings.DEMO:
-    PARTS["replay"] = lambda address: replay(f"http://{address.netloc}")

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from newsroom.incidents.models import Incident
+from newsroom.jobs.models import Heartbeat
 from newsroom.posts.models import Annotation, Post
-from newsroom.scoring.models import live_workers
 from newsroom.versions.active import active_model
 
 
@@ -30,5 +30,5 @@ def current_status() -> DeskStatus:
         annotations=Annotation.objects.count(),
         incidents=Incident.objects.listed().count(),
         model=active_model().name,
-        workers=live_workers(),
+        workers=Heartbeat.objects.alive("scoring").count(),
     )

@@ -6,6 +6,8 @@ app_name = "ops"
 urlpatterns = [
     path("healthz", views.health, name="health"),
     path("banner/", views.banner, name="banner"),
+    path("status/", views.status, name="status"),
+    path("status/clear/", views.clear_set_aside, name="clear_set_aside"),
     path("metrics", views.metrics, name="metrics"),
     path("demo/<slug:token>/", views.enter_demo, name="demo"),
 ]

@@ -1,37 +1,58 @@
 from typing import Any
 
 from django.conf import settings
+from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
-from django.db import Error
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.db import Error, transaction
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest, JsonResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.crypto import constant_time_compare
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_safe
+from django.views.decorators.http import require_POST, require_safe
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from newsroom.accounts.access import DeskRequest, log_in, role_required
 from newsroom.accounts.models import Role
 from newsroom.alerts.models import Outage
+from newsroom.desk.selection import Selection, Show
+from newsroom.jobs.models import SetAsideItem
 from newsroom.ops import demo
-from newsroom.ops.health import COUNTED_UP_TO, current_troubles
+from newsroom.ops.health import QUEUES, part_states, queue_states, set_aside_counts, silent_parts
 from newsroom.ops.metrics import DeskCollector
-from newsroom.scoring.models import live_workers
+from newsroom.posts.models import Annotation, Lane, Post
+from newsroom.sources.models import Source
 from newsroom.web.polling import same_for_everyone, shared
 
-TROUBLES_SHARED_SECONDS = 2  # a page asks every five
+BANNER_SHARED_SECONDS = 2  # a page asks every five
+COUNTED_UP_TO = 100_000
+ITEMS_LISTED = 100
 
 
 @login_not_required
 @require_safe
 @never_cache
 def health(request: HttpRequest) -> HttpResponse:
-    """200 when pages can be served. A silent worker is reported, but takes no web server down."""
+    """200 when pages can be served. Stalled work is reported, but takes no web server down."""
     try:
-        outages = Outage.objects.filter(ended_at=None).count()
-        return JsonResponse({"database": True, "scoring": live_workers() > 0, "outages": outages})
+        parts, queues = part_states(), queue_states()
+        scoring = any(each.part == "scoring" and each.is_alive for each in parts)
+        silent = silent_parts(parts)
+        behind = [each.queue.name for each in queues if each.is_behind or each.is_failing]
+        report = {
+            "database": True,
+            "healthy": scoring and not silent and not behind,
+            "scoring": scoring,
+            "outages": Outage.objects.filter(ended_at=None).count(),
+            "silent": silent,
+            "behind": behind,
+            "queues": {each.queue.name: round(each.wait.total_seconds()) for each in queues},
+            "set_aside": set_aside_counts().total(),
+        }
     except Error:
-        return JsonResponse({"database": False, "scoring": False, "outages": None}, status=503)
+        report = {"database": False, "healthy": False, "scoring": False, "outages": None}
+    return JsonResponse(report, status=200 if report["database"] else 503)
 
 
 @login_not_required
@@ -66,6 +87,64 @@ def enter_demo(request: HttpRequest, token: str) -> HttpResponse:
 @never_cache
 @same_for_everyone
 def banner(request: DeskRequest) -> HttpResponse:
-    troubles = shared(request, "troubles", current_troubles, TROUBLES_SHARED_SECONDS)
-    context = {"troubles": troubles, "counted_up_to": COUNTED_UP_TO}
+    context = shared(request, "banner", _banner_context, BANNER_SHARED_SECONDS)
     return render(request, "ops/banner.html", context)
+
+
+def _banner_context() -> dict[str, Any]:
+    parts, behind = part_states(), [each for each in queue_states() if each.is_behind]
+    scoring = [each.oldest for each in behind if each.queue.part == "scoring" and each.oldest]
+    waiting = Post.objects.filter(lane__lt=Lane.RESCORE)[:COUNTED_UP_TO]
+    unscorable = Selection(show=Show.SET_ASIDE, hours=24).posts()
+    sources = Source.objects.filter(enabled=True).defer("token", "cursor")
+    set_aside = set_aside_counts()
+    return {
+        "no_worker": not any(each.part == "scoring" and each.is_alive for each in parts),
+        "silent_parts": [part for part in silent_parts(parts) if part != "scoring"],
+        "scoring_behind_since": min(scoring, default=None),
+        "posts_waiting": waiting.count() if scoring else 0,
+        "counted_up_to": COUNTED_UP_TO,
+        "queues_behind": [each for each in behind if each.queue.part != "scoring"],
+        "silent_sources": [source for source in sources if source.is_silent],
+        # Editors clear these by reading them, and an admin the others.
+        "unscorable": unscorable.exclude(annotations__in=Annotation.objects.in_force()).count(),
+        "set_aside": set_aside.total() - set_aside["scoring"],
+    }
+
+
+@role_required(Role.EDITOR)
+@require_safe
+@never_cache
+def status(request: DeskRequest) -> HttpResponse:
+    queues, items = {queue.name: queue for queue in QUEUES}, []
+    for item in SetAsideItem.objects.order_by("-id")[:ITEMS_LISTED]:
+        queue = queues.get(item.queue)
+        link = queue and queue.item_page and reverse(queue.item_page, args=[item.item])
+        items.append((item, queue, link))
+    context = {
+        "parts": part_states(),
+        "queues": queue_states(),
+        "items": items,
+        "total": SetAsideItem.objects.count(),
+    }
+    return render(request, "ops/status.html", context)
+
+
+@role_required(Role.ADMIN)
+@require_POST
+@transaction.atomic
+def clear_set_aside(request: DeskRequest) -> HttpResponse:
+    """Acts on the items that the page showed, and none that came later."""
+    newest = request.POST.get("newest", "")
+    if not (newest.isdecimal() and len(newest) < 19):
+        return HttpResponseBadRequest()
+    items = SetAsideItem.objects.filter(id__lte=newest)
+    if "retry" in request.POST:
+        for queue in QUEUES:
+            ids = items.filter(queue=queue.name).select_for_update().values_list("item", flat=True)
+            if queue.retry:
+                queue.retry(list(ids))
+        items = items.filter(queue__in=[queue.name for queue in QUEUES if queue.retry])
+        messages.success(request, _("They will be tried again."))
+    items.delete()
+    return redirect("ops:status")

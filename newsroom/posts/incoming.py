@@ -16,10 +16,16 @@ MAX_NETWORK_LENGTH = 32
 MAX_URL_LENGTH = 2_000
 MAX_MEDIA = 20  # any more are left out; Misskey allows 16
 UNKNOWN_NETWORK = "other"
+# Programs write "no time" as year 1, 1899, 1970 or 9999. No post is dated outside these years.
+PLAUSIBLE_YEARS = range(1980, 2200)
 
 
 class InvalidPost(ValueError):
     """The message names the cause, for whoever sent the post."""
+
+
+def is_plausible_time(time: datetime) -> bool:
+    return time.year in PLAUSIBLE_YEARS
 
 
 def check_id(id: str) -> None:
@@ -78,3 +84,6 @@ class IncomingPost:
             time = self.created_at.astimezone(UTC).isoformat() if self.created_at else ""
             content = "\n".join((self.author, time, self.text)).encode(errors="replace")
             object.__setattr__(self, "id", hashlib.blake2b(content, digest_size=12).hexdigest())
+        for name in ("created_at", "author_created_at"):
+            if (given := getattr(self, name)) and not is_plausible_time(given):
+                object.__setattr__(self, name, None)

@@ -1,54 +1,38 @@
-"""The queue of posts that wait to be judged, which is the posts table itself.
+"""The queue of posts that wait to be judged, which is the posts table itself."""
 
-A worker leases a batch. If it dies the lease runs out and another takes the batch; if it was only
-slow, it finds its lease gone and its results are dropped.
-"""
+from datetime import datetime
 
-import time
-import uuid
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from datetime import timedelta
-from itertools import accumulate
-
-from django.conf import settings
 from django.db import transaction
-from django.db.models import Case, IntegerField, Q, QuerySet, When
-from django.db.models.functions import Coalesce, Length
+from django.db.models import QuerySet
+from django.db.models.functions import Length
 from django.dispatch import Signal
-from django.utils import timezone
 
-from newsroom.db.bulk import in_values
-from newsroom.jobs.celery import app
+from newsroom.jobs.celery import send_on_commit
+from newsroom.jobs.leases import RELEASED
+from newsroom.jobs.queues import Queue
 from newsroom.posts.models import Lane, Post
 
 JUDGE_TASK = "scoring.judge_waiting"
-# Short, so that nudges cannot pile up behind a backlog. The sweep makes up for a lost one.
-NUDGE_SECONDS = 10
-# A thousand ordinary posts, or two of the longest: either is judged well within a lease.
-BATCH_CHARACTERS = 60_000
-OUT_OF_QUEUE = {"lane": None, "lease": "", "leased_until": None, "crashes": None}
-_CRASHES = Coalesce("crashes", Case(When(~Q(lease=""), then=0)), output_field=IntegerField())
+OUT_OF_QUEUE = RELEASED | {"lane": None, "crashes": None}
+CRASHED = "The scoring process died or hung each time it judged this post."
 
 # For the desk's rules, which `posts` may not import. Sent with the `texts` of live posts before
 # they are stored; a receiver answers with those that should be judged first.
 posts_arriving = Signal()
 
 
-@dataclass(frozen=True, slots=True)
-class Claim:
-    lease: str
-    texts: dict[int, str]  # by post id
-    geotags: dict[int, tuple[float, float]]  # of the posts that have one
-    suspects: dict[int, int]  # `crashes` of the posts that an earlier worker never gave back
+def _remove(posts: QuerySet[Post], error: Exception | None) -> None:
+    posts.update(**OUT_OF_QUEUE, failure=repr(error) if error else CRASHED)
 
-    def only(self, ids: Iterable[int]) -> "Claim":
-        return replace(self, texts={id: self.texts[id] for id in ids})
 
-    def still_held(self) -> set[int]:
-        """The ids that are still ours, locked until the caller's transaction ends."""
-        held = Post.objects.filter(in_values("id", self.texts), lease=self.lease)
-        return set(held.select_for_update().order_by("id").values_list("id", flat=True))
+SCORING_QUEUE = Queue(
+    "scoring",
+    lambda: Post.objects.filter(lane__isnull=False).order_by("lane", "-id"),
+    _remove,
+    batch_size=1_000,
+    weight=Length("text"),
+    max_batch_weight=60_000,  # a thousand ordinary posts, or two of the longest
+)
 
 
 def lanes_for(texts: list[str], *, live: bool) -> list[Lane]:
@@ -60,35 +44,15 @@ def lanes_for(texts: list[str], *, live: bool) -> list[Lane]:
 
 
 def nudge_workers() -> None:
-    def send() -> None:
-        app.send_task(
-            JUDGE_TASK, [time.time()], expires=NUDGE_SECONDS, retry=False, ignore_result=True
-        )
-
-    transaction.on_commit(send, robust=True)
+    send_on_commit(JUDGE_TASK)
 
 
-def claimable() -> QuerySet[Post]:
-    free = Q(leased_until__isnull=True) | Q(leased_until__lt=timezone.now())
-    return Post.objects.filter(free, lane__isnull=False)
-
-
-def claim_batch(size: int) -> Claim | None:
-    """Lease up to `size` posts, lane by lane and the newest first. None if none waits."""
-    lease = uuid.uuid4().hex
-    free = claimable()
-    while lengths := dict(free.order_by("lane", "-id").values_list("id", Length("text"))[:size]):
-        fitting = sum(total <= BATCH_CHARACTERS for total in accumulate(lengths.values()))
-        chosen = in_values("id", list(lengths)[: max(1, fitting)])
-        until = timezone.now() + timedelta(seconds=settings.LEASE_SECONDS)
-        # The condition is repeated because another worker may have read the same ids.
-        if free.filter(chosen).update(lease=lease, leased_until=until, crashes=_CRASHES):
-            ours = Post.objects.filter(chosen, lease=lease)
-            rows = list(ours.values_list("id", "text", "lat", "lon", "crashes"))
-            geotags = {id: (lat, lon) for id, _, lat, lon, _ in rows if lat and lon}
-            suspects = {id: crashes for id, *_, crashes in rows if crashes is not None}
-            return Claim(lease, {id: text for id, text, *_ in rows}, geotags, suspects)
-    return None
+def oldest_unscored(*lanes: Lane) -> datetime | None:
+    """When the post that has waited longest for its first score was received."""
+    # An edited post waits too, but has a score meanwhile and was received long before.
+    unscored = Post.objects.filter(scored_at=None).order_by("id")
+    times = unscored.values_list("received_at", flat=True)
+    return min((time for lane in lanes for time in times.filter(lane=lane)[:1]), default=None)
 
 
 @transaction.atomic
@@ -96,7 +60,7 @@ def request_rescoring(posts: QuerySet[Post]) -> int:
     """Queue posts again, behind all new ones. Each keeps its judgement until it has the next."""
     posts = posts.filter(deleted_at__isnull=True)
     # A batch that is being judged right now may be using the old model or rules.
-    count = posts.filter(lane__isnull=False).update(lease="", leased_until=None)
+    count = posts.filter(lane__isnull=False).update(**RELEASED)
     count += posts.filter(lane__isnull=True).update(lane=Lane.RESCORE)
     if count:
         nudge_workers()

@@ -27,7 +27,6 @@ from newsroom.rules.models import (
     Revision,
     RuleKind,
 )
-from newsroom.rules.rescoring import nudge_applying
 
 SAMPLE_SIZE = 8
 IDS_PER_STATEMENT = 10_000  # SQLite takes 32,766 parameters
@@ -137,7 +136,6 @@ def record(
     )
     if subject == RuleKind.PHRASE and not expiry:
         decline([edit.before["text"] for edit in edits if edit.before])
-    nudge_applying()
     return Change.objects.create(
         user=user,
         subject=subject,

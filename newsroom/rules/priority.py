@@ -1,4 +1,4 @@
-"""Telling at a glance which arriving posts should not wait behind a surge of ordinary ones."""
+"""Picking the arriving posts that are scored first in a surge."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -13,10 +13,10 @@ from newsroom.rules.rulebook import parsed_queries
 
 
 @receiver(posts_arriving)
-def urgent_texts(texts: Sequence[str], **_: Any) -> set[str]:
+def priority_texts(texts: Sequence[str], **_: Any) -> set[str]:
     """Those that hold an incident word or match a query."""
-    net = priority_matcher(current_revision())
-    return {text for text in texts if net.match(text)}
+    matcher = priority_matcher(current_revision())
+    return {text for text in texts if matcher.match(text)}
 
 
 @lru_cache(maxsize=1)

@@ -4,7 +4,6 @@ The web process has no model. It leaves a row, which a worker answers before its
 """
 
 import json
-import logging
 import time
 from collections.abc import Sequence
 from datetime import timedelta
@@ -15,22 +14,34 @@ from django.core.exceptions import ValidationError
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from newsroom.jobs.clock import elapsed
+from newsroom.jobs.leases import Lease
+from newsroom.jobs.models import Heartbeat
+from newsroom.jobs.queues import Queue
 from newsroom.posts.incoming import MAX_TEXT_LENGTH
 from newsroom.posts.queue import nudge_workers
 from newsroom.posts.storing import storable
 from newsroom.scoring.judge import Finding, current_judge
-from newsroom.scoring.models import Question, live_workers
+from newsroom.scoring.models import JudgeRequest
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
 
 MAX_TEXTS = 100
-PATIENCE = timedelta(seconds=30)
+TIMEOUT = timedelta(seconds=30)
 PAUSE_SECONDS = 0.05
 # A worker may be about to start, but each caller holds a web thread while it waits for one.
 MAX_WAITING_FOR_A_WORKER = 2
 
-logger = logging.getLogger(__name__)
+REQUEST_QUEUE = Queue(
+    "judge_requests",
+    lambda: (
+        JudgeRequest.objects.filter(findings="", failure="")
+        .exclude(elapsed("expires_at", TIMEOUT))
+        .order_by("id")
+    ),
+    lambda requests, error: requests.update(failure=repr(error)),
+)
 
 
 class NotJudged(Exception):
@@ -47,44 +58,44 @@ def judge_texts(texts: Sequence[str]) -> list[Finding]:
             _("At most %(texts)s texts, with %(length)s characters in all, are judged at a time."),
             params={"texts": MAX_TEXTS, "length": f"{MAX_TEXT_LENGTH:,}"},
         )
-    waiting = Question.objects.filter(expires_at__gt=timezone.now())
-    if waiting.count() >= MAX_WAITING_FOR_A_WORKER and not live_workers():
+    if REQUEST_QUEUE.waiting().count() >= MAX_WAITING_FOR_A_WORKER and not _has_worker():
         raise _unanswered()
-    question = Question.objects.create(
-        texts=json.dumps([storable(text) for text in texts]), expires_at=timezone.now() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT.total_seconds()
+    request = JudgeRequest.objects.create(
+        texts=json.dumps([storable(text) for text in texts]), expires_at=timezone.now() + TIMEOUT
     )
-    asked = Question.objects.filter(pk=question.pk)
+    row = JudgeRequest.objects.filter(pk=request.pk)
     try:
         nudge_workers()
-        while not (answered := asked.exclude(findings="", failure="").first()):
-            if timezone.now() > question.expires_at:
+        while not (answered := row.exclude(findings="", failure="").first()):
+            if time.monotonic() > deadline:
                 raise _unanswered()
             time.sleep(PAUSE_SECONDS)
     finally:
-        asked.delete()
+        row.delete()
     if answered.failure:
         raise NotJudged(_("The scorer failed on this text: %s") % answered.failure)
     return _findings().validate_json(answered.findings)
 
 
-def answer_questions() -> None:
+def answer_requests() -> None:
     """A worker's side of `judge_texts`."""
-    for question in Question.objects.order_by("id"):
-        row = Question.objects.filter(pk=question.pk)
-        if question.expires_at < timezone.now():
-            row.delete()  # whoever asked has gone
-        elif not question.taken and row.filter(taken=False).update(taken=True):
-            try:
-                findings = current_judge().judge(json.loads(question.texts), explain=True)
-            except Exception as error:
-                logger.exception("A typed text could not be judged")
-                row.update(failure=repr(error))
-            else:
-                row.update(findings=_findings().dump_json(findings).decode())
+    while REQUEST_QUEUE.process_next(_answer):
+        pass
+
+
+def _answer(lease: Lease[JudgeRequest]) -> None:
+    for texts in lease.rows().values_list("texts", flat=True):
+        findings = current_judge().judge(json.loads(texts), explain=True)
+        lease.release(findings=_findings().dump_json(findings).decode())
+
+
+def _has_worker() -> bool:
+    return Heartbeat.objects.alive("scoring").exists()
 
 
 def _unanswered() -> NotJudged:
-    if live_workers():
+    if _has_worker():
         return NotJudged(_("The workers did not answer in time. Try again."))
     return NotJudged(_("No worker is running, so nothing can be judged."))
 

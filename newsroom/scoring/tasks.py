@@ -1,33 +1,27 @@
-import os
-import socket
 import time
-from typing import Any
-
-from celery import signals
 
 from newsroom.jobs.celery import app
-from newsroom.posts.queue import JUDGE_TASK, claimable, nudge_workers
+from newsroom.jobs.loop import Job
+from newsroom.posts.queue import JUDGE_TASK, SCORING_QUEUE, nudge_workers
 from newsroom.scoring.batches import judge_next_batch
-from newsroom.scoring.judge_requests import answer_questions
-from newsroom.scoring.models import record_heartbeat
+from newsroom.scoring.judge_requests import answer_requests
 
+
+def _judge() -> bool:
+    answer_requests()
+    return bool(judge_next_batch()) and SCORING_QUEUE.claimable().exists()
+
+
+JOB = Job(JUDGE_TASK, _judge, interval=3, part="scoring")
 _last_round_began = 0.0
 
 
-@signals.worker_ready.connect
-def _begin_without_waiting_for_the_sweep(**_: Any) -> None:
-    nudge_workers()
-
-
 @app.task(name=JUDGE_TASK)
-def judge_waiting(sent: float | None = None) -> None:
-    """Judge one batch. Sent when posts are stored, and every few seconds as the sweep."""
+def judge_waiting(sent: float = 0) -> None:
+    """Judge one batch. Sent when posts are stored, and by the worker's sweep."""
     global _last_round_began
-    # That round has answered this nudge. A pile of them would hold up the queue's other tasks.
-    if sent and sent < _last_round_began < time.time():
+    if 0 < sent < _last_round_began < time.time():  # that round saw what this one is about
         return
     _last_round_began = time.time()
-    answer_questions()
-    if judge_next_batch() and claimable().exists():
+    if JOB.run_round():
         nudge_workers()
-    record_heartbeat(f"{socket.gethostname()}:{os.getpid()}")  # a host may have several

@@ -51,12 +51,12 @@ def ties_of(ids: Sequence[int]) -> dict[int, list[Hashable]]:
     """What makes each post part of one event with others."""
     ties: dict[int, list[Hashable]] = defaultdict(list)
     for posts in _in_batches(ids):
-        for id, copy_key, undated, family, incident in posts.values_list(
-            "id", "copy_key", "undated", "report__family", "report__incident"
+        for id, copy_key, undated, original, incident in posts.values_list(
+            "id", "copy_key", "undated", "report__original_post_id", "report__incident"
         ):
             ties[id] += [("post", id), ("copy", copy_key)]
-            if family:
-                ties[id].append(("post", family))
+            if original:
+                ties[id].append(("post", original))
             # An archive without times arrives all at once, which looks like one great incident.
             if incident and not undated:
                 ties[id].append(("incident", incident))

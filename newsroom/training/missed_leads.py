@@ -47,7 +47,7 @@ def draw(band: int, since: datetime) -> int | None:
     period = Post.objects.filter(received_at__gte=since).order_by("received_at")
     if not (first := period.values_list("id", flat=True).first()):
         return None
-    every = range(first, Post.objects.aggregate(last=Max("id"))["last"] + 1)
+    every = range(first, Post.objects.aggregate(last=Max("id", default=0))["last"] + 1)
     tried = in_band.filter(lead=False, id__in=random.sample(every, min(TRIED, len(every))))
     for posts in (tried, in_band.filter(flagged(False))):
         if ids := list(posts.values_list("id", flat=True)):

@@ -8,31 +8,35 @@ import os
 import signal
 import subprocess
 import sys
-import threading
+import time
 from contextlib import suppress
 from tempfile import TemporaryDirectory
 
-from django.db import DatabaseError, close_old_connections
-from django.utils import timezone
+from django.db import close_old_connections
 from django.utils.translation import gettext_noop
 
+from newsroom.jobs.leases import Lease
+from newsroom.jobs.loop import UNAVAILABLE, Stopping, checkpoint, stopping
 from newsroom.training import runs
+from newsroom.training.models import Run
 
 WATCH_SECONDS = 1
+HUNG_SECONDS = 30 * 60  # without a report of progress
+HUNG = gettext_noop("The run stopped making progress.")
 DESK_STOPPED = gettext_noop("The desk was stopped during the run.")
 KILLED = gettext_noop("The run was killed, most likely for lack of memory.")
 
-stopping = threading.Event()
 
-
-def attend() -> None:
+def run_next() -> None:
+    """Lasts as long as the run, if one is waiting."""
     runs.fail_abandoned()
     runs.request_due_run()
-    if not stopping.is_set() and (id := runs.claim_run()):
+    if not stopping.is_set() and (lease := runs.claim_run()):
+        [id] = lease.ids
         # A run that is killed cannot clear up after itself.
         with TemporaryDirectory(prefix="hinomi-run-") as scratch, _start(id, scratch) as process:
             try:
-                runs.fail(id, _watch(id, process))  # unless it has ended in another way
+                runs.fail(id, _watch(id, lease, process))  # unless it has ended in another way
             finally:
                 process.kill()
 
@@ -43,15 +47,22 @@ def _start(id: int, scratch: str) -> subprocess.Popen[bytes]:
     return subprocess.Popen(command, stdin=subprocess.DEVNULL, env=environment)
 
 
-def _watch(id: int, process: subprocess.Popen[bytes]) -> str:
+def _watch(id: int, lease: Lease[Run], process: subprocess.Popen[bytes]) -> str:
     """Why the run is over, should it not have said so itself."""
-    while not stopping.is_set():
+    last_progress, since = None, time.monotonic()
+    while time.monotonic() - since < HUNG_SECONDS:
         with suppress(subprocess.TimeoutExpired):
             status = process.wait(WATCH_SECONDS)
             return KILLED if status == -signal.SIGKILL else f"The run ended with status {status}."
         try:
-            if not runs.running(id).update(seen_at=timezone.now()):
+            checkpoint()
+            lease.renew()
+            if not (progress := runs.running(id).values_list("stage", "progress").first()):
                 return ""
-        except DatabaseError:  # busy, or away for a moment
+            if progress != last_progress:
+                last_progress, since = progress, time.monotonic()
+        except UNAVAILABLE:
             close_old_connections()
-    return DESK_STOPPED
+        except Stopping:
+            return DESK_STOPPED
+    return HUNG

@@ -1,10 +1,8 @@
-"""A run's life: asked for, claimed, and ended in one of three ways."""
+"""Requesting, claiming and ending training runs."""
 
 from contextlib import suppress
-from datetime import timedelta
 from typing import Any
 
-from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -13,15 +11,13 @@ from django.utils.translation import gettext_noop
 
 from classifier import presets
 from newsroom.accounts.models import User
-from newsroom.jobs.celery import app
+from newsroom.jobs.celery import send_on_commit
+from newsroom.jobs.leases import Lease, acquire, unleased
 from newsroom.posts.models import Annotation
-from newsroom.posts.queue import NUDGE_SECONDS
 from newsroom.posts.storing import storable
 from newsroom.training.models import Run, Schedule
 
-ATTEND_TASK = "training.attend"
-QUEUE = "training"
-SILENT_LEASES = 2  # a worker that is silent for so long has died
+TRAINING_TASK = "training.attend"
 WORKER_DIED = gettext_noop(
     "The training worker stopped answering. It was killed, or its machine went down."
 )
@@ -42,30 +38,29 @@ def request_run(
             run = Run.objects.create(user=user, preset=preset, seed=seed, scheduled=scheduled)
     except IntegrityError:
         raise RunRefused(_("A run is already going. Wait for it, or cancel it.")) from None
-    transaction.on_commit(
-        lambda: app.send_task(ATTEND_TASK, queue=QUEUE, expires=NUDGE_SECONDS, retry=False),
-        robust=True,
-    )
+    send_on_commit(TRAINING_TASK)
     return run
 
 
 def request_due_run() -> None:
-    """A turn that finds a run going waits for it to end."""
+    """If a run is going, the scheduled one waits for it to end."""
     schedule = Schedule.objects.filter(every__gt=0, due_at__lte=timezone.now()).first()
     if not (schedule and schedule.due_at) or Run.objects.filter(is_open=True).exists():
         return
-    turn = Schedule.objects.filter(pk=schedule.pk, due_at=schedule.due_at)
-    if turn.update(due_at=schedule.turn_after(schedule.due_at)) and _has_new_verdicts():
+    unchanged = Schedule.objects.filter(pk=schedule.pk, due_at=schedule.due_at)
+    if unchanged.update(due_at=schedule.turn_after(schedule.due_at)) and _has_new_verdicts():
         with suppress(RunRefused):
             request_run(None, scheduled=True)
 
 
-def claim_run() -> int | None:
-    queued = Run.objects.filter(is_open=True, state=Run.State.QUEUED)
-    id, now = queued.values_list("id", flat=True).first(), timezone.now()
-    if id and queued.filter(id=id).update(state=Run.State.RUNNING, started_at=now, seen_at=now):
-        return id
-    return None
+def queued() -> QuerySet[Run]:
+    return Run.objects.filter(is_open=True, state=Run.State.QUEUED)
+
+
+def claim_run() -> Lease[Run] | None:
+    if not (ids := list(queued().values_list("id", flat=True))):
+        return None
+    return acquire(queued(), ids, state=Run.State.RUNNING, started_at=timezone.now())
 
 
 def running(id: int) -> QuerySet[Run]:
@@ -88,10 +83,9 @@ def fail(id: int, cause: str) -> None:
 
 def fail_abandoned() -> None:
     """Pages call this too, since the worker that would notice is the one that is gone."""
-    since = timezone.now() - timedelta(seconds=SILENT_LEASES * settings.LEASE_SECONDS)
-    silent = Run.objects.filter(is_open=True, seen_at__lt=since)
-    if silent.exists():
-        end(silent, Run.State.FAILED, failure=WORKER_DIED)
+    abandoned = Run.objects.filter(unleased(), is_open=True, state=Run.State.RUNNING)
+    if abandoned.exists():
+        end(abandoned, Run.State.FAILED, failure=WORKER_DIED)
 
 
 def _has_new_verdicts() -> bool:

@@ -1,18 +1,12 @@
-from typing import Any
-
-from celery import signals
-
 from newsroom.jobs.celery import app
-from newsroom.training import run_monitor
-from newsroom.training.runs import ATTEND_TASK
+from newsroom.jobs.loop import Job
+from newsroom.training.run_monitor import run_next
+from newsroom.training.runs import TRAINING_TASK
+
+JOB = Job(TRAINING_TASK, run_next, interval=10, part="training")
 
 
-@app.task(name=ATTEND_TASK)
-def attend() -> None:
-    """Sent when a run is asked for, and every few seconds. Lasts as long as the run."""
-    run_monitor.attend()
-
-
-@signals.worker_shutting_down.connect
-def _stop_the_run(**_: Any) -> None:
-    run_monitor.stopping.set()
+@app.task(name=TRAINING_TASK)
+def train(_sent: float) -> None:
+    """Sent when a run is asked for, and by the worker's sweep."""
+    JOB.run_round()

@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from classifier.labels import Verdict
+from newsroom.posts.fetching import lock_stored
 from newsroom.posts.models import Annotation, Post
 from newsroom.rules.muting import without_muted
 from newsroom.training import missed_leads
@@ -29,7 +30,8 @@ def teach_queue() -> list[int]:
         if picks := _new_round(model, ids):
             with transaction.atomic():
                 if set(_on_offer(model)) <= set(ids):  # or another editor's page was quicker
-                    Pick.objects.bulk_create(picks)
+                    stored = lock_stored([pick.post_id for pick in picks])
+                    Pick.objects.bulk_create(pick for pick in picks if pick.post_id in stored)
         ids = _on_offer(model)
     return ids
 

@@ -2,19 +2,12 @@
 
 from collections import Counter
 
-from tests.drill.faults import POISON, start_run, wait_for
-
-UPLOAD = """
-from django.core.files.uploadedfile import SimpleUploadedFile
-from newsroom.sources.uploads.storage import store_upload
-upload = store_upload(SimpleUploadedFile("last.jsonl", b'{"text": "uploaded"}'), User.objects.first())
-Upload.objects.update(stage="importing")
-"""
+from tests.drill.jobs import wait_for
 
 
-def await_recovery(scene):
+def await_recovery(setup):
     """Until a new post from each direction is scored, and nothing else waits."""
-    desk, traffic = scene.desk, scene.traffic
+    desk, traffic = setup.desk, setup.traffic
     traffic.send(["復旧の確認"])
     streamed = "%" + traffic.stream("復旧の確認です")
     stored = "SELECT 1 FROM posts_post WHERE external_id LIKE ?"
@@ -22,21 +15,14 @@ def await_recovery(scene):
     for what, waiting in (
         ("scoring", "SELECT 1 FROM posts_post WHERE lane IS NOT NULL LIMIT 1"),
         ("grouping", "SELECT 1 FROM incidents_ungrouped LIMIT 1"),
+        ("alerts", "SELECT 1 FROM incidents_alertcheck LIMIT 1"),
     ):
         wait_for(lambda waiting=waiting: not desk.sql(waiting), f"{what} to catch up")
 
 
-def exercise_the_other_parts(desk):
-    desk.python(UPLOAD)
-    wait_for(lambda: desk.sql("SELECT 1 FROM sources_upload WHERE stage = 'done'"), "an import")
-    behind = "SELECT 1 FROM alerts_cursor WHERE report < (SELECT max(id) FROM incidents_report)"
-    wait_for(lambda: not desk.sql(behind), "alerts to catch up")
-    desk.python(f"from newsroom.training import runs; runs.cancel({start_run(desk)})")
-
-
-def losses(scene):
+def losses(setup):
     """How often each promise was broken."""
-    desk, traffic = scene.desk, scene.traffic
+    desk, traffic = setup.desk, setup.traffic
     rows = desk.sql("SELECT external_id, text, score, failure FROM posts_post")
     # A streamed post's id ends with the one that the drill gave it.
     stored = Counter((id.rpartition("/")[2], text) for id, text, *_ in rows)
@@ -44,8 +30,14 @@ def losses(scene):
     return {
         "posts lost": len(traffic.acknowledged.items() - stored.keys()),
         "posts stored twice": sum(count > 1 for count in stored.values()),
-        "posts not scored": sum(score is None and text != POISON for _, text, score, _ in rows),
-        "fatal posts not set aside": sum(text == POISON and not why for _, text, _, why in rows),
+        "posts not scored": sum(
+            score is None and not _is_fatal(text) for _, text, score, _ in rows
+        ),
+        "fatal posts not set aside": sum(_is_fatal(text) and not why for _, text, _, why in rows),
         "verdicts lost": len(traffic.verdicts.items() - set(verdicts)),
         '"database is locked"': traffic.told_locked + desk.log.count("database is locked"),
     }
+
+
+def _is_fatal(text):
+    return text.endswith(":judge")

@@ -16,7 +16,7 @@ NOBODY, EDITOR, TEAM_LEAD, ADMIN = range(4)
 RULES = {
     NOBODY: "{login,logout,language}/ {setup,demo}/*/ healthz metrics api/",
     EDITOR: """
-        / {password,preferences,search,judge,pulse,banner,teach}/ posts/*/ verdicts/{,undo/}
+        / {password,preferences,search,judge,pulse,banner,status,teach}/ posts/*/ verdicts/{,undo/}
         board/{,start/,add/} board/*/{,edit/,move/,remove/}
         incidents/{,map/,pins/,handover/} incidents/posts/*/{,contact/}
         incidents/*/{,summary/,status/,assign/,rename/,note/,pin/,unpin/,merge/,split/}
@@ -36,7 +36,8 @@ RULES = {
         api/v1/{queries,phrases}/{,*/} api/v1/changes/{,*/revert/} api/v1/exports/verdicts.*
     """,
     ADMIN: """
-        places/{,fetch/,upload/,*/remove/} alerts/addresses/{,add/*/,*/,*/test/,*/remove/}
+        status/clear/ places/{,fetch/,upload/,*/remove/}
+        alerts/addresses/{,add/*/,*/,*/test/,*/remove/}
         sources/{add/*/,*/,*/remove/} api/v1/models/{,*/promote/,*/roll-back/}
         admin/{,*,*/,login/,logout/,password_change/,password_change/done/}
         admin/{autocomplete/,jsi18n/,r/*/*/}

@@ -1,4 +1,4 @@
-from newsroom.alerts.models.alert import Alert, AlertReason, Cursor
+from newsroom.alerts.models.alert import Alert, AlertReason
 from newsroom.alerts.models.delivery import Delivery, DeliveryKind, DeliveryProblem, DeliveryState
 from newsroom.alerts.models.destination import Destination, DestinationKind
 from newsroom.alerts.models.outage import Outage, OutageSubject
@@ -8,7 +8,6 @@ __all__ = [
     "Alert",
     "AlertReason",
     "AlertRule",
-    "Cursor",
     "Delivery",
     "DeliveryKind",
     "DeliveryProblem",

@@ -33,28 +33,13 @@ class Alert(models.Model):
     post = models.ForeignKey(Post, models.SET_NULL, null=True, blank=True, related_name="+")
     witnesses = models.PositiveIntegerField()
     life_at_risk = models.BooleanField()
-    last_account = models.BigIntegerField()  # the id of the newest report
+    last_report = models.BigIntegerField(db_column="last_account")  # the newest one's id
 
     class Meta:
         indexes = [models.Index(fields=["destination", "created_at"], name="alert_recent")]
 
     def __str__(self) -> str:
         return f"Incident {self.incident_id} to destination {self.destination_id}"
-
-
-class Cursor(models.Model):
-    """One row: how far the rules have been checked, and when a process last did so."""
-
-    growth = models.BigIntegerField(default=0)  # see `Incident.objects.grown_since`
-    report = models.BigIntegerField(default=0)
-    seen_at = models.DateTimeField(default=timezone.now)
-
-    def __str__(self) -> str:
-        return f"Growth {self.growth}, report {self.report}"
-
-    @classmethod
-    def current(cls) -> "Cursor":
-        return cls.objects.get_or_create(pk=1)[0]
 
 
 @receiver(posts_erased)

@@ -4,6 +4,8 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from newsroom.jobs.models import Leased
+
 MAX_DESTINATIONS = 20
 
 
@@ -19,7 +21,7 @@ def languages() -> list[tuple[str, str]]:
     return list(settings.LANGUAGES)
 
 
-class Destination(models.Model):
+class Destination(Leased):
     """Where alerts go. Never register it with the admin, or serialise it: its address is a secret.
 
     A migration makes the one of kind `BROWSER`, which stands for every open page.
@@ -33,7 +35,8 @@ class Destination(models.Model):
     hears_outages = models.BooleanField(
         _("also say when a source or worker goes quiet"), default=True
     )
-    # A courier's lease while it sends, and then the pause that the service asks for.
+    # The pause after the last attempt, which is longer if the service asked for that.
+    busy_since = models.DateTimeField(default=timezone.now)
     busy_until = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -5,10 +5,11 @@ from django.db.models import Q
 class OutageSubject(models.TextChoices):
     SOURCE = "source"
     PART = "part"
+    QUEUE = "queue"
 
 
 class Outage(models.Model):
-    """A time during which a source, or one of the desk's processes, gave no sign of life."""
+    """A time during which a source or a process was silent, or a queue was stalled."""
 
     subject = models.CharField(max_length=16, choices=OutageSubject)
     name = models.CharField(max_length=100)

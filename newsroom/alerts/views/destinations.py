@@ -65,7 +65,7 @@ def _edit(request: DeskRequest, destination: Destination) -> HttpResponse:
     form = DestinationForm(request.POST or None, instance=destination)
     if not form.is_valid():
         return render(request, "alerts/destination.html", {"form": form})
-    # Not `busy_until`, which a courier may have taken meanwhile.
+    # Not the lease or the pause, which the dispatcher may have changed meanwhile.
     destination.save(update_fields=list(form.fields) if destination.pk else None)
     if "address" in form.changed_data:
         try_again(Q(destination=destination, state=DeliveryState.WAITING))

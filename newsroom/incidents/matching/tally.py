@@ -30,8 +30,8 @@ class TallyEntry(NamedTuple):
     id: int
     claim: str
     standing: str
-    family: int
-    voice: int | None
+    original_post_id: int
+    author_hash: int | None
     score: float
     pictures: bool
     life_at_risk: bool
@@ -61,7 +61,7 @@ class Tally:
 
     @property
     def with_pictures(self) -> int:
-        return len({entry.voice or entry.post for entry in self.accounts if entry.pictures})
+        return len({entry.author_hash or entry.post for entry in self.accounts if entry.pictures})
 
     @property
     def rank(self) -> float:
@@ -98,12 +98,12 @@ def _standings(entries: Sequence[TallyEntry]) -> list[str]:
     for entry in entries:
         standing = entry.claim
         # A denial may quote the post that it denies, and is no copy of it.
-        family = (entry.family, standing == Standing.DENIAL)
+        family = (entry.original_post_id, standing == Standing.DENIAL)
         if family in families and standing != Standing.WITHDRAWN:
             standing = Standing.COPY
-        elif standing == Standing.WITNESS and entry.voice:
-            standing = Standing.REPEAT if entry.voice in voices else standing
-            voices.add(entry.voice)
+        elif standing == Standing.WITNESS and entry.author_hash:
+            standing = Standing.REPEAT if entry.author_hash in voices else standing
+            voices.add(entry.author_hash)
         families.add(family)
         standings.append(standing)
     return standings

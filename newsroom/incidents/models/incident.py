@@ -32,16 +32,6 @@ class IncidentQuerySet(models.QuerySet["Incident"]):
     def open(self) -> Self:
         return self.listed().exclude(status__in=[Status.REPORTED, Status.DISMISSED])
 
-    def grown_since(self, growth: int) -> Self:
-        """Those that are new, or have gained a witness or a life at risk, from live posts alone.
-
-        Keep the highest `growth` that you have dealt with, and pass it next time. The numbers are
-        given out under a lock, so none appears behind one that you have seen. Imports, copies,
-        repeats, relays and editors' merges and splits never raise it.
-        """
-        grown = self.listed().filter(growth__gt=growth).exclude(status=Status.DISMISSED)
-        return grown.order_by("growth")
-
 
 class Incident(models.Model):
     # What editors decided. The grouping only ever brings a dismissed incident back.
@@ -84,10 +74,9 @@ class Incident(models.Model):
     last_at = models.DateTimeField(default=timezone.now)
     active_at = models.DateTimeField(default=timezone.now)  # last received a post or an action
 
-    # For alerts: see `grown_since`.
+    # A new record in live witnesses queues an `AlertCheck`.
     live_witnesses = models.PositiveIntegerField(default=0)
     most_live_witnesses = models.PositiveIntegerField(default=0)
-    growth = models.BigIntegerField(default=0)
 
     objects = IncidentQuerySet.as_manager()
 
@@ -106,7 +95,6 @@ class Incident(models.Model):
                 condition=Q(merged_into__isnull=False),
                 name="incident_merged",
             ),
-            models.Index(fields=["growth"], name="incident_growth"),
             models.Index(fields=["status"], condition=Q(handled=True), name="incident_handled"),
         ]
 

@@ -1,7 +1,9 @@
 from django.db import models
+from django.utils import timezone
 
 from newsroom.incidents.choices import STANDINGS
 from newsroom.incidents.models.incident import Incident
+from newsroom.jobs.models import QueueItem
 from newsroom.posts.models import Post
 
 
@@ -14,10 +16,11 @@ class Report(models.Model):
     claim = models.CharField(max_length=16, choices=STANDINGS)  # what it would be if it were alone
     standing = models.CharField(max_length=16, choices=STANDINGS)  # and what it is among the rest
     at = models.FloatField()  # when it was posted, in seconds since 1970
-    family = models.BigIntegerField(db_index=True)  # shared with its copies: the first one's post
-    voice = models.BigIntegerField(null=True, blank=True)  # a hash of its author
+    # Its own post's id, unless it is a copy.
+    original_post_id = models.BigIntegerField(db_column="family", db_index=True)
+    author_hash = models.BigIntegerField(db_column="voice", null=True, blank=True)
     category = models.CharField(max_length=16)  # the editors', or else the model's
-    gist = models.BigIntegerField()  # a hash of what it was placed by
+    placement_hash = models.BigIntegerField(db_column="gist")  # of its text, category and places
     score = models.FloatField()  # 1 once editors call it a lead, and 0 if it is not for us
     pictures = models.BooleanField()
     life_at_risk = models.BooleanField()
@@ -44,24 +47,39 @@ class Fingerprint(models.Model):
         return f"{self.value:x}"
 
 
-class Ungrouped(models.Model):
+class Ungrouped(QueueItem):
     """A post that the grouping has yet to look at, or must look at again."""
 
     post = models.ForeignKey(Post, models.CASCADE, related_name="+")
+    queued_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return f"Post {self.post_id}"
 
 
-class Turn(models.Model):
-    """One row. Whoever changes incidents locks it first, so workers and editors take turns."""
+class AlertCheck(QueueItem):
+    """An incident that live posts have changed, and that the alert rules have yet to see.
 
-    growth = models.BigIntegerField(default=0)  # the highest `Incident.growth` given out
+    Imports, copies, relays and editors' merges and splits never queue one.
+    """
+
+    incident = models.ForeignKey(Incident, models.CASCADE, related_name="+")
+    queued_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
-        return f"Growth {self.growth}"
+        return f"Incident {self.incident_id}"
+
+
+class GroupingLock(models.Model):
+    """One row. Whoever changes incidents locks it first, so jobs and editors never overlap."""
+
+    class Meta:
+        db_table = "incidents_turn"
+
+    def __str__(self) -> str:
+        return "Grouping lock"
 
     @classmethod
-    def take(cls) -> "Turn":
+    def acquire(cls) -> None:
         """Held until the caller's transaction ends."""
-        return cls.objects.select_for_update().get_or_create(pk=1)[0]
+        cls.objects.select_for_update().get_or_create(pk=1)

@@ -34,7 +34,8 @@ class Contact(models.Model):
     """An editor has written to the author of a post."""
 
     post = models.ForeignKey(Post, models.CASCADE, related_name="contacts")
-    voice = models.BigIntegerField(null=True, blank=True, db_index=True)  # outlives the post
+    # It outlives the post.
+    author_hash = models.BigIntegerField(db_column="voice", null=True, blank=True, db_index=True)
     editor = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -17,9 +17,11 @@ LEFT_OUT = {
     "accounts_sharedkey",
     "desk_presence",
     "django_session",
+    "jobs_heartbeat",
+    "scoring_question",
+    # Tables that older releases had, and left out of their backups.
     "ops_pulse",
     "scoring_heartbeat",
-    "scoring_question",
 }
 
 

@@ -2,11 +2,9 @@
 
 import logging
 import time
-from itertools import chain, count
-from typing import NoReturn
+from itertools import chain
 
-from django.db import connection
-
+from newsroom.jobs.loop import checkpoint
 from newsroom.ops.retention.expired_rows import remove_expired_rows
 from newsroom.ops.retention.posts import remove_left_over, remove_newly_expired
 
@@ -27,20 +25,18 @@ def prune(*, thorough: bool = True) -> int:
         remove_left_over() if thorough else (), remove_newly_expired(), remove_expired_rows()
     ):
         removed += posts
-        time.sleep(min(max(time.monotonic() - began, LEAST_REST_SECONDS), LONGEST_REST_SECONDS))
+        checkpoint(min(max(time.monotonic() - began, LEAST_REST_SECONDS), LONGEST_REST_SECONDS))
         began = time.monotonic()
     logger.info("Retention removed %d posts", removed, extra={"removed": removed})
     return removed
 
 
-def prune_forever() -> NoReturn:
-    """For a thread of the scheduler. As a task, it would hold up a worker's whole queue."""
-    time.sleep(FIRST_ROUND_SECONDS)
-    rounds = count()
-    while True:
-        try:
-            prune(thorough=next(rounds) % THOROUGH_EVERY == 0)
-        except Exception:
-            logger.exception("Retention failed, and will try again")
-        connection.close()
-        time.sleep(ROUND_SECONDS)
+class RetentionSchedule:
+    def __init__(self) -> None:
+        self._due, self._rounds = time.monotonic() + FIRST_ROUND_SECONDS, 0
+
+    def run_if_due(self) -> None:
+        """A round that fails stays due."""
+        if time.monotonic() >= self._due:
+            prune(thorough=self._rounds % THOROUGH_EVERY == 0)
+            self._due, self._rounds = time.monotonic() + ROUND_SECONDS, self._rounds + 1

@@ -1,6 +1,7 @@
 """Which posts go, and removing them a batch at a time. Each function yields how many went."""
 
-from collections.abc import Collection, Iterator
+import logging
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from django.conf import settings
@@ -9,6 +10,8 @@ from django.db.models import Exists, ForeignObjectRel, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from newsroom.db.bulk import in_values
+from newsroom.jobs.models import SetAsideItem
+from newsroom.jobs.queues import isolate_failures
 from newsroom.ops.models import Retention
 from newsroom.posts.models import Alias, CountedRepost, Post, SearchEntry
 from newsroom.sources.models import XCheck
@@ -20,17 +23,21 @@ BATCH_SIZE = 250  # a verdict may have to wait for one
 # refers to, so a table that is added later is safe without anyone remembering this one.
 DEPENDENT_MODELS = (SearchEntry, Alias, CountedRepost, XCheck)
 
+logger = logging.getLogger(__name__)
+
 
 def remove_newly_expired() -> Iterator[int]:
-    """Each post comes by here once, which is its one chance to be drawn for the sample."""
+    """Each post is looked at once here, which is its one chance to be drawn for the sample."""
     expired, ordinary = _expired().order_by("id").values_list("id", "received_at"), _ordinary()
     while batch := dict(expired.filter(id__gt=(reached := _reached()))[:BATCH_SIZE]):
         with transaction.atomic():
-            retention, removed = Retention.take(), 0
-            if retention.reached_post == reached:  # or another process has had this batch
-                retention.reached_post = max(batch)
-                removed = _remove(ordinary, [*batch, *sampling.offer(batch)], retention)
-        yield removed
+            retention = Retention.lock()
+            if retention.reached_post != reached:  # another process has had this batch
+                continue
+            retention.reached_post = max(batch)
+            retention.save()
+            displaced = sampling.offer(batch)
+        yield _remove(ordinary, [*batch, *displaced])
 
 
 def remove_left_over() -> Iterator[int]:
@@ -38,9 +45,8 @@ def remove_left_over() -> Iterator[int]:
     ordinary, last = _ordinary(), 0
     left = (ordinary & _expired()).filter(id__lte=_reached()).order_by("id")
     while batch := list(left.filter(id__gt=last).values_list("id", flat=True)[:BATCH_SIZE]):
-        with transaction.atomic():
-            last, removed = batch[-1], _remove(ordinary, batch, Retention.take())
-        yield removed
+        last = batch[-1]
+        yield _remove(ordinary, batch)
 
 
 def _reached() -> int:
@@ -48,7 +54,7 @@ def _reached() -> int:
 
 
 def _expired() -> QuerySet[Post]:
-    """Bounded by id, so that a batch is one short stretch of the table."""
+    """Bounded by id, so that a batch is one short range of the table."""
     live, last_surplus = Post.objects.filter(live=True), _last_surplus()
     if not settings.RETENTION_DAYS:
         return live.filter(id__lte=last_surplus)
@@ -81,8 +87,18 @@ def _ordinary() -> QuerySet[Post]:
     return posts
 
 
-def _remove(ordinary: QuerySet[Post], ids: Collection[int], retention: Retention) -> int:
+def _remove(ordinary: QuerySet[Post], ids: Sequence[int]) -> int:
+    counts = []
+    for id, error in isolate_failures(ids, lambda some: counts.append(_delete(ordinary, some))):
+        logger.error("Post %s cannot be removed", id, exc_info=error)
+        SetAsideItem.record("retention", id, error)
+    return sum(counts)
+
+
+@transaction.atomic
+def _delete(ordinary: QuerySet[Post], ids: Sequence[int]) -> int:
     """Locked before they are found ordinary, so that a verdict at this moment is not missed."""
+    retention = Retention.lock()
     free = Post.objects.filter(in_values("id", ids)).select_for_update(skip_locked=True)
     locked = in_values("id", list(free.values_list("id", flat=True)))
     if going := list(ordinary.filter(locked).values_list("id", flat=True)):

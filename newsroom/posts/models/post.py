@@ -5,6 +5,7 @@ from django.db.models import Q
 from django.db.models.functions import Lower
 
 from classifier.signals.places.place import Place
+from newsroom.jobs.models import QueueItem
 from newsroom.posts import incoming
 from newsroom.posts.choices import CATEGORIES, STANCES, VERDICTS, VERIFICATIONS, label_of
 
@@ -46,7 +47,7 @@ class PostQuerySet(models.QuerySet["Post"]):
         return self.present().filter(score__isnull=False).order_by(*RANKING)
 
 
-class Post(models.Model):
+class Post(QueueItem):
     # As it came. Only its author alters the text, and every offset counts its code points.
     network = models.CharField(max_length=incoming.MAX_NETWORK_LENGTH)
     external_id = models.CharField(max_length=incoming.MAX_ID_LENGTH)
@@ -69,14 +70,10 @@ class Post(models.Model):
     source = models.CharField(max_length=incoming.MAX_NAME_LENGTH)
     live = models.BooleanField(default=False)  # false for an import
     received_at = models.DateTimeField()
-    copy_key = models.BigIntegerField()  # the same for near-identical texts: see `copies`
+    copy_key = models.BigIntegerField()  # the same for near-identical texts: see `storing`
 
-    # Its place in the workers' queue: see `waiting`.
+    # Its place in the scoring queue: see `queue`.
     lane = models.PositiveSmallIntegerField(choices=Lane, null=True, blank=True)
-    lease = models.CharField(max_length=32, blank=True)
-    leased_until = models.DateTimeField(null=True, blank=True)
-    # Null until a lease runs out; then the workers that it has killed: see `scoring.suspects`.
-    crashes = models.PositiveSmallIntegerField(null=True, blank=True)
     failure = models.TextField(blank=True)  # why the scorer could not judge it
 
     # Its one current judgement.

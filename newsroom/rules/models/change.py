@@ -4,6 +4,8 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from newsroom.jobs.models import QueueItem
+
 
 class RuleKind(models.TextChoices):
     """Each value is the name of a model."""
@@ -20,7 +22,7 @@ class ChangeAction(models.TextChoices):
     EXPIRED = "expired", _("Expired")
 
 
-class Change(models.Model):
+class Change(QueueItem):
     """One act on the rules, such as editing a query or importing a thousand phrases."""
 
     # Empty for an expiry or a command.
@@ -35,7 +37,7 @@ class Change(models.Model):
     count = models.PositiveIntegerField()
     reverts = models.OneToOneField("self", models.PROTECT, null=True, related_name="reverted_by")
 
-    # How far it has been applied to recent posts, going from the newest down: see `applying`.
+    # How far it has been applied to recent posts, going from the newest down: see `rescoring`.
     pending = models.BooleanField(default=True)
     reached_post = models.BigIntegerField(null=True)
     requeued = models.PositiveIntegerField(default=0)

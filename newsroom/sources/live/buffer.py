@@ -6,14 +6,16 @@ import logging
 import re
 import time
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
 from asgiref.sync import sync_to_async
-from django.db import InterfaceError, OperationalError, transaction
 from django.utils import timezone
 
+from newsroom.jobs.loop import UNAVAILABLE
+from newsroom.jobs.models import SetAsideItem
+from newsroom.jobs.queues import isolate_failures
 from newsroom.posts.apply_events import apply_events
 from newsroom.posts.events import Event
 from newsroom.posts.incoming import IncomingPost, InvalidPost
@@ -28,7 +30,7 @@ logger = logging.getLogger(__name__)
 
 
 class EventBuffer:
-    """The cursor is saved with the events before it, so it is never ahead of what is stored."""
+    """The cursor is saved after the events before it, so it is never ahead of what is stored."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -80,12 +82,11 @@ class EventBuffer:
             report = news | {"cursor": copy.deepcopy(self.cursor), "heard_at": self._heard_at}
             try:
                 await sync_to_async(self._write)(events, report)
-            except (OperationalError, InterfaceError) as error:
+            except UNAVAILABLE as error:
                 logger.warning("%s waits for the database: %s", self.source, error)
                 return False
             except Exception:
-                # Keeping a batch that can never be stored would hold up all that follows.
-                logger.exception("%s lost a batch of %d events", self.source, len(events))
+                logger.exception("%s could not save its cursor", self.source)
                 self.note(SourceProblem.INTERNAL)
             del self._events[: len(events)]
             if self._news == news:
@@ -93,18 +94,29 @@ class EventBuffer:
             self._reported = time.monotonic()
             return True
 
-    @transaction.atomic
     def _write(self, events: list[Event], report: dict[str, Any]) -> None:
+        """Events first. If the cursor is then lost they are read again, and found to be stored."""
         now = time.monotonic()
-        applied = apply_events(events, source=self.source.name, live=True, wanted=self.wants)
-        if applied.stored:
-            self._kept.append((now, applied.stored))
-            report["last_post_at"] = timezone.now()
+
+        def apply(some: Sequence[Event]) -> None:
+            applied = apply_events(some, source=self.source.name, live=True, wanted=self.wants)
+            if applied.stored:
+                self._kept.append((now, applied.stored))
+                report["last_post_at"] = timezone.now()
+
+        for _, error in isolate_failures(events, apply) if events else ():
+            logger.error("%s skipped an event that cannot be stored", self.source, exc_info=error)
+            SetAsideItem.record("live", self.source.pk, error)
+            report |= {
+                "problem": SourceProblem.INTERNAL,
+                "problem_detail": "",
+                "problem_at": timezone.now(),
+            }
         while self._kept and self._kept[0][0] < now - 60:
             self._kept.popleft()
         # A new address has reset the cursor, and must not get the old server's back.
         ours = Source.objects.filter(
-            id=self.source.id, holder=self.source.holder, address=self.source.address
+            id=self.source.id, lease=self.source.lease, address=self.source.address
         )
         ours.update(per_minute=sum(count for _, count in self._kept), **report)
 

@@ -1,88 +1,78 @@
-"""The process that keeps one reader running for each source that is switched on."""
+"""Keeping one reader running for each source that is switched on."""
 
 import asyncio
 import logging
-import signal
-import uuid
-from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from asgiref.sync import sync_to_async
-from django.db import InterfaceError, OperationalError, close_old_connections
-from django.db.models import Q
-from django.utils import timezone
+from django.db import close_old_connections
 
+from newsroom.jobs.leases import Lease, acquire, unleased
 from newsroom.sources.live.readers import READERS
 from newsroom.sources.models import Source
 
-LOOK_SECONDS = 1
-LEASE = timedelta(seconds=20)
+ROUND_SECONDS = 1
 
+# A source's id, `changed_at` and `lease`, so that a change or a new lease restarts its reader.
+Key = tuple[int, datetime, str]
 logger = logging.getLogger(__name__)
 
 
-def read_live_sources() -> None:
-    """Until SIGTERM or Ctrl-C."""
-
-    async def main() -> None:
-        running = asyncio.create_task(Runner().run())
-        for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, _cancel_once, running)
-        with suppress(asyncio.CancelledError):
-            await running
-
-    asyncio.run(main())
-
-
-def _cancel_once(task: asyncio.Task[None]) -> None:
-    if not task.cancelling():  # a second signal must not cut the last batch short
-        task.cancel()
-
-
 class Runner:
-    """A source is leased, so that two of these never read, and pay for, the same one."""
+    """Each source is leased, so that two processes never read, and pay for, the same one."""
 
     def __init__(self) -> None:
-        self._holder = uuid.uuid4().hex
-        self._tasks: dict[tuple[int, datetime], asyncio.Task[None]] = {}
+        self._leases: dict[int, Lease[Source]] = {}
+        self._tasks: dict[Key, asyncio.Task[None]] = {}
+        self._event_loop = asyncio.Runner()
 
-    async def run(self) -> None:
+    def run_round(self) -> bool:
+        """The readers run only during a round, so the next should follow at once."""
+        self._event_loop.run(self.read())
+        return True
+
+    def close(self) -> None:
+        with self._event_loop:
+            self._event_loop.run(self.stop())
+
+    async def read(self) -> None:
         try:
-            while True:
-                try:
-                    await self._reconcile()
-                except (OperationalError, InterfaceError) as error:
-                    logger.warning("The live sources wait for the database: %s", error)
-                await asyncio.sleep(LOOK_SECONDS)
-        finally:
-            await self._stop(list(self._tasks))
-            await Source.objects.filter(holder=self._holder).aupdate(holder="", held_until=None)
+            await self._reconcile(await sync_to_async(self._hold_leases)())
+        finally:  # the readers go on buffering while the database is away
+            await asyncio.sleep(ROUND_SECONDS)
 
-    async def _reconcile(self) -> None:
-        held = await sync_to_async(self._hold)()
-        stale = [key for key, task in self._tasks.items() if key not in held or task.done()]
-        await self._stop(stale)
-        for id, changed_at in held - self._tasks.keys():
-            # Fetched only now, since the reader before this one has just saved its cursor.
-            if source := await Source.objects.filter(id=id, changed_at=changed_at).afirst():
-                reader = READERS[source.kind](source)
-                self._tasks[id, changed_at] = asyncio.create_task(reader.run())
+    async def stop(self) -> None:
+        """Each reader stores what it has read."""
+        await self._reconcile(set())
+        for lease in self._leases.values():
+            await sync_to_async(lease.release)()
 
-    async def _stop(self, keys: list[tuple[int, datetime]]) -> None:
-        tasks = [self._tasks.pop(key) for key in keys]
+    def _hold_leases(self) -> set[Key]:
+        close_old_connections()  # of the thread that runs the readers' queries
+        enabled = Source.objects.filter(enabled=True)
+        for lease in self._leases.values():
+            lease.renew()
+        for id in enabled.filter(unleased()).values_list("id", flat=True):
+            if new := acquire(enabled, [id]):
+                self._leases[id] = new
+        tokens = [lease.token for lease in self._leases.values()]
+        return set(enabled.filter(lease__in=tokens).values_list("id", "changed_at", "lease"))
+
+    async def _reconcile(self, held: set[Key]) -> None:
+        ended = [key for key, task in self._tasks.items() if key not in held or task.done()]
+        tasks = [self._tasks.pop(key) for key in ended]
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+        for id, changed_at, lease in held - self._tasks.keys():
+            # Fetched only now, since the reader before this one has just saved its cursor.
+            if source := await Source.objects.filter(id=id, changed_at=changed_at).afirst():
+                self._tasks[id, changed_at, lease] = asyncio.create_task(_read(source))
 
-    def _hold(self) -> set[tuple[int, datetime]]:
-        close_old_connections()
-        now = timezone.now()
-        enabled = Source.objects.filter(enabled=True)
-        due = enabled.filter(
-            Q(held_until__isnull=True)
-            | Q(held_until__lt=now)
-            | Q(holder=self._holder, held_until__lt=now + LEASE * 0.75)
-        )
-        if due.exists():  # an idle desk takes no write lock
-            due.update(holder=self._holder, held_until=now + LEASE)
-        return set(enabled.filter(holder=self._holder).values_list("id", "changed_at"))
+
+async def _read(source: Source) -> None:
+    """In its own task, so that a reader that cannot even start holds up no other."""
+    try:
+        await READERS[source.kind](source).run()
+    except Exception:
+        logger.exception("The reader of %s failed, and will start again", source)

@@ -6,6 +6,9 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
+from newsroom.jobs.clock import is_recent
+from newsroom.jobs.models import Leased
+
 SILENT_AFTER = timedelta(minutes=2)
 DEFAULT_DAILY_CAP = 5_000
 X_MONTHLY_LIMIT = 3_000_000
@@ -44,7 +47,7 @@ class SourceProblem(models.TextChoices):
     INTERNAL = "internal", _("Hinomi could not store what it read. The log has the cause.")
 
 
-class Source(models.Model):
+class Source(Leased):
     """A service that the desk reads live. Never register it with the admin: it holds a token."""
 
     kind = models.CharField(max_length=16, choices=SourceKind)
@@ -69,8 +72,8 @@ class Source(models.Model):
     rule_tag = models.CharField(max_length=40, blank=True)  # marks our rules on the account
 
     # Written by its reader.
-    holder = models.CharField(max_length=32, blank=True)  # the one process that may read it
-    held_until = models.DateTimeField(null=True, blank=True)
+    lease = models.CharField(db_column="holder", max_length=32, blank=True)
+    leased_until = models.DateTimeField(db_column="held_until", null=True, blank=True)
     cursor = models.JSONField(default=dict, blank=True)
     state = models.CharField(max_length=16, choices=SourceState, default=SourceState.CONNECTING)
     retry_at = models.DateTimeField(null=True, blank=True)
@@ -93,18 +96,12 @@ class Source(models.Model):
 
     @property
     def has_run(self) -> bool:
-        return bool(self.heard_at or self.problem_at or self.holder)
-
-    @property
-    def is_held(self) -> bool:
-        """Whether a process is looking after it, without which its state is out of date."""
-        return bool(self.held_until and self.held_until > timezone.now())
+        return bool(self.heard_at or self.problem_at or self.lease)
 
     @property
     def is_silent(self) -> bool:
         """Switched on, yet not delivering. A quick reconnection does not count."""
-        since = max(self.changed_at, self.heard_at or self.changed_at)
+        heard = any(is_recent(time, SILENT_AFTER) for time in (self.changed_at, self.heard_at))
         return self.enabled and (
-            self.state in (SourceState.STOPPED, SourceState.CAPPED)
-            or timezone.now() - since > SILENT_AFTER
+            self.state in (SourceState.STOPPED, SourceState.CAPPED) or not heard
         )

@@ -7,13 +7,14 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from newsroom.jobs.models import QueueItem
 from newsroom.posts.incoming import MAX_NAME_LENGTH
 from newsroom.sources.files import Layout
 from newsroom.sources.importing import RowOutcome
 from newsroom.sources.labels import Labels
 
 
-class Upload(models.Model):
+class Upload(QueueItem):
     class Stage(models.TextChoices):
         PREVIEW = "preview", _("Not imported yet")
         IMPORTING = "importing", _("Importing")
@@ -36,9 +37,9 @@ class Upload(models.Model):
     zone = models.CharField(max_length=64, blank=True)
     labels = models.CharField(max_length=16, choices=Labels, blank=True)
 
-    lease = models.CharField(max_length=32, blank=True)
-    leased_until = models.DateTimeField(null=True, blank=True)
-    idle_attempts = models.PositiveSmallIntegerField(default=0)  # since a batch was last stored
+    queued_at = models.DateTimeField(default=timezone.now)  # when its import was asked for
+    # Since a batch was last stored.
+    crashes = models.PositiveSmallIntegerField(db_column="idle_attempts", null=True, blank=True)
 
     # Written in the same transaction as each batch of posts.
     batches_done = models.PositiveIntegerField(default=0)
@@ -61,10 +62,6 @@ class Upload(models.Model):
     @property
     def read(self) -> int:
         return self.stored + self.duplicate + self.rejected
-
-    @property
-    def is_attended(self) -> bool:
-        return bool(self.leased_until and self.leased_until > timezone.now())
 
 
 class UploadPiece(models.Model):

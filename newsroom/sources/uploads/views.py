@@ -1,6 +1,7 @@
 from django.core.exceptions import BadRequest, PermissionDenied
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 from django.views.decorators.vary import vary_on_headers
@@ -82,7 +83,7 @@ def choose(request: DeskRequest, pk: int) -> HttpResponse:
             and (upload := waiting.first())
             and preview_of(upload).can_import
         ):
-            waiting.update(stage=Upload.Stage.IMPORTING)
+            waiting.update(stage=Upload.Stage.IMPORTING, queued_at=timezone.now())
     return redirect("uploads:upload", pk)
 
 

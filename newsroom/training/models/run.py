@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from classifier import presets
 from classifier.training.retraining.outcome import Comparison
+from newsroom.jobs.models import Leased
 from newsroom.posts.choices import VERDICTS
 from newsroom.posts.models import Post
 from newsroom.versions.models import Version
@@ -22,7 +23,7 @@ def preset_choices() -> list[tuple[str, str]]:
     ]
 
 
-class Run(models.Model):
+class Run(Leased):
     class State(models.TextChoices):
         QUEUED = "queued", pgettext_lazy("run", "Waiting for the training worker")
         RUNNING = "running", pgettext_lazy("run", "Running")
@@ -45,7 +46,6 @@ class Run(models.Model):
     state = models.CharField(_("state"), max_length=16, choices=State, default=State.QUEUED)
     is_open = models.BooleanField(default=True)  # queued or running
     started_at = models.DateTimeField(null=True, blank=True)
-    seen_at = models.DateTimeField(null=True, blank=True)  # its worker's last sign of life
     stage = models.CharField(max_length=200, blank=True)
     progress = models.FloatField(default=0)  # from 0 to 1
     seconds_left = models.FloatField(null=True, blank=True)

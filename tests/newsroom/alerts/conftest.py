@@ -10,7 +10,7 @@ from classifier.signals.places.areas import area_of
 from classifier.signals.places.finding import find_places
 from newsroom.alerts.checking import raise_alerts
 from newsroom.alerts.dispatch import Dispatcher
-from newsroom.alerts.models import Alert, AlertRule, Cursor, Delivery, Destination
+from newsroom.alerts.models import Alert, AlertRule, Delivery, Destination
 from newsroom.alerts.outbox import queue_digests
 from newsroom.incidents.grouping import group_next_batch
 from newsroom.incidents.queue import request_grouping
@@ -27,7 +27,6 @@ TOWNS = [
 def in_browser(db):
     """The browser's destination, on a desk without the rule that it starts with."""
     AlertRule.objects.all().delete()
-    Cursor.objects.update(seen_at=timezone.now())  # the test database may be minutes old
     return Destination.objects.get_or_create(kind="browser", defaults={"name": "Browser"})[0]
 
 
@@ -81,7 +80,9 @@ def time_passes(db):
         passed = timedelta(**span)
         Alert.objects.update(created_at=F("created_at") - passed)
         Delivery.objects.update(created_at=F("created_at") - passed, due_at=F("due_at") - passed)
-        Destination.objects.update(busy_until=F("busy_until") - passed)
+        Destination.objects.update(
+            **{name: F(name) - passed for name in ("busy_since", "busy_until", "leased_until")}
+        )
         queue_digests()
 
     return by
@@ -118,11 +119,11 @@ def connect(receivers, make_rule):
 
 @pytest.fixture
 def deliver(db):
-    """One attempt for each destination, by a courier that remembers nothing, as after a restart."""
+    """One attempt for each destination, by a new dispatcher, as after a restart."""
 
     def once():
-        courier = Dispatcher()
-        courier.dispatch()
-        courier.collect(PATIENCE)
+        dispatcher = Dispatcher()
+        dispatcher.dispatch()
+        dispatcher.collect(PATIENCE)
 
     return once

@@ -5,6 +5,7 @@ from newsroom.alerts.messages import message_for
 from newsroom.alerts.models import Alert, Delivery, Destination
 from newsroom.incidents import editing
 from newsroom.incidents.models import Incident
+from newsroom.incidents.queue import request_alert_check
 from newsroom.incidents.region import set_desk_prefectures
 from newsroom.rules.models import Mute
 
@@ -143,15 +144,16 @@ def test_a_merge_is_neither_new_nor_growth(make_rule, witness, editor):
 
 def test_of_two_processes_that_race_only_one_alerts(make_rule, witness, monkeypatch):
     make_rule()
-    findings = checking._findings
+    findings = checking._rule_matches
 
     def overtaken(ids):
         found = list(findings(ids))
         monkeypatch.undo()
-        checking.raise_alerts()
+        request_alert_check(ids)
+        assert checking.raise_alerts()
         return found
 
-    monkeypatch.setattr(checking, "_findings", overtaken)
+    monkeypatch.setattr(checking, "_rule_matches", overtaken)
     witness()
     assert raised() == [("new", 1)]
 

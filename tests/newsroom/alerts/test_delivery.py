@@ -9,8 +9,10 @@ from newsroom.alerts import dispatch
 from newsroom.alerts.addresses import service_at
 from newsroom.alerts.models import Alert, Delivery
 from newsroom.incidents import editing
+from newsroom.jobs.models import SetAsideItem
 from newsroom.posts.erasing import erase_posts
 from newsroom.posts.models import Post
+from tests.jobs import set_clock
 from tests.mock_services.receivers import HOOK, SECRET, SLACK, TEAMS
 from tests.running_desk import PATIENCE, eventually
 
@@ -131,7 +133,7 @@ def test_retry_after_pauses_the_whole_destination(
         assert len(receivers.asked(SLACK)) == asked
 
 
-def test_a_dead_couriers_delivery_is_taken_up(connect, receivers, witness, deliver, time_passes):
+def test_a_dead_dispatchers_delivery_is_taken_up(connect, receivers, witness, deliver, time_passes):
     connect("webhook")
     witness()
     dispatch.Dispatcher().dispatch()  # and never collected
@@ -256,3 +258,25 @@ def test_a_wrong_address_is_refused_without_being_quoted(kind, address):
         service_at(kind, address)
     assert SECRET not in str(refusal.value)
     assert refusal.value.__context__ is None
+
+
+def test_a_delivery_that_cannot_be_worded_holds_up_no_other(connect, witness, deliver, monkeypatch):
+    destination = connect("webhook")
+    witness("札幌市で火事"), witness("那覇市で火事")
+    poison, message_for = destination.deliveries.earliest("id"), dispatch.message_for
+    monkeypatch.setattr(
+        dispatch, "message_for", lambda each: 1 / 0 if each == poison else message_for(each)
+    )
+    deliver()
+    states = destination.deliveries.order_by("id").values_list("state", "problem")
+    assert list(states) == [("failed", "internal"), ("sent", "")]
+    assert str(SetAsideItem.objects.get()) == f"deliveries {poison.pk}"
+
+
+def test_a_clock_that_is_set_back_delays_no_delivery(connect, witness, deliver, monkeypatch):
+    destination = connect("webhook")
+    witness("札幌市で火事"), witness("那覇市で火事")
+    deliver()  # which leaves a pause, and a delivery that is due
+    set_clock(monkeypatch, hours=-1)
+    deliver()
+    assert [each.state for each in destination.deliveries.all()] == ["sent", "sent"]

@@ -1,14 +1,12 @@
-from datetime import timedelta
-
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
-from django.utils import timezone
 
 from newsroom.accounts.models import Role
 from newsroom.alerts import urls
-from newsroom.alerts.models import AlertRule, Cursor, Delivery, Destination
+from newsroom.alerts.models import AlertRule, Delivery, Destination
+from tests.jobs import heartbeat
 from tests.mock_services.receivers import SECRET, SLACK
 
 RULE = {"name": "Fires", "reach": "ours", "min_score": 0, "min_witnesses": 1, "enabled": "on"}
@@ -101,5 +99,5 @@ def test_an_admin_adds_an_address_and_tests_it(receivers, deliver, client_for, a
 
 
 def test_pages_say_when_nothing_checks_the_rules(client_for, editor):
-    Cursor.objects.update_or_create(pk=1, defaults={"seen_at": timezone.now() - timedelta(hours=1)})
+    heartbeat("alerts", 60)
     assert "No process" in client_for(editor).get("/alerts/feed/").json()["troubles"][0]

@@ -147,7 +147,7 @@ def test_a_worker_judges_a_text_that_is_not_stored(api, tiny_starter, score_wait
 
 
 def test_without_a_worker_judging_says_so(api, monkeypatch):
-    monkeypatch.setattr(judge_requests, "PATIENCE", timedelta(0))
+    monkeypatch.setattr(judge_requests, "TIMEOUT", timedelta(0))
     answer = api.post("judge/", {"text": "火事"})
     assert answer.status_code == 503
     assert "No worker" in answer.json()["detail"]

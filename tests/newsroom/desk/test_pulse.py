@@ -9,8 +9,8 @@ from newsroom.desk.presence import PRESENCE_TIMEOUT
 from newsroom.posts.erasing import erase_posts
 from newsroom.posts.models import Post
 from newsroom.posts.verdicts import give_verdict
-from newsroom.scoring.models import record_heartbeat
 from newsroom.sources.models import Source
+from tests.jobs import heartbeat
 
 
 @pytest.fixture
@@ -47,7 +47,7 @@ def test_colleagues_see_an_open_post_for_a_while(client, client_for, team_lead, 
 def test_the_banner_is_empty_only_while_all_is_well(client, make_post):
     a_while_ago = timezone.now() - timedelta(minutes=5)
     assert "No worker" in client.get("/banner/").text
-    record_heartbeat("worker")
+    heartbeat("scoring")
     make_post()
     Source.objects.create(name="Fresh", kind="bluesky", enabled=True)
     assert not client.get("/banner/").text.strip()

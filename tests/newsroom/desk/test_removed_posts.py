@@ -25,6 +25,7 @@ from newsroom.posts.incoming import IncomingPost
 from newsroom.posts.models import Alias, Annotation, CountedRepost, Post
 from newsroom.posts.storing import store_posts
 from newsroom.posts.verdicts import give_verdict, undo_verdict
+from newsroom.training.models import Pick
 
 pytestmark = pytest.mark.both_setups
 
@@ -176,6 +177,14 @@ def test_verifying_and_contacting_keep_the_post_or_say_it_is_gone(
         assert answer.status_code == 200
         assert model.objects.filter(post=post).exists() == kept
         assert (GONE in answer.text) != kept
+
+
+def test_the_teach_queue_keeps_a_post_or_leaves_it_out(in_every_order, client):
+    for post, answer, kept in in_every_order(lambda _: client.get("/teach/", headers=HTMX)):
+        assert answer.status_code == 200
+        assert (f'data-post="{post.pk}"' in answer.text) == kept
+        Pick.objects.all().delete()
+        run_retention()
 
 
 def test_a_repost_is_counted_or_ignored(in_every_order):

@@ -7,7 +7,7 @@ from django.utils import timezone
 from newsroom.posts.models import Post
 from newsroom.scoring import judge_requests
 from newsroom.scoring.judge import current_judge
-from newsroom.scoring.models import Question
+from newsroom.scoring.models import JudgeRequest
 from newsroom.scoring.tasks import judge_waiting
 
 REPORT = "渋谷駅で人身事故、電車が止まってる"
@@ -27,7 +27,7 @@ def worker(monkeypatch, score_waiting):
 def test_a_finding_survives_the_way_back_from_the_worker(worker):
     texts = [REPORT, "家計が火の車", ""]
     assert judge_requests.judge_texts(texts) == current_judge().judge(texts, explain=True)
-    assert not Question.objects.exists()
+    assert not JudgeRequest.objects.exists()
 
 
 def test_a_text_is_judged_before_the_backlog(worker, make_post, monkeypatch):
@@ -35,7 +35,7 @@ def test_a_text_is_judged_before_the_backlog(worker, make_post, monkeypatch):
     answered = []
     monkeypatch.setattr(
         "newsroom.scoring.tasks.judge_next_batch",
-        lambda: answered.append(bool(Question.objects.get().findings)),
+        lambda: answered.append(bool(JudgeRequest.objects.get().findings)),
     )
     judge_requests.judge_texts(["\x00\ud800火事"])
     assert answered == [True]
@@ -49,17 +49,17 @@ def test_a_pasted_text_is_shown_judged_and_not_stored(worker, client):
 
 
 def test_without_a_worker_it_says_so_and_keeps_the_text(client, monkeypatch):
-    monkeypatch.setattr(judge_requests, "PATIENCE", timedelta(0))
+    monkeypatch.setattr(judge_requests, "TIMEOUT", timedelta(0))
     html = client.post("/judge/", {"text": REPORT}).text
     assert "No worker is running" in html
     assert REPORT in html
-    assert not Question.objects.exists()
+    assert not JudgeRequest.objects.exists()
 
 
 def test_callers_do_not_pile_up_while_no_worker_runs(db, monkeypatch):
     monkeypatch.setattr(judge_requests, "nudge_workers", pytest.fail)
     for _ in range(judge_requests.MAX_WAITING_FOR_A_WORKER):
-        Question.objects.create(texts="[]", expires_at=timezone.now() + judge_requests.PATIENCE)
+        JudgeRequest.objects.create(texts="[]", expires_at=timezone.now() + judge_requests.TIMEOUT)
     with pytest.raises(judge_requests.NotJudged, match="No worker"):
         judge_requests.judge_texts([REPORT])
 

@@ -3,8 +3,7 @@ from django.core.exceptions import ValidationError
 
 from newsroom.incidents import editing
 from newsroom.incidents.briefing import handover
-from newsroom.incidents.models import Incident
-from tests.incident_posts import PLEA, arrive, group, incident_of, judge, tell
+from tests.incident_posts import PLEA, arrive, group, incident_of, judge, queued_for_alerts, tell
 
 pytestmark = pytest.mark.both_setups
 
@@ -26,9 +25,9 @@ def test_a_merge_keeps_the_work_on_both_and_outlasts_rescoring(editor):
 
 def test_a_split_is_never_joined_again(editor):
     one, other = tell("中野区で火事"), tell("中野区で車が燃えてる")
-    growth = incident_of(one).growth
+    assert queued_for_alerts()
     new = editing.split(incident_of(one), editor, [other.pk])
-    assert not Incident.objects.grown_since(growth)
+    assert not queued_for_alerts()
     tell("中野区の火事、煙がすごい")
     judge([one, other])
     group()

@@ -1,6 +1,8 @@
+from datetime import UTC, datetime
 from itertools import pairwise
 
 import pytest
+from django.db import OperationalError
 
 from newsroom.incidents import grouping
 from newsroom.incidents.models import Fingerprint, Incident, Report, Ungrouped
@@ -10,7 +12,16 @@ from newsroom.posts.erasing import erase_posts
 from newsroom.posts.models import Post
 from newsroom.posts.verdicts import give_verdict, undo_verdict
 from newsroom.rules.models import Mute
-from tests.incident_posts import PLEA, TOWNS, arrive, group, incident_of, judge, tell
+from tests.incident_posts import (
+    PLEA,
+    TOWNS,
+    arrive,
+    group,
+    incident_of,
+    judge,
+    queued_for_alerts,
+    tell,
+)
 
 pytestmark = [pytest.mark.both_setups, pytest.mark.django_db]
 
@@ -130,14 +141,15 @@ def test_repeats_relays_and_denials_are_no_witnesses():
 
 def test_500_copies_with_other_addresses_neither_rank_nor_alert():
     before = incident_of(tell(PLEA.format("珠洲市宝立町1-2"), "other", ago=60))
-    other = incident_of(tell("輪島市河井町で家が倒壊してる", "other", ago=60))
+    tell("輪島市河井町で家が倒壊してる", "other", ago=60)
+    assert len(queued_for_alerts()) == 2
     openings = ["", "【拡散希望】", "SOS！", "誰かお願いします "]
     arrive([openings[n % 4] + PLEA.format(f"{TOWNS[n % 5]}{n}-3") for n in range(500)], "other")
     group()
     after, _ = listed()
     assert (after.pk, after.witnesses, after.copies) == (before.pk, 1, 500)
     assert (after.rank, after.place) == (before.rank, before.place)
-    assert not Incident.objects.grown_since(other.growth)
+    assert not queued_for_alerts()
 
 
 def test_an_original_that_arrives_after_its_copy_is_the_witness():
@@ -160,21 +172,35 @@ def test_more_witnesses_and_fresher_ones_rank_higher():
     assert [incident.place for incident in listed()] == ["札幌市", "那覇市", "金沢市"]
 
 
-def test_only_live_witnesses_are_growth():
+def test_only_live_posts_are_checked_for_alerts():
     imported = tell("中野区で火事", live=False)
-    assert not Incident.objects.grown_since(0)
+    assert not queued_for_alerts()
     tell("中野区で家が燃えてる", author="ann")
-    [grown] = Incident.objects.grown_since(0)
+    [grown] = queued_for_alerts()
     assert (grown, grown.live_witnesses) == (incident_of(imported), 1)
-    tell("中野区、煙がひどい", author="ann")
-    assert not Incident.objects.grown_since(grown.growth)
+    tell("中野区、煙がひどい", author="ann")  # no new witness, but a rule may want its words
+    assert [each.live_witnesses for each in queued_for_alerts()] == [1]
     tell("中野区の火事、近い")
-    assert Incident.objects.grown_since(grown.growth).get() == grown
+    assert [each.live_witnesses for each in queued_for_alerts()] == [2]
+
+
+@pytest.mark.parametrize("year", [1, 1899, 1970, 9999])
+def test_a_stored_post_with_an_impossible_time_counts_from_its_arrival(year):
+    [post] = arrive(["中野区で火事"])
+    Post.objects.update(created_at=datetime(year, 1, 1, tzinfo=UTC))
+    group()
+    assert abs(incident_of(post).last_at - post.received_at).total_seconds() < 1
+
+
+def test_only_one_parsed_profile_is_kept_for_an_incident():
+    for number in range(5):
+        tell(f"中野区で火事、{number}軒目")
+    assert len(grouping._parsed_profiles) == 1
 
 
 def test_it_follows_verdicts_and_their_undoing(editor):
     post = tell("中野区で火事")
-    incident = incident_of(post)
+    [incident] = queued_for_alerts()
     verdict = give_verdict(post, editor, "noise")
     group()
     assert not listed()
@@ -182,20 +208,20 @@ def test_it_follows_verdicts_and_their_undoing(editor):
     missed = tell("中野区、焦げくさい", verdict="noise", score=0.2, live=False)
     give_verdict(missed, editor, "lead")
     group()
-    assert [(each, each.witnesses, each.growth) for each in listed()] == [
-        (incident, 2, incident.growth)
-    ]
+    assert [(each, each.witnesses) for each in listed()] == [(incident, 2)]
+    assert not queued_for_alerts()
 
 
 def test_it_follows_rescoring():
     alone, stays, leaves = arrive(["那覇市でサイレン", "中野区で火事", "中野区で騒ぎ"])
     group()
     before = incident_of(alone)
+    assert before in queued_for_alerts()
     judge([alone], "crime")
     judge([leaves], verdict="noise", score=0.1)
     group()
     after = incident_of(alone)
-    assert (after, after.category, after.growth) == (before, "crime", before.growth)
+    assert (after, after.category, queued_for_alerts()) == (before, "crime", set())
     assert incident_of(stays).witnesses == 1
 
 
@@ -221,11 +247,14 @@ def test_a_muted_author_is_no_witness():
     assert listed()[0].witnesses == 1
 
 
-def test_a_round_that_fails_leaves_its_posts_waiting(monkeypatch):
+def test_a_round_that_loses_the_database_leaves_its_posts_waiting(monkeypatch):
+    def refuse(*_, **__):
+        raise OperationalError
+
     arrive(["中野区で火事", "中野区で家が燃えてる"])
     with monkeypatch.context() as patch:
-        patch.setattr(grouping, "recount", lambda *_, **__: 1 / 0)
-        with pytest.raises(ZeroDivisionError):
+        patch.setattr(grouping, "recount", refuse)
+        with pytest.raises(OperationalError):
             group()
     assert (Ungrouped.objects.count(), Report.objects.count(), listed()) == (2, 0, [])
     group()

@@ -8,8 +8,9 @@ from tests.running_desk import MANAGE, PATIENCE, eventually
 pytestmark = pytest.mark.both_setups
 
 WORK = """
+from dataclasses import replace
 from newsroom.incidents import grouping
-grouping.BATCH_SIZE = 10
+grouping.GROUPING_QUEUE = replace(grouping.GROUPING_QUEUE, batch_size=10)
 while grouping.group_next_batch(): pass
 """
 
@@ -26,5 +27,7 @@ def test_racing_workers_and_a_kill_group_each_post_once(new_desk):
     killed.kill()
     killed.wait()
     assert [worker.wait(PATIENCE) for worker in others] == [0, 0]
+    new_desk.sql("UPDATE incidents_ungrouped SET leased_until = queued_at")  # the lease runs out
+    new_desk.python(WORK)
     assert new_desk.sql("SELECT witnesses FROM incidents_incident") == [(300,)] * 3
     assert not new_desk.sql("SELECT 1 FROM incidents_ungrouped")

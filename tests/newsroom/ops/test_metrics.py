@@ -6,8 +6,8 @@ from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
 from newsroom.alerts.models import Outage
-from newsroom.ops.models import Pulse
 from newsroom.sources.models import Source
+from tests.jobs import heartbeat
 
 pytestmark = pytest.mark.both_setups
 
@@ -29,7 +29,7 @@ def test_metrics_describe_the_whole_desk(client, settings, make_post):
     make_post(score=0.1, received_at=now, scored_at=now + timedelta(seconds=2))
     name = 'a "b"\n\\'
     Source.objects.create(name=name, kind="misskey", enabled=True, state="stopped", token="s3cret")
-    Pulse.objects.create(part="scoring", host="far", seen_at=now, free_bytes=5)
+    heartbeat("scoring", host="far")
 
     text = client.get("/metrics", headers={"Authorization": f"Bearer {TOKEN}"}).text
     values = {
@@ -58,10 +58,10 @@ def test_health_fails_only_without_the_database(db, client, monkeypatch):
     Outage.objects.create(subject="part", name="scoring", since=timezone.now())
     answer = client.get("/healthz")
     assert answer.status_code == 200
-    assert answer.json() == {"database": True, "scoring": False, "outages": 1}
+    assert answer.json().items() >= {"database": True, "scoring": False, "outages": 1}.items()
 
     def away():
         raise OperationalError
 
-    monkeypatch.setattr("newsroom.ops.views.live_workers", away)
+    monkeypatch.setattr("newsroom.ops.views.part_states", away)
     assert client.get("/healthz").status_code == 503

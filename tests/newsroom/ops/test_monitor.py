@@ -5,27 +5,21 @@ import pytest
 from django.utils import timezone
 
 from newsroom.alerts.dispatch import Dispatcher
-from newsroom.alerts.models import Cursor, Delivery, Destination, Outage
+from newsroom.alerts.models import Delivery, Destination, Outage
+from newsroom.incidents.models import Ungrouped
+from newsroom.jobs.models import SetAsideItem
 from newsroom.ops import monitor
-from newsroom.ops.models import Pulse
-from newsroom.scoring.models import Heartbeat
 from newsroom.sources.live import control
 from newsroom.sources.models import Source
+from tests.jobs import heartbeat
 from tests.mock_services.receivers import HOOK, MockReceivers
 from tests.running_desk import PATIENCE
 
 pytestmark = pytest.mark.both_setups
 
-PARTS = ("scheduler", "scoring", "training")
-
 
 def ago(minutes):
     return timezone.now() - timedelta(minutes=minutes)
-
-
-def pulse(part, host, minutes_ago, *, stopped=False):
-    fields = {"seen_at": ago(minutes_ago), "stopped": stopped, "free_bytes": 0}
-    Pulse.objects.update_or_create(part=part, host=host, defaults=fields)
 
 
 @pytest.fixture
@@ -37,17 +31,16 @@ def clock(monkeypatch):
 
 @pytest.fixture
 def watch(db, clock):
-    """Two processes go their rounds for so many seconds."""
-    Cursor.objects.update(seen_at=timezone.now())
-    watchmen = [monitor.HealthMonitor("scheduler", PARTS) for _ in range(2)]
+    """Two processes check for so many seconds."""
+    monitors = [monitor.HealthMonitor() for _ in range(2)]
 
-    def go_rounds(seconds=120):
+    def run_rounds(seconds=120):
         for _ in range(seconds // 40):
             clock.now += 40
-            for each in watchmen:
-                each.go_round()
+            for each in monitors:
+                each.run_round()
 
-    return go_rounds
+    return run_rounds
 
 
 @pytest.fixture
@@ -100,8 +93,8 @@ def test_addresses_hear_of_it_unless_they_opt_out(source, watch, monkeypatch):
                 kind="webhook", name=name, address=address, language="en", **hears
             )
         watch()
-        (courier := Dispatcher()).dispatch()
-        courier.collect(PATIENCE)
+        (dispatcher := Dispatcher()).dispatch()
+        dispatcher.collect(PATIENCE)
         [sent] = receivers.asked(HOOK)
     finally:
         receivers.close()
@@ -109,26 +102,48 @@ def test_addresses_hear_of_it_unless_they_opt_out(source, watch, monkeypatch):
 
 
 def test_a_dead_part_and_a_dead_host_are_named_but_a_stopped_host_is_not(watch, announced):
-    pulse("training", "a", 3)
-    pulse("scoring", "a", 0)
-    pulse("scoring", "b", 3)
-    pulse("scoring", "c", 3, stopped=True)
-    pulse("no longer a part", "a", 3)
+    heartbeat("training", 3, host="a")
+    heartbeat("scoring", 0, host="a")
+    heartbeat("scoring", 3, host="b")
+    heartbeat("scoring", 3, host="c", stopped=True)
     watch()
     quiet = {"Process “training” has gone quiet", "Process “scoring” (b) has gone quiet"}
     assert set(announced()) == quiet
 
 
-def test_a_worker_that_lives_but_does_no_work_is_quiet(watch, announced):
-    pulse("scoring", "a", 0)
-    Heartbeat.objects.create(worker="a", seen_at=ago(3))
+def test_a_part_is_as_quiet_as_its_slowest_job_in_its_liveliest_process(watch, announced):
+    heartbeat("alerts", 0, job="alerts.send", pid=1)
+    heartbeat("alerts", 3, job="alerts.check", pid=1)
+    heartbeat("scoring", 3)
+    heartbeat("scoring", 0)
     watch()
-    assert announced() == ["Process “scoring” has gone quiet"]
+    assert announced() == ["Process “alerts” has gone quiet"]
 
 
-def test_after_a_start_or_a_sleep_everything_gets_time_to_report(source, watch, clock):
+def test_a_stalled_queue_is_an_outage_although_its_part_reports(watch, announced, make_post):
+    heartbeat("grouping")
+    Ungrouped.objects.create(post=make_post(score=0.9), queued_at=ago(3))
+    watch()
+    assert announced() == ["Queue “grouping” is stalled"]
+    Ungrouped.objects.all().delete()
+    watch(40)
+    assert announced() == ["Queue “grouping” has caught up"]
+
+
+def test_a_job_that_sets_everything_aside_is_an_outage_too(watch, announced):
+    for post in range(9):
+        SetAsideItem.record("grouping", post, ValueError())
+    watch()
+    assert announced() == []
+    SetAsideItem.record("grouping", 9, ValueError())
+    watch(40)
+    assert announced() == ["Queue “grouping” is stalled"]
+
+
+@pytest.mark.parametrize("step", [3_600, -3_600])
+def test_after_a_start_or_a_clock_step_everything_gets_time_to_report(source, watch, clock, step):
     watch(80)
-    clock.now += 3_600
+    clock.now += step
     watch(80)
     assert not Outage.objects.exists()
     watch(80)

@@ -13,7 +13,8 @@ from newsroom.dashboard.periods import period_of
 from newsroom.incidents.grouping import group_next_batch
 from newsroom.incidents.models import Incident
 from newsroom.incidents.queue import request_grouping
-from newsroom.ops.models import Pulse, Retention
+from newsroom.jobs.models import Heartbeat, SetAsideItem
+from newsroom.ops.models import Retention
 from newsroom.ops.retention import job
 from newsroom.ops.retention import posts as retention
 from newsroom.ops.retention.job import prune
@@ -27,6 +28,7 @@ from newsroom.rules.models import Query, QueryMatch
 from newsroom.training import sampling
 from newsroom.training.dataset import stream_sample
 from newsroom.training.models import Pick, SampledPost
+from tests.jobs import heartbeat
 
 pytestmark = pytest.mark.both_setups
 
@@ -161,7 +163,16 @@ def test_scraps_go_too():
         Session.objects.create(session_key=str(days), expire_date=ago(days))
         Tombstone.objects.create(external_id=str(days), expires_at=ago(days))
     for part, host, days in [("live", "old", 3), ("live", "new", 0), ("training", "old", 3)]:
-        Pulse.objects.create(part=part, host=host, seen_at=ago(days), free_bytes=0)
+        heartbeat(part, days * 24 * 60, host=host)
     prune()
     assert (Session.objects.get().pk, Tombstone.objects.get().external_id) == ("-1", "-1")
-    assert {*map(str, Pulse.objects.all())} == {"live on new", "training on old"}
+    assert {*map(str, Heartbeat.objects.all())} == {"live on new", "training on old"}
+
+
+def test_a_post_that_cannot_be_removed_is_set_aside_and_the_rest_go(old_post, monkeypatch):
+    posts, delete = [old_post(text) for text in "あいうえおか"], retention._delete
+    monkeypatch.setattr(
+        retention, "_delete", lambda rows, ids: 1 / 0 if posts[1].pk in ids else delete(rows, ids)
+    )
+    assert (prune(), texts()) == (5, {"い"})
+    assert str(SetAsideItem.objects.get()) == f"retention {posts[1].pk}"

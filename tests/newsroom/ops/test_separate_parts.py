@@ -10,10 +10,12 @@ from tests.separate_parts import COMPOSE, SeparateParts, part_services
 from tests.servers import on_servers
 from tests.tiny_model import save_tiny_model
 
+WORKERS = "SELECT 1 FROM jobs_heartbeat WHERE part = 'scoring'"
+
 
 def test_compose_runs_and_checks_every_part():
     services = part_services()
-    assert services.keys() == PARTS.keys()
+    assert services.keys() == PARTS.keys() - {"background"}
     for name, service in services.items():
         assert service["command"][:2] == ["part", name]
         assert name == "web" or service["healthcheck"]["test"] == ["CMD", "hinomi", "alive", name]
@@ -50,7 +52,7 @@ def test_parts_that_share_no_disk_make_one_desk(parts):
         ("tiny", 2_501)
     ]
     eventually(lambda: parts.sql("SELECT 1 FROM incidents_report"), "the lead to be grouped")
-    eventually(lambda: len(parts.sql("SELECT 1 FROM scoring_heartbeat")) == 2, "both workers")
+    eventually(lambda: len(parts.sql(WORKERS)) == 2, "both workers")
     parts.run("alive", "grouping")
 
     parts.stop()

@@ -4,11 +4,10 @@ import socket
 import subprocess
 import sys
 
-import httpx
 import pytest
 
 from newsroom.ops.demo import entrance_path
-from tests.running_desk import eventually
+from tests.running_desk import FAULTS, eventually
 
 LEASED = "SELECT count(*) FROM posts_post WHERE lease != ''"
 
@@ -16,28 +15,31 @@ LEASED = "SELECT count(*) FROM posts_post WHERE lease != ''"
 def test_every_post_is_scored_once_whatever_is_killed(new_desk):
     desk = new_desk
     desk.environment["HINOMI_LEASE_SECONDS"] = "2"
-    posts = [f"{number}丁目の交差点で車が燃えていて消防車が何台も来てる" for number in range(1500)]
+    posts = [f"{number}丁目の交差点で車が燃えていて消防車が何台も来てる" for number in range(100)]
     desk.ingest(*posts)
+    # The first worker to save a batch is held there, so it is sure to be killed with a lease.
+    desk.environment |= {
+        "PYTHONPATH": str(FAULTS),
+        "HOLD_SCORING_ONCE": str(held := desk.folder / "held"),
+    }
     desk.start()
-    worker = desk.parts()["scoring"]
-
-    def caught_mid_batch():
-        os.kill(worker, signal.SIGSTOP)
-        caught = desk.sql(LEASED) != [(0,)]
-        os.kill(worker, signal.SIGKILL if caught else signal.SIGCONT)
-        return caught
-
-    eventually(caught_mid_batch, "a batch to be leased", pause=0.02)
+    eventually(held.exists, "a batch to be leased")
+    assert desk.sql(LEASED) != [(0,)]
+    os.kill(worker := desk.parts()["scoring"], signal.SIGKILL)
     eventually(lambda: desk.parts().get("scoring", worker) != worker, "a new worker")
+    assert desk.parts().keys() == {"web", "scoring", "training", "background"}
 
     desk.stop(signal.SIGKILL)
     eventually(lambda: not desk.parts(), "the orphans to stop")
     assert desk.ingest(*posts, "あとから来た投稿")["stored"] == 1
     desk.start()
     desk.wait_until_scored()
+    eventually(lambda: desk.health()["healthy"], "every part to report")
     status = desk.status()
-    assert (status["posts"], status["unscored"], status["workers"] > 0) == (1501, 0, True)
-    assert httpx.get(f"{desk.url}/healthz", trust_env=False).status_code == 200
+    assert (status["posts"], status["unscored"], status["workers"] > 0) == (101, 0, True)
+    assert desk.sql("SELECT sum(posts) FROM posts_hourlycount WHERE kind = 'flagged'") == desk.sql(
+        "SELECT count(*) FROM posts_post WHERE lead"
+    )
 
     assert desk.stop(signal.SIGINT) == 0
     assert desk.parts() == {}

@@ -10,7 +10,7 @@ from newsroom.posts.apply_events import apply_events
 from newsroom.posts.events import AuthorGone, Deletion, Edit, Repost
 from newsroom.posts.incoming import IncomingPost, Media
 from newsroom.posts.models import Lane, Post
-from newsroom.posts.queue import claim_batch
+from newsroom.posts.queue import SCORING_QUEUE
 from newsroom.posts.search import matches
 from newsroom.posts.storing import store_posts
 from newsroom.posts.verdicts import give_verdict
@@ -50,9 +50,9 @@ def test_an_older_version_never_replaces_a_newer():
 @pytest.mark.parametrize("event", [EDIT, Deletion("x", "1")])
 def test_a_worker_cannot_write_what_it_found_in_the_old_text(event):
     apply(POST)
-    claim = claim_batch(10)
+    claim = SCORING_QUEUE.claim()
     apply(event)
-    assert claim.still_held() == set()
+    assert claim.lock() == set()
 
 
 def test_a_stored_post_is_edited_even_into_an_unwanted_language():

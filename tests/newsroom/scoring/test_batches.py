@@ -1,7 +1,7 @@
 import pytest
 
 from newsroom.posts.models import Post
-from newsroom.posts.queue import claim_batch, request_rescoring
+from newsroom.posts.queue import SCORING_QUEUE, request_rescoring
 from newsroom.rules.models import Phrase, Query, current_revision
 from newsroom.scoring.batches import save_findings
 from newsroom.scoring.judge import Judge, current_judge
@@ -42,9 +42,9 @@ def test_edited_rules_reach_the_worker(make_post, score_waiting):
 
 def test_a_worker_that_lost_its_lease_writes_nothing(make_post):
     post = make_post("火事だ")
-    claim, judge = claim_batch(1), current_judge()
+    claim, judge = SCORING_QUEUE.claim(), current_judge()
     request_rescoring(Post.objects.all())
-    save_findings(claim, judge, {post.pk: judge.judge([post.text])[0]}, {})
+    save_findings(claim, judge, {post.pk: judge.judge([post.text])[0]})
     assert Post.objects.unscored().get() == post
 
 

@@ -1,16 +1,17 @@
 import time
+from dataclasses import replace
 
 import pytest
 
-from newsroom.posts import queue
 from newsroom.posts.models import Post
-from newsroom.scoring import tasks
+from newsroom.posts.queue import SCORING_QUEUE
+from newsroom.scoring import batches, tasks
 
 pytestmark = pytest.mark.both_setups
 
 
 def test_a_backlog_is_followed_up_and_a_pile_of_nudges_costs_one_round(make_post, monkeypatch):
-    monkeypatch.setattr(queue, "BATCH_CHARACTERS", 1)
+    monkeypatch.setattr(batches, "SCORING_QUEUE", replace(SCORING_QUEUE, batch_size=1))
     nudges = [time.time()] * 5
     monkeypatch.setattr(tasks, "nudge_workers", lambda: nudges.append(time.time()))
     make_post(), make_post()

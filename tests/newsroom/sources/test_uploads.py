@@ -8,6 +8,8 @@ from django.utils import timezone
 
 from newsroom.db import chunks
 from newsroom.formats.tables import read_rows
+from newsroom.jobs.loop import Stopping
+from newsroom.jobs.queues import MAX_CRASHES
 from newsroom.posts.models import Lane, Post
 from newsroom.sources import importing
 from newsroom.sources.models import Upload, UploadPiece
@@ -89,7 +91,7 @@ def test_an_import_waits_until_the_text_column_is_chosen(client, send):
     assert sorted(Post.objects.values_list("text", flat=True)) == ["停電", "火事だ"]
 
 
-@pytest.mark.parametrize("ending", [SystemExit, KeyboardInterrupt], ids=["SIGTERM", "killed"])
+@pytest.mark.parametrize("ending", [Stopping, KeyboardInterrupt], ids=["SIGTERM", "killed"])
 def test_an_import_goes_on_after_a_restart(send, monkeypatch, ending):
     def end():
         raise ending
@@ -115,7 +117,7 @@ def test_stopping_keeps_what_was_counted_and_no_more(client, send, monkeypatch):
 
 def test_a_file_that_keeps_killing_the_importer_fails(client, send):
     url = send(start=True)
-    Upload.objects.update(idle_attempts=importer.MAX_IDLE_ATTEMPTS)
+    Upload.objects.update(crashes=MAX_CRASHES)
     importer.import_next()
     assert "again and again" in client.get(url).text
 

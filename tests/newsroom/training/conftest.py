@@ -45,7 +45,7 @@ def run_here(tiny_starter, monkeypatch):
     monkeypatch.setattr("classifier.starter.examples.held_out", lambda: corpus)
 
     def run():
-        execute_run(id := runs.claim_run())
+        execute_run(id := runs.claim_run().ids[0])
         return Run.objects.get(id=id)
 
     return run

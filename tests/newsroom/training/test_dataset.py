@@ -33,7 +33,13 @@ def test_an_incident_ties_its_posts_unless_they_have_no_time(make_post):
     for post in posts:
         flags = dict.fromkeys(("pictures", "life_at_risk", "live"), False)
         Report.objects.create(
-            post=post, incident=incident, at=0, family=post.pk, gist=0, score=1, **flags
+            post=post,
+            incident=incident,
+            at=0,
+            original_post_id=post.pk,
+            placement_hash=0,
+            score=1,
+            **flags,
         )
     first, second, undated = map(set, ties_of([post.pk for post in posts]).values())
     assert first & second

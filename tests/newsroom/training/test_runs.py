@@ -108,7 +108,7 @@ def test_one_run_goes_at_a_time_and_needs_verdicts(review, admin):
         runs.request_run(admin)
     runs.cancel(first.pk)
     assert runs.claim_run() is None
-    assert runs.request_run(admin).pk == runs.claim_run()
+    assert [runs.request_run(admin).pk] == runs.claim_run().ids
 
 
 def test_a_run_cancelled_at_its_very_end_leaves_no_version(
@@ -131,7 +131,7 @@ def test_a_failure_is_shown_with_its_cause(review, run_here, admin, client_for):
 def test_a_run_whose_worker_died_is_shown_as_failed(review, admin, client_for):
     review("火事だ", "lead")
     run = runs.request_run(admin)
-    runs.running(runs.claim_run()).update(seen_at=timezone.now() - timedelta(hours=1))
+    runs.claim_run().rows().update(leased_until=timezone.now())
     assert "stopped answering" in page_of(run, client_for(admin))
     assert Run.objects.get().state == Run.State.FAILED
 
@@ -139,7 +139,7 @@ def test_a_run_whose_worker_died_is_shown_as_failed(review, admin, client_for):
 def test_progress_weighs_the_stages(review, admin):
     review("火事だ", "lead")
     runs.request_run(admin)
-    report = Reporter(runs.claim_run())
+    report = Reporter(*runs.claim_run().ids)
     report.plan = {"gate": 1, "attention": 3}
     report(Step("gate", 10, 10, loss=0.5))
     report(Step("attention", 1, 3, loss=float("nan")))

@@ -3,21 +3,21 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.core.management.base import CommandError
-from django.utils import timezone
 
 from newsroom.cli.base import HinomiCommand
-from newsroom.ops.models import Pulse
-from newsroom.scoring.models import SILENT_AFTER
+from newsroom.ops.health import part_states
+from newsroom.ops.parts import LIGHT_PARTS
 
 
 class Command(HinomiCommand):
-    help = "A container's health check: fail unless this part has just reported from this host."
+    help = "A container's health check: fail unless this part is making progress on this host."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", help="any part but web, which has /healthz")
 
     def handle(self, *, name: str, **options: Any) -> None:
         host = socket.gethostname()
-        pulses = Pulse.objects.filter(part=name, host=host, stopped=False)
-        if not pulses.filter(seen_at__gte=timezone.now() - SILENT_AFTER).exists():
-            raise CommandError(f"{name} has not reported from {host} in the last minute.")
+        alive = {each.part for each in part_states() if each.host == host and each.is_alive}
+        for part in LIGHT_PARTS if name == "background" else [name]:
+            if part not in alive:
+                raise CommandError(f"{part} has not reported from {host} in the last minute.")

@@ -1,6 +1,5 @@
 import os
 from argparse import SUPPRESS, ArgumentParser
-from contextlib import nullcontext
 from typing import Any
 
 from django.conf import settings
@@ -12,13 +11,12 @@ from newsroom.config.checks import check_environment
 from newsroom.config.logs import PART_VARIABLE
 from newsroom.db.migrate import ensure_database
 from newsroom.ops.address import Address, add_address_arguments
-from newsroom.ops.monitor import keeping_watch
 from newsroom.ops.parts import PARTS
 from newsroom.ops.supervisor import end_with_parent
 
 
 class Command(HinomiCommand):
-    help = "Run one of the processes that `serve` starts."
+    help = "Run one part of a desk, as `serve` does."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", choices=PARTS)
@@ -36,6 +34,4 @@ class Command(HinomiCommand):
                 self.stderr.write("Without REDIS_URL, every part must have the same HINOMI_HOME.")
             if name == "web" and not has_admin():
                 self.stderr.write("This desk has no admin yet: run `hinomi setup_link`.")
-        # The web server forks, which a thread would make unsafe. /healthz speaks for it.
-        with nullcontext() if name == "web" else keeping_watch(name, PARTS):
-            PARTS[name](Address(options["host"], options["port"]))
+        PARTS[name](Address(options["host"], options["port"]))

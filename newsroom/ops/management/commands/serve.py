@@ -13,17 +13,18 @@ from newsroom.cli.base import HinomiCommand
 from newsroom.config.checks import check_environment
 from newsroom.db.migrate import ensure_database
 from newsroom.ops.address import Address, add_address_arguments
-from newsroom.ops.parts import PARTS, share_cores
+from newsroom.ops.parts import share_cores
 from newsroom.ops.supervisor import supervise
 from newsroom.versions.active import active_model
 
 MAX_WORKERS = 64
+PROCESSES = ("web", "scoring", "training", "background")
 # These have the cores to themselves until the desk is usable, or for so many seconds.
 FIRST_PARTS, HEAD_START_SECONDS = ("web", "scoring"), 8
 
 
 class Command(HinomiCommand):
-    help = "Run the desk: web server, worker and scheduler. Ctrl-C stops them all."
+    help = "Run the desk: web server, workers and background jobs. Ctrl-C stops them all."
     expected_errors = (ModelError,)
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -45,7 +46,7 @@ class Command(HinomiCommand):
         os.environ["PYTHONPATH"] = os.pathsep.join(sys.path)
         part = [sys.executable, "-P", "-m", "newsroom", "part", "--supervised"]
         listen = [f"--host={address.host}", f"--port={address.port}"]
-        commands = {name: [*part, name, *listen] for name in PARTS}
+        commands = {name: [*part, name, *listen] for name in PROCESSES}
         commands |= {f"scoring {n}": commands["scoring"] for n in range(2, workers + 1)}
         share_cores(workers)
         first = {name: commands.pop(name) for name in FIRST_PARTS}

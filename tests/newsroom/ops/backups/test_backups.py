@@ -19,9 +19,10 @@ from classifier.signals.lexicon import Lexicon
 from classifier.text.query import parse
 from newsroom.accounts.models import User
 from newsroom.alerts.checking import raise_alerts
-from newsroom.alerts.models import Delivery
+from newsroom.alerts.models import Alert, Delivery
 from newsroom.audit.models import Entry
 from newsroom.db.migrate import ensure_database
+from newsroom.incidents.grouping import group_next_batch
 from newsroom.incidents.models import Incident
 from newsroom.ops.backups import sqlite
 from newsroom.ops.backups.archive import BackupError
@@ -40,6 +41,14 @@ from tests.servers import on_servers
 
 pytestmark = pytest.mark.both_setups
 
+# A migration may queue posts to be judged again, and drop what only coordinated old processes.
+BOOKKEEPING = {
+    "posts_post.lane",
+    "incidents_incident.growth",
+    "incidents_turn.growth",
+    "scoring_question.taken",
+    "training_run.seen_at",
+}
 OLDEST = RELEASES[0]
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 
@@ -110,9 +119,8 @@ def test_a_released_database_is_migrated_with_all_its_rows(release, new_database
             ours = {model._meta.db_table for model in apps.get_models(include_auto_created=True)}
             queries = {}
             for table in ours.intersection(name for [name] in listed):
-                # A migration may queue posts to be judged again.
-                names = "SELECT name FROM pragma_table_info(?) WHERE name != 'lane'"
-                columns = file.execute(names, [table])
+                names = file.execute("SELECT name FROM pragma_table_info(?)", [table])
+                columns = [row for row in names if f"{table}.{row[0]}" not in BOOKKEEPING]
                 queries[table] = (
                     f"SELECT {', '.join(f'[{name}]' for [name] in columns)} FROM {table}"
                 )
@@ -122,6 +130,17 @@ def test_a_released_database_is_migrated_with_all_its_rows(release, new_database
                 assert before[table] <= {*file.execute(query)}, table
         assert len(before["posts_post"]) > 100
         assert_desk_works(release)
+
+
+def test_an_upgrade_finishes_the_work_that_was_waiting(new_database):
+    """That desk's grouping was stuck on a post of year 1, and a plea had yet to alert."""
+    with new_database(OLDEST.with_name("0.1.0-95296ca"))():
+        ensure_database()
+        assert not Alert.objects.filter(post__external_id="unchecked").exists()
+        while group_next_batch() or raise_alerts():
+            pass
+        assert Alert.objects.filter(post__external_id="unchecked", reason="life").exists()
+        assert Incident.objects.filter(reports__post__external_id="zero-time").exists()
 
 
 @each_release
@@ -251,7 +270,10 @@ def test_every_kind_of_column_has_a_form_that_both_databases_read():
     tables = tables_of(ProjectState.from_apps(apps))
     for kind in {kind for table in tables.values() for kind in table.kinds.values()}:
         assert re.fullmatch(f"({known}|OneToOne)Field|ForeignKey", kind)
-    assert tables.keys() >= LEFT_OUT
+    assert tables.keys() >= LEFT_OUT - {
+        "ops_pulse",
+        "scoring_heartbeat",
+    }  # which older releases had
 
 
 def test_the_commands_are_in_the_audit_log(new_database, tmp_path, capsys):

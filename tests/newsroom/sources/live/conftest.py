@@ -62,11 +62,18 @@ def waits(monkeypatch):
 @pytest.fixture
 def run(source, waits, monkeypatch):
     """Runs a story while the sources are read. Each condition that it yields is waited for."""
-    monkeypatch.setattr(runner, "LOOK_SECONDS", 0.03)
+    monkeypatch.setattr(runner, "ROUND_SECONDS", 0.03)
     monkeypatch.setattr(buffer, "STORE_SECONDS", 0.02)
 
+    async def keep_reading(sources):
+        try:
+            while True:
+                await sources.read()
+        finally:
+            await sources.stop()
+
     async def play(story):
-        reading = asyncio.create_task(runner.Runner().run())
+        reading = asyncio.create_task(keep_reading(runner.Runner()))
         try:
             while condition := await sync_to_async(next)(story, None):
                 deadline = time.monotonic() + PATIENCE

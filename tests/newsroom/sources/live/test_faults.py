@@ -6,10 +6,10 @@ import time
 import pytest
 from django.db import OperationalError
 
+from newsroom.jobs.models import SetAsideItem
 from newsroom.posts.models import Post
 from newsroom.sources.live import bluesky, buffer, client, control
 from newsroom.sources.live.readers import try_source
-from newsroom.sources.live.silence import silent_sources
 from newsroom.sources.live.x import stream
 from newsroom.sources.models import Source
 
@@ -30,7 +30,7 @@ def test_it_keeps_japanese_posts_once(run, service, streaming, texts, state):
 
     assert texts() == [FIRST, THIRD]
     assert set(Post.objects.values_list("source", "live")) == {("watched", True)}
-    assert (state().per_minute, state().problem, silent_sources()) == (2, "", [])
+    assert (state().per_minute, state().problem, state().is_silent) == (2, "", False)
 
 
 @pytest.mark.parametrize("fault", ["drop", "half", "stall"])
@@ -106,7 +106,7 @@ def test_a_paused_source_is_let_go_and_not_called(run, service, source, streamin
         yield lambda: not service.streams
 
     assert len(service.asked(service.stream_path)) == 1
-    assert silent_sources() == []
+    assert not Source.objects.get().is_silent
 
 
 @pytest.mark.parametrize("service", ["mastodon", "misskey", "x"], indirect=True)
@@ -118,7 +118,7 @@ def test_a_refused_token_is_reported_but_never_shown(run, source, state, caplog)
     def story():
         yield lambda: state().state == "stopped"
 
-    assert (state().problem, silent_sources()) == ("refused", [source])
+    assert (state().problem, state().is_silent) == ("refused", True)
     tried = try_source(state())
     assert "[token]" in state().problem_detail
     assert "s3cret" not in caplog.text + state().problem_detail + tried.explanation + repr(tried)
@@ -142,3 +142,23 @@ def test_posts_wait_while_the_database_is_away(run, service, streaming, texts, m
         yield texts
 
     assert (texts(), failures) == ([FIRST], [])
+
+
+def test_an_event_that_cannot_be_stored_costs_only_itself(
+    run, service, streaming, texts, state, monkeypatch
+):
+    apply_events = buffer.apply_events
+
+    def poisoned(events, **options):
+        return 1 / 0 if FIRST in str(events) else apply_events(events, **options)
+
+    monkeypatch.setattr(buffer, "apply_events", poisoned)
+
+    @run
+    def story():
+        yield streaming
+        service.post(1, FIRST), service.post(2, SECOND)
+        yield texts
+
+    assert (texts(), state().problem) == ([SECOND], "internal")
+    assert SetAsideItem.objects.get().queue == "live"

@@ -99,6 +99,6 @@ def test_drafted_rules_cost_nothing_until_saved(client_for, team_lead, source):
 @on_x
 def test_removing_a_stream_withdraws_only_its_rules(client_for, admin, source, service):
     service.rules = [{"id": "1", "value": "野球"}, {"id": "2", "value": "火", "tag": "hinomi-test"}]
-    Source.objects.update(holder="a process")
+    Source.objects.update(lease="a process")
     client_for(admin).post(reverse("live:remove", args=[source.id]))
     assert ([rule["id"] for rule in service.rules], Source.objects.count()) == (["1"], 0)

@@ -11,8 +11,8 @@ from newsroom.posts.models import Post
 from newsroom.sources.live import timeline
 from newsroom.sources.live.buffer import is_japanese
 from newsroom.sources.live.runner import Runner
-from newsroom.sources.live.silence import silent_sources
 from newsroom.sources.models import Source
+from tests.jobs import set_clock
 from tests.mock_services.records import FIRE, commit, now, status
 
 OUT = "火は消えたみたい"
@@ -145,16 +145,16 @@ def test_other_languages_can_be_kept(run, service, streaming, texts):
 @on("bluesky")
 def test_a_source_has_one_reader_until_its_lease_runs_out(source):
     first, second = Runner(), Runner()
-    assert (len(first._hold()), len(second._hold())) == (1, 0)
-    Source.objects.update(held_until=timezone.now() - timedelta(seconds=1))
-    assert (len(second._hold()), len(first._hold())) == (1, 0)
+    assert (len(first._hold_leases()), len(second._hold_leases())) == (1, 0)
+    Source.objects.update(leased_until=timezone.now() - timedelta(seconds=1))
+    assert (len(second._hold_leases()), len(first._hold_leases())) == (1, 0)
 
 
 @on("bluesky")
 def test_a_source_that_nobody_reads_becomes_silent(source):
-    assert silent_sources() == []
+    assert not Source.objects.get().is_silent
     Source.objects.update(state="reading", changed_at=timezone.now() - timedelta(minutes=3))
-    assert silent_sources() == [source]
+    assert Source.objects.get().is_silent
 
 
 @pytest.mark.parametrize(
@@ -173,3 +173,12 @@ def test_a_source_that_nobody_reads_becomes_silent(source):
 )
 def test_japanese_is_told_by_the_text_first(text, language, japanese):
     assert is_japanese(IncomingPost(text, language=language)) is japanese
+
+
+@on("bluesky")
+def test_after_the_clock_is_set_back_only_a_source_that_is_not_heard_is_silent(source, monkeypatch):
+    Source.objects.update(state="reading", heard_at=timezone.now())
+    set_clock(monkeypatch, hours=-1)
+    assert Source.objects.get().is_silent
+    Source.objects.update(heard_at=timezone.now())
+    assert not Source.objects.get().is_silent

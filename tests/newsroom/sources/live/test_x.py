@@ -8,7 +8,6 @@ from django.utils import timezone
 from newsroom.posts.models import Post
 from newsroom.posts.verdicts import give_verdict
 from newsroom.sources.live import control
-from newsroom.sources.live.silence import silent_sources
 from newsroom.sources.live.x import reader
 from newsroom.sources.live.x.meter import read_meter
 from newsroom.sources.live.x.rules import save_rules
@@ -103,7 +102,7 @@ def test_the_cap_warns_then_stops_until_it_is_lifted(run, service, source, strea
         yield lambda: read_meter(source).warns
         post(range(9, 15))
         yield lambda: state().state == "capped" and not service.streams
-        assert (len(texts()), silent_sources()) == (10, [source])
+        assert (len(texts()), Source.objects.get().is_silent) == (10, True)
         assert read_meter(source).cost == Decimal("0.15")
         control.lift_cap(source)
         yield lambda: len(texts()) == 14 and streaming()

@@ -1,12 +1,10 @@
-import subprocess
-import sys
-
 import pytest
 from django.db import OperationalError
 from django.utils import timezone
 
+from newsroom.jobs import queues
 from newsroom.posts.models import Post
-from newsroom.scoring import batches, suspects
+from newsroom.scoring import batches
 from newsroom.scoring.judge import Judge
 
 pytestmark = [pytest.mark.both_setups, pytest.mark.usefixtures("tiny_starter")]
@@ -47,7 +45,7 @@ def deaths_in(lives, score_waiting, cause=Killed):
 def test_only_the_posts_that_kill_are_set_aside(
     make_post, score_waiting, die_on, monkeypatch, fatal_ones
 ):
-    monkeypatch.setattr(suspects, "GROUP_SIZE", 4)
+    monkeypatch.setattr(queues, "BATCH_SIZE_AFTER_A_CRASH", 4)
     posts = [make_post("毒" if number in fatal_ones else "おはよう") for number in range(12)]
     die_on(lambda text: text == "毒")
     assert deaths_in(20, score_waiting) <= 1 + 2 * len(fatal_ones)
@@ -76,14 +74,3 @@ def test_a_full_disk_is_not_held_against_a_post(make_post, score_waiting, die_on
         assert deaths_in(6, score_waiting, OperationalError) == 6
     score_waiting()
     assert Post.objects.ranked().count() == 1
-
-
-def test_a_hang_ends_the_process():
-    code = (
-        "import django, re; django.setup()\n"
-        "from newsroom.scoring import suspects\n"
-        "suspects.STUCK_SECONDS = 0.1\n"
-        "with suspects.dying_if_stuck(): re.match('(a+)+b', 'a' * 99)"
-    )
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, timeout=90)
-    assert (done.returncode, done.stderr[:7]) == (1, b"Timeout")
