@@ -26,7 +26,7 @@ DATA = Path(__file__).with_name("data")
 SHARED = Path(__file__).parent.parent.parent / "shared"
 DAY = datetime(2024, 6, 3, tzinfo=UTC)
 BACKGROUND_POSTS = {"morning": 2_000, "evening": 10_000, "night": 5_000, "test": 10_000}
-ARRIVING_TOGETHER = 256
+BATCH_SIZE = 256
 
 
 def scenario(name: str) -> tuple[list[IncomingPost], dict[str, str]]:
@@ -40,10 +40,10 @@ def scenario(name: str) -> tuple[list[IncomingPost], dict[str, str]]:
         posts.append(IncomingPost(row["text"], f"s{number}", created_at=at, author=row["author"]))
         truth[f"s{number}"] = row["incident"]
     times = [post.created_at or DAY for post in posts]
-    start, end, chance = min(times), max(times), random.Random(0)
+    start, end, rng = min(times), max(times), random.Random(0)
     file_name = "test-stream.jsonl.gz" if name == "test" else "background.jsonl.gz"
     for number, post in enumerate(islice(read(file_name), BACKGROUND_POSTS[name])):
-        at = start + chance.random() * (end - start)
+        at = start + rng.random() * (end - start)
         posts.append(IncomingPost(post.text, f"b{number}", created_at=at))
     return sorted(posts, key=lambda post: post.created_at or DAY), truth
 
@@ -63,8 +63,8 @@ def run(posts: list[IncomingPost]) -> None:
     current_judge()
     seconds: Counter[str] = Counter()
     done: Counter[str] = Counter()
-    for start in range(0, len(posts), ARRIVING_TOGETHER):
-        store_posts(posts[start : start + ARRIVING_TOGETHER], source="benchmark", live=True)
+    for start in range(0, len(posts), BATCH_SIZE):
+        store_posts(posts[start : start + BATCH_SIZE], source="benchmark", live=True)
         for step, work in (("Scoring", judge_next_batch), ("Grouping", group_next_batch)):
             began = time.process_time()
             done[step] += sum(iter(work, 0))

@@ -11,16 +11,10 @@ from tempfile import TemporaryDirectory
 from PIL import Image
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from tests.running_desk import PASSWORD, PATIENCE, RunningDesk
+from tests.running_desk import OFFLINE, PASSWORD, PATIENCE, RunningDesk
 
 IMAGES = Path(__file__).with_name("images")
 LANGUAGES = ("en", "ja")
-NOWHERE = "127.0.0.1:0"
-OFFLINE = {
-    "HINOMI_MAP_TILES": f"http://{NOWHERE}/{{z}}/{{x}}/{{y}}.png",
-    "HINOMI_BLUESKY_URL": f"ws://{NOWHERE}/subscribe",
-    "HINOMI_PLACE_FILE_URLS": "",
-}
 
 
 def save(page: Page, name: str) -> None:
@@ -115,10 +109,10 @@ def team_lead_pictures(page: Page, language: str) -> None:
     save(page, f"{language}/dashboard")
 
 
-def take_pictures(browser: Browser, origin: str, entrance: str) -> None:
+def take_pictures(browser: Browser, origin: str, login_link: str) -> None:
     admins = {language: open_window(browser, origin, language) for language in LANGUAGES}
     page = admins["en"]
-    page.goto(entrance)
+    page.goto(login_link)
     page.goto("/incidents/")
     while not page.locator(".incident:has-text('day_shift')").count():  # the demo's colleague
         page.wait_for_timeout(5000)
@@ -127,7 +121,7 @@ def take_pictures(browser: Browser, origin: str, entrance: str) -> None:
     page.wait_for_timeout(2000)
     save(page, "desk")
     for language, page in admins.items():
-        page.goto(entrance)
+        page.goto(login_link)
         admin_pictures(page, language)
         page.close()
     for role, pictures in (("editor", editor_pictures), ("lead", team_lead_pictures)):
@@ -141,9 +135,9 @@ def main() -> None:
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
         desk = RunningDesk(Path(folder), **OFFLINE)
         try:
-            entrance = desk.start("demo")
+            login_link = desk.start("demo")
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            take_pictures(browser, desk.url, entrance)
+            take_pictures(browser, desk.url, login_link)
         finally:
             desk.stop()
 

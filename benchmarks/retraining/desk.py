@@ -40,7 +40,7 @@ def texts_in(path: Path, seed: int) -> list[str]:
     return random.Random(seed).sample(texts, len(texts))
 
 
-def sides_of(verdicts: Sequence[Example]) -> Split:
+def split_verdicts(verdicts: Sequence[Example]) -> Split:
     return split_posts([LabelledPost(id, example) for id, example in enumerate(verdicts)])
 
 
@@ -48,7 +48,9 @@ def retrained(
     active: Scorer, verdicts: Sequence[Example], stream: Sequence[str], seed: int
 ) -> Scorer:
     """As on a desk, a fifth of the verdicts is held out."""
-    run = Retraining(active, sides_of(verdicts), stream, corpus(), starter_lexicon(), seed=seed)
+    run = Retraining(
+        active, split_verdicts(verdicts), stream, corpus(), starter_lexicon(), seed=seed
+    )
     return Scorer(run.run("candidate"))
 
 
@@ -60,14 +62,14 @@ def flagged(scorer: Scorer, texts: Sequence[str]) -> list[bool]:
     return [judgement.lead for judgement in scorer.score(texts)]
 
 
-def figures(scorer: Scorer, labelled: Sequence[Example]) -> Metrics:
+def metrics(scorer: Scorer, labelled: Sequence[Example]) -> Metrics:
     labelled = without_relays(labelled)
     given = scores(scorer, [example.text for example in labelled])
     return measure(are_leads(labelled), given, scorer.card.threshold)
 
 
 @contextmanager
-def costing() -> Iterator[None]:
+def printing_cost() -> Iterator[None]:
     started = time.monotonic()
     yield
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20  # Linux counts KiB

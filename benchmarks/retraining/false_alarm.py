@@ -37,30 +37,32 @@ def main() -> None:
         example.text for example in examples_in(desk.WRITTEN) if example.verdict == Verdict.LEAD
     ]
     rng.shuffle(leads)
-    taught = alarms(starter, leads[0::2], GAME, VERDICTS, rng)
-    unseen = alarms(starter, leads[1::2], GAME, UNSEEN, rng)
+    training = false_alarms(starter, leads[0::2], GAME, VERDICTS, rng)
+    unseen = false_alarms(starter, leads[1::2], GAME, UNSEEN, rng)
     stream = desk.texts_in(options.shared / "posts/background.jsonl.gz", options.seed)[:STREAM]
-    verdicts = [Example(text, Verdict.NOISE, reason=Reason.FICTION) for text in taught]
+    verdicts = [Example(text, Verdict.NOISE, reason=Reason.FICTION) for text in training]
     candidate = desk.retrained(starter, verdicts, stream, options.seed)
 
     gone = desk.flagged(candidate, unseen).count(False)
-    print(f"{len(taught)} verdicts remove {gone} of {len(unseen)} unseen false alarms")
+    print(f"{len(training)} verdicts remove {gone} of {len(unseen)} unseen false alarms")
     test = examples_in(options.shared / "posts/test-filtered.jsonl")
     for name, model in (("starter", starter), ("candidate", candidate)):
         kept = sum(desk.flagged(model, leads[1::2]))
-        print(f"{name}: F1 {desk.figures(model, test).f1:.3f} on test-filtered;", end=" ")
+        print(f"{name}: F1 {desk.metrics(model, test).f1:.3f} on test-filtered;", end=" ")
         print(f"flags {kept} of the {len(leads[1::2])} leads behind the unseen posts")
 
 
-def alarms(
-    model: Scorer, leads: Sequence[str], frames: Sequence[str], count: int, rng: random.Random
+def false_alarms(
+    model: Scorer, leads: Sequence[str], templates: Sequence[str], count: int, rng: random.Random
 ) -> list[str]:
     """Only what the model does flag is a false alarm."""
-    texts = rng.sample([frame.format(lead) for lead in leads for frame in frames], 3 * count)
+    texts = rng.sample(
+        [template.format(lead) for lead in leads for template in templates], 3 * count
+    )
     flags = desk.flagged(model, texts)
     return [text for text, flag in zip(texts, flags, strict=True) if flag][:count]
 
 
 if __name__ == "__main__":
-    with desk.costing():
+    with desk.printing_cost():
         main()

@@ -28,20 +28,20 @@ def main() -> None:
     test = examples_in(options.shared / "reference/medweb-test.jsonl")
     ordinary = desk.texts_in(options.shared / "posts/background.jsonl.gz", options.seed)
     starter = Scorer.load(options.model)
-    print(f"starter: {desk.figures(starter, test).balanced_accuracy:.3f}", flush=True)
+    print(f"starter: {desk.metrics(starter, test).balanced_accuracy:.3f}", flush=True)
     for teach in (picks == "teach" for picks in options.picks):
         models = curve(starter, pool, ordinary, options.verdicts, options.seed, teach=teach)
         for count, model in zip(options.verdicts, models, strict=True):
-            found = desk.figures(model, test)
+            found = desk.metrics(model, test)
             print(
                 f"{'teach queue' if teach else 'random'}, {count}: {found.balanced_accuracy:.3f}"
                 f" (average precision {found.average_precision:.3f});"
-                f" {cutting(model, test, ordinary[-UNSEEN_POSTS:])}",
+                f" {cutoff_effects(model, test, ordinary[-UNSEEN_POSTS:])}",
                 flush=True,
             )
 
 
-def cutting(model: Scorer, test: Sequence[Example], ordinary: Sequence[str]) -> str:
+def cutoff_effects(model: Scorer, test: Sequence[Example], ordinary: Sequence[str]) -> str:
     """What the cutoffs lose, and what they save."""
     leads = [example.text for example in test if example.verdict == Verdict.LEAD]
     missed = [
@@ -92,5 +92,5 @@ def review(model: Scorer, waiting: list[Example], verdicts: list[Example], count
 
 
 if __name__ == "__main__":
-    with desk.costing():
+    with desk.printing_cost():
         main()

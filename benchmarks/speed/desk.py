@@ -1,4 +1,4 @@
-"""The tests' running desk, with a client for its API and meters on its processes."""
+"""The tests' running desk, with a client for its API and its CPU and memory use."""
 
 import argparse
 import time
@@ -20,8 +20,8 @@ from tests.servers import running_servers
 
 DATABASES = {"sqlite": "SQLite", "postgresql": "PostgreSQL and Redis"}
 EMBEDDED = OFFLINE | {"DATABASE_URL": "", "REDIS_URL": ""}
-# Judged in full, it makes a worker load its parser and its place names, which it does late.
-WARMING = "新宿駅が火事になったら困る"
+# Judging it makes a worker load its parser and place names, which are loaded lazily.
+WARM_UP_TEXT = "新宿駅が火事になったら困る"
 _LOG_IN = """
 from django.test import Client
 from newsroom.api.tokens.store import issue_token
@@ -56,7 +56,7 @@ class MeasuredDesk(RunningDesk):
         assert receipt["stored"] == len(posts), receipt
 
     def warm_up(self) -> None:
-        ask = partial(self.client.post, "/api/v1/judge/", json={"text": WARMING})
+        ask = partial(self.client.post, "/api/v1/judge/", json={"text": WARM_UP_TEXT})
         eventually(lambda: ask().is_success, "the worker", 1, self.patience)
         self.send([*islice(traffic.leads(), 100)])
         self.drain()
@@ -65,11 +65,11 @@ class MeasuredDesk(RunningDesk):
         """Whether every post has been judged and grouped."""
         if not self.servers:
             return not self.sql(_UNFINISHED)
-        return not self._watching.execute(_UNFINISHED, prepare=False).fetchall()
+        return not self._connection.execute(_UNFINISHED, prepare=False).fetchall()
 
     @cached_property
-    def _watching(self) -> psycopg.Connection:
-        """A connection for each look would take a tenth of a core from what is being measured."""
+    def _connection(self) -> psycopg.Connection:
+        """Reused, because connecting for each check would cost a tenth of a core."""
         return psycopg.connect(self.environment["DATABASE_URL"], autocommit=True)
 
     def drain(self) -> None:

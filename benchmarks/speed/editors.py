@@ -1,4 +1,4 @@
-"""Editors' open pages, asking what the scripts under `static/js` ask, as often as those do."""
+"""Editors' open pages, sending the same requests as `static/js`, at the same intervals."""
 
 import json
 import random
@@ -13,8 +13,8 @@ from urllib.parse import urlencode
 CSRF = "b" * 32
 POLL = {"HX-Request": "true", "Polling": "true"}
 VERDICT_SECONDS = 10
-KEPT_OPEN_SECONDS = 15
-PUT_OFF = "Poll: told to ask again"
+KEEP_ALIVE_SECONDS = 15
+DEFERRED = "Poll: told to ask again"
 FORM = "application/x-www-form-urlencoded"
 
 _ROW = re.compile(r'data-post="(\d+)"(?: data-stamp="([^"]*)")?')
@@ -29,7 +29,7 @@ class Browser:
         self._port, self._headers, self._times = port, headers, times
         self._local = threading.local()
 
-    def ask(
+    def request(
         self, name: str, path: str, body: str | None = None, headers: Mapping[str, str] = {}
     ) -> str:
         if time.monotonic() > getattr(self._local, "idle_at", 0):  # the server may have hung up
@@ -39,10 +39,10 @@ class Browser:
         self._local.connection.request("GET" if body is None else "POST", path, body, sent)
         response = self._local.connection.getresponse()
         text = response.read().decode()
-        self._times[name if response.status != 204 else PUT_OFF].append(
+        self._times[name if response.status != 204 else DEFERRED].append(
             time.perf_counter() - started
         )
-        self._local.idle_at = time.monotonic() + KEPT_OPEN_SECONDS
+        self._local.idle_at = time.monotonic() + KEEP_ALIVE_SECONDS
         if response.status >= 300:
             raise RuntimeError(f"{path} answered {response.status}: {text[:200]}")
         return text
@@ -55,7 +55,7 @@ class OpenPage:
         self._browser = browser
         self._held: dict[str, list[str]] = {path: [] for path in lists}
         self._stamps: dict[str, str] = {}
-        self._told_at = 0.0
+        self._open_reported_at = 0.0
 
     def timers(self) -> list[tuple[float, Work]]:
         timers = [self._poll(3, "alerts", "/alerts/feed/"), self._poll(5, "banner", "/banner/")]
@@ -67,19 +67,19 @@ class OpenPage:
         return [*timers, (1, self._pulse), (VERDICT_SECONDS, self._verdict)]
 
     def _poll(self, pause: float, name: str, path: str) -> tuple[float, Work]:
-        return pause, lambda: self._browser.ask(f"Poll: {name}", path, headers=POLL)
+        return pause, lambda: self._browser.request(f"Poll: {name}", path, headers=POLL)
 
     def _list(self, path: str) -> None:
         held = POLL | {"Held-Posts": ",".join(self._held[path])}
-        if html := self._browser.ask("Poll: a list", path, headers=held):
-            self._held[path] = self._take(html)
+        if html := self._browser.request("Poll: a list", path, headers=held):
+            self._held[path] = self._record_cards(html)
 
     def _pulse(self) -> None:
         if not (ids := self._shown()):
             return
         fields = {"posts": ",".join(ids), "stamps": ",".join(self._stamps[id] for id in ids)}
-        if time.monotonic() > self._told_at + 5:
-            self._told_at, fields["open"] = time.monotonic(), ids[0]
+        if time.monotonic() > self._open_reported_at + 5:
+            self._open_reported_at, fields["open"] = time.monotonic(), ids[0]
         self._send("Poll: changed cards", "/pulse/", fields, POLL)
 
     def _verdict(self) -> None:
@@ -89,13 +89,13 @@ class OpenPage:
             )
 
     def _send(self, name: str, path: str, fields: dict[str, str], headers: dict[str, str]) -> None:
-        if answer := self._browser.ask(name, path, urlencode(fields), headers):
-            self._take("".join(json.loads(answer)["cards"].values()))
+        if answer := self._browser.request(name, path, urlencode(fields), headers):
+            self._record_cards("".join(json.loads(answer)["cards"].values()))
 
     def _shown(self) -> list[str]:
         return list({id: None for ids in self._held.values() for id in ids})
 
-    def _take(self, html: str) -> list[str]:
+    def _record_cards(self, html: str) -> list[str]:
         rows = _ROW.findall(html)
         self._stamps |= {id: stamp for id, stamp in rows if stamp}
         return [id for id, _stamp in rows]

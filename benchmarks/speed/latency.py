@@ -16,10 +16,10 @@ from benchmarks.speed.desk import DATABASES, MeasuredDesk, parser_for, warm_desk
 from benchmarks.speed.reporting import percentile, print_table
 from tests.running_desk import PATIENCE
 
-PAGE = "/?leads=on&order=newest"  # on which every lead has its turn at the top
+PAGE = "/?leads=on&order=newest"  # every new lead appears at its top
 ONE_LEAD_IN = 23  # no divisor of the page's polling interval, so leads meet every phase of it
 LAST_CARD_SECONDS = 4
-WATCH = """() => {
+RECORD_CARD_TIMES = """() => {
   window.shown = {};
   new MutationObserver(() => {
     for (const card of document.querySelectorAll(".feed .card")) {
@@ -38,7 +38,7 @@ def open_page(desk: MeasuredDesk) -> Iterator[Page]:
         cookies = [{"name": n, "value": v, "url": desk.url} for n, v in desk.client.cookies.items()]
         page.context.add_cookies(cookies)
         page.goto(desk.url + PAGE)
-        page.evaluate(WATCH)
+        page.evaluate(RECORD_CARD_TIMES)
         yield page
 
 

@@ -4,7 +4,7 @@ import random
 from collections import Counter
 from functools import partial
 
-from benchmarks.speed import rivals
+from benchmarks.speed import baselines
 from benchmarks.speed.reporting import print_table
 from classifier.judgement import PhraseKind
 from classifier.scorer import Scorer
@@ -19,13 +19,13 @@ from classifier.text.query import QueryMatcher, parse, starter_queries
 from classifier.text.tokens import tokenise
 
 QUERIES = 1_000
-TITLES = rivals.POSTS.parent / "reference" / "titles.txt"
+TITLES = baselines.POSTS.parent / "reference" / "titles.txt"
 BATCH = 1_000
 
 
 def many_queries() -> list[str]:
     """The starter's, and others that join incident words to real nouns and exclude one."""
-    posts = rivals.texts_in("background.jsonl.gz")[:10_000]
+    posts = baselines.texts_in("background.jsonl.gz")[:10_000]
     tokens = (token for text in posts for token in tokenise(readable(text).text))
     counts = Counter(t.surface for t in tokens if t.pos[0] == "名詞" and not t.surface.isascii())
     nouns = [
@@ -47,11 +47,11 @@ def judge(scorer: Scorer, texts: list[str], queries: QueryMatcher[int], lexicon:
 
 
 def main() -> None:
-    rivals.as_in_a_worker()
-    scorer, texts = Scorer.load(), rivals.texts_in("test-stream.jsonl.gz")
+    baselines.configure_as_worker()
+    scorer, texts = Scorer.load(), baselines.texts_in("test-stream.jsonl.gz")
     phrases = dict(starter_phrases())
     phrases[PhraseKind.TV] = [*phrases[PhraseKind.TV], *TITLES.read_text("utf-8").splitlines()]
-    sides = [
+    setups = [
         (QueryMatcher(dict(enumerate(map(parse, queries)))), lexicon)
         for queries, lexicon in (
             (starter_queries().values(), starter_lexicon()),
@@ -59,14 +59,14 @@ def main() -> None:
         )
     ]
     scorer.score(["火事になったら困る"], explain=True)  # loads the parser
-    scorer.score(texts)  # so that neither side is the first to meet a word
+    scorer.score(texts)  # warms the word caches for both setups
     batches = [texts[at : at + BATCH] for at in range(0, len(texts), BATCH)]
     seconds = [0.0, 0.0]
-    # They take turns, far enough apart that neither finds the other's posts in a cache.
-    for turn in range(len(batches)):
-        for number, side in enumerate(sides):
-            batch = batches[turn - number * len(batches) // 2]
-            seconds[number] += rivals.cpu_seconds(partial(judge, scorer, batch, *side))
+    # Alternate, offset by half the stream so that neither finds the other's posts cached.
+    for step in range(len(batches)):
+        for number, setup in enumerate(setups):
+            batch = batches[step - number * len(batches) // 2]
+            seconds[number] += baselines.cpu_seconds(partial(judge, scorer, batch, *setup))
     count = sum(map(len, phrases.values()))
     names = ["The starter's", f"{QUERIES:,} queries and {count:,} phrases (target: under 20%)"]
     print_table(

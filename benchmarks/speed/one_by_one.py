@@ -13,13 +13,13 @@ from itertools import islice
 from typing import Any
 
 from benchmarks.speed import traffic
-from benchmarks.speed.desk import WARMING
+from benchmarks.speed.desk import WARM_UP_TEXT
 from newsroom.jobs.celery import app
 
 QUEUE = "one-by-one"
 SECONDS = 6
 # Enough that no worker idles, and so few that the embedded broker's folder stays quick to list.
-LIST_SIZE = MOST_WAITING = 50
+BATCH_SIZE = MAX_WAITING = 50
 WORKERS = 2
 
 
@@ -28,7 +28,7 @@ def warm_judge() -> Any:
     from newsroom.scoring.judge import current_judge
 
     judge = current_judge()
-    judge.judge([WARMING], explain=True)
+    judge.judge([WARM_UP_TEXT], explain=True)
     return judge
 
 
@@ -63,14 +63,14 @@ def work() -> None:
     app.start(["--quiet", "worker", f"--queues={QUEUE}", *options.split()])
 
 
-def drive() -> None:
+def print_rates() -> None:
     """For the shell of a desk that is not running. Prints the rates of the stream and the quake."""
     command = [sys.executable, "-W", "ignore", "-m", __name__]
     workers = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(WORKERS)]
     try:
         for worker in workers:
             assert worker.stdout.readline(), "A worker failed to start"
-        _rate(islice(traffic.leads(), LIST_SIZE))
+        _rate(islice(traffic.leads(), BATCH_SIZE))
         print(_rate(traffic.stream()), _rate(traffic.quake_day()))
     finally:
         for worker in workers:
@@ -83,14 +83,14 @@ def _rate(posts: Iterable[traffic.Record]) -> float:
     from newsroom.posts.models import Post
 
     waiting = Post.objects.filter(lane__isnull=False)
-    lists, sent, began = traffic.in_lists(posts, LIST_SIZE), 0, 0.0
+    lists, sent, began = traffic.batched(posts, BATCH_SIZE), 0, 0.0
     for batch in lists:
         began = began or time.monotonic()
         store_items(batch, source="benchmark", live=False)
         for post_id in Post.objects.order_by("-id").values_list("id", flat=True)[: len(batch)]:
             judge_post.delay(post_id)
         sent += len(batch)
-        while waiting.count() > MOST_WAITING:
+        while waiting.count() > MAX_WAITING:
             time.sleep(0.03)
         if time.monotonic() > began + SECONDS:
             break

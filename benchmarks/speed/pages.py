@@ -26,7 +26,7 @@ ROUNDS, QUIET_ROUNDS, POLLING_SECONDS = 20, 3, 15
 SENDS_PER_SECOND = 2
 PAUSE_SECONDS = 0.25  # between two pages
 
-KEEPING_ALL = {"HINOMI_RETENTION_DAYS": "0", "HINOMI_RETENTION_POSTS": "0"}
+NO_RETENTION = {"HINOMI_RETENTION_DAYS": "0", "HINOMI_RETENTION_POSTS": "0"}
 
 PREVIEW = urlencode({"source": "火事 OR 煙", "enabled": "on"})
 PAGES = {
@@ -91,21 +91,21 @@ def main() -> None:
     options = parser.parse_args()
     for database in options.database:
         with new_desk(database) as desk:
-            desk.environment |= KEEPING_ALL
+            desk.environment |= NO_RETENTION
             print(f"Storing {options.posts:,} posts", file=sys.stderr)
             fill(desk, options.posts, options.days)
             measure(desk, f"Pages among {options.posts:,} posts, on {DATABASES[database]}")
 
 
 def fill(desk: MeasuredDesk, posts: int, days: float) -> None:
-    # Not `desk.python`, which is too impatient for this.
-    code = f"from benchmarks.speed.filling import fill; fill({posts}, {days}, {EDITORS})"
+    # Not `desk.python`, whose timeout is too short for this.
+    code = f"from benchmarks.speed.large_desk import fill; fill({posts}, {days}, {EDITORS})"
     command = [sys.executable, MANAGE, "shell", "--verbosity=0", "--command", code]
     subprocess.run(command, env=desk.environment, check=True)
 
 
 def measure(desk: MeasuredDesk, title: str) -> None:
-    logins = desk.python("from benchmarks.speed.filling import log_in; print(log_in())")
+    logins = desk.python("from benchmarks.speed.large_desk import log_in; print(log_in())")
     token, [(admin_session, _), *editors] = json.loads(logins)
     [[incident]] = desk.sql(LARGEST_INCIDENT)
     desk.start()
@@ -127,14 +127,14 @@ def measure(desk: MeasuredDesk, title: str) -> None:
     def open_page(name: str) -> None:
         path, body = page if isinstance(page := PAGES[name], tuple) else (page, None)
         path = path.format(incident=incident, visit=next(numbers) if "{visit}" in path else 0)
-        admin.ask(name, quote(path, "/?=&"), body)
+        admin.request(name, quote(path, "/?=&"), body)
 
     visits = {name: partial(open_page, name) for name in PAGES}
     posts = traffic.stream_with_leads(100)
 
     def send() -> None:
         body = json.dumps(list(islice(posts, traffic.LIVE_PER_SECOND // SENDS_PER_SECOND)))
-        admin.ask("API, storing", "/api/v1/posts/", body, {"Content-Type": "application/json"})
+        admin.request("API, storing", "/api/v1/posts/", body, {"Content-Type": "application/json"})
 
     for _ in range(10):
         send()

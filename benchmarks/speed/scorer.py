@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from benchmarks.speed import rivals
+from benchmarks.speed import baselines
 from benchmarks.speed.reporting import print_table
 from classifier.model import Model
 from classifier.models.attention import AttentionNetwork
@@ -11,7 +11,7 @@ from classifier.scorer import Scorer
 
 SAMPLE = 6_000  # posts for the bare networks, which are slow
 ONNX_CHARACTERS = 1_000  # in a batch: its best size
-TURNS = 5
+REPEATS = 5
 
 
 def attention_network(model: Model) -> AttentionNetwork:
@@ -19,38 +19,47 @@ def attention_network(model: Model) -> AttentionNetwork:
 
 
 def main() -> None:
-    rivals.as_in_a_worker()
-    scorer, texts = Scorer.load(), rivals.texts_in("test-stream.jsonl.gz")
-    trained, quick = attention_network(scorer.model), attention_network(scorer.model.quickened())
-    posts = rivals.evidence_of(texts[:: len(texts) // SAMPLE])
-    rate, onnx = rivals.posts_per_cpu_second, rivals.onnx_int8(trained)
+    baselines.configure_as_worker()
+    scorer, texts = Scorer.load(), baselines.texts_in("test-stream.jsonl.gz")
+    trained, optimised = (
+        attention_network(scorer.model),
+        attention_network(scorer.model.quickened()),
+    )
+    posts = baselines.network_inputs(texts[:: len(texts) // SAMPLE])
+    rate, onnx = baselines.posts_per_cpu_second, baselines.onnx_int8(trained)
 
-    as_they_come = [trained.encode(posts[at : at + 200]) for at in range(0, len(posts), 200)]
-    plain = rate(rivals.packed(trained), as_they_come)
-    in_order = rate(trained, rivals.by_length(trained, posts, trained.characters_per_batch))
-    theirs = rivals.by_length(trained, posts, ONNX_CHARACTERS)
-    own = rivals.by_length(quick, posts, quick.characters_per_batch)
+    unsorted = [trained.encode(posts[at : at + 200]) for at in range(0, len(posts), 200)]
+    plain = rate(baselines.packed(trained), unsorted)
+    sorted_rate = rate(trained, baselines.by_length(trained, posts, trained.characters_per_batch))
+    onnx_batches = baselines.by_length(trained, posts, ONNX_CHARACTERS)
+    own = baselines.by_length(optimised, posts, optimised.characters_per_batch)
     scorer.score(["火事になったら困る"], explain=True)  # loads the parser
     judged = []
 
     def score_all() -> None:
         judged[:] = scorer.score(texts)
 
-    # A shared machine's speed drifts, so these three take turns, and each is given its median.
-    turns = [
-        (rate(onnx, theirs), rate(quick.eval(), own), len(texts) / rivals.cpu_seconds(score_all))
-        for _ in range(TURNS)
+    # A shared machine's speed drifts, so alternate the three and take medians.
+    samples = [
+        (
+            rate(onnx, onnx_batches),
+            rate(optimised.eval(), own),
+            len(texts) / baselines.cpu_seconds(score_all),
+        )
+        for _ in range(REPEATS)
     ]
-    runtime, ours, whole = np.median(turns, axis=0)
+    runtime, ours, whole = np.median(samples, axis=0)
 
     # Most ordinary posts score near 0 either way, so the difference is taken on a day of leads too.
-    surge = rivals.texts_in("quake-day.jsonl.gz")
-    compared = posts[::3] + rivals.evidence_of(surge[::3])
-    exact, close = (lead_log_odds(net.judge(compared).logits).sigmoid() for net in (trained, quick))
+    surge = baselines.texts_in("quake-day.jsonl.gz")
+    compared = posts[::3] + baselines.network_inputs(surge[::3])
+    exact, close = (
+        lead_log_odds(net.judge(compared).logits).sigmoid() for net in (trained, optimised)
+    )
 
     rates = {
         "Plain PyTorch, packed batches of 200": plain,
-        "PyTorch, sorted by length": in_order,
+        "PyTorch, sorted by length": sorted_rate,
         "ONNX Runtime int8, sorted": runtime,
         "Hinomi's attention network (target: 3× and 1×)": ours,
         "`Scorer.score`, everything included (target: 2× ONNX Runtime)": whole,

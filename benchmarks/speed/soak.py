@@ -20,16 +20,16 @@ PAGES = (
     "/?q=火事&show=all",
     "/api/v1/posts/ranked/",
 )
-LOOK_SECONDS = 5
+PAGE_VIEW_SECONDS = 5
 ROWS = 6
 
 
-def minutes_of(desk: MeasuredDesk, minutes: int) -> Iterator[tuple[int, float]]:
+def memory_by_minute(desk: MeasuredDesk, minutes: int) -> Iterator[tuple[int, float]]:
     """After each minute, the posts that were sent so far and the memory."""
     posts = traffic.stream_with_leads(ONE_LEAD_IN)
     lists, pages, sent = traffic.paced(posts, 1), cycle(PAGES), 0
     for minute in range(minutes):
-        for second in range(LOOK_SECONDS, 61, LOOK_SECONDS):
+        for second in range(PAGE_VIEW_SECONDS, 61, PAGE_VIEW_SECONDS):
             while sent < (60 * minute + second) * traffic.LIVE_PER_SECOND:
                 desk.send(batch := next(lists))
                 sent += len(batch)
@@ -42,7 +42,7 @@ def minutes_of(desk: MeasuredDesk, minutes: int) -> Iterator[tuple[int, float]]:
 def measure(database: str, minutes: int) -> None:
     with warm_desk(database) as desk:
         parts = desk.parts()
-        samples = dict(enumerate(minutes_of(desk, minutes), 1))
+        samples = dict(enumerate(memory_by_minute(desk, minutes), 1))
         desk.drain()
         unscored = desk.status()["unscored"]
         assert desk.parts() == parts, f"A part was restarted:\n{desk.log}"

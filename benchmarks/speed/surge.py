@@ -18,20 +18,24 @@ from benchmarks.speed.desk import DATABASES, MeasuredDesk, parser_for, warm_desk
 from benchmarks.speed.reporting import percentile, print_table
 from tests.running_desk import eventually
 
-LIST_SIZE, LEADS_IN_A_LIST = 1_000, 5
+BATCH_SIZE, LEADS_PER_BATCH = 1_000, 5
 
 
 def banner(desk: MeasuredDesk) -> str:
-    said = re.search(r"Scoring is behind[^<]*", desk.client.get("/banner/").raise_for_status().text)
-    return " ".join(said[0].split()) if said else ""
+    match = re.search(
+        r"Scoring is behind[^<]*", desk.client.get("/banner/").raise_for_status().text
+    )
+    return " ".join(match[0].split()) if match else ""
 
 
-def pile_up(desk: MeasuredDesk, stream: Iterator[traffic.Record], size: int) -> dict[str, set[str]]:
+def build_backlog(
+    desk: MeasuredDesk, stream: Iterator[traffic.Record], size: int
+) -> dict[str, set[str]]:
     """The ids of the backlog's posts, by kind."""
     kinds: dict[str, set[str]] = {"Leads in the backlog": set(), "The rest of it": set()}
     leads = traffic.leads()
-    for _ in range(size // LIST_SIZE):
-        parts = [*islice(leads, LEADS_IN_A_LIST)], [*islice(stream, LIST_SIZE - LEADS_IN_A_LIST)]
+    for _ in range(size // BATCH_SIZE):
+        parts = [*islice(leads, LEADS_PER_BATCH)], [*islice(stream, BATCH_SIZE - LEADS_PER_BATCH)]
         for ids, part in zip(kinds.values(), parts, strict=True):
             ids.update(post["id"] for post in part)
         desk.send([post for part in parts for post in part])
@@ -44,7 +48,7 @@ def measure(database: str, size: int) -> None:
         worker = psutil.Process(desk.parts()["scoring"])
         worker.suspend()
         try:
-            kinds = pile_up(desk, stream, size)
+            kinds = build_backlog(desk, stream, size)
             warning = eventually(lambda: banner(desk), "the banner", 1)
         finally:
             worker.resume()

@@ -11,35 +11,35 @@ from benchmarks.speed import traffic
 from benchmarks.speed.desk import DATABASES, MeasuredDesk, new_desk, parser_for, warm_desk
 from benchmarks.speed.reporting import print_table
 
-LIST_SIZE = 1_000
+BATCH_SIZE = 1_000
 HEADER = ["Database", "Posts", "A second", "CPU-ms each", "One task a post", "Ratio", "Target"]
 TARGETS = {"stream": "3,000 and 20×", "quake-day": "500"}
 
 
-def carry(desk: MeasuredDesk, posts: Iterable[traffic.Record]) -> tuple[int, float, float]:
+def measure(desk: MeasuredDesk, posts: Iterable[traffic.Record]) -> tuple[int, float, float]:
     """How many posts, and the seconds and CPU-seconds until the last is grouped."""
-    lists = list(traffic.in_lists(posts, LIST_SIZE))
+    batches = list(traffic.batched(posts, BATCH_SIZE))
     used, began = desk.cpu_seconds(), time.monotonic()
-    for batch in lists:
+    for batch in batches:
         desk.send(batch)
     desk.drain()
     seconds, cpu = time.monotonic() - began, desk.cpu_seconds() - used
     assert not desk.sql("SELECT id FROM posts_post WHERE score IS NULL"), "Posts were set aside"
-    return sum(map(len, lists)), seconds, cpu
+    return sum(map(len, batches)), seconds, cpu
 
 
-def baselines(database: str) -> list[float]:
+def baseline_rates(database: str) -> list[float]:
     with new_desk(database) as desk:
         desk.status()  # creates the database
-        rates = desk.python("from benchmarks.speed.one_by_one import drive; drive()")
+        rates = desk.python("from benchmarks.speed.one_by_one import print_rates; print_rates()")
         return [float(rate) for rate in rates.split()]
 
 
 def rows(database: str, size: int) -> Iterator[list[str]]:
     with warm_desk(database) as desk:
-        runs = [carry(desk, islice(traffic.stream(), size)), carry(desk, traffic.quake_day())]
+        runs = [measure(desk, islice(traffic.stream(), size)), measure(desk, traffic.quake_day())]
     for name, (count, seconds, cpu), baseline in zip(
-        TARGETS, runs, baselines(database), strict=True
+        TARGETS, runs, baseline_rates(database), strict=True
     ):
         rate = count / seconds
         figures = f"{rate:,.0f}", f"{1000 * cpu / count:.2f}", f"{baseline:,.0f}"

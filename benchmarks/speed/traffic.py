@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 POSTS = Path(__file__).parents[3] / "shared" / "posts"
-LONGEST_LIST = 1_000
+MAX_BATCH = 1_000
 AUTHORS = 200_000
 LIVE_PER_SECOND, SENDS_PER_SECOND = 100, 10
 
@@ -28,7 +28,7 @@ def records_in(name: str) -> list[Record]:
         return [json.loads(line) for line in lines]
 
 
-def dressed(record: Record) -> Record:
+def with_metadata(record: Record) -> Record:
     """With a new id, and the author, link and time that the files leave out but a desk indexes."""
     number = next(_numbers)
     author = f"user{number * 7919 % AUTHORS}"
@@ -42,26 +42,28 @@ def dressed(record: Record) -> Record:
 
 
 def stream() -> Iterator[Record]:
-    """Everyday posts without end. A text comes again after 130,000, which no cache spans."""
+    """Endless everyday posts. Texts repeat after 130,000, more than any cache holds."""
     records = records_in("test-stream.jsonl.gz") + records_in("background.jsonl.gz")
-    return (dressed({"text": record["text"]}) for record in cycle(records))
+    return (with_metadata({"text": record["text"]}) for record in cycle(records))
 
 
 def quake_day() -> Iterator[Record]:
-    return map(dressed, records_in("quake-day.jsonl.gz"))
+    return map(with_metadata, records_in("quake-day.jsonl.gz"))
 
 
 def leads() -> Iterator[Record]:
     labelled = records_in("train.jsonl")
-    return (dressed({"text": row["text"]}) for row in cycle(labelled) if row["label"] == "lead")
+    return (
+        with_metadata({"text": row["text"]}) for row in cycle(labelled) if row["label"] == "lead"
+    )
 
 
 def stream_with_leads(one_in: int) -> Iterator[Record]:
-    for posts, lead in zip(in_lists(stream(), one_in - 1), leads(), strict=True):
+    for posts, lead in zip(batched(stream(), one_in - 1), leads(), strict=True):
         yield from (*posts, lead)
 
 
-def in_lists(posts: Iterable[Record], size: int) -> Iterator[list[Record]]:
+def batched(posts: Iterable[Record], size: int) -> Iterator[list[Record]]:
     source = iter(posts)
     return iter(lambda: list(islice(source, size)), [])
 
@@ -69,10 +71,10 @@ def in_lists(posts: Iterable[Record], size: int) -> Iterator[list[Record]]:
 def paced(
     posts: Iterable[Record], sends_per_second: int = SENDS_PER_SECOND
 ) -> Iterator[list[Record]]:
-    """Lists at the pace of a live source. A consumer that falls behind is given the arrears."""
+    """Batches at the rate of a live source. A slow consumer gets larger batches."""
     began, source, sent = time.monotonic(), iter(posts), 0
     while True:
         time.sleep(-(time.monotonic() - began) % (1 / sends_per_second))
-        due = min(round((time.monotonic() - began) * LIVE_PER_SECOND) - sent, LONGEST_LIST)
+        due = min(round((time.monotonic() - began) * LIVE_PER_SECOND) - sent, MAX_BATCH)
         sent += due
         yield list(islice(source, due))

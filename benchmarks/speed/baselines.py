@@ -1,4 +1,4 @@
-"""The attention network as others would run it, and how each side is timed."""
+"""Baselines for the attention network (plain PyTorch, ONNX Runtime), and timing functions."""
 
 import copy
 import gzip
@@ -24,7 +24,7 @@ POSTS = Path("../shared/posts")
 Batches = list[tuple[Tensor, ...]]
 
 
-def as_in_a_worker() -> None:
+def configure_as_worker() -> None:
     """One thread, and the garbage collector as `newsroom` sets it."""
     import newsroom  # noqa: F401
 
@@ -36,7 +36,7 @@ def texts_in(name: str) -> list[str]:
         return [json.loads(line)["text"] for line in lines]
 
 
-def evidence_of(texts: Sequence[str]) -> list[NetworkInput]:
+def network_inputs(texts: Sequence[str]) -> list[NetworkInput]:
     return [NetworkInput(read) for text in texts if (read := readable(text).text[:WINDOW])]
 
 
@@ -80,11 +80,11 @@ class _Exported(nn.Module):
 
 def onnx_int8(trained: AttentionNetwork) -> Callable[..., object]:
     """The whole network exported, with its LSTMs and products quantised by ONNX Runtime."""
-    from onnxruntime.quantization import quantize_dynamic  # after `runtime` has silenced it
+    from onnxruntime.quantization import quantize_dynamic  # after telemetry is turned off
 
     names = ["characters", "words", "lengths"]
     axes = {name: {0: "posts", 1: "time"} for name in names[:2]} | {"lengths": {0: "posts"}}
-    example = trained.encode(evidence_of(["駅前が火事", "煙"]))
+    example = trained.encode(network_inputs(["駅前が火事", "煙"]))
     logging.disable(logging.WARNING)
     with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         exact, small = Path(folder, "fp32.onnx"), Path(folder, "int8.onnx")

@@ -30,7 +30,7 @@ from newsroom.training.models import Pick
 SEED, LABELLED = 10_000, 300  # the labelled ones make about one post in a hundred a lead
 VERDICTS, MUTES = 50_000, 100
 BATCH = 50  # posts that are received together
-VIRAL = (77, 2_077, 4_077)  # seeds whose copies all fold together
+VIRAL = (77, 2_077, 4_077)  # seeds whose copies all count as duplicates of one post
 _PLAIN_INDEXES = """
 SELECT indexname, indexdef FROM pg_indexes
 WHERE tablename IN ('posts_post', 'posts_searchentry') AND indexdef NOT LIKE '%UNIQUE%'
@@ -49,7 +49,7 @@ def fill(posts: int, days: float, editors: int) -> None:
             cursor.execute("PRAGMA cache_size=-2000000")
             cursor.execute("PRAGMA journal_mode=OFF")
     with transaction.atomic():
-        with _indexing_afterwards():
+        with _deferred_indexes():
             _copy_seed(posts // SEED, start.timestamp(), step)
         users = [User.objects.create(username=f"editor{number}") for number in range(editors)]
         _give_verdicts(users, min(VERDICTS, posts // 20))
@@ -75,10 +75,10 @@ def log_in() -> str:
 
 
 def _judge_seed(start: datetime, step: float) -> None:
-    chance = random.Random(0)
-    records = chance.sample(records_in("train.jsonl"), LABELLED)
-    records += chance.sample(records_in("test-stream.jsonl.gz"), SEED - LABELLED)
-    texts = [record["text"] for record in chance.sample(records, SEED)]
+    rng = random.Random(0)
+    records = rng.sample(records_in("train.jsonl"), LABELLED)
+    records += rng.sample(records_in("test-stream.jsonl.gz"), SEED - LABELLED)
+    texts = [record["text"] for record in rng.sample(records, SEED)]
     picture = (Media("image", "http://127.0.0.1:9/picture.jpg"),)
     seeds = [
         IncomingPost(
@@ -86,7 +86,7 @@ def _judge_seed(start: datetime, step: float) -> None:
             id=str(number),
             author=f"author{number + MUTES}",
             created_at=start + timedelta(seconds=number * step),
-            media=picture if chance.random() < 0.1 else (),
+            media=picture if rng.random() < 0.1 else (),
         )
         for number, text in enumerate(texts)
     ]
@@ -100,7 +100,7 @@ def _judge_seed(start: datetime, step: float) -> None:
 
 
 @contextmanager
-def _indexing_afterwards() -> Iterator[None]:
+def _deferred_indexes() -> Iterator[None]:
     """Row by row, PostgreSQL would take an hour over ten million."""
     if connection.vendor != "postgresql":
         yield
@@ -178,27 +178,27 @@ def _copy(model: type[Model], times: int, **changed: str) -> None:
 
 def _give_verdicts(editors: list[User], count: int) -> None:
     """On most of the best posts but the last hour's. One in fifty gets a second verdict."""
-    chance = random.Random(0)
+    rng = random.Random(0)
     older = Post.objects.ranked().values_list("id", "received_at", "lead")[: count * 10 // 9]
     recent = timezone.now() - timedelta(hours=1)
     rows = []
     for id, received_at, lead in older:
-        if received_at < recent and chance.random() < 0.9:
-            for editor in chance.sample(editors, 2 if chance.random() < 0.02 else 1):
-                is_lead = chance.random() < (0.7 if lead else 0.05)
+        if received_at < recent and rng.random() < 0.9:
+            for editor in rng.sample(editors, 2 if rng.random() < 0.02 else 1):
+                is_lead = rng.random() < (0.7 if lead else 0.05)
                 rows.append(
                     {
-                        "created_at": received_at + timedelta(seconds=chance.uniform(5, 1_800)),
+                        "created_at": received_at + timedelta(seconds=rng.uniform(5, 1_800)),
                         "post": id,
                         "editor": editor.pk,
                         "verdict": "lead" if is_lead else "noise",
-                        "reason": "" if is_lead else chance.choice(["fiction", "past", "", ""]),
+                        "reason": "" if is_lead else rng.choice(["fiction", "past", "", ""]),
                         "model_lead": lead,
                     }
                 )
     insert_new(Annotation, sorted(rows, key=lambda row: row["created_at"]))
-    drawn = chance.sample(rows, len(rows) // 100)
-    Pick.objects.bulk_create(Pick(post_id=row["post"], band=chance.randrange(3)) for row in drawn)
+    drawn = rng.sample(rows, len(rows) // 100)
+    Pick.objects.bulk_create(Pick(post_id=row["post"], band=rng.randrange(3)) for row in drawn)
 
 
 def _received(id: str, start: float, step: float) -> str:
