@@ -20,10 +20,10 @@ from tempfile import TemporaryDirectory
 import psycopg
 import redis
 
-# Says that the two addresses are throw-away ones, not a real desk's.
+# Set when DATABASE_URL and REDIS_URL name throw-away servers, not a real desk's.
 IN_USE = "THROW_AWAY_SERVERS"
 START_SECONDS = 90
-DESKS = 1024  # each has a database of its own in Redis
+REDIS_DATABASES = 1024  # one for each desk
 
 
 def free_port():
@@ -32,7 +32,7 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def program(name):
+def find_program(name):
     """Debian keeps PostgreSQL's server programs off the PATH."""
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
     found = shutil.which(name, path=os.pathsep.join([os.environ["PATH"], *map(str, debian)]))
@@ -62,7 +62,7 @@ class Server:
         deadline = time.monotonic() + START_SECONDS
         while self.process.poll() is None and time.monotonic() < deadline:
             with suppress(psycopg.OperationalError, redis.ConnectionError):
-                return self.greet()
+                return self.ping()
             time.sleep(0.05)
         raise RuntimeError(f"{type(self).__name__} did not start:\n{log.read_text()[-2000:]}")
 
@@ -80,7 +80,7 @@ class PostgreSQL(Server):
         (folder / "password").write_text(self.password)
         options = "--username=hinomi --pwfile=password --auth=password --no-sync --encoding=UTF8"
         subprocess.run(
-            [program("initdb"), "data", "--locale=C.UTF-8", *options.split()],
+            [find_program("initdb"), "data", "--locale=C.UTF-8", *options.split()],
             user=self.user,
             cwd=folder,
             stdout=subprocess.DEVNULL,
@@ -97,9 +97,9 @@ class PostgreSQL(Server):
             settings += ["fsync=off", "synchronous_commit=off", "full_page_writes=off"]
             # Tests roll back, so its statistics would call every table empty and mislead the plans.
             settings += ["autovacuum=off"]
-        return [program("postgres"), "-D", "data", *(f"--{setting}" for setting in settings)]
+        return [find_program("postgres"), "-D", "data", *(f"--{setting}" for setting in settings)]
 
-    def greet(self):
+    def ping(self):
         psycopg.connect(self.url).close()
 
 
@@ -109,11 +109,11 @@ class Redis(Server):
         return f"redis://:{self.password}@127.0.0.1:{self.port}/0"
 
     def command(self):
-        options = f"--bind 127.0.0.1 --port {self.port} --databases {DESKS}"
+        options = f"--bind 127.0.0.1 --port {self.port} --databases {REDIS_DATABASES}"
         options += f" --requirepass {self.password} --save"
-        return [program("redis-server"), *options.split(), ""]
+        return [find_program("redis-server"), *options.split(), ""]
 
-    def greet(self):
+    def ping(self):
         with redis.from_url(self.url) as client:
             client.ping()
 

@@ -6,17 +6,17 @@ from playwright.sync_api import expect
 from tests.mock_services.receivers import SECRET, SLACK, MockReceivers
 from tests.running_desk import eventually
 
-# Counts what is played and notified, and lets it through.
-LISTEN = """
-window.heard = { tones: 0, notifications: [] };
+# Records the tones and notifications, which still play and show.
+RECORD_ANNOUNCEMENTS = """
+window.announced = { tones: 0, notifications: [] };
 const start = OscillatorNode.prototype.start;
-OscillatorNode.prototype.start = function (when) { heard.tones += 1; start.call(this, when); };
+OscillatorNode.prototype.start = function (when) { announced.tones += 1; start.call(this, when); };
 window.Notification = class extends Notification {
   static permission = "granted";
-  constructor(title, options) { super(title, options); heard.notifications.push(title); }
+  constructor(title, options) { super(title, options); announced.notifications.push(title); }
 };
 """
-ARRIVE = """
+ADD_LEAD = """
 from django.db import transaction
 from newsroom.incidents.queue import request_grouping
 from newsroom.posts.incoming import IncomingPost
@@ -47,34 +47,36 @@ def test_an_alert_rings_once_and_reaches_slack_across_a_restart(desk, page_for, 
     page.get_by_label("Night channel").check()
     page.get_by_role("button", name="Save").click()
 
-    page.context.add_init_script(LISTEN)
+    page.context.add_init_script(RECORD_ANNOUNCEMENTS)
     tabs = [page, page.context.new_page()]
     for tab in tabs:
         tab.goto(f"{desk.url}/alerts/")
         tab.get_by_role("heading", name="Alerts").click()
     receivers.refuse(SLACK, 500, times=100)
     text = "家が崩れて動けない <img src=x onerror=alert(1)> <!channel>"
-    desk.python(ARRIVE.format(text=text, fields={"category": "quake", "life_at_risk": True}))
+    desk.python(ADD_LEAD.format(text=text, fields={"category": "quake", "life_at_risk": True}))
 
     for tab in tabs:
         expect(tab.locator(".alert-strip.urgent")).to_contain_text(text)
     expect(page.locator(".alert-troubles")).to_contain_text("Night channel")
     expect(page.locator(".alert-problem")).to_contain_text("HTTP 500")
 
-    def heard(what):
-        return sum(tab.evaluate(f"heard.{what}") for tab in tabs)
+    def announced(what):
+        return sum(tab.evaluate(f"announced.{what}") for tab in tabs)
 
-    eventually(lambda: heard("tones") and heard("notifications.length"), "the bell", pause=0.5)
+    eventually(
+        lambda: announced("tones") and announced("notifications.length"), "the bell", pause=0.5
+    )
     page.locator(".alert-strip button").click()
     expect(tabs[1].locator(".alert-strip")).to_have_count(0)
-    assert (heard("tones"), heard("notifications.length")) == (12, 1)
+    assert (announced("tones"), announced("notifications.length")) == (12, 1)
 
     page.context.close()
     desk.stop(signal.SIGKILL)
     eventually(lambda: not desk.parts(), "the orphans to stop")
     assert "did not reach" in desk.log
     assert SECRET not in desk.log
-    receivers.relent()
+    receivers.stop_refusing()
     desk.start()
     sent = "SELECT 1 FROM alerts_delivery WHERE state = 'sent' AND attempts > 1"
     eventually(lambda: desk.sql(sent), "the retry", pause=0.5)

@@ -1,1 +1,1 @@
-"""X, Bluesky, Mastodon and Misskey on loopback, each with faults to order."""
+"""X, Bluesky, Mastodon and Misskey on loopback, with injectable faults."""

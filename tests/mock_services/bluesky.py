@@ -4,7 +4,7 @@ from tests.mock_services.records import as_version_2, commit
 from tests.mock_services.service import MockService
 
 # The real stream is never quiet.
-CHATTER = {"did": "did:plc:someone", "time_us": 0, "kind": "identity", "identity": {}}
+UNRELATED_EVENT = {"did": "did:plc:someone", "time_us": 0, "kind": "identity", "identity": {}}
 
 
 class MockBluesky(MockService):
@@ -36,7 +36,7 @@ class MockBluesky(MockService):
         assert "app.bsky.feed.post" in request.query.getall("wantedCollections")
         start = float(request.query.get("cursor", "inf"))
         backlog = [event for event in self.events if event["time_us"] >= start]
-        return await self.serve_socket(request, [CHATTER, *backlog])
+        return await self.serve_socket(request, [UNRELATED_EVENT, *backlog])
 
 
 class MockBlueskyV2(MockBluesky):
@@ -50,4 +50,4 @@ class MockBlueskyV2(MockBluesky):
             raise web.HTTPBadRequest
         start = float(request.query.get("cursor", "inf"))
         backlog = [event for event in self.events if event["payload"]["seq"] >= start]
-        return await self.serve_socket(request, [CHATTER, *backlog])
+        return await self.serve_socket(request, [UNRELATED_EVENT, *backlog])

@@ -85,9 +85,9 @@ class MockMisskey(MockTimeline):
         if request.query.get("i", TOKEN) != TOKEN:
             raise web.HTTPUnauthorized(text=json.dumps({"error": {"message": request.raw_path}}))
         self.channel, self.subscribed = None, set()
-        return await self.serve_socket(request, on_message=self.hear)
+        return await self.serve_socket(request, on_message=self.on_message)
 
-    def hear(self, message):
+    def on_message(self, message):
         body = message["body"]
         if message["type"] == "connect" and body["channel"] == "localTimeline":
             self.channel = body["id"]

@@ -50,7 +50,7 @@ class MockReceivers(MockService):
             port = self._runner.addresses[1][1]
             self.addresses["teams"] = f"workflows://127.0.0.1:{port}/f1ow/{SECRET}"
 
-    def relent(self):
+    def stop_refusing(self):
         self._refusals.clear()
 
     def close(self):

@@ -13,8 +13,8 @@ class MockService:
     """Runs in a thread of its own until closed.
 
     `refuse` answers the next requests for a path with an error, and `interrupt` breaks the open
-    streams: "drop" cuts the line, "stall" goes silent, even to pings, "half" sends half a message
-    and cuts the line, and "garble" sends half a message and carries on.
+    streams: "drop" disconnects, "stall" goes silent, even to pings, "half" sends half a message
+    and disconnects, and "garble" sends half a message and carries on.
     """
 
     def __init__(self):
@@ -75,7 +75,7 @@ class MockService:
             # It quotes the token, as a careless server might.
             raise web.HTTPUnauthorized(text=json.dumps({"error": f"Invalid: {given}"}))
 
-    async def pump(self, request, send, backlog=(), on_stall=lambda: None):
+    async def send_stream(self, request, send, backlog=(), on_stall=lambda: None):
         queue = asyncio.Queue()
         self.streams.append(queue)
         for message in backlog:
@@ -108,12 +108,12 @@ class MockService:
             if whole:
                 await socket.send_str(text)
             else:
-                request.transport.write(b"\x81\x7d" + text.encode())  # promises 125 bytes
+                request.transport.write(b"\x81\x7d" + text.encode())  # header says 125 bytes
 
         listening = asyncio.create_task(listen())
         try:
             with suppress(ConnectionError):
-                await self.pump(request, send, backlog, on_stall=listening.cancel)
+                await self.send_stream(request, send, backlog, on_stall=listening.cancel)
         finally:
             listening.cancel()
         return socket

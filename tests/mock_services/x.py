@@ -50,11 +50,11 @@ class MockX(MockService):
                     await asyncio.sleep(0.05)
                     await response.write(b"\r\n")
 
-        beating = asyncio.create_task(keep_alive())
+        keep_alive_task = asyncio.create_task(keep_alive())
         try:
-            await self.pump(request, send, on_stall=beating.cancel)
+            await self.send_stream(request, send, on_stall=keep_alive_task.cancel)
         finally:
-            beating.cancel()
+            keep_alive_task.cancel()
         return response
 
     async def change_rules(self, request):

@@ -52,8 +52,8 @@ FORBIDDEN = re.compile(  # to admins too
     r"\w+ admin/(audit/entry|versions/version|training/schedule)/(add|\*/delete)/"
     r"|post admin/(audit/entry|versions/version)/\*/change/|\w+ admin/autocomplete/"
 )
-# Any other value is the id of nothing, so the guard must act before anything is looked up.
-VALUES = {"format": "csv", "extension": "csv", "app_label": "accounts", "kind": "unknown"}
+# Other values are ids that do not exist, so permissions must be checked before any lookup.
+URL_VALUES = {"format": "csv", "extension": "csv", "app_label": "accounts", "kind": "unknown"}
 
 
 def expanded(rule):
@@ -71,11 +71,11 @@ def routes(patterns, prefix=""):
             yield from routes(pattern.url_patterns, regex)
         else:
             [(layout, names)] = normalize(regex)
-            values = {name: VALUES.get(name, 999_999) for name in names}
+            values = {name: URL_VALUES.get(name, 999_999) for name in names}
             yield layout % dict.fromkeys(names, "*"), "/" + layout % values
 
 
-LOWEST = {
+LOWEST_ROLE = {
     name: role for role, rules in RULES.items() for rule in rules.split() for name in expanded(rule)
 }
 ROUTES = dict(routes(get_resolver().url_patterns))
@@ -91,20 +91,20 @@ def methods(address):
 def is_refused(client, method, address):
     """None if the route has no such method."""
     with transaction.atomic():
-        answer = getattr(client, method)(address)
+        response = getattr(client, method)(address)
         transaction.set_rollback(True)  # logging out is a route too
-    assert "'none'" in answer["Content-Security-Policy"]
-    if answer.status_code == 405:
+    assert "'none'" in response["Content-Security-Policy"]
+    if response.status_code == 405:
         return None
-    if answer.status_code == 302:
-        if (address, answer.url) == ("/admin/logout/", "/admin/"):  # its way to turn others away
+    if response.status_code == 302:
+        if (address, response.url) == ("/admin/logout/", "/admin/"):  # how it refuses non-admins
             return True
-        return bool(re.match(r"(/admin)?/login/\?next=", answer.url))
-    return answer.status_code in (401, 403)
+        return bool(re.match(r"(/admin)?/login/\?next=", response.url))
+    return response.status_code in (401, 403)
 
 
 def test_every_route_has_a_rule_and_every_rule_a_route():
-    assert sorted(ROUTES) == sorted(LOWEST)
+    assert sorted(ROUTES) == sorted(LOWEST_ROLE)
 
 
 @pytest.mark.parametrize("who", ["nobody", "deactivated", "editor", "team_lead", "admin"])
@@ -122,10 +122,10 @@ def test_each_role_gets_in_where_the_rules_say(request, who, client_for, tiny_st
     for name, address in ROUTES.items():
         for method in methods(address):
             client.cookies.load(cookies)
-            allowed = role >= EXCEPTIONS.get((method, name), LOWEST[name])
+            allowed = role >= EXCEPTIONS.get((method, name), LOWEST_ROLE[name])
             allowed &= not FORBIDDEN.match(f"{method} {name}")
             if is_refused(client, method, address) == allowed:
-                wrong.append(f"{method} {address} is {'shut' if allowed else 'open'}")
+                wrong.append(f"{method} {address} is {'refused' if allowed else 'allowed'}")
     assert not wrong, "\n".join(wrong)
 
 
