@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.browser.clock import install_clock
 from tests.running_desk import PASSWORD, PATIENCE, RunningDesk
 from tests.shared_desk import SharedDesk
 
@@ -18,13 +19,13 @@ REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) => re
 
 
 def pytest_make_parametrize_id(val, argname):
-    """Packed bytes hold the time, and parallel workers must agree on every test's name."""
+    """Compressed bytes contain a timestamp, which would give parallel workers different ids."""
     return argname if isinstance(val, bytes) else None
 
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config, items):
-    """Modules that share a desk, then other slow ones, so that parallel workers end together."""
+    """Run the slow modules first, starting with the shared desk's, to balance parallel workers."""
     using = {
         fixture: {item.path for item in items if fixture in item.fixturenames}
         for fixture in ("shared_desk", "new_desk")
@@ -60,8 +61,8 @@ def default_language():
 
 
 @pytest.fixture(autouse=True)
-def lasting_connection(monkeypatch):
-    """Parts drop a connection that is in a transaction, which on PostgreSQL would be the test's."""
+def keep_connection_open(monkeypatch):
+    """Background jobs close a connection that is in a transaction, as a test's always is."""
     wrapper = "django.db.backends.base.base.BaseDatabaseWrapper"
     monkeypatch.setattr(f"{wrapper}.close_if_unusable_or_obsolete", lambda _: None)
 
@@ -135,7 +136,7 @@ def make_post(db):
 
 @pytest.fixture
 def score_waiting(db):
-    """Does a worker's job here and now, with the real model."""
+    """Scores every waiting post in this process, with the real model."""
     from newsroom.scoring import batches, judge
 
     judge.rulebook_at.cache_clear()  # a rolled-back test has used the same revision numbers
@@ -160,7 +161,7 @@ def new_desk(tmp_path):
 
 @pytest.fixture(scope="session")
 def desk_bluesky():
-    """The Bluesky that `desk` offers to read."""
+    """The mock Bluesky server that `desk` is configured to read."""
     from tests.mock_services.bluesky import MockBluesky
 
     with closing(MockBluesky()) as mock:
@@ -199,13 +200,14 @@ def browser():
 
 @pytest.fixture
 def new_page(browser):
-    """Opens a page with cookies of its own. A script's error or a policy violation fails."""
+    """Opens a page with cookies of its own. A script error or a CSP violation fails the test."""
     contexts, errors = [], []
 
-    def open_page(**options):
+    def open_page(*, paused=False, **options):
         contexts.append(browser.new_context(**{"locale": "en-GB"} | options))
         contexts[-1].expose_function("reportViolation", lambda what: errors.append(what))
         contexts[-1].add_init_script(REPORT_VIOLATIONS)
+        install_clock(contexts[-1], paused=paused)
         page = contexts[-1].new_page()
         page.set_default_timeout(PATIENCE * 1000)
         page.on("pageerror", lambda error: errors.append(error))

@@ -19,8 +19,8 @@ def test_a_token_from_the_browser_works_until_it_is_revoked(desk, page_for):
     assert api.post("posts/", json=[{"text": "隣のビルから煙が出てる"}]).json()["stored"] == 1
     assert api.post("posts/", content=iter([b"[]"])).status_code == 411
 
-    asked = []
-    page.on("request", lambda request: asked.append(request.url))
+    requested = []
+    page.on("request", lambda request: requested.append(request.url))
     page.click("text=API reference")
     page.click("button.authorize")
     page.fill(".auth-container input", header)
@@ -30,7 +30,8 @@ def test_a_token_from_the_browser_works_until_it_is_revoked(desk, page_for):
     page.click("text=Try it out")
     page.click("button.execute")
     expect(page.locator(".live-responses-table")).to_contain_text('"username": "editor"')
-    assert all(url.startswith((desk.url, "data:")) for url in asked)
+    assert f"{desk.url}/api/v1/me/" in requested
+    assert all(url.startswith((desk.url, "data:")) for url in requested)
 
     page.click("text=API tokens")
     expect(page.locator("#secret")).to_have_count(0)

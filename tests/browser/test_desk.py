@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.clock import advance, advance_until, advance_until_visible
 from tests.running_desk import PASSWORD
 
 AUTHORS = ["keys", "bulk", "pair", "offline", "still", "board"]
@@ -47,7 +48,7 @@ def press_with_ime(page, code, key="Process"):
 
 
 def test_keys_judge_move_on_and_undo_even_with_an_ime(list_for):
-    page, (first, second, third) = list_for("editor", "keys")
+    page, (first, second, third) = list_for("editor", "keys", paused=True)
     press_with_ime(page, "Digit4")
     for key in "r2c3u":  # without waiting for the server
         page.keyboard.press(key)
@@ -77,7 +78,7 @@ def test_keys_judge_move_on_and_undo_even_with_an_ime(list_for):
 
 
 def test_a_bulk_verdict_is_undone_as_one(list_for):
-    page, (first, second, third) = list_for("editor", "bulk")
+    page, (first, second, third) = list_for("editor", "bulk", paused=True)
     for key in "xjjx3":
         page.keyboard.press(key)
     expect(pressed(first)).to_have_text("Noise")
@@ -88,11 +89,13 @@ def test_a_bulk_verdict_is_undone_as_one(list_for):
 
 
 def test_someone_working_down_a_list_never_runs_out(page_for):
-    page = page_for("editor", "/?author=many")
+    page = page_for("editor", "/?author=many", paused=True)
     page.wait_for_selector(".card[aria-current]")
     for key in "a3":
         page.keyboard.press(key)
-    expect(cards(page)).to_have_count(53)
+    expect(page.locator(".card.reviewed")).to_have_count(50)
+    expect(page.locator("[data-saving]")).to_have_count(0)
+    advance_until(page, lambda: cards(page).count() == 53)
     expect(cards(page).last).not_to_contain_class("reviewed")
     page.keyboard.press("n")
     expect(cards(page)).to_have_count(3)
@@ -107,18 +110,21 @@ def test_two_editors_see_each_other_and_a_team_lead_settles_it(list_for, page_fo
     below.hover()
     place = below.bounding_box()
     same.locator(".text").click()
+    advance(theirs, 1)
+    advance_until_visible(card.locator(".open"))
     expect(card.locator(".open")).to_have_text("Open: colleague")
     theirs.keyboard.press("1")
-    expect(card).to_contain_text("colleague: Lead")
+    advance_until_visible(card.filter(has_text="colleague: Lead"))
     assert below.bounding_box() == place
     mine.keyboard.press("3")
-    expect(same).to_contain_text("Editors disagree")
+    advance_until_visible(same.filter(has_text="Editors disagree"))
 
     lead = page_for("team_lead", "/disagreements/")
     expect(lead.locator(".navigation .count")).to_have_text("1")
+    lead.wait_for_selector(".card[aria-current]")
     lead.keyboard.press("2")
-    expect(lead.get_by_text("No disagreements")).to_be_visible()
-    expect(card).to_contain_text("Ruling: Relay")
+    advance_until_visible(lead.get_by_text("No disagreements"))
+    advance_until_visible(card.filter(has_text="Ruling: Relay"))
 
 
 def test_a_verdict_that_did_not_save_says_so_and_can_be_retried(desk, list_for):
@@ -152,9 +158,16 @@ def test_new_posts_wait_under_a_pointer_and_flow_in_for_an_idle_editor(desk, lis
     card.get_by_role("button", name="Noise").hover()
     place = card.bounding_box()
     desk.ingest(*reports("still", [7, 8]))
-    expect(cards(idle)).to_have_count(5)
-    expect(pointing.get_by_role("button", name="New posts: 2")).to_be_visible()
-    pointing.wait_for_timeout(5_000)  # a resting pointer is not idleness
+    desk.wait_until_scored()
+    advance_until(idle, lambda: cards(idle).count() == 5)
+    advance_until_visible(pointing.get_by_role("button", name="New posts: 2"))
+
+    advance(pointing, 60)  # a pointer that rests on the list does not count as idle
+    polls = []
+    pointing.on("response", lambda each: each.status == 200 and polls.append(each.request.headers))
+    # The second poll is sent only after the page has applied the first.
+    advance_until(pointing, lambda: sum("held-posts" in headers for headers in polls) >= 2)
+    expect(cards(pointing)).to_have_count(3)
     assert card.bounding_box() == place
     pointing.keyboard.press("n")
     expect(cards(pointing).first).to_contain_text("8番線")
@@ -178,6 +191,7 @@ def test_a_saved_column_is_live_and_keys_cross_the_board(desk, page_for):
     page.keyboard.press("p")
     expect(right.locator("img")).to_have_css("filter", "none")
     page.keyboard.press("1")
+    advance_until_visible(pressed(left))
     expect(pressed(left)).to_have_text("Lead")
 
 
@@ -189,11 +203,11 @@ def test_a_pasted_text_is_judged_by_the_worker_and_added(page_for):
     expect(page.locator(".card .queried").first).to_be_visible()
     page.get_by_role("button", name="Add as a post").click()
     expect(cards(page)).to_contain_text("Found by editor")
-    expect(page.locator(".card meter")).to_be_visible()
+    advance_until_visible(page.locator(".card meter"))
 
 
 def test_every_page_fits_a_phone(desk, page_for):
     page = page_for("admin", viewport={"width": 360, "height": 740})
     for path in ("/", "/search/?q=事故", "/board/", "/board/add/", "/posts/1/", "/judge/"):
-        page.goto(desk.url + path)
+        assert page.goto(desk.url + path).ok, path
         assert page.evaluate("document.documentElement.scrollWidth") == 360, path

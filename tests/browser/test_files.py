@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from newsroom.sources.files import read_posts
+from tests.browser.clock import advance_until_visible
 
 CSV = (
     "1月5日の夜勤メモ,,\r\n"
@@ -21,7 +22,7 @@ def test_a_spreadsheet_is_previewed_imported_and_exported(desk, page_for, tmp_pa
     page.get_by_label("Text", exact=True).select_option("3")
     expect(page.get_by_role("cell", name="2024-01-05 09:10")).to_be_visible()
     page.get_by_role("button", name="Import").click()
-    expect(page.get_by_role("heading", name="Imported")).to_be_visible()
+    advance_until_visible(page.get_by_role("heading", name="Imported"))
     expect(page.locator(".upload-counts dd")).to_have_text(["3", "2", "0", "1"])
     expect(page.get_by_role("row", name="row 5")).to_contain_text("きのう")
 
@@ -30,4 +31,7 @@ def test_a_spreadsheet_is_previewed_imported_and_exported(desk, page_for, tmp_pa
     page.locator(".filters > summary").click()
     with page.expect_download() as download:
         page.get_by_role("link", name="Excel").click()
-    assert {post.author for post in read_posts(download.value.path())} == {"taro", "hana"}
+    assert {post.author: post.text for post in read_posts(download.value.path())} == {
+        "taro": "駅前のビルから黒い煙が出てる\n消防車も来た",
+        "hana": "=電車が止まって動かない",
+    }

@@ -1,6 +1,7 @@
 import httpx
 from playwright.sync_api import expect
 
+from tests.browser.clock import advance_until
 from tests.running_desk import PASSWORD
 
 
@@ -15,7 +16,8 @@ def test_from_an_empty_desk_to_a_stored_verdict(new_desk, new_page):
 
     report = "@someone 👨‍👩‍👧 人身事故でﾀﾞｲﾔが乱れて電車が止まってる https://example.com/a"
     new_desk.ingest("今日の昼ごはんはカレー", {"id": "report", "text": report})
-    expect(page.locator(".card")).to_have_count(2)
+    new_desk.wait_until_scored()
+    advance_until(page, lambda: page.locator(".card").count() == 2)
     top = page.locator(".card").first
     assert top.locator(".text").text_content() == report
     highlighted = "".join(top.locator("[class*=heat-]").all_text_contents())

@@ -2,10 +2,12 @@
 
 from playwright.sync_api import expect
 
+from tests.browser.clock import advance_until, advance_until_visible
+
 CLIPBOARD = {"permissions": ["clipboard-read", "clipboard-write"]}
 
 
-def tell(desk, *texts):
+def add_leads(desk, *texts):
     """Judged without the model, and grouped by the desk's own worker."""
     picture = f"{desk.url}/static/img/invented.svg"
     desk.python(
@@ -18,10 +20,14 @@ def tell(desk, *texts):
 def test_an_incident_is_found_checked_and_briefed(desk, page_for):
     page = page_for("editor", "/incidents/", **CLIPBOARD)
     expect(page.get_by_text("No incidents here")).to_be_visible()
-    tell(desk, "中野区で火事 <img src=x onerror=alert(1)>", "中野区で家が燃えてる", "札幌市で火事")
-    expect(page.locator(".incident")).to_have_count(2)
+    add_leads(
+        desk, "中野区で火事 <img src=x onerror=alert(1)>", "中野区で家が燃えてる", "札幌市で火事"
+    )
+    advance_until(page, lambda: page.locator(".incident").count() == 2, 2)
     expect(page.locator("#no-tiles")).to_be_visible()
-    page.locator(".pin[title='Fire, 中野区']").click()
+    pin = page.locator(".pin[title='Fire, 中野区']", has_text="2")
+    advance_until_visible(pin, 4)
+    pin.click()
     page.locator(".leaflet-popup").get_by_role("link").click()
     expect(page.locator("#summary")).to_contain_text("2 independent witnesses")
 

@@ -2,6 +2,7 @@ from contextlib import closing
 
 from playwright.sync_api import expect
 
+from tests.browser.clock import advance_until, advance_until_visible
 from tests.mock_services.service import TOKEN
 from tests.mock_services.x import MockX
 from tests.running_desk import eventually
@@ -16,9 +17,10 @@ def test_one_click_fills_an_empty_desk_from_bluesky(page_for, desk_bluesky):
     page.get_by_role("button", name="Read Bluesky now").click()
     eventually(lambda: bluesky.streams, "the connection")
     bluesky.post(1, FIRE)
-    expect(page.locator("main")).to_contain_text("消防車が何台も")
+    card = page.locator(".card", has_text="消防車が何台も")
+    advance_until_visible(card)
     bluesky.delete(1)
-    expect(page.locator("main")).not_to_contain_text("消防車が何台も")
+    advance_until(page, card.is_hidden)
 
     page.get_by_role("link", name="Sources").click()
     page.get_by_role("region", name="Bluesky").get_by_role("button", name="Pause").click()
@@ -42,19 +44,21 @@ def test_x_is_set_up_tested_capped_and_lifted(page_for, desk):
         source.get_by_role("button", name="Test").click()
         expect(page.locator("main")).to_contain_text("X answered as it should")
         source.get_by_role("button", name="Start reading").click()
-        expect(source.locator("header")).to_contain_text("Reading")
+        advance_until_visible(source.locator("header", has_text="Reading"), 2)
+        eventually(lambda: x.streams, "the connection")
         assert "米子市" in x.rules[0]["value"]
 
         night = page_for("editor")
         for id in range(1, 9):
             x.post(id, f"{FIRE} {id}")
-        expect(night.locator("#troubles")).to_contain_text("over 80% of its daily cap")
+        advance_until_visible(night.locator("#troubles", has_text="over 80% of its daily cap"), 5)
         for id in range(9, 11):
             x.post(id, f"{FIRE} {id}")
-        expect(night.locator("#troubles")).to_contain_text("reached its daily cap")
-        expect(source).to_contain_text("US$0.15 today")
+        advance_until_visible(night.locator("#troubles", has_text="reached its daily cap"), 5)
+        advance_until_visible(source.filter(has_text="US$0.15 today"), 2)
+        advance_until(page, source.locator("header", has_text="Reading").is_hidden, 2)
         night.get_by_role("button", name="Lift the cap for 6 hours").click()
-        expect(source.locator("header")).to_contain_text("Reading")
+        advance_until_visible(source.locator("header", has_text="Reading"), 2)
 
         source.get_by_role("link", name="Remove").click()
         page.get_by_role("button", name="Remove").click()

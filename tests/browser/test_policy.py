@@ -13,11 +13,11 @@ def test_the_admin_site_works_under_the_policy(desk, page_for):
 
 
 def test_markup_that_got_into_a_page_would_not_run(desk, browser):
-    page, said = browser.new_page(), []
-    page.on("console", lambda message: said.append(message.text))
+    page, messages = browser.new_page(), []
+    page.on("console", lambda message: messages.append(message.text))
     page.goto(f"{desk.url}/login/")
     markup = "<img src='data:,' onerror='document.title = 1'>"
     page.evaluate("markup => document.body.insertAdjacentHTML('beforeend', markup)", markup)
-    eventually(lambda: page.title() and "Content Security Policy" in str(said), "the refusal")
+    eventually(lambda: page.title() and "Content Security Policy" in str(messages), "the refusal")
     assert page.title() == "Log in · Hinomi"
     page.close()

@@ -1,10 +1,8 @@
-import sqlite3
-from contextlib import closing
-
 import pytest
 from playwright.sync_api import expect
 
-from tests.running_desk import PATIENCE, eventually
+from tests.browser.clock import advance_until
+from tests.running_desk import eventually
 
 TITLE = "櫓の番人と半鐘"
 
@@ -23,7 +21,7 @@ def posts(desk):
     )
 
 
-def marks(desk):
+def phrase_spans(desk):
     return desk.sql("SELECT phrases FROM posts_post WHERE author = 'viewer'")[0][0]
 
 
@@ -52,6 +50,8 @@ def test_a_query_is_previewed_saved_applied_and_reverted(desk, page_for):
 
 
 def test_selected_text_becomes_a_phrase_that_expires_by_itself(desk, page_for):
+    before = phrase_spans(desk)
+    assert "tv" not in before
     page = page_for("team_lead", "/?show=all")
     card = page.locator(".card", has_text=TITLE)
     card.locator(".text").evaluate(
@@ -70,14 +70,12 @@ def test_selected_text_becomes_a_phrase_that_expires_by_itself(desk, page_for):
     dialog.get_by_role("button", name="Close").press("3")
     press(dialog, "Add")
     expect(dialog).to_contain_text("Added: 1")
-    eventually(lambda: "tv" in marks(desk), "the phrase to be marked")
+    eventually(lambda: "tv" in phrase_spans(desk), "the phrase to be marked")
     assert len(desk.sql("SELECT 1 FROM posts_annotation")) == 1  # the key gave no verdict
 
-    # Behind the application's back, as time passes: no revision rises and no worker is told.
-    with closing(sqlite3.connect(desk.home / "hinomi.sqlite3", timeout=PATIENCE)) as database:
-        database.execute("UPDATE rules_phrase SET expires_at = created_at WHERE text = ?", [TITLE])
-        database.commit()
-    eventually(lambda: marks(desk) == "[]", "the phrase to expire")
+    # In SQL, because the passing of time raises no revision and notifies no worker either.
+    desk.sql("UPDATE rules_phrase SET expires_at = created_at WHERE text = ?", TITLE)
+    eventually(lambda: phrase_spans(desk) == before, "the phrase to expire")
 
 
 def test_a_mute_reaches_another_editor_and_can_be_undone(page_for):
@@ -87,7 +85,7 @@ def test_a_mute_reaches_another_editor_and_can_be_undone(page_for):
     press(lead.locator(".card", has_text="セール"), "Mute author")
     dialog = lead.locator("#rule-dialog")
     press(dialog, "Mute")
-    expect(advert).to_be_hidden()
+    advance_until(editor, advert.is_hidden)
     press(dialog, "Undo")
     expect(dialog).to_contain_text("Reverted")
     editor.reload()
@@ -117,5 +115,5 @@ def test_every_page_fits_a_phone(desk, page_for):
         "history",
         "../dashboard",
     ):
-        page.goto(f"{desk.url}/rules/{path}/")
+        assert page.goto(f"{desk.url}/rules/{path}/").ok, path
         assert page.evaluate("document.documentElement.scrollWidth") == 360, path
