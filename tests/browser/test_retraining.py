@@ -15,11 +15,11 @@ RUNS = "/admin/training/run/"
 
 @pytest.fixture(scope="module")
 def labelled_desk(desk):
-    """Its model knows only 火事. Its verdicts teach bears, and a sample of the starter corpus.
+    """Its model knows one rare word. Its verdicts teach bears and a sample of the starter corpus.
 
-    Without the sample, the comparison on the starter's held-out posts could go either way.
+    So the candidate is clearly better on both sets of held-out posts, whatever the corpus holds.
     """
-    desk.run("versions", "--add", save_tiny_model(desk.folder / "tiny"))
+    desk.run("versions", "--add", save_tiny_model(desk.folder / "tiny", lead="半鐘"))
     desk.run("versions", "--promote", "tiny")
     rows = [
         {"text": f"{number}{words}", "label": label}
@@ -49,8 +49,8 @@ def test_retrain_compare_promote_and_roll_back(labelled_desk, page_for):
     verdict = page.locator(".training-box h2").first.inner_text()
     assert verdict == "No worse than the model that it started from."
     f1 = page.get_by_role("row", name="F1").first.get_by_role("cell").all_inner_texts()
-    print(page.locator("#content").inner_text()[:900])
-    assert float(f1[1]) > 0.9 > float(f1[0])
+    active, candidate = (float(figure.removesuffix("%")) for figure in f1)
+    assert candidate > 90 > active
     assert bear() == [("tiny", False)]
     page.get_by_role("button", name="Promote", exact=True).click()
     eventually(lambda: bear() == [("run-1", True)], "the new model to judge the post")
