@@ -48,13 +48,13 @@ def fill(verdicts: Sequence[Example], stream: Sequence[str]) -> None:
     from newsroom.posts.incoming import IncomingPost
     from newsroom.posts.models import Post
     from newsroom.posts.storing import store_posts
-    from newsroom.sources.files.entries import Found, RowLocation
+    from newsroom.sources.files.entries import ReadEvent, RowLocation
     from newsroom.sources.importing import batches, import_batch
     from newsroom.sources.labels import Labels
 
     ensure_database()
     labelled = (
-        Found(
+        ReadEvent(
             RowLocation(n), IncomingPost(e.text, id=f"v{n}", label=e.verdict, category=e.category)
         )
         for n, e in enumerate(verdicts)

@@ -17,8 +17,8 @@ from classifier.text.query_tree import (
     Or,
     Query,
     Term,
+    evaluate,
     fold,
-    holds,
     required_terms,
     terms,
     wanted_terms,
@@ -91,7 +91,7 @@ class QueryMatcher(Generic[Key]):
         matches = {}
         for number in self._candidates(found):
             key, query = self._queries[number]
-            if holds(query, found):
+            if evaluate(query, found):
                 spans = merge_spans(
                     post.source_span(*span)
                     for term in found

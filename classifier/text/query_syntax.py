@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from classifier.text.query_tree import And, Not, Or, Query, Term, fold, holds
+from classifier.text.query_tree import And, Not, Or, Query, Term, evaluate, fold
 
 MAX_LENGTH = 10_000  # characters; X allows 4,096 at most
 MAX_DEPTH = 32  # brackets and negations inside one another
@@ -167,7 +167,7 @@ def parse(source: str) -> Query:
     query = parser.any_of(depth=0)
     if parser.ahead.kind == "close":
         raise QuerySyntaxError(_("This bracket was never opened"), parser.ahead.position)
-    if holds(query, present=()):
+    if evaluate(query, present=()):
         raise QuerySyntaxError(
             _("An exclusion alone would match almost every post; put a word to look for beside it"),
             _lone_exclusion_position(source),

@@ -35,17 +35,17 @@ def fold(text: str) -> str:
     return fold_kana(searchable(text).text)
 
 
-def holds(query: Query, present: Container[str]) -> bool:
+def evaluate(query: Query, present: Container[str]) -> bool:
     """Whether a post that contains exactly the terms in `present` matches."""
     match query:
         case Term(text):
             return text in present
         case Not(part):
-            return not holds(part, present)
+            return not evaluate(part, present)
         case And(parts):
-            return all(holds(part, present) for part in parts)
+            return all(evaluate(part, present) for part in parts)
         case Or(parts):
-            return any(holds(part, present) for part in parts)
+            return any(evaluate(part, present) for part in parts)
 
 
 def terms(query: Query, *, wanted: bool = True) -> Iterator[tuple[str, bool]]:

@@ -22,7 +22,7 @@ FAILURES_FOR_ALL_NAMES = 100
 _LINK = {"username": "(link)"}  # no user's name has brackets
 
 
-def origin(request: HttpRequest) -> str | None:
+def client_network(request: HttpRequest) -> str | None:
     """The client's address, or for IPv6 its /64, since one subscriber has all of that."""
     address = client_address(request)
     if address and address.version == 6:
@@ -32,13 +32,14 @@ def origin(request: HttpRequest) -> str | None:
 
 def failure_limit(request: HttpRequest, credentials: Any) -> int:
     recent = AccessAttempt.objects.filter(
-        ip_address=origin(request), attempt_time__gte=timezone.now() - settings.AXES_COOLOFF_TIME
+        ip_address=client_network(request),
+        attempt_time__gte=timezone.now() - settings.AXES_COOLOFF_TIME,
     )
     failures = recent.aggregate(all=Sum("failures_since_start", default=0))["all"]
     return FAILURES_FOR_A_NAME if failures < FAILURES_FOR_ALL_NAMES else 0
 
 
-def refusal(request: HttpRequest, *unused: Any) -> HttpResponse:
+def locked_response(request: HttpRequest, *unused: Any) -> HttpResponse:
     seconds = int(settings.AXES_COOLOFF_TIME.total_seconds())
     response = render(request, "accounts/locked.html", {"minutes": seconds // 60}, status=429)
     response["Retry-After"] = seconds

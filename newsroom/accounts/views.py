@@ -27,7 +27,7 @@ logout = login_not_required(auth_views.LogoutView.as_view())
 @sensitive_post_parameters()
 def setup(request: HttpRequest, token: str) -> HttpResponse:
     if not lockout.may_try_link(request):
-        return lockout.refusal(request)
+        return lockout.locked_response(request)
     if first_run.is_valid_token(token):
         form = FirstAdminForm(request.POST or None)
         if not form.is_valid():

@@ -12,10 +12,10 @@ from django.views.decorators.debug import sensitive_variables
 
 from newsroom.alerts.http_services import Slack, Teams, Webhook
 from newsroom.alerts.models import DestinationKind
-from newsroom.web.client_address import is_private
+from newsroom.web.client_address import is_encrypted_or_local
 
 TIMEOUT_SECONDS = 10
-EXPECTED = {
+ADDRESS_HELP = {
     DestinationKind.SLACK.value: _(
         "An incoming webhook, such as https://hooks.slack.com/services/T…/B…/…"
     ),
@@ -50,7 +50,7 @@ _OPTIONS = {
 
 
 @sensitive_variables()
-def service_at(kind: str, address: str) -> NotifyBase:
+def parse_address(kind: str, address: str) -> NotifyBase:
     """Connects to nothing. Raises `ValidationError`, whose text never quotes the address."""
     try:
         parts = urlsplit(address)
@@ -66,7 +66,11 @@ def service_at(kind: str, address: str) -> NotifyBase:
 def _slack(address: str) -> NotifyBase | None:
     # Any host is accepted, for GovSlack or a proxy.
     is_webhook = re.fullmatch(r"https?://[^/?#]+/services/\w+/\w+/\w+/?", address)
-    return Slack(address.rstrip("/"), **_OPTIONS) if is_webhook and is_private(address) else None
+    return (
+        Slack(address.rstrip("/"), **_OPTIONS)
+        if is_webhook and is_encrypted_or_local(address)
+        else None
+    )
 
 
 def _teams(address: str) -> NotifyBase | None:

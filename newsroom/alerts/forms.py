@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.debug import sensitive_variables
 
 from classifier.signals.places.prefectures import PREFECTURES
-from newsroom.alerts.addresses import EXPECTED, service_at
+from newsroom.alerts.addresses import ADDRESS_HELP, parse_address
 from newsroom.alerts.models import AlertRule, Destination, Reach
 from newsroom.alerts.models.destination import MAX_DESTINATIONS
 from newsroom.alerts.models.rule import MAX_RULES
@@ -87,11 +87,11 @@ class DestinationForm(forms.ModelForm):
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, label_suffix="", **options)  # type: ignore[misc]
-        self.fields["address"].help_text = EXPECTED[self.instance.kind]
+        self.fields["address"].help_text = ADDRESS_HELP[self.instance.kind]
 
     @sensitive_variables()
     def clean_address(self) -> str:
-        service_at(self.instance.kind, self.cleaned_data["address"])
+        parse_address(self.instance.kind, self.cleaned_data["address"])
         return self.cleaned_data["address"]
 
     def clean_origin(self) -> str:

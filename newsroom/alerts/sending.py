@@ -7,12 +7,12 @@ import requests
 from apprise import Apprise, NotifyFormat, NotifyType
 from apprise.conversion import text_to_markdown
 
-from newsroom.alerts.addresses import service_at
+from newsroom.alerts.addresses import parse_address
 from newsroom.alerts.http_services import HttpService, Slack, Teams, Webhook
 from newsroom.alerts.messages import Message
 from newsroom.alerts.models import DeliveryProblem, Destination
 
-LONGEST_SECONDS = 30
+SEND_TIMEOUT_SECONDS = 30
 MAX_RETRY_AFTER_SECONDS = 3_600
 
 # No chat takes the full-width forms for a mention, tag or link. Webhooks and mail get them too,
@@ -37,7 +37,7 @@ class SendFailure:
 
 def send(outgoing: OutgoingMessage) -> SendFailure | None:
     destination, message = outgoing.destination, outgoing.message
-    service = service_at(destination.kind, destination.address)
+    service = parse_address(destination.kind, destination.address)
     title, *lines = (text.translate(_TO_FULL_WIDTH) for text in (message.title, *message.lines))
     link = destination.origin and destination.origin + message.path
     separator = "\n"
@@ -55,7 +55,7 @@ def send(outgoing: OutgoingMessage) -> SendFailure | None:
         title,
         NotifyType.FAILURE if outgoing.urgent else NotifyType.WARNING,
         body_format=NotifyFormat.TEXT,
-        timeout=LONGEST_SECONDS,
+        timeout=SEND_TIMEOUT_SECONDS,
     ) as sent:
         if sent:
             return None

@@ -12,7 +12,7 @@ from rest_framework.exceptions import ParseError
 from rest_framework.parsers import BaseParser
 
 from newsroom.api.errors import ApiError
-from newsroom.formats.unpacking import Text, UnreadableFile
+from newsroom.formats.unpacking import TextReader, UnreadableFile
 from newsroom.sources.files.entries import Rejected
 from newsroom.sources.files.json_values import json_problem, line_values, too_deep
 
@@ -73,7 +73,9 @@ class JsonLinesParser(BaseParser):
 
     def parse(self, stream: IO[bytes], *args: Any) -> list[Any]:
         try:
-            lines = line_values(Text(io.BufferedReader(io.BytesIO(_read(stream)), MAX_BODY_BYTES)))
+            lines = line_values(
+                TextReader(io.BufferedReader(io.BytesIO(_read(stream)), MAX_BODY_BYTES))
+            )
             return [
                 line if isinstance(line, Rejected) else line[1]
                 for line in islice(lines, MAX_ITEMS + 1)

@@ -23,7 +23,7 @@ class ApiError(exceptions.APIException):
         self.status_code = status_code
 
 
-def answer_error(error: Exception, context: dict[str, Any]) -> Response | None:
+def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, ValidationError | exceptions.ValidationError):
         return Response(error_body(error), status.HTTP_400_BAD_REQUEST)
     if isinstance(error, ModelError):

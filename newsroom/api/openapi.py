@@ -31,7 +31,7 @@ class RefusalSerializer(serializers.Serializer):
         return fields
 
 
-def refusal(cause: str) -> OpenApiResponse:
+def error_response(cause: str) -> OpenApiResponse:
     return OpenApiResponse(RefusalSerializer, cause)
 
 

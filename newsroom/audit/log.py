@@ -31,7 +31,7 @@ def record(action: AuditAction, subject: object) -> None:
     entry.save()
 
 
-def remember_request(
+def current_request_middleware(
     get_response: Callable[[HttpRequest], HttpResponseBase],
 ) -> Callable[[HttpRequest], HttpResponseBase]:
     def middleware(request: HttpRequest) -> HttpResponseBase:

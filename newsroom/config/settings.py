@@ -104,11 +104,11 @@ MIDDLEWARE = [
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "newsroom.accounts.request_checks.RequestCheckMiddleware",
+    "newsroom.accounts.access.RequestCheckMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "newsroom.accounts.preferences.LanguageMiddleware",
-    "newsroom.audit.log.remember_request",
+    "newsroom.audit.log.current_request_middleware",
     "django_htmx.middleware.HtmxMiddleware",
     "newsroom.accounts.access.LoginRequiredMiddleware",
     "newsroom.accounts.access.DownloadMiddleware",
@@ -185,9 +185,9 @@ AUTHENTICATION_BACKENDS = [
 ]
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_USERNAME_FORM_FIELD = "username"
-AXES_CLIENT_IP_CALLABLE = "newsroom.accounts.lockout.origin"
+AXES_CLIENT_IP_CALLABLE = "newsroom.accounts.lockout.client_network"
 AXES_FAILURE_LIMIT = "newsroom.accounts.lockout.failure_limit"
-AXES_LOCKOUT_CALLABLE = "newsroom.accounts.lockout.refusal"
+AXES_LOCKOUT_CALLABLE = "newsroom.accounts.lockout.locked_response"
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
@@ -222,7 +222,7 @@ CACHES = {  # only the counts of those rates
 REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "newsroom.api.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "newsroom.api.errors.answer_error",
+    "EXCEPTION_HANDLER": "newsroom.api.errors.handle_exception",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Hinomi",

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_safe
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
 from newsroom.dashboard import figures
-from newsroom.dashboard.periods import DEFAULT_DAYS, PERIODS, period_of
+from newsroom.dashboard.figures import DEFAULT_DAYS, PERIODS, period_of
 from newsroom.training.figures import missed_leads
 
 

@@ -89,7 +89,7 @@ def _distinct_posts(
 
 def _row_chunks(selection: Selection, length: int) -> Iterator[list[_Row]]:
     start = 0
-    for posts in selection.beginnings():
+    for posts in selection.prefixes():
         rows = posts.values_list("id", "copy_key", "received_at", "life_at_risk")
         while chunk := list(rows[start : start + length]):
             yield chunk

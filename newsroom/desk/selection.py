@@ -62,10 +62,10 @@ class Selection:
 
     def posts(self) -> QuerySet[Post]:
         """Copies are not folded. Raises `QuerySyntaxError` for a faulty `q`."""
-        *_shorter, whole = self.beginnings()
+        *_shorter, whole = self.prefixes()
         return whole
 
-    def beginnings(self) -> Iterator[QuerySet[Post]]:
+    def prefixes(self) -> Iterator[QuerySet[Post]]:
         """Ever longer prefixes of `posts()`, for a caller that wants only the first pages."""
         posts, candidates = self._matching()
         first_id, few = self._period()
@@ -101,7 +101,7 @@ class Selection:
             yield _is("network", self.network), its_posts
         if self.q:
             query = parse(self.q)
-            yield search.holds(query), Candidates(*search.select_matches(query))
+            yield search.matches_per_row(query), Candidates(*search.select_matches(query))
         if self.query:
             matches = QueryMatch.objects.filter(query=self.query)
             matched = Q(Exists(matches.filter(post=OuterRef("pk"))))

@@ -45,7 +45,7 @@ def check_size(unpacked: int, packed: int, limit: int) -> None:
         raise UnreadableFile(message.format(times=MAX_EXPANSION))
 
 
-class Text:
+class TextReader:
     """Line ends are kept as written. Check whatever is read with `line_problem`."""
 
     def __init__(self, content: io.BufferedReader) -> None:

@@ -1,5 +1,3 @@
-from importlib import import_module
-
 from django.apps import AppConfig
 
 
@@ -7,4 +5,4 @@ class IncidentsConfig(AppConfig):
     name = "newsroom.incidents"
 
     def ready(self) -> None:
-        import_module("newsroom.incidents.queue")  # connects its receivers
+        from newsroom.incidents import queue  # noqa: F401 - connects its receivers

@@ -15,7 +15,7 @@ from django.conf import settings
 from django.db import connections
 from django.db.backends.signals import connection_created
 
-from newsroom.accounts.shared_key import adopt_shared_key
+from newsroom.accounts.sessions import adopt_shared_key
 from newsroom.alerts.checking import raise_alerts
 from newsroom.alerts.outbox import queue_digests
 from newsroom.incidents.grouping import group_next_batch

@@ -11,9 +11,8 @@ from django.utils import timezone
 
 from newsroom.db.bulk import insert_new
 from newsroom.posts.erasing import erase_posts
-from newsroom.posts.events import AuthorGone, Deletion, Edit, Event, Repost, post_in
-from newsroom.posts.fetching import lock_stored
-from newsroom.posts.identity import post_ids_by_key
+from newsroom.posts.events import AuthorGone, Deletion, Edit, Event, Repost, embedded_post
+from newsroom.posts.fetching import lock_stored, post_ids_by_key
 from newsroom.posts.incoming import IncomingPost
 from newsroom.posts.models import CountedRepost, Lane, Post, Tombstone
 from newsroom.posts.queue import OUT_OF_QUEUE, nudge_workers
@@ -81,7 +80,7 @@ def apply_events(
 def _store_embedded_posts(
     events: Sequence[Edit | Repost], source: str, live: bool, wanted: Callable[[IncomingPost], bool]
 ) -> int:
-    posts = [post for event in events if (post := post_in(event)) and wanted(post)]
+    posts = [post for event in events if (post := embedded_post(event)) and wanted(post)]
     since = timezone.now() - MAX_LIVE_AGE
     fresh = [post for post in posts if live and (post.created_at or since) >= since]
     return (
@@ -122,7 +121,7 @@ def _count_reposts(reposts: Sequence[Repost]) -> tuple[int, int]:
     for repost in reposts:
         if (id := originals.get((repost.network, repost.original_id), 0)) in stored:
             rows.append({"network": repost.network, "external_id": repost.id, "post": id})
-            if (original := post_in(repost.original)) and original.repost_count:
+            if (original := embedded_post(repost.original)) and original.repost_count:
                 _raise_repost_count([id], original.repost_count)
     if counted := insert_new(CountedRepost, rows):
         seen = CountedRepost.objects.filter(post=OuterRef("id")).values("post")

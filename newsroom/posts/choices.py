@@ -50,6 +50,6 @@ STANCES = {
 }
 
 
-def label_of(field: str, labels: Mapping[str, Any]) -> Callable[[object], str]:
+def display_method(field: str, labels: Mapping[str, Any]) -> Callable[[object], str]:
     """A `get_…_display` for lists. Django's own translates every choice in order to give one."""
     return lambda row: str(labels.get(value := getattr(row, field), value))

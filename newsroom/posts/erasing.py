@@ -14,7 +14,16 @@ from newsroom.posts.search import reindex_posts
 posts_erased = Signal()
 
 # Every other field is reset, so a field that is added later is erased too.
-KEPT = {"id", "network", "external_id", "created_at", "undated", "source", "live", "received_at"}
+KEPT_FIELDS = {
+    "id",
+    "network",
+    "external_id",
+    "created_at",
+    "undated",
+    "source",
+    "live",
+    "received_at",
+}
 
 
 @transaction.atomic
@@ -24,7 +33,9 @@ def erase_posts(posts: QuerySet[Post]) -> int:
     if not ids:
         return 0
     blank = {
-        field.name: field.get_default() for field in Post._meta.fields if field.name not in KEPT
+        field.name: field.get_default()
+        for field in Post._meta.fields
+        if field.name not in KEPT_FIELDS
     }
     # A negative id is as unlikely as any hash to be shared, and says nothing about the text.
     blank |= {"deleted_at": timezone.now(), "copy_key": -F("id")}

@@ -50,7 +50,7 @@ class AuthorGone:
 Event = IncomingPost | Edit | Repost | Deletion | AuthorGone
 
 
-def post_in(event: Event | None) -> IncomingPost | None:
+def embedded_post(event: Event | None) -> IncomingPost | None:
     """The text that an event carries, if any: for a repost, its original."""
     match event:
         case IncomingPost():
@@ -58,5 +58,5 @@ def post_in(event: Event | None) -> IncomingPost | None:
         case Edit():
             return event.post
         case Repost():
-            return post_in(event.original)
+            return embedded_post(event.original)
     return None

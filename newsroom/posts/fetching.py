@@ -1,13 +1,16 @@
 """Reading and locking stored posts, and reading their verdicts and source names."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import connection
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from newsroom.db.bulk import in_values
-from newsroom.posts.models import Annotation, Post
+from newsroom.posts.models import Alias, Annotation, Post, Tombstone
 
 
 class PostGone(ValidationError):
@@ -75,3 +78,28 @@ def latest_sources() -> list[str]:
     with connection.cursor() as cursor:
         cursor.execute(_LATEST_OF_EACH, [MAX_SOURCES_READ, MAX_SOURCES])
         return [name for (name,) in cursor.fetchall()]
+
+
+Key = tuple[str, str]  # network and id
+
+
+def post_ids_by_key(keys: Iterable[Key]) -> dict[Key, int]:
+    """The primary key of the post that each key names, as its id or as an alias."""
+    keys = set(keys)
+    return _look_up(Post.objects.all(), "id", keys) | _look_up(Alias.objects.all(), "post_id", keys)
+
+
+def tombstoned_keys(keys: Iterable[Key]) -> set[Key]:
+    return set(_look_up(Tombstone.objects.all(), "id", keys))
+
+
+def _look_up(rows: QuerySet[Any], column: str, keys: Iterable[Key]) -> dict[Key, int]:
+    ids_by_network = defaultdict(list)
+    for network, id in keys:
+        ids_by_network[network].append(id)
+    found = {}
+    for network, ids in ids_by_network.items():
+        matching = rows.filter(in_values("external_id", ids), network=network)
+        for id, value in matching.values_list("external_id", column):
+            found[network, id] = value
+    return found

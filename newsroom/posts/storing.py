@@ -14,8 +14,7 @@ from classifier.text.normalise import fold_kana, readable
 from newsroom.db.bulk import in_values, insert_new
 from newsroom.posts.counting import count_received
 from newsroom.posts.erasing import erase_posts
-from newsroom.posts.fetching import lock_stored
-from newsroom.posts.identity import Key, post_ids_by_key, tombstoned
+from newsroom.posts.fetching import Key, lock_stored, post_ids_by_key, tombstoned_keys
 from newsroom.posts.incoming import MAX_MEDIA, MAX_NAME_LENGTH, MAX_URL_LENGTH, IncomingPost
 from newsroom.posts.models import Alias, Lane, Post
 from newsroom.posts.queue import lanes_for, nudge_workers
@@ -43,7 +42,7 @@ def store_posts(posts: Sequence[IncomingPost], *, source: str, live: bool) -> St
     lanes = lanes_for([post.text for post in posts], live=live)
     rows = [(_keys(post), _row(post, lane, now)) for post, lane in zip(posts, lanes, strict=True)]
     with transaction.atomic():
-        gone = tombstoned(key for keys, _ in rows for key in keys)
+        gone = tombstoned_keys(key for keys, _ in rows for key in keys)
         present = [row for keys, row in rows if gone.isdisjoint(keys)]
         if stored := insert_new(Post, present, **arrival):
             index_posts(Post.objects.filter(received_at=now))

@@ -29,7 +29,7 @@ def check_count(count: int) -> None:
         raise ValidationError(_("Add at most %s phrases at a time.") % f"{MAX_PHRASES:,}")
 
 
-def sort_phrases(phrases: Sequence[Phrase]) -> AddOutcome:
+def check_phrases(phrases: Sequence[Phrase]) -> AddOutcome:
     """What adding these unsaved phrases would do."""
     check_count(len(phrases))
     outcome, valid = AddOutcome(), []
@@ -56,7 +56,7 @@ def sort_phrases(phrases: Sequence[Phrase]) -> AddOutcome:
 
 def add_phrases(phrases: Sequence[Phrase], user: User | None) -> AddOutcome:
     """Add those that are valid and new, and say what became of the rest."""
-    outcome = sort_phrases(phrases)  # slow for a long list, so done before verdicts have to wait
+    outcome = check_phrases(phrases)  # slow for a long list, so done before verdicts have to wait
     with transaction.atomic():
         lock_rules(user)
         if outcome.new:  # even an empty write makes every worker reload its rules

@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 
 from newsroom.formats.tables import Row, read_rows, table_chunks
 from newsroom.formats.times import read_time
-from newsroom.formats.unpacking import Text, line_problem, unpack
+from newsroom.formats.unpacking import TextReader, line_problem, unpack
 from newsroom.rules.adding import MAX_PHRASES, check_count
 from newsroom.rules.models import LISTS, Phrase
 
@@ -54,7 +54,7 @@ class PhraseReader:
                 return self._read_table(row, rows[at + 1 :])
         if name.lower().endswith(".txt"):  # where a comma or a quote is part of the phrase
             file.seek(0)
-            return self.read_lines(Text(unpack(file)).lines())
+            return self.read_lines(TextReader(unpack(file)).lines())
         for row in rows:
             self._read_unnamed(row)
         return None

@@ -12,7 +12,7 @@ from classifier.signals.lexicon import Lexicon
 from classifier.signals.titles import Evidence
 from classifier.text.normalise import searchable
 from newsroom.rules.models import INCIDENT_WORD, Phrase
-from newsroom.rules.rulebook import lexicon_of
+from newsroom.rules.rulebook import build_lexicon
 from newsroom.rules.samples import MatchedPost, Sample, settled_verdicts
 
 Hits = dict[tuple[str, str], list[MatchedPost]]  # by a phrase's list and folded text
@@ -31,7 +31,7 @@ class PhrasePreview:
     def __init__(self, phrases: Sequence[Phrase]) -> None:
         self._phrases = [phrase for phrase in phrases if phrase.kind != INCIDENT_WORD]
         listed = [*Phrase.objects.filter(kind=INCIDENT_WORD), *self._phrases]
-        self.lexicon = lexicon_of((phrase.kind, phrase.text) for phrase in listed)
+        self.lexicon = build_lexicon((phrase.kind, phrase.text) for phrase in listed)
 
     def condition(self, phrase: Phrase) -> str:
         """When the phrase counts, in words."""

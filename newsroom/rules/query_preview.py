@@ -9,7 +9,7 @@ from classifier.labels import Verdict
 from classifier.text.query import QueryMatcher, parse
 from newsroom.db.bulk import in_values
 from newsroom.posts.models import Post
-from newsroom.posts.search import holds
+from newsroom.posts.search import matches_per_row
 from newsroom.rules.models import Query
 from newsroom.rules.rulebook import parsed_queries
 from newsroom.rules.samples import MatchedPost, Sample, recent_posts, settled_labels
@@ -70,7 +70,7 @@ def preview_query(source: str, saved: Query | None = None, *, enabled: bool = Tr
     # The search index says which of them either version matches, and only those are read.
     either = Q(pk__in=[])
     for compared in parsed.keys() & {_DRAFT, saved_id}:
-        either |= holds(parsed[compared], among_few=True)
+        either |= matches_per_row(parsed[compared], among_few=True)
     found = Post.objects.filter(in_values("id", [*recent, *verdicts]), either)
     texts = dict(found.values_list("id", "text"))
 

@@ -26,11 +26,11 @@ def load_rulebook() -> Rulebook:
     # Read first: an edit made meanwhile then leaves this rulebook out of date, never mislabelled.
     revision = current_revision()
     phrases = Phrase.objects.exclude(expires_at__lte=timezone.now()).order_by("id")
-    lexicon = lexicon_of(phrases.values_list("kind", "text"))
+    lexicon = build_lexicon(phrases.values_list("kind", "text"))
     return Rulebook(revision, lexicon, language.QueryMatcher(parsed_queries()))
 
 
-def lexicon_of(phrases: Iterable[tuple[str, str]]) -> Lexicon:
+def build_lexicon(phrases: Iterable[tuple[str, str]]) -> Lexicon:
     """From each phrase's list and text."""
     listed = defaultdict(list)
     for kind, text in phrases:

@@ -9,11 +9,11 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from newsroom.posts.apply_events import apply_events
-from newsroom.posts.events import Edit, Repost, post_in
-from newsroom.posts.identity import Key, post_ids_by_key, tombstoned
+from newsroom.posts.events import Edit, Repost, embedded_post
+from newsroom.posts.fetching import Key, post_ids_by_key, tombstoned_keys
 from newsroom.posts.incoming import IncomingPost
 from newsroom.posts.storing import BATCH_SIZE, id_clashes, storable
-from newsroom.sources.files.entries import Entry, Found, Rejected, RowLocation, RowNote
+from newsroom.sources.files.entries import Entry, ReadEvent, Rejected, RowLocation, RowNote
 from newsroom.sources.labels import Labels, record_labels
 
 MAX_BATCH_LENGTH = 2**25  # characters
@@ -58,12 +58,14 @@ def import_batch(
     entries: Sequence[Entry], source: str, labels: str = Labels.IGNORED, *, live: bool = False
 ) -> Imported:
     """Importing a batch again changes nothing, so an interrupted import can simply be rerun."""
-    found = [entry for entry in entries if isinstance(entry, Found)]
+    found = [entry for entry in entries if isinstance(entry, ReadEvent)]
     keys = [_key(entry) for entry in found if entry.is_post]
     known = set(post_ids_by_key(keys))
     applied = apply_events([entry.event for entry in found], source=source, live=live)
     originals = {_key(entry) for entry in found if isinstance(entry.event, Repost)}
-    report = _BatchReport(known, originals - post_ids_by_key(originals).keys(), tombstoned(keys))
+    report = _BatchReport(
+        known, originals - post_ids_by_key(originals).keys(), tombstoned_keys(keys)
+    )
     remarks = list(report.remarks(entries))
     read = len(keys) + sum(isinstance(entry, Rejected) for entry in entries)
     rejected = sum(remark.finding == RowOutcome.REJECTED for remark in remarks)
@@ -80,9 +82,9 @@ def import_batch(
     return Imported(counts, remarks)
 
 
-def _key(found: Found) -> Key:
+def _key(found: ReadEvent) -> Key:
     """Of the post that is stored for it: for a repost, the original."""
-    if post := post_in(found.event):
+    if post := embedded_post(found.event):
         return storable(post.network), storable(post.id)
     assert isinstance(found.event, Repost)
     return found.event.network, found.event.original_id
@@ -95,10 +97,10 @@ class _BatchReport:
     deleted: set[Key]
 
     def remarks(self, entries: Sequence[Entry]) -> Iterator[Remark]:
-        posts = [entry for entry in entries if isinstance(entry, Found) and entry.is_post]
+        posts = [entry for entry in entries if isinstance(entry, ReadEvent) and entry.is_post]
         # As `apply_events` does, a post itself is stored before a repost can bring it along.
         posts.sort(key=lambda entry: not isinstance(entry.event, IncomingPost))
-        first: dict[Key, Found] = {}
+        first: dict[Key, ReadEvent] = {}
         for post in posts:
             first.setdefault(_key(post), post)
         new = {id(post) for key, post in first.items() if key not in self.known}
@@ -114,7 +116,7 @@ class _BatchReport:
                 yield Remark(entry.where, *outcome)
 
     def _outcome(
-        self, post: Found, new: bool, clashes: set[IncomingPost]
+        self, post: ReadEvent, new: bool, clashes: set[IncomingPost]
     ) -> tuple[RowOutcome, str] | None:
         key = _key(post)
         if key in self.missing:

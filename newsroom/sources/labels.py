@@ -14,12 +14,12 @@ from newsroom.accounts.models import archive_editor
 from newsroom.db.bulk import insert_new
 from newsroom.incidents.queue import request_grouping
 from newsroom.posts.counting import recounting
-from newsroom.posts.events import post_in
-from newsroom.posts.identity import post_ids_by_key
+from newsroom.posts.events import embedded_post
+from newsroom.posts.fetching import post_ids_by_key
 from newsroom.posts.incoming import IncomingPost
 from newsroom.posts.models import Annotation, Post
 from newsroom.posts.storing import storable
-from newsroom.sources.files.entries import Entry, Found, RowNote
+from newsroom.sources.files.entries import Entry, ReadEvent, RowNote
 
 _VERDICT_FIELDS = ("verdict", "category", "reason")
 
@@ -33,7 +33,9 @@ class Labels(TextChoices):
 @transaction.atomic
 def record_labels(entries: Sequence[Entry], labels: str) -> tuple[int, list[RowNote]]:
     """For a stored batch. Returns the number of new verdicts, and notes for the import report."""
-    found = [(e.where, p) for e in entries if isinstance(e, Found) and (p := post_in(e.event))]
+    found = [
+        (e.where, p) for e in entries if isinstance(e, ReadEvent) and (p := embedded_post(e.event))
+    ]
     ids = post_ids_by_key((storable(post.network), storable(post.id)) for _where, post in found)
     texts = dict(Post.objects.present().filter(id__in=ids.values()).values_list("id", "text"))
     editor, now = archive_editor(), timezone.now()

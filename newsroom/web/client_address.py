@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 from django.http import HttpRequest
 
 
-def is_private(address: str) -> bool:
+def is_encrypted_or_local(address: str) -> bool:
     """Whether a token sent there is safe on the way: encrypted, or not leaving this machine."""
     try:
         parts = urlsplit(address)

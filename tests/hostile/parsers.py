@@ -11,7 +11,7 @@ from classifier.text.query import QueryMatcher
 from classifier.text.query_syntax import QuerySyntaxError, parse
 from newsroom.formats.tables import UnreadableFile, read_rows, table_chunks
 from newsroom.formats.times import read_time
-from newsroom.posts.events import post_in
+from newsroom.posts.events import embedded_post
 from newsroom.posts.incoming import InvalidPost
 from newsroom.posts.storing import content_of
 from newsroom.sources.files.entries import Layout, Rejected, RowNote
@@ -79,7 +79,7 @@ def check_file(text):
         for entry in entries_of(text.encode(errors="surrogateescape")):
             if isinstance(entry, Rejected | RowNote):
                 str(entry).encode()  # it is shown and stored
-            elif post := post_in(entry.event):
+            elif post := embedded_post(entry.event):
                 stored = content_of(post)
                 json.dumps([stored, post.lat, post.lon], allow_nan=False)
                 links = [item[key] for item in stored["media"] for key in ("url", "preview_url")]

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
-from newsroom.alerts.addresses import EXPECTED
+from newsroom.alerts.addresses import ADDRESS_HELP
 from newsroom.alerts.forms import DestinationForm
 from newsroom.alerts.models import DeliveryState, Destination, DestinationKind
 from newsroom.alerts.outbox import queue_test, try_again
@@ -22,7 +22,7 @@ from newsroom.alerts.outbox import queue_test, try_again
 def destinations(request: DeskRequest) -> HttpResponse:
     context = {
         "destinations": _addressed().prefetch_related("rules"),
-        "kinds": [DestinationKind(kind) for kind in EXPECTED],
+        "kinds": [DestinationKind(kind) for kind in ADDRESS_HELP],
     }
     return render(request, "alerts/destinations.html", context)
 
@@ -31,7 +31,7 @@ def destinations(request: DeskRequest) -> HttpResponse:
 @role_required(Role.ADMIN)
 @never_cache
 def add(request: DeskRequest, kind: str) -> HttpResponse:
-    if kind not in EXPECTED:
+    if kind not in ADDRESS_HELP:
         raise Http404
     origin = request.build_absolute_uri("/").rstrip("/")
     return _edit(request, Destination(kind=kind, language=request.LANGUAGE_CODE, origin=origin))

@@ -11,7 +11,7 @@ from rest_framework import serializers
 from newsroom.api.inputs import Parameters
 from newsroom.incidents.post_facts import STILL_LIVE
 from newsroom.posts import incoming
-from newsroom.sources.files.entries import Entry, Found, Rejected, RowLocation
+from newsroom.sources.files.entries import Entry, ReadEvent, Rejected, RowLocation
 from newsroom.sources.importing import OUTCOMES, RowOutcome, batches, import_batch
 from newsroom.sources.records import post_from_record
 
@@ -82,7 +82,7 @@ def store_items(items: Sequence[Any], *, source: str, live: bool) -> dict[str, A
     now = timezone.now()
     lanes: dict[bool, list[Entry]] = {True: [], False: []}
     for entry in entries:
-        post = entry.event if isinstance(entry, Found) else None
+        post = entry.event if isinstance(entry, ReadEvent) else None
         dated = post.created_at if isinstance(post, incoming.IncomingPost) else None
         lanes[live and (dated or now) > now - STILL_LIVE].append(entry)
 
@@ -101,6 +101,6 @@ def _entry(where: RowLocation, item: Any) -> Entry:
     if isinstance(item, Rejected):
         return Rejected(where, item.cause)
     try:
-        return Found(where, post_from_record(item, labels=False))
+        return ReadEvent(where, post_from_record(item, labels=False))
     except incoming.InvalidPost as error:
         return Rejected(where, str(error))

@@ -11,7 +11,7 @@ from newsroom.accounts.models import Role
 from newsroom.api.access import ApiRequest, JudgingThrottle, Throttle
 from newsroom.api.endpoint import Endpoint, operation
 from newsroom.api.inputs import Body
-from newsroom.api.openapi import refusal
+from newsroom.api.openapi import error_response
 from newsroom.desk.cards import Card, preview_card
 from newsroom.posts.choices import CATEGORIES, PHRASE_KINDS, STANCES, VERDICTS
 from newsroom.posts.incoming import MAX_TEXT_LENGTH
@@ -87,7 +87,7 @@ class JudgeText(Endpoint):
         "judge_text",
         Role.EDITOR,
         request=TextSerializer,
-        responses={200: JudgementSerializer, 503: refusal("No worker answered in time")},
+        responses={200: JudgementSerializer, 503: error_response("No worker answered in time")},
     )
     def post(self, request: ApiRequest) -> Response:
         """Judge a text with the active model and the desk's rules, without storing it."""

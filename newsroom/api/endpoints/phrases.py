@@ -14,7 +14,7 @@ from newsroom.api.endpoint import Endpoint, operation
 from newsroom.api.errors import error_body
 from newsroom.api.inputs import Body, Parameters
 from newsroom.api.paging import PageParameters
-from newsroom.rules.adding import add_phrases, sort_phrases
+from newsroom.rules.adding import add_phrases, check_phrases
 from newsroom.rules.changes import remove_rules, save_rule
 from newsroom.rules.edits import state_of
 from newsroom.rules.models import LISTS, Phrase
@@ -91,7 +91,7 @@ class Phrases(PhraseEndpoint):
         """Add a list of phrases as one change. A bad item loses no other."""
         items = items_of(request.data)
         phrases, causes = _read(items)
-        offered = sort_phrases(list(phrases.values()))
+        offered = check_phrases(list(phrases.values()))
         left_out = {id(each): why for each, why in offered.refused + self.warnings(offered.new)}
         causes |= {at: left_out[id(each)] for at, each in phrases.items() if id(each) in left_out}
         if items and len(causes) == len(items):

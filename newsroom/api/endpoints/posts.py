@@ -20,7 +20,7 @@ from newsroom.desk.cards import cards_for
 from newsroom.desk.filters import EVERYTHING, TO_REVIEW, SelectionForm
 from newsroom.desk.selection import Selection
 from newsroom.posts.choices import VERIFICATIONS
-from newsroom.posts.identity import post_ids_by_key
+from newsroom.posts.fetching import post_ids_by_key
 from newsroom.posts.incoming import MAX_ID_LENGTH, MAX_NETWORK_LENGTH, UNKNOWN_NETWORK
 from newsroom.posts.models import Post
 
@@ -86,7 +86,7 @@ class PostList(Endpoint):
             )
         elif network:
             selection = replace(selection, network=network)
-        for posts in selection.beginnings():
+        for posts in selection.prefixes():
             page = self.paginate_queryset(posts.filter(by_external_id))
             if self.paginator.next:
                 break

@@ -5,7 +5,7 @@ from rest_framework.response import Response
 from newsroom.accounts.models import Role
 from newsroom.api.access import ApiRequest
 from newsroom.api.endpoint import Endpoint, operation
-from newsroom.api.openapi import refusal
+from newsroom.api.openapi import error_response
 from newsroom.api.paging import PageParameters
 from newsroom.versions.activation import current_activation, promote, roll_back
 from newsroom.versions.models import Version
@@ -56,7 +56,7 @@ class Promote(Endpoint):
         "promote_model",
         Role.ADMIN,
         request=None,
-        responses={200: ActiveModelSerializer, 409: refusal("It is damaged")},
+        responses={200: ActiveModelSerializer, 409: error_response("It is damaged")},
     )
     def post(self, request: ApiRequest, id: int) -> Response:
         """Make it the active model. Recent unreviewed posts are scored again."""
@@ -69,7 +69,10 @@ class RollBack(Endpoint):
         "roll_back_model",
         Role.ADMIN,
         request=None,
-        responses={200: ActiveModelSerializer, 409: refusal("It is not active, or is the first")},
+        responses={
+            200: ActiveModelSerializer,
+            409: error_response("It is not active, or is the first"),
+        },
     )
     def post(self, request: ApiRequest, id: int) -> Response:
         """Leave this model, which must be active, for the one before it."""

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from newsroom.formats.budget import spend
 from newsroom.formats.tables.rows import MAX_COLUMNS, SAMPLE_ROWS, Row, sample_rows, unescape_cell
-from newsroom.formats.unpacking import MAX_LINE_LENGTH, Text, UnreadableFile, line_problem
+from newsroom.formats.unpacking import MAX_LINE_LENGTH, TextReader, UnreadableFile, line_problem
 
 DELIMITERS = ",\t;|"
 MAX_ROW_LINES = 2**15  # more than the longest post can have
@@ -21,14 +21,14 @@ MAX_READINGS = 10
 _DELIMITER_HINT = re.compile(r'"?sep=(.)"?\s*[\r\n]', re.IGNORECASE)  # Excel's own first line
 
 
-def delimited_rows(text: Text) -> Iterator[Row]:
+def delimited_rows(text: TextReader) -> Iterator[Row]:
     lines = text.lines()
     if _DELIMITER_HINT.match(text.head):
         next(lines)
     return _rows(lines, text.head)
 
 
-def first_rows(text: Text) -> list[Row]:
+def first_rows(text: TextReader) -> list[Row]:
     """The first rows, without advancing the stream."""
     lines = io.StringIO(text.head, newline="")
     return sample_rows(_rows(lines, text.head))

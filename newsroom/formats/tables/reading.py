@@ -6,7 +6,7 @@ from typing import IO
 from newsroom.formats.tables.delimited import delimited_rows
 from newsroom.formats.tables.rows import Row
 from newsroom.formats.tables.workbook import is_workbook, open_sheets
-from newsroom.formats.unpacking import Text, unpack
+from newsroom.formats.unpacking import TextReader, unpack
 
 
 def read_rows(file: IO[bytes]) -> Iterator[Row]:
@@ -17,7 +17,7 @@ def read_rows(file: IO[bytes]) -> Iterator[Row]:
     """
     content = unpack(file)
     if not is_workbook(content):
-        yield from delimited_rows(Text(content))
+        yield from delimited_rows(TextReader(content))
         return
     with open_sheets(file, content) as sheets:
         for sheet in sheets:

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from classifier.signals.places.areas import prefectures_in
 from newsroom.incidents.choices import SUBJECTS
-from newsroom.posts.choices import CATEGORIES, label_of
+from newsroom.posts.choices import CATEGORIES, display_method
 from newsroom.posts.models import Post
 
 MAX_NOTE_LENGTH = 2_000
@@ -80,9 +80,9 @@ class Incident(models.Model):
 
     objects = IncidentQuerySet.as_manager()
 
-    get_category_display = label_of("category", CATEGORIES)
-    get_subject_display = label_of("subject", SUBJECTS)
-    get_status_display = label_of("status", dict(Status.choices))
+    get_category_display = display_method("category", CATEGORIES)
+    get_subject_display = display_method("subject", SUBJECTS)
+    get_status_display = display_method("status", dict(Status.choices))
 
     class Meta:
         indexes = [

@@ -9,7 +9,7 @@ from django.db.models import OuterRef, Q
 from django.utils import timezone
 
 from newsroom.db.planner_hints import ExistsForRow
-from newsroom.posts.choices import CATEGORIES, REASONS, VERDICTS, label_of
+from newsroom.posts.choices import CATEGORIES, REASONS, VERDICTS, display_method
 from newsroom.posts.models.post import Post
 
 
@@ -89,8 +89,8 @@ class Annotation(models.Model):
 
     objects = AnnotationQuerySet.as_manager()
 
-    get_category_display = label_of("category", CATEGORIES)
-    get_reason_display = label_of("reason", REASONS)
+    get_category_display = display_method("category", CATEGORIES)
+    get_reason_display = display_method("reason", REASONS)
 
     class Meta:
         constraints = [

@@ -7,7 +7,7 @@ from django.db.models.functions import Lower
 from classifier.signals.places.place import Place
 from newsroom.jobs.models import QueueItem
 from newsroom.posts import incoming
-from newsroom.posts.choices import CATEGORIES, STANCES, VERDICTS, VERIFICATIONS, label_of
+from newsroom.posts.choices import CATEGORIES, STANCES, VERDICTS, VERIFICATIONS, display_method
 
 # A life at risk goes above every felt quake and late train, whatever the model thinks of either.
 RANKING = ("-life_at_risk", "-lead", "-score", "-id")
@@ -103,8 +103,8 @@ class Post(QueueItem):
 
     objects = PostQuerySet.as_manager()
 
-    get_category_display = label_of("category", CATEGORIES)
-    get_stance_display = label_of("stance", STANCES)
+    get_category_display = display_method("category", CATEGORIES)
+    get_stance_display = display_method("stance", STANCES)
 
     class Meta:
         constraints = [

@@ -23,7 +23,7 @@ def matches(query: Query) -> Q:
     return Q(pk__in=RawSQL(*select_matches(query)))
 
 
-def holds(query: Query, *, among_few: bool = False) -> Q:
+def matches_per_row(query: Query, *, among_few: bool = False) -> Q:
     """As `matches`, but checked for each post that is read, without listing every match first.
 
     PostgreSQL is left to choose between the two, unless the posts are known to be few.

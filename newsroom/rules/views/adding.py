@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
-from newsroom.rules.adding import add_phrases, sort_phrases
+from newsroom.rules.adding import add_phrases, check_phrases
 from newsroom.rules.forms import AddPhrasesForm
 from newsroom.rules.phrase_files import PhraseReader
 from newsroom.rules.phrase_preview import PhrasePreview
@@ -58,7 +58,7 @@ def add(request: DeskRequest) -> HttpResponse:
 
 
 def _review(reader: PhraseReader) -> dict[str, Any]:
-    outcome = sort_phrases(reader.phrases)
+    outcome = check_phrases(reader.phrases)
     phrase_preview = PhrasePreview(outcome.new)
     refused = [*reader.skipped, *outcome.refused]
     risky = [

@@ -9,7 +9,7 @@ from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
 from newsroom.posts.choices import PHRASE_KINDS
 from newsroom.rules import changes
-from newsroom.rules.adding import add_phrases, sort_phrases
+from newsroom.rules.adding import add_phrases, check_phrases
 from newsroom.rules.forms import expiry_after
 from newsroom.rules.models import Phrase
 from newsroom.rules.models.phrase import MAX_LENGTH
@@ -35,7 +35,7 @@ def accept(request: DeskRequest) -> HttpResponse:
         text=request.POST.get("text", ""),
         expires_at=expiry_after("night") if "tonight" in request.POST else None,
     )
-    if refused := sort_phrases([phrase]).refused:
+    if refused := check_phrases([phrase]).refused:
         return refuse(request, [cause for _phrase, cause in refused], PAGE)
     if "confirm" not in request.POST and PhrasePreview([phrase]).leads_hit(phrase):
         return refuse(

@@ -37,7 +37,7 @@ class RowLocation:
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class ReadEvent:
     where: RowLocation
     event: Event
 
@@ -66,10 +66,10 @@ class RowNote:
     text: str
 
 
-Entry = Found | Rejected | RowNote
+Entry = ReadEvent | Rejected | RowNote
 
 
 def entry_for(where: RowLocation, reading: Event | InvalidPost) -> Entry:
     if isinstance(reading, InvalidPost):
         return Rejected(where, str(reading))
-    return Found(where, reading)
+    return ReadEvent(where, reading)

@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy
 from newsroom.formats.tables.delimited import delimited_rows, first_rows
 from newsroom.formats.tables.rows import Sheet
 from newsroom.formats.tables.workbook import is_workbook, open_sheets
-from newsroom.formats.unpacking import Text, UnreadableFile, unpack
+from newsroom.formats.unpacking import TextReader, UnreadableFile, unpack
 from newsroom.sources.files import json_values
 from newsroom.sources.files.columns import Header, find_header
 from newsroom.sources.files.entries import Entry, Layout, Rejected, RowLocation
@@ -22,7 +22,7 @@ from newsroom.sources.files.json_records import read_values
 from newsroom.sources.files.tables import read_tables
 
 
-class Format(TextChoices):
+class FileFormat(TextChoices):
     JSON = "json", gettext_lazy("JSON")
     JSON_LINES = "json_lines", gettext_lazy("JSON Lines")
     EVENTS = "events", gettext_lazy("Mastodon event stream")
@@ -32,10 +32,10 @@ class Format(TextChoices):
 
 
 _VALUES = {
-    Format.JSON: json_values.document_values,
-    Format.JSON_LINES: json_values.line_values,
-    Format.EVENTS: json_values.event_values,
-    Format.LINES: json_values.text_values,
+    FileFormat.JSON: json_values.document_values,
+    FileFormat.JSON_LINES: json_values.line_values,
+    FileFormat.EVENTS: json_values.event_values,
+    FileFormat.LINES: json_values.text_values,
 }
 _PREAMBLE = re.compile(rf"(?:\s*+{json_values.COMMENT_OR_FENCE})*+")
 _OBJECT = re.compile(r"""\s*\{\s*("[^"]+"|'[^']+'|\w+)\s*:""", re.ASCII)
@@ -46,7 +46,7 @@ _MARKUP = re.compile(r"\s*<(\?xml|!doctype|html|table)", re.IGNORECASE)
 
 @dataclass(frozen=True, slots=True)
 class PostFile:
-    format: Format
+    format: FileFormat
     header: Header | None  # of a table
     entries: Iterator[Entry]
 
@@ -61,32 +61,32 @@ def open_posts(
     header = None
     with ExitStack() as stack:
         if is_workbook(content):
-            format = Format.WORKBOOK
+            format = FileFormat.WORKBOOK
             sheets = stack.enter_context(open_sheets(file, content))
             header, entries = read_tables(sheets, layout, **options)
-        elif (format := _format_of(text := Text(content), layout)) is Format.DELIMITED:
+        elif (format := _format_of(text := TextReader(content), layout)) is FileFormat.DELIMITED:
             header, entries = read_tables([Sheet("", delimited_rows(text))], layout, **options)
         else:
             entries = read_values(_VALUES[format](text), layout.zone, **options)
         yield PostFile(format, header, _until_damaged(entries))
 
 
-def _format_of(text: Text, layout: Layout) -> Format:
+def _format_of(text: TextReader, layout: Layout) -> FileFormat:
     if layout.lines:
-        return Format.LINES
+        return FileFormat.LINES
     head = _PREAMBLE.sub("", text.head, count=1)
     lines = [line for line in head.split("\n", 50)[:50] if line.strip()]
     objects = [bool(_OBJECT.match(line)) for line in lines]
     mostly_objects = sum(objects) * 2 >= len(lines) > 0
     if _DOCUMENT.match(head) and not (lines[0][0] == "{" and _has_whole_objects(lines)):
-        return Format.JSON
+        return FileFormat.JSON
     if mostly_objects or any(objects[:1]):
-        return Format.JSON_LINES
+        return FileFormat.JSON_LINES
     if _EVENT.search(text.head):
-        return Format.EVENTS
+        return FileFormat.EVENTS
     if _MARKUP.match(text.head):
         raise UnreadableFile(_("This is HTML or XML. Open it and save it as CSV or xlsx."))
-    return Format.DELIMITED if _is_table(text, layout) else Format.LINES
+    return FileFormat.DELIMITED if _is_table(text, layout) else FileFormat.LINES
 
 
 def _has_whole_objects(lines: list[str]) -> bool:
@@ -94,7 +94,7 @@ def _has_whole_objects(lines: list[str]) -> bool:
     return any(line.startswith("{") and line.rstrip().endswith("}") for line in lines)
 
 
-def _is_table(text: Text, layout: Layout) -> bool:
+def _is_table(text: TextReader, layout: Layout) -> bool:
     """Posts have commas too, but not the same number on nearly every line."""
     if not (rows := first_rows(text)):
         return False

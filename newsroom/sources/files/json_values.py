@@ -8,7 +8,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from newsroom.formats.unpacking import MAX_LINE_LENGTH, Text, line_problem
+from newsroom.formats.unpacking import MAX_LINE_LENGTH, TextReader, line_problem
 from newsroom.sources.files.entries import Rejected, RowLocation
 
 MAX_DEPTH = 100  # the services' records reach about 12
@@ -22,13 +22,13 @@ COMMENT_OR_FENCE = r"(?://|```)[^\n]*+(?:\n|\Z)"
 _BETWEEN_VALUES = re.compile(rf"(?:[\s,\[\]\ufeff]++|{COMMENT_OR_FENCE})*+")
 
 
-def line_values(text: Text) -> Values:
+def line_values(text: TextReader) -> Values:
     for number, line in enumerate(text.lines(), 1):
         if line.strip() and not re.match(COMMENT_OR_FENCE, line):
             yield _value(RowLocation(number), line)
 
 
-def text_values(text: Text) -> Values:
+def text_values(text: TextReader) -> Values:
     """Plain text, each line as the simplest record."""
     for number, line in enumerate(text.lines(), 1):
         if problem := line_problem(line):
@@ -37,7 +37,7 @@ def text_values(text: Text) -> Values:
             yield RowLocation(number), {"text": line.rstrip(" \t\r\n").removeprefix("\ufeff")}
 
 
-def event_values(text: Text) -> Values:
+def event_values(text: TextReader) -> Values:
     """A recording of Mastodon's event stream, in the frames that its WebSocket would send."""
     event = ""
     for number, line in enumerate(text.lines(), 1):
@@ -50,7 +50,7 @@ def event_values(text: Text) -> Values:
             yield RowLocation(number), {"event": event, "payload": value.strip()}
 
 
-def document_values(text: Text) -> Values:
+def document_values(text: TextReader) -> Values:
     """Objects that span lines, and the items of arrays, without holding a whole array."""
     buffer, start, line = "", 0, 1
     for item in count(1):

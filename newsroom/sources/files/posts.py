@@ -8,9 +8,9 @@ from pathlib import Path
 from django.utils.translation import gettext as _
 
 from newsroom.formats.unpacking import UnreadableFile
-from newsroom.posts.events import Repost, post_in
+from newsroom.posts.events import Repost, embedded_post
 from newsroom.posts.incoming import IncomingPost
-from newsroom.sources.files.entries import Found, Layout, Rejected
+from newsroom.sources.files.entries import Layout, ReadEvent, Rejected
 from newsroom.sources.files.formats import open_posts
 from newsroom.sources.records import encodable
 
@@ -31,7 +31,7 @@ def read_posts(
         for entry in opened.entries:
             if isinstance(entry, Rejected):
                 yield entry
-            elif isinstance(entry, Found) and entry.is_post:
+            elif isinstance(entry, ReadEvent) and entry.is_post:
                 yield _post(entry, keep_blank)
 
 
@@ -61,8 +61,8 @@ def in_batches(
         yield batch
 
 
-def _post(found: Found, keep_blank: bool) -> IncomingPost | Rejected:
-    if not (post := post_in(found.event)):
+def _post(found: ReadEvent, keep_blank: bool) -> IncomingPost | Rejected:
+    if not (post := embedded_post(found.event)):
         return Rejected(found.where, _("a repost without the text of its original"))
     if not (keep_blank or post.text.strip()):
         return Rejected(found.where, _('"text" is empty'))

@@ -9,7 +9,7 @@ from newsroom.sources.live.timeline import TimelineReader
 from newsroom.sources.models import SourceProblem
 from newsroom.sources.networks.mastodon import status_in
 from newsroom.sources.networks.record import Record
-from newsroom.web.client_address import is_private
+from newsroom.web.client_address import is_encrypted_or_local
 
 
 class MastodonReader(TimelineReader):
@@ -31,7 +31,7 @@ class MastodonReader(TimelineReader):
                 raise
             return self.source.address
         named = instance.child("configuration").child("urls").text("streaming").rstrip("/")
-        return named if is_private(named) else self.source.address
+        return named if is_encrypted_or_local(named) else self.source.address
 
     async def fetch_page(self, after: str) -> Any:
         query = {"limit": "40", "local": "false" if self.source.federated else "true"}

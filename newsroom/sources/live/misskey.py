@@ -13,7 +13,7 @@ from django.utils import timezone
 from websockets.asyncio.client import ClientConnection
 from websockets.exceptions import ConnectionClosed
 
-from newsroom.posts.events import post_in
+from newsroom.posts.events import embedded_post
 from newsroom.posts.incoming import InvalidPost
 from newsroom.posts.models import Alias, Annotation, Post
 from newsroom.sources.live import errors
@@ -61,7 +61,9 @@ class MisskeyReader(TimelineReader):
 
     async def keep(self, readings: list[Reading]) -> None:
         await super().keep(readings)
-        posts = [post_in(reading) for reading in readings if not isinstance(reading, InvalidPost)]
+        posts = [
+            embedded_post(reading) for reading in readings if not isinstance(reading, InvalidPost)
+        ]
         names = [(post.id, *post.aliases) for post in posts if post and self.intake.wants(post)]
         notes = self._notes([name for each in names for name in each])
         self._latest.extend(notes)

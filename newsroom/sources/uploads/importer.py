@@ -20,7 +20,7 @@ from newsroom.jobs.loop import checkpoint
 from newsroom.jobs.queues import Queue
 from newsroom.posts.storing import storable
 from newsroom.sources.files.entries import Entry
-from newsroom.sources.files.formats import Format, open_posts
+from newsroom.sources.files.formats import FileFormat, open_posts
 from newsroom.sources.importing import batches, import_batch
 from newsroom.sources.models import Upload, UploadPiece, UploadRemark
 from newsroom.sources.uploads.storage import open_upload
@@ -69,7 +69,9 @@ def _import(upload: Upload, lease: Lease[Upload]) -> None:
             started = time.monotonic()
             if number >= upload.batches_done:
                 # A workbook is copied whole before its first row is read.
-                _store(upload, lease, batch, 0 if opened.format is Format.WORKBOOK else file.tell())
+                _store(
+                    upload, lease, batch, 0 if opened.format is FileFormat.WORKBOOK else file.tell()
+                )
             # SQLite has one writer and no queue, so scoring and verdicts get half of the time.
             checkpoint(pause=min(time.monotonic() - started, 1))
     _update(lease, stage=Upload.Stage.DONE)

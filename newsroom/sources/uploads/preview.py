@@ -5,11 +5,11 @@ from itertools import islice
 
 from newsroom.formats.budget import OverBudget, reading_budget
 from newsroom.formats.unpacking import UnreadableFile
-from newsroom.posts.events import Repost, post_in
+from newsroom.posts.events import Repost, embedded_post
 from newsroom.posts.incoming import IncomingPost
 from newsroom.sources.files.columns import Header, UnclearColumns
-from newsroom.sources.files.entries import Entry, Found, RowLocation, RowNote
-from newsroom.sources.files.formats import Format, open_posts
+from newsroom.sources.files.entries import Entry, ReadEvent, RowLocation, RowNote
+from newsroom.sources.files.formats import FileFormat, open_posts
 from newsroom.sources.models import Upload
 from newsroom.sources.uploads.storage import open_upload
 
@@ -29,7 +29,7 @@ class Line:
 
 @dataclass(frozen=True, slots=True)
 class UploadPreview:
-    format: Format | None = None
+    format: FileFormat | None = None
     header: Header | None = None
     lines: list[Line] = field(default_factory=list)
     failure: str = ""
@@ -54,7 +54,7 @@ class UploadPreview:
 
     @property
     def can_be_lines(self) -> bool:
-        return self.format in (Format.DELIMITED, Format.LINES) or self.needs_text_column
+        return self.format in (FileFormat.DELIMITED, FileFormat.LINES) or self.needs_text_column
 
 
 def preview_of(upload: Upload) -> UploadPreview:
@@ -76,9 +76,9 @@ def preview_of(upload: Upload) -> UploadPreview:
 
 
 def _line(entry: Entry) -> Line | None:
-    if isinstance(entry, Found):
+    if isinstance(entry, ReadEvent):
         repost = isinstance(entry.event, Repost)
-        return Line(entry.where, post_in(entry.event), repost) if entry.is_post else None
+        return Line(entry.where, embedded_post(entry.event), repost) if entry.is_post else None
     if isinstance(entry, RowNote):
         return Line(entry.where, note=entry.text)
     return Line(entry.where, problem=entry.cause)

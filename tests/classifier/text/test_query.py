@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from classifier.labels import Category
 from classifier.text.query import QueryMatcher, fire_query, parse, starter_queries
-from classifier.text.query_tree import holds, terms
+from classifier.text.query_tree import evaluate, terms
 
 
 def found(source, text):
@@ -89,5 +89,5 @@ def test_the_starter_queries_are_the_size_of_the_papers():
 @given(st.lists(expressions, max_size=5), st.text("火煙炎の", max_size=5))
 def test_a_set_skips_no_query_that_holds(several, text):
     queries = {n: parse(e.replace("<", "").replace(">", "")) for n, e in enumerate(several)}
-    expected = [number for number, query in queries.items() if holds(query, text)]
+    expected = [number for number, query in queries.items() if evaluate(query, text)]
     assert list(QueryMatcher(queries).match(text)) == expected

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from classifier.text.query import MAX_DEPTH, MAX_LENGTH, And, Not, Or, QuerySyntaxError, Term, parse
-from classifier.text.query_tree import holds
+from classifier.text.query_tree import evaluate
 
 FIRE, SMOKE, GAME = Term("火事"), Term("煙"), Term("げーむ")
 
@@ -94,6 +94,6 @@ def test_any_input_gives_a_query_that_wants_a_word_or_a_placed_error(pieces):
     except QuerySyntaxError as error:
         position = error.position
     else:
-        assert not holds(query, present=())
+        assert not evaluate(query, present=())
         return
     assert 0 <= position < max(len(source), 1)

@@ -1,6 +1,6 @@
 import pytest
 
-from newsroom.accounts.request_checks import MAX_ANONYMOUS_BYTES, MAX_FORM_BYTES
+from newsroom.accounts.access import MAX_ANONYMOUS_BYTES, MAX_FORM_BYTES
 from newsroom.audit.models import AuditAction, Entry
 
 

@@ -6,7 +6,7 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from newsroom.alerts import dispatch
-from newsroom.alerts.addresses import service_at
+from newsroom.alerts.addresses import parse_address
 from newsroom.alerts.models import Alert, Delivery
 from newsroom.incidents import editing
 from newsroom.jobs.models import SetAsideItem
@@ -235,7 +235,7 @@ def test_a_crash_is_logged_without_its_text(connect, witness, deliver, caplog, m
 def test_a_teams_address_is_read_as_teams_gives_it():
     path = "/powerautomate/automations/direct/workflows/f1ow/triggers/manual/paths/invoke"
     query = f"api-version=1&sp=%2Ftriggers%2Fmanual%2Frun&sv=1.0&sig={SECRET}"
-    service = service_at("teams", f"https://a.api.powerplatform.invalid:443{path}?{query}")
+    service = parse_address("teams", f"https://a.api.powerplatform.invalid:443{path}?{query}")
     assert (service.workflow, service.signature, service.power_automate) == ("f1ow", SECRET, True)
 
 
@@ -255,7 +255,7 @@ def test_a_teams_address_is_read_as_teams_gives_it():
 )
 def test_a_wrong_address_is_refused_without_being_quoted(kind, address):
     with pytest.raises(ValidationError) as refusal:
-        service_at(kind, address)
+        parse_address(kind, address)
     assert SECRET not in str(refusal.value)
     assert refusal.value.__context__ is None
 

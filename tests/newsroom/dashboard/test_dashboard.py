@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from newsroom.dashboard import figures
-from newsroom.dashboard.periods import period_of
+from newsroom.dashboard.figures import period_of
 from newsroom.posts.counting import rebuild_counts
 from newsroom.posts.models import Annotation
 from newsroom.posts.verdicts import undo_verdict

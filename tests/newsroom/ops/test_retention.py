@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from classifier.text.query import parse
 from newsroom.dashboard import figures
-from newsroom.dashboard.periods import period_of
+from newsroom.dashboard.figures import period_of
 from newsroom.incidents.grouping import group_next_batch
 from newsroom.incidents.models import Incident
 from newsroom.incidents.queue import request_grouping

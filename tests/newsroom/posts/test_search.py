@@ -7,7 +7,14 @@ from django.utils import timezone
 from classifier.text.query import MAX_DEPTH, QueryMatcher, QuerySyntaxError, parse
 from newsroom.posts.incoming import IncomingPost
 from newsroom.posts.models import Post, SearchEntry
-from newsroom.posts.search import holds, matches, postgresql, reindex_posts, select_matches, sqlite
+from newsroom.posts.search import (
+    matches,
+    matches_per_row,
+    postgresql,
+    reindex_posts,
+    select_matches,
+    sqlite,
+)
 from newsroom.posts.storing import store_posts
 
 pytestmark = pytest.mark.both_setups
@@ -16,7 +23,7 @@ pytestmark = pytest.mark.both_setups
 def found(source):
     texts, query = Post.objects.values_list("text", flat=True), parse(source)
     listed = set(texts.filter(matches(query)))
-    assert set(texts.filter(holds(query, among_few=True))) == listed
+    assert set(texts.filter(matches_per_row(query, among_few=True))) == listed
     return listed
 
 

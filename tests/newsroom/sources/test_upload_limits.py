@@ -10,7 +10,7 @@ from newsroom.formats import budget
 from newsroom.posts.incoming import IncomingPost, Media
 from newsroom.sources import importing
 from newsroom.sources.files import read_posts
-from newsroom.sources.files.entries import Found, RowLocation
+from newsroom.sources.files.entries import ReadEvent, RowLocation
 from newsroom.sources.models import Upload
 from newsroom.sources.uploads.preview import preview_of
 from newsroom.sources.uploads.storage import store_upload
@@ -76,7 +76,10 @@ def test_a_wide_table_offers_its_first_columns_and_those_in_use(upload, no_deadl
 
 def test_a_batch_of_huge_posts_is_cut_short():
     post = IncomingPost("火事", media=(Media("image", "a" * 12 * MB),))
-    assert [len(batch) for batch in importing.batches([Found(RowLocation(1), post)] * 4)] == [3, 1]
+    assert [len(batch) for batch in importing.batches([ReadEvent(RowLocation(1), post)] * 4)] == [
+        3,
+        1,
+    ]
 
 
 def test_a_page_whose_posts_share_their_parts_is_not_expanded_at_once(tmp_path):

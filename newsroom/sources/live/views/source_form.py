@@ -8,7 +8,7 @@ from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
 from newsroom.sources.models import Source, SourceKind
-from newsroom.web.client_address import is_private
+from newsroom.web.client_address import is_encrypted_or_local
 
 _X_FIELDS = {"token", "daily_cap", "says_post"}
 _OWN_FIELDS: dict[str, set[str]] = {
@@ -97,6 +97,6 @@ class SourceForm(forms.ModelForm):
             token = token or self.instance.token
         if not token and self.instance.kind != SourceKind.MISSKEY:
             raise forms.ValidationError(_("Enter the token for this address."))
-        if token and not is_private(address):
+        if token and not is_encrypted_or_local(address):
             raise forms.ValidationError(_("A token is only sent over https."))
         return token

@@ -2,7 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from classifier.text.query import parse
-from classifier.text.query_tree import holds
+from classifier.text.query_tree import evaluate
 from newsroom.sources.live.x.rules import draft_rules, places_in
 
 SUFFIX = " lang:ja -is:retweet"
@@ -21,8 +21,8 @@ def test_rules_that_had_to_be_split_find_the_same_posts(words, towns):
     rules = list(draft_rules([query], TOWNS))
     assert len(rules) > 1
     assert max(map(len, rules)) <= 512
-    found = any(holds(parse(rule.removesuffix(SUFFIX)), words | towns) for rule in rules)
-    assert found == (holds(query, words) and bool(towns))
+    found = any(evaluate(parse(rule.removesuffix(SUFFIX)), words | towns) for rule in rules)
+    assert found == (evaluate(query, words) and bool(towns))
 
 
 def test_a_prefecture_gives_names_as_people_write_them():

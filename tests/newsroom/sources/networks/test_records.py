@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from newsroom.posts.events import AuthorGone, Deletion, Edit, Repost, post_in
+from newsroom.posts.events import AuthorGone, Deletion, Edit, Repost, embedded_post
 from newsroom.posts.incoming import IncomingPost, InvalidPost, Media
 from newsroom.sources.networks import mastodon, mfm, read_record, recognise
 from tests.mock_services.records import (
@@ -124,7 +124,7 @@ def test_bluesky_links_are_made_whole_by_byte_offsets_and_a_future_time_is_not_b
 def test_a_renote_with_words_is_a_post_of_its_own():
     quoted = {"renoteId": "1", "renote": note(1)}
     [repost], [quote] = read(note(2, None, **quoted)), read(note(3, "本当？", **quoted))
-    assert (type(repost), post_in(repost).text, quote.text) == (Repost, FIRE, "本当？")
+    assert (type(repost), embedded_post(repost).text, quote.text) == (Repost, FIRE, "本当？")
 
 
 @pytest.mark.parametrize(
@@ -191,5 +191,5 @@ def test_real_samples_give_their_counts(shared_data, name, posts, reposts):
     text = (shared_data / "files" / name).read_text()
     lines = filter(None, text.split("\n"))
     records = json.loads(text) if name.endswith(".json") else map(json.loads, lines)
-    events = [event for record in records for event in read(record) if post_in(event)]
+    events = [event for record in records for event in read(record) if embedded_post(event)]
     assert (len(events), sum(isinstance(event, Repost) for event in events)) == (posts, reposts)
