@@ -19,7 +19,7 @@ def measure() -> None:
     from django.test import Client
 
     from newsroom.accounts.models import User
-    from newsroom.api.tokens.store import issue_token
+    from newsroom.api.tokens import issue_token
     from newsroom.db.migrate import ensure_database
 
     ensure_database()

@@ -24,7 +24,7 @@ EMBEDDED = OFFLINE | {"DATABASE_URL": "", "REDIS_URL": ""}
 WARM_UP_TEXT = "新宿駅が火事になったら困る"
 _LOG_IN = """
 from django.test import Client
-from newsroom.api.tokens.store import issue_token
+from newsroom.api.tokens import issue_token
 user, client = User.objects.create(username="benchmark"), Client()
 client.force_login(user)
 print(issue_token(user, "benchmark"), client.session.session_key)

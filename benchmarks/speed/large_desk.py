@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from benchmarks.speed.traffic import AUTHORS, records_in
 from newsroom.accounts.models import Role, User
-from newsroom.api.tokens.store import issue_token
+from newsroom.api.tokens import issue_token
 from newsroom.db.bulk import insert_new
 from newsroom.db.migrate import ensure_database
 from newsroom.desk.board import add_starter_columns

@@ -17,6 +17,10 @@ from django_htmx.middleware import HtmxDetails
 from newsroom.accounts.models import Role, User
 
 View = Callable[..., HttpResponseBase]
+RECHECK_BYTES = 2**16  # bytes
+MAX_FORM_BYTES = 64 * 2**20  # the largest file that a plain form takes is 50 MB
+MAX_ANONYMOUS_BYTES = 2**16  # without a login there are only names and passwords to send
+_TEXT = "text/plain; charset=utf-8"
 
 
 class DeskRequest(HttpRequest):
@@ -61,9 +65,6 @@ def role_required(role: Role) -> Callable[[View], View]:
     return decorate
 
 
-RECHECK_BYTES = 2**16  # bytes
-
-
 class AccessWithdrawn(Exception):
     """Aborts a download. Ending it normally would make a partial file look complete."""
 
@@ -92,11 +93,6 @@ def _while_authorised(request: HttpRequest, user: User, chunks: Iterator[bytes])
                 raise AccessWithdrawn(f"{user} lost access during {request.path}")
             unchecked = 0
         yield chunk
-
-
-MAX_FORM_BYTES = 64 * 2**20  # the largest file that a plain form takes is 50 MB
-MAX_ANONYMOUS_BYTES = 2**16  # without a login there are only names and passwords to send
-_TEXT = "text/plain; charset=utf-8"
 
 
 class RequestCheckMiddleware(MiddlewareMixin):

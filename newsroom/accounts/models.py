@@ -12,6 +12,8 @@ from newsroom.accounts import user_changes
 from newsroom.audit.log import record
 from newsroom.audit.models import AuditAction
 
+ARCHIVE = "(archive)"  # no person can be given this name
+
 
 class Role(models.IntegerChoices):
     """Each role may do all that the lower ones may."""
@@ -96,9 +98,6 @@ class SharedKey(models.Model):
 
     def __str__(self) -> str:
         return "The shared secret key"
-
-
-ARCHIVE = "(archive)"  # no person can be given this name
 
 
 def archive_editor() -> User:

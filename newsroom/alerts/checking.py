@@ -13,10 +13,15 @@ from django.db.models import Q
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from newsroom.alerts.conditions import Conditions
 from newsroom.alerts.models import Alert, AlertReason, AlertRule, Destination
 from newsroom.alerts.outbox import lock_destinations, queue_alert, recent_alerts
-from newsroom.alerts.policy import FirstHandReport, IncidentState, LastAlert, first_hand_reports
+from newsroom.alerts.policy import (
+    Conditions,
+    FirstHandReport,
+    IncidentState,
+    LastAlert,
+    first_hand_reports,
+)
 from newsroom.incidents.models import AlertCheck, Incident, Report, Status
 from newsroom.incidents.queue import ALERT_QUEUE
 from newsroom.jobs.leases import Lease

@@ -15,13 +15,13 @@ from django.utils import timezone, translation
 
 from newsroom.alerts.messages import current_alerts, incident_of, message_for, with_alerts
 from newsroom.alerts.models import (
+    MAX_DESTINATIONS,
     Delivery,
     DeliveryKind,
     DeliveryProblem,
     DeliveryState,
     Destination,
 )
-from newsroom.alerts.models.destination import MAX_DESTINATIONS
 from newsroom.alerts.outbox import (
     LONGEST_RETRY_SECONDS,
     LONGEST_URGENT_RETRY_SECONDS,

@@ -7,9 +7,7 @@ from django.views.decorators.debug import sensitive_variables
 
 from classifier.signals.places.prefectures import PREFECTURES
 from newsroom.alerts.addresses import ADDRESS_HELP, parse_address
-from newsroom.alerts.models import AlertRule, Destination, Reach
-from newsroom.alerts.models.destination import MAX_DESTINATIONS
-from newsroom.alerts.models.rule import MAX_RULES
+from newsroom.alerts.models import MAX_DESTINATIONS, MAX_RULES, AlertRule, Destination, Reach
 from newsroom.incidents.region import desk_prefectures
 from newsroom.posts.choices import CATEGORIES
 

@@ -7,11 +7,11 @@ from datetime import UTC, date, datetime, timedelta
 
 from django.utils import timezone
 
-from newsroom.alerts.conditions import Conditions
 from newsroom.alerts.models import AlertReason, AlertRule
 from newsroom.alerts.policy import (
     DIGEST_AFTER,
     SURGE_WINDOW,
+    Conditions,
     FirstHandReport,
     IncidentState,
     LastAlert,

@@ -13,7 +13,7 @@ from rest_framework.request import Request
 
 from newsroom.accounts.models import User
 from newsroom.api.models import Token
-from newsroom.api.tokens.store import authenticate_token
+from newsroom.api.tokens import authenticate_token
 
 MINUTE = 60
 

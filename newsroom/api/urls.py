@@ -1,7 +1,7 @@
 from django.urls import include, path, re_path
 from django.views.generic import RedirectView
 
-from newsroom.api import reference
+from newsroom.api import reference, tokens
 from newsroom.api.endpoints import (
     account,
     changes,
@@ -15,8 +15,7 @@ from newsroom.api.endpoints import (
     verdicts,
     versions,
 )
-from newsroom.api.tokens import views as tokens
-from newsroom.exports.formats import FORMATS, INCIDENT_FORMATS
+from newsroom.exports.records import FORMATS, INCIDENT_FORMATS
 
 EXTENSION = rf"\.(?P<extension>{'|'.join(FORMATS)})"
 INCIDENT_EXTENSION = rf"\.(?P<extension>{'|'.join(INCIDENT_FORMATS)})"

@@ -19,6 +19,34 @@ from newsroom.rules.models import Query
 from newsroom.rules.muting import only_muted
 from newsroom.web.charts import ChartTable, Series, percentage
 
+PERIODS = {1: gettext_lazy("24 hours"), 7: gettext_lazy("7 days"), 30: gettext_lazy("30 days")}
+DEFAULT_DAYS = 7
+
+
+@dataclass(frozen=True)
+class Period:
+    unit: str
+    labels: list[str]
+    edges: list[datetime]  # one more than there are labels
+
+    @property
+    def start(self) -> datetime:
+        return self.edges[0]
+
+    @property
+    def hourly(self) -> bool:
+        return self.edges[1] - self.start == timedelta(hours=1)
+
+
+def period_of(days: int) -> Period:
+    """Up to and including the present hour, or today."""
+    hour = timezone.localtime().replace(minute=0, second=0, microsecond=0)
+    if days == 1:
+        edges = [hour.astimezone(UTC) + timedelta(hours=step) for step in range(-23, 2)]
+        return Period(_("Hour"), [f"{timezone.localtime(at):%H:%M}" for at in edges[:-1]], edges)
+    edges = [hour.replace(hour=0) + timedelta(days=step) for step in range(1 - days, 2)]
+    return Period(_("Day"), [f"{at:%m-%d}" for at in edges[:-1]], edges)
+
 
 def volume(period: Period) -> ChartTable:
     received = [counts.total() for counts in _by_slot(Counted.RECEIVED, period)]
@@ -118,32 +146,3 @@ def _quantiles(waits: Counter[str], *shares: float) -> list[float | None]:
     if not (posts := waits.total()):
         return [None for _share in shares]
     return [float(minutes[bisect_left(ranks, share * posts)]) for share in shares]
-
-
-PERIODS = {1: gettext_lazy("24 hours"), 7: gettext_lazy("7 days"), 30: gettext_lazy("30 days")}
-DEFAULT_DAYS = 7
-
-
-@dataclass(frozen=True)
-class Period:
-    unit: str
-    labels: list[str]
-    edges: list[datetime]  # one more than there are labels
-
-    @property
-    def start(self) -> datetime:
-        return self.edges[0]
-
-    @property
-    def hourly(self) -> bool:
-        return self.edges[1] - self.start == timedelta(hours=1)
-
-
-def period_of(days: int) -> Period:
-    """Up to and including the present hour, or today."""
-    hour = timezone.localtime().replace(minute=0, second=0, microsecond=0)
-    if days == 1:
-        edges = [hour.astimezone(UTC) + timedelta(hours=step) for step in range(-23, 2)]
-        return Period(_("Hour"), [f"{timezone.localtime(at):%H:%M}" for at in edges[:-1]], edges)
-    edges = [hour.replace(hour=0) + timedelta(days=step) for step in range(1 - days, 2)]
-    return Period(_("Day"), [f"{at:%m-%d}" for at in edges[:-1]], edges)

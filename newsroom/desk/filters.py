@@ -14,8 +14,7 @@ from newsroom.incidents.region import WHERE_CHOICES, RegionFilter
 from newsroom.posts.choices import CATEGORIES
 from newsroom.posts.fetching import latest_sources
 from newsroom.posts.incoming import MAX_NAME_LENGTH
-from newsroom.rules.models import Query
-from newsroom.rules.models.query import explain
+from newsroom.rules.models import Query, explain
 from newsroom.sources.models import Source
 from newsroom.web.widgets import PlainSelect
 

@@ -1,14 +1,19 @@
 """The columns and rows of each export."""
 
+import json
 from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
+from itertools import islice
 from typing import Any
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
+from newsroom.formats.tables import TABLE_FORMATS, table_chunks
 from newsroom.incidents.models import Incident
-from newsroom.incidents.records import INCIDENT_COLUMNS, incident_record
+from newsroom.incidents.records import INCIDENT_COLUMNS, geojson_feature, incident_record
 from newsroom.posts.models import Annotation, Post
 
 CHUNK_SIZE = 1_000
@@ -23,6 +28,8 @@ _POST_FIELDS = ("external_id", "undated", "deleted_at", *_CONTENT, *_DETAILS, *_
 _LABEL = ("label", "category", "reason")
 _JUDGEMENT = ("score", "lead", "model_verdict", "model_category", "places")
 _VERDICT = ("not_for_us", "ruling", "model_name", "model_score")
+FORMATS = ("jsonl", *TABLE_FORMATS)
+INCIDENT_FORMATS = (*FORMATS, "geojson")
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,3 +111,44 @@ def _content(post: Record) -> Record:
     if post["deleted_at"]:
         record |= {"text": "", "media": [], "url": "", "author": "", "author_name": ""}
     return record
+
+
+def export_chunks(export: Export, format: str) -> Iterator[bytes]:
+    if format == "jsonl":
+        return _json_lines(export)
+    if format == "geojson":
+        return _feature_collection(export)
+    rows = ([_cell(record[name]) for name in export.columns] for record in export.records)
+    return table_chunks(format, export.columns, rows)
+
+
+def _json_lines(export: Export) -> Iterator[bytes]:
+    encoder = json.JSONEncoder(ensure_ascii=False, default=_time)
+    lines = (
+        encoder.encode({name: record[name] for name in export.columns}) + "\n"
+        for record in export.records
+    )
+    while chunk := "".join(islice(lines, CHUNK_SIZE)):
+        # JSON allows these three bare, but some readers break lines at them.
+        for separator in "\x85\u2028\u2029":
+            chunk = chunk.replace(separator, f"\\u{ord(separator):04x}")
+        yield chunk.encode()
+
+
+def _feature_collection(export: Export) -> Iterator[bytes]:
+    encoder = json.JSONEncoder(ensure_ascii=False, default=_time)
+    yield b'{"type": "FeatureCollection", "features": ['
+    for number, record in enumerate(export.records):
+        feature = geojson_feature({name: record[name] for name in export.columns})
+        yield f"{',' if number else ''}\n{encoder.encode(feature)}".encode()
+    yield b"\n]}\n"
+
+
+def _time(time: datetime) -> str:
+    return timezone.localtime(time).isoformat()
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, list):
+        return json.dumps(value, ensure_ascii=False) if value else ""
+    return value

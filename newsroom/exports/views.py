@@ -13,8 +13,15 @@ from newsroom.accounts.models import Role
 from newsroom.audit.log import record
 from newsroom.audit.models import AuditAction
 from newsroom.desk.filters import EVERYTHING, SelectionForm
-from newsroom.exports.formats import FORMATS, INCIDENT_FORMATS, export_chunks
-from newsroom.exports.records import Export, incident_export, post_export, verdict_export
+from newsroom.exports.records import (
+    FORMATS,
+    INCIDENT_FORMATS,
+    Export,
+    export_chunks,
+    incident_export,
+    post_export,
+    verdict_export,
+)
 from newsroom.formats.tables import download
 from newsroom.stories.forms import EVERY_INCIDENT, IncidentFilterForm
 

@@ -16,8 +16,15 @@ from classifier.signals.places.place import Point
 from newsroom.accounts.models import User
 from newsroom.incidents.grouping import merge_reports
 from newsroom.incidents.matching.tally import Standing
-from newsroom.incidents.models import Event, GroupingLock, Incident, Note, Report, Status
-from newsroom.incidents.models.incident import MAX_NOTE_LENGTH
+from newsroom.incidents.models import (
+    MAX_NOTE_LENGTH,
+    Event,
+    GroupingLock,
+    Incident,
+    Note,
+    Report,
+    Status,
+)
 from newsroom.incidents.recounting import recount
 from newsroom.posts.storing import storable
 

@@ -8,8 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
-from newsroom.incidents.models import Incident, Status
-from newsroom.incidents.models.incident import IncidentQuerySet
+from newsroom.incidents.models import Incident, IncidentQuerySet, Status
 from newsroom.incidents.region import RegionFilter, located
 
 

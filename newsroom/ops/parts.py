@@ -24,7 +24,7 @@ from newsroom.jobs.loop import Job, running, stopping
 from newsroom.ops import demo
 from newsroom.ops.address import Address
 from newsroom.ops.monitor import HealthMonitor
-from newsroom.ops.retention.job import RetentionSchedule
+from newsroom.ops.retention import RetentionSchedule
 from newsroom.posts.counting import merge_counts
 from newsroom.rules.changes import remove_expired
 from newsroom.rules.rescoring import apply_next_round

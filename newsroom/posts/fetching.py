@@ -12,6 +12,22 @@ from django.utils.translation import gettext as _
 from newsroom.db.bulk import in_values
 from newsroom.posts.models import Alias, Annotation, Post, Tombstone
 
+MAX_SOURCES_READ, MAX_SOURCES = 5_000, 200
+# One index look-up for each source, where DISTINCT would read every post.
+_LATEST_OF_EACH = """
+WITH RECURSIVE latest(id) AS (
+    SELECT (SELECT id FROM posts_post ORDER BY lower(source) DESC, id DESC LIMIT 1)
+    UNION ALL
+    SELECT (
+        SELECT id FROM posts_post WHERE lower(source) < lower(previous.source)
+        ORDER BY lower(source) DESC, id DESC LIMIT 1
+    )
+    FROM latest JOIN posts_post AS previous USING (id)
+)
+SELECT source FROM posts_post WHERE id IN (SELECT id FROM latest LIMIT %s) ORDER BY id DESC LIMIT %s
+"""
+Key = tuple[str, str]  # network and id
+
 
 class PostGone(ValidationError):
     """Retention has removed the post."""
@@ -56,31 +72,11 @@ def settled_verdicts(post_ids: Collection[int]) -> list[Annotation]:
     return list(Annotation.objects.settled().filter(in_values("post", post_ids)))
 
 
-MAX_SOURCES_READ, MAX_SOURCES = 5_000, 200
-
-# One index look-up for each source, where DISTINCT would read every post.
-_LATEST_OF_EACH = """
-WITH RECURSIVE latest(id) AS (
-    SELECT (SELECT id FROM posts_post ORDER BY lower(source) DESC, id DESC LIMIT 1)
-    UNION ALL
-    SELECT (
-        SELECT id FROM posts_post WHERE lower(source) < lower(previous.source)
-        ORDER BY lower(source) DESC, id DESC LIMIT 1
-    )
-    FROM latest JOIN posts_post AS previous USING (id)
-)
-SELECT source FROM posts_post WHERE id IN (SELECT id FROM latest LIMIT %s) ORDER BY id DESC LIMIT %s
-"""
-
-
 def latest_sources() -> list[str]:
     """The names of the sources of the latest posts. Names that differ only in case count once."""
     with connection.cursor() as cursor:
         cursor.execute(_LATEST_OF_EACH, [MAX_SOURCES_READ, MAX_SOURCES])
         return [name for (name,) in cursor.fetchall()]
-
-
-Key = tuple[str, str]  # network and id
 
 
 def post_ids_by_key(keys: Iterable[Key]) -> dict[Key, int]:

@@ -12,8 +12,7 @@ from classifier.signals.places.prefectures import PREFECTURES
 from newsroom.accounts.models import User
 from newsroom.desk.filters import ANY, MAX_HOURS, PERIODS
 from newsroom.desk.forms import TextField
-from newsroom.incidents.models import Incident, Permission, Status
-from newsroom.incidents.models.incident import MAX_NOTE_LENGTH
+from newsroom.incidents.models import MAX_NOTE_LENGTH, Incident, Permission, Status
 from newsroom.incidents.region import WHERE_CHOICES, RegionFilter
 from newsroom.incidents.selection import STATUS_CHOICES, IncidentSelection, Shown
 from newsroom.posts.choices import CATEGORIES, VERIFICATIONS

@@ -5,6 +5,3 @@ from django.utils.translation import gettext_lazy as _
 class TrainingConfig(AppConfig):
     name = "newsroom.training"
     verbose_name = _("Retraining")
-
-    def ready(self) -> None:
-        from newsroom.training import forgetting  # noqa: F401 - connects its receiver

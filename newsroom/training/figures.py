@@ -3,17 +3,40 @@
 from datetime import datetime
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from classifier.labels import Verdict
-from classifier.training.retraining.outcome import RECALLS, Comparison
+from classifier.training.retraining.outcome import RECALLS, Comparison, Objection
+from classifier.training.retraining.stages import Stage
 from newsroom.posts.choices import CATEGORIES, REASONS, VERDICTS
-from newsroom.training.labels import stage_name
 from newsroom.training.missed_leads import BANDS, bands_since
 from newsroom.training.models import Run
 from newsroom.training.post_rate import PostRate
 from newsroom.training.thresholds import Setting, ThresholdEffects
 from newsroom.versions.scale import TOP, out_of_100
 from newsroom.web.charts import ChartTable, Format, Series, number, percentage
+
+STAGES = {
+    "": gettext_lazy("Gathering verdicts and posts"),
+    Stage.SIFTING: gettext_lazy("Choosing negatives from the stream"),
+    Stage.READING: gettext_lazy("Reading the posts"),
+    Stage.PRETRAINING: gettext_lazy("Pre-training on the stream"),
+    Stage.GATE: gettext_lazy("Training the gate"),
+    Stage.UNREALITY: gettext_lazy("Training the unreality network"),
+    Stage.ATTENTION: gettext_lazy("Training the attention network"),
+    Stage.COMPARING: gettext_lazy("Comparing with the active model"),
+}
+OBJECTIONS = {
+    Objection.TOO_FEW: gettext_lazy("There are too few verdicts to tell which model is better."),
+    Objection.CHANCE: gettext_lazy(
+        "Its scores follow the held-out verdicts no better than chance."
+    ),
+    Objection.WORSE_ON_DESK: gettext_lazy("It does worse on the desk's held-out verdicts."),
+    Objection.WORSE_ON_STARTER: gettext_lazy(
+        "It does worse on the held-out part of the starter corpus."
+    ),
+    Objection.FLOOD: gettext_lazy("It flags more than twice as much of the stream."),
+}
 
 
 def loss_curves(run: Run) -> list[ChartTable]:
@@ -156,3 +179,23 @@ def _exact(share: float) -> str:
 
 def _cell(value: float | None, format: Format) -> str:
     return "–" if value is None else format(value)
+
+
+def stage_name(stage: str) -> str:
+    """The papers' presets name their own stages."""
+    name, _space, number = stage.rpartition(" ")
+    if number.isdecimal() and name in STAGES:
+        return f"{STAGES[name]} ({number})"
+    return str(STAGES.get(stage, stage))
+
+
+def result_of(run: Run) -> str:
+    if run.failure:
+        return _(run.failure)
+    if not (comparison := run.comparison):
+        return ""
+    if comparison.objections:
+        return " ".join(str(OBJECTIONS[objection]) for objection in comparison.objections)
+    if run.promoted:
+        return _("No worse than the model before it, so the schedule promoted it.")
+    return _("No worse than the model that it started from.")

@@ -22,7 +22,7 @@ from tests.servers import new_databases, running_servers
 
 BATCHES_A_FAULT = 40
 PREPARE = """
-from newsroom.api.tokens.store import issue_token
+from newsroom.api.tokens import issue_token
 Source.objects.create(kind="bluesky", name="Bluesky", address={address!r}, enabled=True)
 print(issue_token(User.objects.get(username="admin"), "drill"))
 """

@@ -59,7 +59,7 @@ def install():
     fail_on("sources.live.buffer:apply_events", lambda events: events)
     fail_on("sources.uploads.importer:_import", lambda upload, _: upload.name)
     fail_on("rules.rescoring:_affected", lambda changes, _: [each.edits for each in changes])
-    fail_on("ops.retention.posts:_delete", lambda _, ids: texts(id__in=ids))
+    fail_on("ops.retention:_delete", lambda _, ids: texts(id__in=ids))
     fail_on("training.run_monitor:_start", lambda *_: run_presets())
 
 

@@ -8,7 +8,7 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve
 from django.utils.regex_helper import normalize
 
-from newsroom.api.tokens.store import issue_token
+from newsroom.api.tokens import issue_token
 
 NOBODY, EDITOR, TEAM_LEAD, ADMIN = range(4)
 

@@ -86,7 +86,7 @@ def fill_desk(examples, model):
     from newsroom.accounts.models import Role, User
     from newsroom.alerts.checking import raise_alerts
     from newsroom.alerts.models import AlertRule, Destination
-    from newsroom.api.tokens.store import issue_token
+    from newsroom.api.tokens import issue_token
     from newsroom.incidents import editing, verification
     from newsroom.incidents.grouping import group_next_batch
     from newsroom.incidents.models import Incident

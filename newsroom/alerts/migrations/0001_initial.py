@@ -5,8 +5,8 @@ import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
 
-import newsroom.alerts.models.destination
-import newsroom.rules.models.query
+import newsroom.alerts.models
+import newsroom.rules.models
 
 
 class Migration(migrations.Migration):
@@ -59,7 +59,7 @@ class Migration(migrations.Migration):
                 (
                     "language",
                     models.CharField(
-                        choices=newsroom.alerts.models.destination.languages,
+                        choices=newsroom.alerts.models.languages,
                         default="ja",
                         max_length=8,
                         verbose_name="language",
@@ -192,7 +192,7 @@ class Migration(migrations.Migration):
                     "query",
                     models.TextField(
                         blank=True,
-                        validators=[newsroom.rules.models.query.validate_query],
+                        validators=[newsroom.rules.models.validate_query],
                         verbose_name="query",
                     ),
                 ),

@@ -14,8 +14,7 @@ from newsroom.api.endpoints.incidents import IncidentSerializer, UserField, curr
 from newsroom.api.inputs import Body, IdField
 from newsroom.api.paging import PageParameters
 from newsroom.incidents import editing
-from newsroom.incidents.models import Event, Incident, Status
-from newsroom.incidents.models.incident import MAX_NOTE_LENGTH
+from newsroom.incidents.models import MAX_NOTE_LENGTH, Event, Incident, Status
 
 
 class DecisionSerializer(Body):

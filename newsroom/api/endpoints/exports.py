@@ -10,8 +10,13 @@ from newsroom.api.endpoint import Endpoint, operation
 from newsroom.api.endpoints.incidents import IncidentFilters
 from newsroom.api.endpoints.posts import PostFilters, selected_posts
 from newsroom.desk.filters import EVERYTHING
-from newsroom.exports.formats import FORMATS, INCIDENT_FORMATS
-from newsroom.exports.records import incident_export, post_export, verdict_export
+from newsroom.exports.records import (
+    FORMATS,
+    INCIDENT_FORMATS,
+    incident_export,
+    post_export,
+    verdict_export,
+)
 from newsroom.exports.views import send_export
 from newsroom.formats.tables.writing import CONTENT_TYPES
 from newsroom.stories.forms import EVERY_INCIDENT, IncidentFilterForm

@@ -17,8 +17,7 @@ from newsroom.api.paging import PageParameters
 from newsroom.rules.adding import add_phrases, check_phrases
 from newsroom.rules.changes import remove_rules, save_rule
 from newsroom.rules.edits import state_of
-from newsroom.rules.models import LISTS, Phrase
-from newsroom.rules.models.phrase import MAX_LENGTH, phrases_containing
+from newsroom.rules.models import LISTS, MAX_LENGTH, Phrase, phrases_containing
 from newsroom.rules.phrase_preview import PhrasePreview
 
 

@@ -6,8 +6,7 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
-import newsroom.rules.models.phrase
-import newsroom.rules.models.query
+import newsroom.rules.models
 
 
 class Migration(migrations.Migration):
@@ -45,7 +44,7 @@ class Migration(migrations.Migration):
                 (
                     "source",
                     models.TextField(
-                        validators=[newsroom.rules.models.query.validate_query],
+                        validators=[newsroom.rules.models.validate_query],
                         verbose_name="query",
                     ),
                 ),
@@ -123,7 +122,7 @@ class Migration(migrations.Migration):
                 ("text", models.CharField(max_length=200, verbose_name="text")),
                 (
                     "folded",
-                    newsroom.rules.models.phrase.FoldedTextField(blank=True, editable=False),
+                    newsroom.rules.models.FoldedTextField(blank=True, editable=False),
                 ),
                 ("expires_at", models.DateTimeField(blank=True, null=True, verbose_name="expires")),
             ],

@@ -19,8 +19,7 @@ from newsroom.audit.models import AuditAction
 from newsroom.formats.tables import TABLE_FORMATS, download
 from newsroom.rules.changes import remove_rules
 from newsroom.rules.forms import AddPhrasesForm, PhraseForm
-from newsroom.rules.models import LISTS, Phrase
-from newsroom.rules.models.phrase import phrases_containing
+from newsroom.rules.models import LISTS, Phrase, phrases_containing
 from newsroom.rules.phrase_files import export_chunks
 from newsroom.rules.phrase_preview import PhrasePreview
 from newsroom.rules.views.outcomes import refuse, report

@@ -11,8 +11,7 @@ from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
 from newsroom.rules.changes import remove_rules
 from newsroom.rules.forms import QueryForm
-from newsroom.rules.models import Query
-from newsroom.rules.models.query import explain
+from newsroom.rules.models import Query, explain
 from newsroom.rules.query_preview import preview_query
 from newsroom.rules.samples import MatchedPost, Sample
 from newsroom.rules.views.outcomes import refuse, report

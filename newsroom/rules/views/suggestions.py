@@ -11,8 +11,7 @@ from newsroom.posts.choices import PHRASE_KINDS
 from newsroom.rules import changes
 from newsroom.rules.adding import add_phrases, check_phrases
 from newsroom.rules.forms import expiry_after
-from newsroom.rules.models import Phrase
-from newsroom.rules.models.phrase import MAX_LENGTH
+from newsroom.rules.models import MAX_LENGTH, Phrase
 from newsroom.rules.phrase_preview import PhrasePreview
 from newsroom.rules.suggestions import MIN_AUTHORS, suggest_phrases
 from newsroom.rules.views.outcomes import refuse, report

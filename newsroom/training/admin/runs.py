@@ -18,7 +18,7 @@ from django_htmx.middleware import HtmxDetails
 
 from classifier.training.retraining.outcome import FEWEST_OF_EACH, Comparison, Objection
 from newsroom.accounts.models import User
-from newsroom.training import figures, labels, runs
+from newsroom.training import figures, runs
 from newsroom.training.models import Run, Schedule
 from newsroom.training.post_rate import current_post_rate
 from newsroom.versions.activation import current_activation
@@ -63,7 +63,7 @@ class RunAdmin(admin.ModelAdmin):
 
     @admin.display(description=gettext_lazy("result"))
     def result(self, run: Run) -> str:
-        return labels.result_of(run)
+        return figures.result_of(run)
 
     def start(self, request: HttpRequest) -> HttpResponse:
         form = RunForm(request.POST)
@@ -88,8 +88,8 @@ class RunAdmin(admin.ModelAdmin):
         run = get_object_or_404(Run, pk=pk)
         context = {
             "run": run,
-            "stage": labels.stage_name(run.stage),
-            "result": labels.result_of(run),
+            "stage": figures.stage_name(run.stage),
+            "result": figures.result_of(run),
             "minutes_left": None if run.seconds_left is None else ceil(run.seconds_left / 60),
             "unattended": not run.started_at and timezone.now() - run.created_at > UNATTENDED_AFTER,
             "curves": [curve.lines() for curve in figures.loss_curves(run)],
@@ -113,7 +113,7 @@ def _comparison_context(run: Run, comparison: Comparison) -> dict[str, Any]:
         "current": current_activation(),
         "fewest": FEWEST_OF_EACH,
         "can_tell": can_tell,
-        "objections": [labels.OBJECTIONS[objection] for objection in comparison.objections],
+        "objections": [figures.OBJECTIONS[objection] for objection in comparison.objections],
         "rows": figures.summary(comparison, current_post_rate()),
         "charts": [figures.precision_recall(comparison).lines()] * can_tell
         + [figures.by_kind(comparison).bars()],

@@ -13,6 +13,8 @@ from newsroom.cli.progress import Progress
 from newsroom.posts.incoming import IncomingPost
 from newsroom.sources.files import Rejected, read_posts
 
+CHIVE, TRAINED = "chive", "train"
+
 
 def read_examples(path: Path, progress: Progress) -> list[Example]:
     posts = list(_posts(path, progress, labels=True))
@@ -51,8 +53,6 @@ def _posts(path: Path, progress: Progress, *, labels: bool) -> Iterator[Incoming
 
 if TYPE_CHECKING:
     from classifier.models.vectors import WordVectors
-
-CHIVE, TRAINED = "chive", "train"
 
 
 def add_vectors_argument(parser: ArgumentParser, default: str) -> None:

@@ -6,7 +6,7 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
-import newsroom.training.models.run
+import newsroom.training.models
 
 
 class Migration(migrations.Migration):
@@ -109,7 +109,7 @@ class Migration(migrations.Migration):
                 (
                     "preset",
                     models.CharField(
-                        choices=newsroom.training.models.run.preset_choices,
+                        choices=newsroom.training.models.preset_choices,
                         default="hinomi",
                         max_length=64,
                         verbose_name="preset",

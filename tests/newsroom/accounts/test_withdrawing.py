@@ -6,7 +6,7 @@ from django.core.management import call_command
 from newsroom.accounts import access
 from newsroom.accounts.models import Role, User
 from newsroom.api.models import Token
-from newsroom.api.tokens.store import issue_token
+from newsroom.api.tokens import issue_token
 
 NEW = "another-long-night"
 
@@ -54,7 +54,7 @@ def test_an_admin_cannot_remove_themselves(client_for, admin):
 )
 def test_a_running_export_breaks_off(client_for, team_lead, make_post, monkeypatch, path, change):
     monkeypatch.setattr(access, "RECHECK_BYTES", 1)
-    monkeypatch.setattr("newsroom.exports.formats.CHUNK_SIZE", 1)
+    monkeypatch.setattr("newsroom.exports.records.CHUNK_SIZE", 1)
     make_post(), make_post()
     header = {"Authorization": f"Token {issue_token(team_lead, 'archive')}"}
     chunks = iter(client_for(team_lead).get(f"{path}posts.jsonl", headers=header))

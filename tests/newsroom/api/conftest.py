@@ -4,7 +4,7 @@ import pytest
 from django.core.cache import cache
 from rest_framework.test import APIClient
 
-from newsroom.api.tokens.store import issue_token
+from newsroom.api.tokens import issue_token
 from newsroom.incidents.grouping import group_next_batch
 from newsroom.incidents.models import Incident, Ungrouped
 

@@ -14,9 +14,9 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
-from newsroom.api.tokens.store import issue_token
+from newsroom.api.tokens import issue_token
 from newsroom.config.wsgi import application
-from newsroom.exports.formats import FORMATS
+from newsroom.exports.records import FORMATS
 from newsroom.posts.verdicts import give_verdict
 
 CHECKS = [

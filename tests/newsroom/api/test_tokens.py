@@ -2,8 +2,8 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from newsroom.accounts.models import Role, User
+from newsroom.api import tokens
 from newsroom.api.models import Token
-from newsroom.api.tokens import store
 
 
 def test_a_token_is_shown_once_and_kept_nowhere(client, client_for, editor):
@@ -16,7 +16,7 @@ def test_a_token_is_shown_once_and_kept_nowhere(client, client_for, editor):
     later = browser.get("/tokens/").text
     assert "&lt;b&gt;collector" in later
     kept = [later, Token.objects.values().get(), dict(browser.session), browser.cookies]
-    assert secret.removeprefix(store.PREFIX) not in str(kept)
+    assert secret.removeprefix(tokens.PREFIX) not in str(kept)
     me = client.get("/api/v1/me/", headers={"Authorization": f"Token {secret}"})
     assert me.json() == {"username": "editor", "role": "editor"}
     assert Token.objects.get().used_at
@@ -30,10 +30,10 @@ def test_reloading_the_page_makes_no_second_token(client_for, editor):
 
 
 def test_a_user_has_only_so_many(editor, monkeypatch):
-    monkeypatch.setattr(store, "MAX_TOKENS", 1)
-    store.issue_token(editor, "one")
+    monkeypatch.setattr(tokens, "MAX_TOKENS", 1)
+    tokens.issue_token(editor, "one")
     with pytest.raises(ValidationError, match="Revoke one first"):
-        store.issue_token(editor, "two")
+        tokens.issue_token(editor, "two")
 
 
 @pytest.mark.parametrize(("who", "status"), [("editor", 401), ("team_lead", 200), ("admin", 401)])
@@ -55,7 +55,7 @@ def test_it_follows_its_user_at_once(api_for, team_lead):
 
 def test_a_login_opens_no_endpoint_and_a_token_no_page(client, client_for, editor):
     assert client_for(editor).get("/api/v1/me/").status_code == 401
-    header = {"Authorization": f"Token {store.issue_token(editor, 'one')}"}
+    header = {"Authorization": f"Token {tokens.issue_token(editor, 'one')}"}
     assert client.post("/tokens/", {"name": "two"}, headers=header).url.startswith("/login/")
 
 

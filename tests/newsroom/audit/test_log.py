@@ -4,7 +4,7 @@ from django.core.management import call_command
 
 from newsroom.accounts.models import Role, User
 from newsroom.api.models import Token
-from newsroom.api.tokens.store import issue_token
+from newsroom.api.tokens import issue_token
 from newsroom.audit.models import Entry
 from newsroom.versions.models import Version
 from newsroom.versions.storage import store_version

@@ -14,11 +14,11 @@ from django.core.management.color import no_style
 from django.db import connection
 from django.utils import timezone
 
-from newsroom.api.tokens.store import issue_token
+from newsroom.api.tokens import issue_token
 from newsroom.desk.models import Presence
 from newsroom.incidents.models import Contact, Verification
 from newsroom.ops.models import Retention
-from newsroom.ops.retention.posts import remove_left_over
+from newsroom.ops.retention import remove_left_over
 from newsroom.posts.apply_events import apply_events
 from newsroom.posts.events import Repost
 from newsroom.posts.incoming import IncomingPost

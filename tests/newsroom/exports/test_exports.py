@@ -6,7 +6,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from newsroom.exports import records
-from newsroom.exports.formats import FORMATS
+from newsroom.exports.records import FORMATS
 from newsroom.formats.tables import read_rows
 from newsroom.posts.erasing import erase_posts
 from newsroom.posts.incoming import IncomingPost, Media

@@ -7,7 +7,7 @@ from django.db import OperationalError
 from newsroom.incidents import grouping
 from newsroom.incidents.models import Fingerprint, Incident, Report, Ungrouped
 from newsroom.incidents.selection import IncidentSelection
-from newsroom.ops.status import current_status
+from newsroom.ops.management.commands.status import current_status
 from newsroom.posts.erasing import erase_posts
 from newsroom.posts.models import Post
 from newsroom.posts.verdicts import give_verdict, undo_verdict

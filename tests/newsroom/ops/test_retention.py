@@ -14,10 +14,9 @@ from newsroom.incidents.grouping import group_next_batch
 from newsroom.incidents.models import Incident
 from newsroom.incidents.queue import request_grouping
 from newsroom.jobs.models import Heartbeat, SetAsideItem
+from newsroom.ops import retention
 from newsroom.ops.models import Retention
-from newsroom.ops.retention import job
-from newsroom.ops.retention import posts as retention
-from newsroom.ops.retention.job import prune
+from newsroom.ops.retention import prune
 from newsroom.posts.erasing import erase_posts
 from newsroom.posts.incoming import IncomingPost
 from newsroom.posts.models import Alias, Post, Tombstone
@@ -44,7 +43,7 @@ def texts():
 @pytest.fixture(autouse=True)
 def quickly_and_without_a_sample(db, settings, monkeypatch):
     settings.RETENTION_SAMPLE = 0
-    monkeypatch.setattr(job, "LONGEST_REST_SECONDS", 0)
+    monkeypatch.setattr(retention, "LONGEST_REST_SECONDS", 0)
     monkeypatch.setattr(retention, "BATCH_SIZE", 4)
 
 

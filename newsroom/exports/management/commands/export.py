@@ -16,10 +16,12 @@ from newsroom.audit.models import AuditAction
 from newsroom.cli.base import HinomiCommand
 from newsroom.cli.progress import Progress
 from newsroom.desk.filters import EVERYTHING, SelectionForm
-from newsroom.exports.formats import FORMATS, INCIDENT_FORMATS, export_chunks
 from newsroom.exports.records import (
+    FORMATS,
+    INCIDENT_FORMATS,
     Export,
     Record,
+    export_chunks,
     incident_export,
     post_export,
     verdict_export,

@@ -2,7 +2,7 @@ from typing import Any
 
 from classifier.card import ModelError
 from newsroom.cli.base import HinomiCommand
-from newsroom.ops.retention.job import prune
+from newsroom.ops.retention import prune
 
 
 class Command(HinomiCommand):

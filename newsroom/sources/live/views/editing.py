@@ -15,8 +15,7 @@ from newsroom.accounts.models import Role
 from newsroom.sources.live import control
 from newsroom.sources.live.control import LIFT_HOURS
 from newsroom.sources.live.readers import withdraw_rules
-from newsroom.sources.live.views.rule_forms import DraftForm, RulesForm
-from newsroom.sources.live.views.source_form import SourceForm
+from newsroom.sources.live.views.forms import DraftForm, RulesForm, SourceForm
 from newsroom.sources.live.x.meter import cost_this_month, read_meter
 from newsroom.sources.live.x.rules import MAX_RULES, save_rules
 from newsroom.sources.models import Source, SourceKind

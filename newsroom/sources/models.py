@@ -1,5 +1,9 @@
-from datetime import timedelta
+"""What reading X needs besides a source: rules, a meter and a schedule of rechecks."""
 
+from datetime import timedelta
+from zoneinfo import ZoneInfo
+
+from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
@@ -7,7 +11,12 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from newsroom.jobs.clock import is_recent
-from newsroom.jobs.models import Leased
+from newsroom.jobs.models import Leased, QueueItem
+from newsroom.posts.incoming import MAX_NAME_LENGTH
+from newsroom.posts.models import Post
+from newsroom.sources.files import Layout
+from newsroom.sources.importing import RowOutcome
+from newsroom.sources.labels import Labels
 
 SILENT_AFTER = timedelta(minutes=2)
 DEFAULT_DAILY_CAP = 5_000
@@ -105,3 +114,112 @@ class Source(Leased):
         return self.enabled and (
             self.state in (SourceState.STOPPED, SourceState.CAPPED) or not heard
         )
+
+
+class XRule(models.Model):
+    source = models.ForeignKey(Source, models.CASCADE, related_name="rules")
+    value = models.TextField(_("rule"))  # in X's own syntax
+    refusal = models.CharField(max_length=300, blank=True)  # why X would not take it
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.value
+
+
+class XUsage(models.Model):
+    """What X sent on one of the desk's days, and so what it may charge for."""
+
+    source = models.ForeignKey(Source, models.CASCADE, related_name="usage")
+    day = models.DateField()
+    posts = models.PositiveIntegerField(default=0)
+    rechecks = models.PositiveIntegerField(default=0)  # those of `posts` that were read again
+    users = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["source", "day"], name="x_usage_by_day")]
+
+    def __str__(self) -> str:
+        return f"{self.posts} posts on {self.day}"
+
+
+class XCheck(models.Model):
+    """When to ask X again whether a post still stands."""
+
+    post = models.OneToOneField(Post, models.CASCADE, primary_key=True, related_name="x_check")
+    due_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Recheck of post {self.post_id}"
+
+
+class Upload(QueueItem):
+    class Stage(models.TextChoices):
+        PREVIEW = "preview", _("Not imported yet")
+        IMPORTING = "importing", _("Importing")
+        DONE = "done", _("Imported")
+        STOPPED = "stopped", _("Stopped")
+        FAILED = "failed", _("Failed")
+
+    name = models.CharField(max_length=MAX_NAME_LENGTH)  # also the source of its posts
+    size = models.PositiveBigIntegerField()
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="uploads")
+    language = models.CharField(max_length=16)  # in which its remarks are written
+    created_at = models.DateTimeField(default=timezone.now)
+    stage = models.CharField(max_length=16, choices=Stage, default=Stage.PREVIEW, db_index=True)
+    failure = models.TextField(blank=True)
+
+    # What was chosen in the preview: see `Layout`.
+    columns = models.JSONField(default=dict, blank=True)
+    no_header = models.BooleanField(default=False)
+    lines = models.BooleanField(default=False)
+    zone = models.CharField(max_length=64, blank=True)
+    labels = models.CharField(max_length=16, choices=Labels, blank=True)
+
+    queued_at = models.DateTimeField(default=timezone.now)  # when its import was asked for
+    # Since a batch was last stored.
+    crashes = models.PositiveSmallIntegerField(db_column="idle_attempts", null=True, blank=True)
+
+    # Written in the same transaction as each batch of posts.
+    batches_done = models.PositiveIntegerField(default=0)
+    bytes_read = models.PositiveBigIntegerField(default=0)  # stays 0 for a workbook
+    stored = models.PositiveIntegerField(default=0)
+    duplicate = models.PositiveIntegerField(default=0)
+    rejected = models.PositiveIntegerField(default=0)
+    edited = models.PositiveIntegerField(default=0)
+    deleted = models.PositiveIntegerField(default=0)
+    verdicts = models.PositiveIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def layout(self) -> Layout:
+        zone = ZoneInfo(self.zone) if self.zone else None
+        return Layout(self.columns, self.no_header, self.lines, zone)
+
+    @property
+    def read(self) -> int:
+        return self.stored + self.duplicate + self.rejected
+
+
+class UploadPiece(models.Model):
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="pieces")
+    content = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"A piece of upload {self.upload_id}"
+
+
+class UploadRemark(models.Model):
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="remarks", db_index=False)
+    where = models.TextField()
+    finding = models.CharField(max_length=16, choices=RowOutcome)
+    cause = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["upload", "finding", "id"], name="remark_by_finding")]
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.cause}"

@@ -1,8 +1,11 @@
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import Any
 
 from django.conf import settings
+from django.core.validators import MaxValueValidator
 from django.db import models
 from django.db.models import Q
+from django.dispatch import receiver
 from django.utils import timezone
 from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
@@ -11,8 +14,9 @@ from classifier import presets
 from classifier.training.retraining.outcome import Comparison
 from newsroom.jobs.models import Leased
 from newsroom.posts.choices import VERDICTS
+from newsroom.posts.erasing import posts_erased
 from newsroom.posts.models import Post
-from newsroom.versions.models import Version
+from newsroom.versions.models import Activation, Version
 
 
 def preset_choices() -> list[tuple[str, str]]:
@@ -97,3 +101,80 @@ class Trial(models.Model):
 
     def __str__(self) -> str:
         return f"Post {self.post_id} in run {self.run_id}"
+
+
+class SampledPost(models.Model):
+    """A post that is kept for training after its time: see `sampling`."""
+
+    post = models.OneToOneField(Post, models.CASCADE, primary_key=True, related_name="sampled")
+    priority = models.FloatField(db_index=True)  # the lowest makes way
+
+    def __str__(self) -> str:
+        return f"Sampled post {self.post_id}"
+
+
+class Pick(models.Model):
+    """A post that the teach queue has offered."""
+
+    post = models.ForeignKey(Post, models.CASCADE, related_name="+")
+    # Which of `missed.BANDS` it was drawn from at random. None if it was chosen.
+    band = models.PositiveSmallIntegerField(null=True, blank=True)
+    model_name = models.CharField(max_length=100)  # the active one at the time
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return f"Pick of post {self.post_id}"
+
+
+class Schedule(models.Model):
+    """One row, or none while nobody has set it."""
+
+    class Every(models.IntegerChoices):
+        NEVER = 0, _("Never")
+        DAY = 1, _("Every day")
+        WEEK = 7, _("Every week")
+
+    every = models.PositiveSmallIntegerField(_("retrain"), choices=Every, default=Every.NEVER)
+    hour = models.PositiveSmallIntegerField(
+        _("at the hour"),
+        default=4,
+        validators=[MaxValueValidator(23)],
+        help_text=_("In the desk's time zone. A turn with no new verdict is skipped."),
+    )
+    promotes = models.BooleanField(
+        _("promote a model that is no worse"),
+        default=True,
+        help_text=_("Otherwise every candidate waits for an admin."),
+    )
+    due_at = models.DateTimeField(_("next turn"), null=True, blank=True)
+
+    class Meta:
+        verbose_name = verbose_name_plural = _("schedule")
+
+    def __str__(self) -> str:
+        return gettext("Retraining schedule")
+
+    def first_turn(self) -> datetime | None:
+        now = timezone.localtime()
+        today = now.replace(hour=self.hour, minute=0, second=0, microsecond=0)
+        return today + timedelta(days=today <= now) if self.every else None
+
+    def turn_after(self, due: datetime) -> datetime:
+        """Turns that were missed while the desk was off are not made up for."""
+        period = timedelta(days=self.every)
+        return timezone.localtime(due) + period * ((timezone.now() - due) // period + 1)
+
+
+class Threshold(Activation):
+    """Gives the threshold's page its line in the admin."""
+
+    class Meta:
+        proxy = True
+        verbose_name = verbose_name_plural = _("threshold")
+
+
+@receiver(posts_erased)
+def _forget(post_ids: list[int], **_: Any) -> None:
+    """A score is made from a post's text."""
+    Trial.objects.filter(post__in=post_ids).delete()
+    Pick.objects.filter(post__in=post_ids).delete()

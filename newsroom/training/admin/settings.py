@@ -11,11 +11,32 @@ from django.utils.translation import gettext_lazy
 
 from newsroom.accounts.models import User
 from newsroom.training import figures
-from newsroom.training.models import Threshold
+from newsroom.training.models import Schedule, Threshold
 from newsroom.training.post_rate import current_post_rate
 from newsroom.training.thresholds import threshold_effects
 from newsroom.versions.activation import current_activation, set_threshold
 from newsroom.versions.scale import TOP, out_of_100
+
+
+@admin.register(Schedule)
+class ScheduleAdmin(admin.ModelAdmin):
+    fields = ["every", "hour", "promotes", "due_at"]
+    readonly_fields = ["due_at"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Schedule | None = None) -> bool:
+        return False
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        schedule, _ = Schedule.objects.get_or_create(pk=1)
+        return redirect("admin:training_schedule_change", schedule.pk)
+
+    def save_model(self, request: HttpRequest, obj: Schedule, form: Any, change: bool) -> None:
+        if {"every", "hour"} & set(form.changed_data):
+            obj.due_at = obj.first_turn()
+        obj.save()
 
 
 class ThresholdForm(forms.Form):

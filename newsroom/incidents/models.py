@@ -9,8 +9,9 @@ from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
 from classifier.signals.places.areas import prefectures_in
-from newsroom.incidents.choices import SUBJECTS
-from newsroom.posts.choices import CATEGORIES, display_method
+from newsroom.incidents.choices import STANDINGS, SUBJECTS
+from newsroom.jobs.models import QueueItem
+from newsroom.posts.choices import CATEGORIES, VERIFICATIONS, display_method
 from newsroom.posts.models import Post
 
 MAX_NOTE_LENGTH = 2_000
@@ -151,3 +152,116 @@ class Region(models.Model):
 
     def __str__(self) -> str:
         return "、".join(prefectures_in(self.area))
+
+
+class Report(models.Model):
+    """A post's part in an incident, with all that the tally needs to know of it."""
+
+    post = models.OneToOneField(Post, models.CASCADE, related_name="report")
+    incident = models.ForeignKey(Incident, models.CASCADE, related_name="reports", db_index=False)
+    fixed = models.BooleanField(default=False)  # an editor put it here
+    claim = models.CharField(max_length=16, choices=STANDINGS)  # what it would be if it were alone
+    standing = models.CharField(max_length=16, choices=STANDINGS)  # and what it is among the rest
+    at = models.FloatField()  # when it was posted, in seconds since 1970
+    # Its own post's id, unless it is a copy.
+    original_post_id = models.BigIntegerField(db_column="family", db_index=True)
+    author_hash = models.BigIntegerField(db_column="voice", null=True, blank=True)
+    category = models.CharField(max_length=16)  # the editors', or else the model's
+    placement_hash = models.BigIntegerField(db_column="gist")  # of its text, category and places
+    score = models.FloatField()  # 1 once editors call it a lead, and 0 if it is not for us
+    pictures = models.BooleanField()
+    life_at_risk = models.BooleanField()
+    live = models.BooleanField()  # it may raise an alert
+
+    class Meta:
+        indexes = [models.Index(fields=["incident", "at"], name="report_timeline")]
+
+    def __str__(self) -> str:
+        return f"Post {self.post_id} in incident {self.incident_id}"
+
+
+class Fingerprint(models.Model):
+    """One of the hashes by which the copies of a post find it."""
+
+    post = models.ForeignKey(Post, models.CASCADE, related_name="+")
+    value = models.BigIntegerField()
+    at = models.FloatField()
+
+    class Meta:
+        indexes = [models.Index(fields=["value", "at", "post"], name="fingerprint_found")]
+
+    def __str__(self) -> str:
+        return f"{self.value:x}"
+
+
+class Ungrouped(QueueItem):
+    """A post that the grouping has yet to look at, or must look at again."""
+
+    post = models.ForeignKey(Post, models.CASCADE, related_name="+")
+    queued_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Post {self.post_id}"
+
+
+class AlertCheck(QueueItem):
+    """An incident that live posts have changed, and that the alert rules have yet to see.
+
+    Imports, copies, relays and editors' merges and splits never queue one.
+    """
+
+    incident = models.ForeignKey(Incident, models.CASCADE, related_name="+")
+    queued_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Incident {self.incident_id}"
+
+
+class GroupingLock(models.Model):
+    """One row. Whoever changes incidents locks it first, so jobs and editors never overlap."""
+
+    class Meta:
+        db_table = "incidents_turn"
+
+    def __str__(self) -> str:
+        return "Grouping lock"
+
+    @classmethod
+    def acquire(cls) -> None:
+        """Held until the caller's transaction ends."""
+        cls.objects.select_for_update().get_or_create(pk=1)
+
+
+class Permission(models.TextChoices):
+    NOT_ASKED = "", _("Not asked")
+    ASKED = "asked", _("Asked")
+    GRANTED = "granted", _("Granted, with credit")
+    REFUSED = "refused", _("Refused")
+
+
+class Verification(models.Model):
+    """What editors have established about a post. `Post.verification` is what follows from it."""
+
+    post = models.OneToOneField(Post, models.CASCADE, related_name="checked")
+    state = models.CharField(_("verification"), max_length=16, choices=VERIFICATIONS, blank=True)
+    note = models.TextField(_("how it was checked"), max_length=MAX_NOTE_LENGTH, blank=True)
+    permission = models.CharField(_("pictures"), max_length=16, choices=Permission, blank=True)
+    credit = models.CharField(_("credit"), max_length=200, blank=True)
+    editor = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    updated_at = models.DateTimeField(auto_now=True)
+
+    def __str__(self) -> str:
+        return f"Post {self.post_id}: {self.get_state_display()}"
+
+
+class Contact(models.Model):
+    """An editor has written to the author of a post."""
+
+    post = models.ForeignKey(Post, models.CASCADE, related_name="contacts")
+    # It outlives the post.
+    author_hash = models.BigIntegerField(db_column="voice", null=True, blank=True, db_index=True)
+    editor = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Editor {self.editor_id} about post {self.post_id}"

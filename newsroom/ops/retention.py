@@ -1,19 +1,26 @@
-"""Which posts go, and removing them a batch at a time. Each function yields how many went."""
+"""Removing what would otherwise grow for ever."""
 
 import logging
+import time
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
+from itertools import chain
+from typing import Any
 
 from django.conf import settings
+from django.contrib.sessions.models import Session
 from django.db import connection, transaction
 from django.db.models import Exists, ForeignObjectRel, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from newsroom.alerts.models import Delivery, Destination, Outage
 from newsroom.db.bulk import in_values
-from newsroom.jobs.models import SetAsideItem
+from newsroom.jobs.loop import checkpoint
+from newsroom.jobs.models import Heartbeat, SetAsideItem
 from newsroom.jobs.queues import isolate_failures
 from newsroom.ops.models import Retention
-from newsroom.posts.models import Alias, CountedRepost, Post, SearchEntry
+from newsroom.posts.models import Alias, CountedRepost, Post, SearchEntry, Tombstone
+from newsroom.scoring.models import JudgeRequest
 from newsroom.sources.models import XCheck
 from newsroom.training import sampling
 from newsroom.versions.active import active_model
@@ -22,6 +29,14 @@ BATCH_SIZE = 250  # a verdict may have to wait for one
 # These only serve their post, and go with it. A row in any other table keeps the post that it
 # refers to, so a table that is added later is safe without anyone remembering this one.
 DEPENDENT_MODELS = (SearchEntry, Alias, CountedRepost, XCheck)
+HEARTBEATS_KEPT = timedelta(days=1)  # a container has a new name at each start
+HISTORY_KEPT = timedelta(days=30)
+FIRST_ROUND_SECONDS = 120  # a desk that has just started has a backlog to see to
+ROUND_SECONDS = 15 * 60
+THOROUGH_EVERY = 96  # rounds: once a day
+# SQLite has one writer and no queue. One that waits looks again every tenth of a second.
+LEAST_REST_SECONDS = 0.11
+LONGEST_REST_SECONDS = 2
 
 logger = logging.getLogger(__name__)
 
@@ -111,3 +126,49 @@ def _delete(ordinary: QuerySet[Post], ids: Sequence[int]) -> int:
     retention.removed += len(going)
     retention.save()
     return len(going)
+
+
+def remove_expired_rows() -> Iterator[int]:
+    """Yields after each batch, and 0 because none of them is a post."""
+    now = timezone.now()
+    # The last heartbeat of each part stays, or a part that never came back would be forgotten.
+    later = Heartbeat.objects.filter(part=OuterRef("part"), seen_at__gt=OuterRef("seen_at"))
+    elsewhere = later.exclude(host=OuterRef("host"), pid=OuterRef("pid"))
+    destinations = Destination.objects.all()  # named so that the deliveries' index is used
+    expired: list[QuerySet[Any]] = [
+        Session.objects.filter(expire_date__lt=now),
+        Tombstone.objects.filter(expires_at__lt=now),
+        JudgeRequest.objects.filter(expires_at__lt=now - timedelta(minutes=1)),
+        Heartbeat.objects.filter(Exists(elsewhere), seen_at__lt=now - HEARTBEATS_KEPT),
+        SetAsideItem.objects.filter(created_at__lt=now - HISTORY_KEPT),
+        Outage.objects.filter(ended_at__lt=now - HISTORY_KEPT),
+        Delivery.objects.filter(destination__in=destinations, created_at__lt=now - HISTORY_KEPT),
+    ]
+    for rows in expired:
+        while batch := list(rows.values_list("pk", flat=True)[:BATCH_SIZE]):
+            rows.filter(pk__in=batch).delete()
+            yield 0
+
+
+def prune(*, thorough: bool = True) -> int:
+    """One round; how many posts went. A thorough one looks again at those that were kept."""
+    removed, began = 0, time.monotonic()
+    for posts in chain(
+        remove_left_over() if thorough else (), remove_newly_expired(), remove_expired_rows()
+    ):
+        removed += posts
+        checkpoint(min(max(time.monotonic() - began, LEAST_REST_SECONDS), LONGEST_REST_SECONDS))
+        began = time.monotonic()
+    logger.info("Retention removed %d posts", removed, extra={"removed": removed})
+    return removed
+
+
+class RetentionSchedule:
+    def __init__(self) -> None:
+        self._due, self._rounds = time.monotonic() + FIRST_ROUND_SECONDS, 0
+
+    def run_if_due(self) -> None:
+        """A round that fails stays due."""
+        if time.monotonic() >= self._due:
+            prune(thorough=self._rounds % THOROUGH_EVERY == 0)
+            self._due, self._rounds = time.monotonic() + ROUND_SECONDS, self._rounds + 1

@@ -1,1 +1,0 @@
-"""Making, revoking and checking tokens."""

@@ -1,1 +1,0 @@
-"""Removing what would otherwise grow for ever."""
