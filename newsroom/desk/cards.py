@@ -10,7 +10,7 @@ from newsroom.db.bulk import in_values
 from newsroom.desk.highlighting import Segment, highlight
 from newsroom.desk.pagination import count_copies
 from newsroom.desk.plea_copies import PleaCopies, plea_copies_of
-from newsroom.desk.polled_cards import stamp
+from newsroom.desk.stamps import stamp
 from newsroom.posts.choices import PHRASE_KINDS
 from newsroom.posts.fetching import posts_by_id, standing_verdicts
 from newsroom.posts.models import Annotation, Post

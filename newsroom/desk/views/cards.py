@@ -15,8 +15,9 @@ from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
 from newsroom.desk.cards import Card, cards_by_id
 from newsroom.desk.forms import ID, IdsField
-from newsroom.desk.polled_cards import cards_asked_for, current_stamps
+from newsroom.desk.polled_cards import cards_asked_for
 from newsroom.desk.presence import open_posts, opened_by_colleagues, record_open_post
+from newsroom.desk.stamps import current_stamps
 from newsroom.desk.templatetags.triage import card_html
 from newsroom.posts.fetching import PostGone, posts_by_id
 from newsroom.posts.models import Annotation
