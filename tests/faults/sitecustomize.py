@@ -4,6 +4,7 @@ import ctypes
 import os
 import sys
 import threading
+import time
 from importlib import import_module
 from pathlib import Path
 
@@ -68,6 +69,9 @@ def run_presets():
 
     return list(Run.objects.filter(is_open=True).values_list("preset", flat=True))
 
+
+if "FAKETIME_TIMESTAMP_FILE" in os.environ:  # libfaketime 0.9.10 breaks Python's own sleep
+    time.sleep = lambda seconds: threading.Event().wait(seconds) or None
 
 if {"part", "prune"} & {*sys.orig_argv}:
     import django

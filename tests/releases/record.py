@@ -96,13 +96,14 @@ def fill_desk(examples, model):
     from newsroom.posts.events import Deletion, Edit, Repost
     from newsroom.posts.incoming import IncomingPost, Media
     from newsroom.posts.models import Post
+    from newsroom.posts.queue import SCORING_QUEUE
     from newsroom.posts.verdicts import give_verdict, undo_verdict
     from newsroom.rules.changes import remove_rules, save_rule
     from newsroom.rules.models import Mute, Phrase, Query
     from newsroom.scoring.batches import judge_next_batch
     from newsroom.sources.models import Source, Upload, XCheck
     from newsroom.sources.uploads.importer import import_next
-    from newsroom.sources.uploads.storage import store_upload as keep_upload
+    from newsroom.sources.uploads.storage import store_upload
     from newsroom.training.models import Run, Schedule
     from newsroom.training.teach_queue import teach_queue
     from newsroom.versions.models import Activation, Version
@@ -146,10 +147,10 @@ def fill_desk(examples, model):
     for events in (posts, changes):
         apply_events(events, source=x.name, live=True)
     rows = b'{"text": "\\u51b7\\u8535\\u5eab"}\n{"id": 1}\n'
-    imported = keep_upload(SimpleUploadedFile("imported.jsonl", rows), editor)
+    imported = store_upload(SimpleUploadedFile("imported.jsonl", rows), editor)
     Upload.objects.filter(id=imported.pk).update(stage="importing")
     import_next()
-    keep_upload(SimpleUploadedFile("previewed.jsonl.gz", gzip.compress(rows)), editor)
+    store_upload(SimpleUploadedFile("previewed.jsonl.gz", gzip.compress(rows)), editor)
     while judge_next_batch():
         pass
 
@@ -169,7 +170,18 @@ def fill_desk(examples, model):
     Schedule.objects.create(every=7, due_at=now + timedelta(days=7))
     run = Run.objects.create(user=admin, state="cancelled", is_open=False, base=version)
     run.trials.create(post=stored[0], active_score=0.1, candidate_score=0.9, differs=True)
-    apply_events([IncomingPost("まだ採点されていない", "waiting", "x")], source=x.name, live=True)
+
+    # Work in each state that a stopped desk leaves behind.
+    def arrive(text, id):
+        apply_events([IncomingPost(text, id, "x", author=id)], source=x.name, live=True)
+
+    arrive("助けて 札幌市北区の家が崩れて母が下敷きになってる", "unchecked")
+    judge_next_batch(), group_next_batch()
+    arrive("函館市の倉庫が燃えてる、煙がすごい", "ungrouped")
+    judge_next_batch()
+    arrive("採点の途中で止まった", "leased")
+    SCORING_QUEUE.claim()
+    arrive("まだ採点されていない", "waiting")
     return {"token": issue_token(admin, "script")}
 
 
