@@ -17,7 +17,7 @@ from django_htmx.middleware import HtmxDetails
 from newsroom.accounts.models import Role, User
 
 View = Callable[..., HttpResponseBase]
-RECHECK_BYTES = 2**16  # bytes
+RECHECK_BYTES = 2**16
 MAX_FORM_BYTES = 64 * 2**20  # the largest file that a plain form takes is 50 MB
 MAX_ANONYMOUS_BYTES = 2**16  # without a login there are only names and passwords to send
 _TEXT = "text/plain; charset=utf-8"

@@ -2,17 +2,21 @@
 
 from typing import Any, ClassVar
 
+from axes.models import AccessAttempt
 from django.conf import settings
+from django.contrib.auth import SESSION_KEY
 from django.contrib.auth import models as auth
 from django.contrib.auth.hashers import make_password
+from django.contrib.sessions.models import Session
 from django.db import models, transaction
+from django.utils import timezone, translation
 from django.utils.translation import gettext_lazy as _
 
-from newsroom.accounts import user_changes
 from newsroom.audit.log import record
 from newsroom.audit.models import AuditAction
 
 ARCHIVE = "(archive)"  # no person can be given this name
+AUDITED_FIELDS = frozenset({"username", "role", "is_active", "password"})
 
 
 class Role(models.IntegerChoices):
@@ -56,16 +60,14 @@ class User(auth.AbstractUser):
         self.is_staff = self.is_superuser = self.is_admin
         if "role" in (changed := options.get("update_fields") or ()):
             options["update_fields"] = {*changed, "is_staff", "is_superuser"}
-        if changed and user_changes.AUDITED_FIELDS.isdisjoint(changed):
+        if changed and AUDITED_FIELDS.isdisjoint(changed):
             super().save(**options)
             return
         password_given = getattr(self, "_password", None) is not None  # saving forgets it
         with transaction.atomic():
             before = User.objects.filter(pk=self.pk).select_for_update().first()
             super().save(**options)
-            user_changes.on_user_saved(
-                before, User.objects.get(pk=self.pk), password_given=password_given
-            )
+            _on_user_saved(before, User.objects.get(pk=self.pk), password_given=password_given)
 
     @transaction.atomic
     def delete(self, *args: Any, **options: Any) -> tuple[int, dict[str, int]]:
@@ -81,6 +83,35 @@ class User(auth.AbstractUser):
         return self.role >= Role.ADMIN
 
 
+@translation.override(None)  # the audit log is not translated
+def _on_user_saved(before: User | None, user: User, *, password_given: bool) -> None:
+    """Audit entries and clean-up, whether the admin site, a command or the shell saved it."""
+    if not before:
+        record(AuditAction.USER_ADDED, f"{user}: {user.get_role_display()}")
+        return
+    if user.username != before.username:
+        record(AuditAction.USER_RENAMED, f"{before} → {user}")
+    if user.role != before.role:
+        roles = f"{before.get_role_display()} → {user.get_role_display()}"
+        record(AuditAction.ROLE_CHANGED, f"{user}: {roles}")
+    if user.is_active and not before.is_active:
+        record(AuditAction.REACTIVATED, user)
+    if before.is_active and not user.is_active:
+        record(AuditAction.DEACTIVATED, user)
+        _end_sessions(user)
+    # A new hash does not mean a new password: Django rehashes at login if its hasher changed.
+    if password_given or (before.has_usable_password() and not user.has_usable_password()):
+        record(AuditAction.PASSWORD_SET, user)
+        AccessAttempt.objects.filter(username=user.username).delete()
+
+
+def _end_sessions(user: User) -> None:
+    """Django only ignores an inactive user's sessions, so reactivation would revive them."""
+    live = Session.objects.filter(expire_date__gt=timezone.now())
+    for session in [s for s in live if s.get_decoded().get(SESSION_KEY) == str(user.pk)]:
+        session.delete()
+
+
 class SetupLink(models.Model):
     """A link that creates the first admin. Only a digest of its token is kept."""
 
@@ -92,7 +123,7 @@ class SetupLink(models.Model):
 
 
 class SharedKey(models.Model):
-    """The secret key of a desk on PostgreSQL that was given none: see `shared_key`."""
+    """The secret key of a desk on PostgreSQL that was given none: see `adopt_shared_key`."""
 
     key = models.TextField()
 

@@ -1,4 +1,4 @@
-"""The login backend."""
+"""The login backend, and the secret key that all web servers sign sessions with."""
 
 import os
 

@@ -1,3 +1,5 @@
+"""The read-only audit log on the admin site."""
+
 from typing import Any
 
 from django.contrib import admin

@@ -1,3 +1,5 @@
+"""The stored municipality and station files."""
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 

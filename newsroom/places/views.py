@@ -1,3 +1,5 @@
+"""The page on which an admin loads and removes place files."""
+
 from collections.abc import Callable
 
 from django.conf import settings

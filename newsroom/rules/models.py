@@ -1,4 +1,4 @@
-"""The base of queries and phrases, and the revision number that every edit raises."""
+"""Phrases, queries and mutes, the history of changes, and the revision that workers watch."""
 
 from typing import Any, TypeVar
 

@@ -1,4 +1,4 @@
-"""What reading X needs besides a source: rules, a meter and a schedule of rechecks."""
+"""Live sources, X's rules, usage and rechecks, and uploaded files."""
 
 from datetime import timedelta
 from zoneinfo import ZoneInfo
@@ -66,7 +66,7 @@ class Source(Leased):
     federated = models.BooleanField(_("include other servers’ posts"), default=False)
     japanese_only = models.BooleanField(_("keep only Japanese posts"), default=True)
     enabled = models.BooleanField(default=False)
-    changed_at = models.DateTimeField(default=timezone.now)  # the reader starts afresh on a change
+    changed_at = models.DateTimeField(default=timezone.now)  # a change restarts the reader
 
     # X only.
     daily_cap = models.PositiveIntegerField(
@@ -89,7 +89,7 @@ class Source(Leased):
     problem = models.CharField(max_length=16, choices=SourceProblem, blank=True)  # the last one
     problem_detail = models.CharField(max_length=300, blank=True)
     problem_at = models.DateTimeField(null=True, blank=True)
-    heard_at = models.DateTimeField(null=True, blank=True)  # any sign of life, not only a post
+    heard_at = models.DateTimeField(null=True, blank=True)  # the last message of any kind
     last_post_at = models.DateTimeField(null=True, blank=True)
     per_minute = models.PositiveIntegerField(default=0)  # posts kept in the last minute
 
@@ -110,16 +110,15 @@ class Source(Leased):
     @property
     def is_silent(self) -> bool:
         """Switched on, yet not delivering. A quick reconnection does not count."""
-        heard = any(is_recent(time, SILENT_AFTER) for time in (self.changed_at, self.heard_at))
-        return self.enabled and (
-            self.state in (SourceState.STOPPED, SourceState.CAPPED) or not heard
-        )
+        recent = any(is_recent(time, SILENT_AFTER) for time in (self.changed_at, self.heard_at))
+        halted = self.state in (SourceState.STOPPED, SourceState.CAPPED)
+        return self.enabled and (halted or not recent)
 
 
 class XRule(models.Model):
     source = models.ForeignKey(Source, models.CASCADE, related_name="rules")
     value = models.TextField(_("rule"))  # in X's own syntax
-    refusal = models.CharField(max_length=300, blank=True)  # why X would not take it
+    refusal = models.CharField(max_length=300, blank=True)  # why X rejected it
 
     class Meta:
         ordering = ["id"]
@@ -145,7 +144,7 @@ class XUsage(models.Model):
 
 
 class XCheck(models.Model):
-    """When to ask X again whether a post still stands."""
+    """When to ask X again whether a post was deleted or edited."""
 
     post = models.OneToOneField(Post, models.CASCADE, primary_key=True, related_name="x_check")
     due_at = models.DateTimeField()
@@ -155,6 +154,8 @@ class XCheck(models.Model):
 
 
 class Upload(QueueItem):
+    """A file sent through the browser, and the progress of its import."""
+
     class Stage(models.TextChoices):
         PREVIEW = "preview", _("Not imported yet")
         IMPORTING = "importing", _("Importing")

@@ -1,3 +1,5 @@
+"""Network addresses: a client's own, and whether a token may be sent to one."""
+
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from urllib.parse import urlsplit
 

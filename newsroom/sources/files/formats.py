@@ -1,10 +1,11 @@
-"""Detecting a file's format from its content, and opening it with the right reader."""
+"""Reading a file of posts: detecting its format from its content, and using the right reader."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import IO
 
 from django.db.models import TextChoices
@@ -15,11 +16,13 @@ from newsroom.formats.tables.delimited import delimited_rows, first_rows
 from newsroom.formats.tables.rows import Sheet
 from newsroom.formats.tables.workbook import is_workbook, open_sheets
 from newsroom.formats.unpacking import TextReader, UnreadableFile, unpack
+from newsroom.posts.events import Repost, embedded_post
+from newsroom.posts.incoming import IncomingPost
 from newsroom.sources.files import json_values
 from newsroom.sources.files.columns import Header, find_header
-from newsroom.sources.files.entries import Entry, Layout, Rejected, RowLocation
-from newsroom.sources.files.json_records import read_values
+from newsroom.sources.files.entries import Entry, Layout, ReadEvent, Rejected, RowLocation
 from newsroom.sources.files.tables import read_tables
+from newsroom.sources.records import encodable
 
 
 class FileFormat(TextChoices):
@@ -67,7 +70,7 @@ def open_posts(
         elif (format := _format_of(text := TextReader(content), layout)) is FileFormat.DELIMITED:
             header, entries = read_tables([Sheet("", delimited_rows(text))], layout, **options)
         else:
-            entries = read_values(_VALUES[format](text), layout.zone, **options)
+            entries = json_values.read_values(_VALUES[format](text), layout.zone, **options)
         yield PostFile(format, header, _until_damaged(entries))
 
 
@@ -117,3 +120,58 @@ def _until_damaged(entries: Iterator[Entry]) -> Iterator[Entry]:
         if last is None:
             raise
         yield Rejected(RowLocation(last.number + 1, sheet=last.sheet), str(error))
+
+
+def read_posts(
+    path: Path | str, *, labels: bool = True, keep_blank: bool = False, layout: Layout | None = None
+) -> Iterator[IncomingPost | Rejected]:
+    """Each post of a file in any format, in order, or why it could not be read.
+
+    A repost has its own id and its original's content. `labels=False` ignores label, category and
+    reason; `keep_blank` accepts an empty text. Raises `OSError` or `UnreadableFile`.
+    """
+    with (
+        Path(path).open("rb") as file,
+        errors_prefixed_with(path),
+        open_posts(file, layout or Layout(), labels=labels, keep_blank=keep_blank) as opened,
+    ):
+        for entry in opened.entries:
+            if isinstance(entry, Rejected):
+                yield entry
+            elif isinstance(entry, ReadEvent) and entry.is_post:
+                yield _post(entry, keep_blank)
+
+
+@contextmanager
+def errors_prefixed_with(path: Path | str) -> Iterator[None]:
+    """Puts the file's name before the cause of an `UnreadableFile`."""
+    try:
+        yield
+    except UnreadableFile as error:
+        error.args = (f"{path}: {error}",)
+        raise
+
+
+def in_batches(
+    lines: Iterable[IncomingPost | Rejected], size: int, on_rejected: Callable[[Rejected], None]
+) -> Iterator[list[IncomingPost]]:
+    batch: list[IncomingPost] = []
+    for line in lines:
+        if isinstance(line, Rejected):
+            on_rejected(line)
+            continue
+        batch.append(line)
+        if len(batch) == size:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
+
+
+def _post(found: ReadEvent, keep_blank: bool) -> IncomingPost | Rejected:
+    if not (post := embedded_post(found.event)):
+        return Rejected(found.where, _("a repost without the text of its original"))
+    if not (keep_blank or post.text.strip()):
+        return Rejected(found.where, _('"text" is empty'))
+    id = found.event.id if isinstance(found.event, Repost) else post.id
+    return replace(post, id=encodable(id), text=encodable(post.text))

@@ -1,15 +1,22 @@
-"""The JSON values in a file: one a line, in a document, in server-sent events, or plain text."""
+"""The JSON values in a file (one a line, a document, events or plain text), and their posts."""
 
 import json
 import re
 from collections.abc import Iterator
-from itertools import count
+from dataclasses import replace
+from datetime import tzinfo
+from itertools import chain, count, islice
 from typing import Any
 
 from django.utils.translation import gettext as _
 
+from newsroom.formats.budget import spend
 from newsroom.formats.unpacking import MAX_LINE_LENGTH, TextReader, line_problem
-from newsroom.sources.files.entries import Rejected, RowLocation
+from newsroom.posts.incoming import InvalidPost
+from newsroom.sources.files.entries import Entry, Rejected, RowLocation, entry_for
+from newsroom.sources.networks import iter_record, recognise
+from newsroom.sources.networks.record import Reading
+from newsroom.sources.records import is_erased, post_from_record
 
 MAX_DEPTH = 100  # the services' records reach about 12
 CHUNK_LENGTH = 2**16
@@ -20,6 +27,8 @@ _DECODER = json.JSONDecoder(strict=False)
 # Comments and Markdown fences are no JSON, but come with pasted files.
 COMMENT_OR_FENCE = r"(?://|```)[^\n]*+(?:\n|\Z)"
 _BETWEEN_VALUES = re.compile(rf"(?:[\s,\[\]\ufeff]++|{COMMENT_OR_FENCE})*+")
+# Keys under which programs wrap their posts.
+WRAPPERS = ("posts", "tweets", "statuses", "notes", "results", "items", "data")
 
 
 def line_values(text: TextReader) -> Values:
@@ -123,3 +132,36 @@ def json_problem(error: Exception) -> str:
     if isinstance(error, RecursionError):
         return _("the JSON is nested more than {limit} levels deep").format(limit=MAX_DEPTH)
     return _("the JSON holds a number that is too long")
+
+
+def read_values(
+    values: Values, zone: tzinfo | None, *, labels: bool, keep_blank: bool
+) -> Iterator[Entry]:
+    def readings(value: Any) -> Iterator[Reading]:
+        spend()
+        if service := recognise(value):
+            yield from iter_record(service, value)
+        elif (items := _items(value)) is not None:
+            for item in items:
+                yield from readings(item)
+        elif not is_erased(value):
+            try:
+                yield post_from_record(value, labels=labels, keep_blank=keep_blank, zone=zone)
+            except InvalidPost as error:
+                yield error
+
+    for value in values:
+        if isinstance(value, Rejected):
+            yield value
+            continue
+        where, record = value
+        rest = readings(record)  # a wrapper may hold millions
+        first = list(islice(rest, 2))
+        for item, reading in enumerate(chain(first, rest), 1):
+            yield entry_for(replace(where, item=item) if first[1:] else where, reading)
+
+
+def _items(value: Any) -> list[Any] | None:
+    if isinstance(value, dict) and "text" not in value:
+        return next((value[key] for key in WRAPPERS if isinstance(value.get(key), list)), None)
+    return value if isinstance(value, list) else None

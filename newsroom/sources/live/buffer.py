@@ -1,4 +1,4 @@
-"""Between a connection and the database: events wait here and are stored in batches."""
+"""Buffering a reader's events, cursor and status, and storing them in batches."""
 
 import asyncio
 import copy
@@ -24,7 +24,7 @@ from newsroom.sources.networks.record import Reading
 
 BATCH_SIZE = 500
 STORE_SECONDS = 0.5
-REPORT_SECONDS = 5
+STATUS_SECONDS = 5
 
 logger = logging.getLogger(__name__)
 
@@ -36,18 +36,18 @@ class EventBuffer:
         self.source = source
         self.cursor: dict[str, Any] = copy.deepcopy(source.cursor)
         self._events: list[Event] = []
-        self._news: dict[str, Any] = {}  # fields of the source that should be written promptly
+        self._changes: dict[str, Any] = {}  # fields of the source that should be written promptly
         self._heard_at = source.heard_at
-        self._reported = 0.0
-        self._kept: deque[tuple[float, int]] = deque()
-        self._storing = asyncio.Lock()
+        self._last_write = 0.0
+        self._stored_counts: deque[tuple[float, int]] = deque()
+        self._store_lock = asyncio.Lock()
 
-    async def take(self, readings: Iterable[Reading]) -> None:
+    async def add(self, readings: Iterable[Reading]) -> None:
         """Waits while a batch is due, so a slow database slows the connection down."""
-        self.hear()
+        self.mark_alive()
         for reading in readings:
             if isinstance(reading, InvalidPost):
-                self.note(SourceProblem.UNREADABLE, str(reading))
+                self.record_problem(SourceProblem.UNREADABLE, str(reading))
             else:
                 self._events.append(reading)
         while len(self._events) >= BATCH_SIZE and not await self.store():
@@ -56,77 +56,81 @@ class EventBuffer:
     def wants(self, post: IncomingPost) -> bool:
         return is_japanese(post) if self.source.japanese_only else bool(post.text.strip())
 
-    def hear(self) -> None:
+    def mark_alive(self) -> None:
         self._heard_at = timezone.now()
 
-    def enter(self, state: SourceState, retry_at: datetime | None = None) -> None:
-        self._news |= {"state": state, "retry_at": retry_at}
+    def set_state(self, state: SourceState, retry_at: datetime | None = None) -> None:
+        self._changes |= {"state": state, "retry_at": retry_at}
 
-    def note(self, problem: SourceProblem, detail: str = "") -> None:
-        self._news |= {
-            "problem": problem,
-            "problem_detail": presentable(detail),
-            "problem_at": timezone.now(),
-        }
+    def record_problem(self, problem: SourceProblem, detail: str = "") -> None:
+        self._changes |= _problem_fields(problem, detail)
 
-    async def keep_storing(self) -> None:
+    async def store_periodically(self) -> None:
         while True:
             await asyncio.sleep(STORE_SECONDS)
-            if self._events or self._news or time.monotonic() - self._reported > REPORT_SECONDS:
+            if (
+                self._events
+                or self._changes
+                or time.monotonic() - self._last_write > STATUS_SECONDS
+            ):
                 await self.store()
 
     async def store(self) -> bool:
-        """False if the database is away, in which case everything is kept for the next try."""
-        async with self._storing:
-            events, news = list(self._events), dict(self._news)
-            report = news | {"cursor": copy.deepcopy(self.cursor), "heard_at": self._heard_at}
+        """False if the database is unavailable. Everything is then kept for the next try."""
+        async with self._store_lock:
+            events, changes = list(self._events), dict(self._changes)
+            fields = changes | {"cursor": copy.deepcopy(self.cursor), "heard_at": self._heard_at}
             try:
-                await sync_to_async(self._write)(events, report)
+                await sync_to_async(self._write)(events, fields)
             except UNAVAILABLE as error:
                 logger.warning("%s waits for the database: %s", self.source, error)
                 return False
             except Exception:
                 logger.exception("%s could not save its cursor", self.source)
-                self.note(SourceProblem.INTERNAL)
+                self.record_problem(SourceProblem.INTERNAL)
             del self._events[: len(events)]
-            if self._news == news:
-                self._news = {}
-            self._reported = time.monotonic()
+            if self._changes == changes:
+                self._changes = {}
+            self._last_write = time.monotonic()
             return True
 
-    def _write(self, events: list[Event], report: dict[str, Any]) -> None:
+    def _write(self, events: list[Event], fields: dict[str, Any]) -> None:
         """Events first. If the cursor is then lost they are read again, and found to be stored."""
         now = time.monotonic()
 
-        def apply(some: Sequence[Event]) -> None:
-            applied = apply_events(some, source=self.source.name, live=True, wanted=self.wants)
+        def apply(batch: Sequence[Event]) -> None:
+            applied = apply_events(batch, source=self.source.name, live=True, wanted=self.wants)
             if applied.stored:
-                self._kept.append((now, applied.stored))
-                report["last_post_at"] = timezone.now()
+                self._stored_counts.append((now, applied.stored))
+                fields["last_post_at"] = timezone.now()
 
         for _, error in isolate_failures(events, apply) if events else ():
             logger.error("%s skipped an event that cannot be stored", self.source, exc_info=error)
             SetAsideItem.record("live", self.source.pk, error)
-            report |= {
-                "problem": SourceProblem.INTERNAL,
-                "problem_detail": "",
-                "problem_at": timezone.now(),
-            }
-        while self._kept and self._kept[0][0] < now - 60:
-            self._kept.popleft()
-        # A new address has reset the cursor, and must not get the old server's back.
-        ours = Source.objects.filter(
+            fields |= _problem_fields(SourceProblem.INTERNAL)
+        while self._stored_counts and self._stored_counts[0][0] < now - 60:
+            self._stored_counts.popleft()
+        # Changing the address resets the cursor, so do not write the old server's cursor back.
+        unchanged = Source.objects.filter(
             id=self.source.id, lease=self.source.lease, address=self.source.address
         )
-        ours.update(per_minute=sum(count for _, count in self._kept), **report)
+        unchanged.update(per_minute=sum(count for _, count in self._stored_counts), **fields)
 
 
-def presentable(detail: str) -> str:
-    """A service's words, cut to fit their column."""
+def _problem_fields(problem: SourceProblem, detail: str = "") -> dict[str, Any]:
+    return {
+        "problem": problem,
+        "problem_detail": clean_detail(detail),
+        "problem_at": timezone.now(),
+    }
+
+
+def clean_detail(detail: str) -> str:
+    """A service's error message, made printable and cut to fit its column."""
     return "".join(char if char.isprintable() else " " for char in detail[:300])
 
 
-# One katakana alone is more often a face, as in ¯\_(ツ)_/¯.
+# One katakana alone is more often an emoticon, as in ¯\_(ツ)_/¯.
 _KANA = re.compile("[ぁ-ゖ]|[ァ-ヺｦ-ﾝ][ァ-ヺーｦ-ﾟ]")
 _HAN = re.compile("[一-鿿]")
 
@@ -137,5 +141,5 @@ def is_japanese(post: IncomingPost) -> bool:
         return True
     if post.language.startswith(("zh", "ko")) or not (han := "".join(_HAN.findall(post.text))):
         return False
-    # A witness may write just 地震 or 停電. Chinese soon uses a character that Japan does not.
+    # A witness may write just 地震 or 停電. Most Chinese text has a character outside CP932.
     return post.language.startswith("ja") or b"?" not in han.encode("cp932", errors="replace")

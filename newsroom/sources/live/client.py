@@ -20,11 +20,11 @@ PING_SECONDS = 20
 MAX_MESSAGE_BYTES = 16 * 2**20  # a full page of long posts is about a tenth of this
 
 # At its debug level the library logs each request's address and headers, token included.
-_UNHEARD = logging.Logger("websockets", logging.CRITICAL + 1)
+_SILENT_LOGGER = logging.Logger("websockets", logging.CRITICAL + 1)
 
 
 class ServiceClient:
-    """One source's way out. It follows no HTTP redirect, so the token stays with its host."""
+    """One source's client. It follows no HTTP redirect, so no other host gets the token."""
 
     def __init__(self, token: str, *, bearer: bool) -> None:
         self._token = token
@@ -32,30 +32,30 @@ class ServiceClient:
         self._client = httpx.AsyncClient(
             headers=self._headers | {"User-Agent": "Hinomi"}, timeout=TIMEOUT_SECONDS
         )
-        self._spent: dict[str, httpx.Headers] = {}  # by address, the reply that used up its limit
+        self._rate_limited: dict[str, httpx.Headers] = {}  # by URL, the last reply's headers
 
     async def close(self) -> None:
         await self._client.aclose()
 
-    def scrubbed(self, text: str) -> str:
+    def redact(self, text: str) -> str:
         for secret in (self._token, quote_plus(self._token)) if self._token else ():
             text = text.replace(secret, "[token]")
         return text
 
     async def call(self, method: str, url: str, **options: Any) -> Any:
         """The decoded reply. Waits first if the last one said that no calls are left."""
-        if spent := self._spent.pop(url, None):
-            await errors.wait(seconds_to_reset(spent) + 1)
+        if headers := self._rate_limited.pop(url, None):
+            await errors.wait(seconds_to_reset(headers) + 1)
         async with self._reply(method, url, **options) as reply:
             if "0" in map(reply.headers.get, ("x-rate-limit-remaining", "x-ratelimit-remaining")):
-                self._spent[url] = reply.headers
+                self._rate_limited[url] = reply.headers
             body = await _body(reply)
         try:
             return json.loads(body)
         except (ValueError, RecursionError):
-            cut_off = "json" in reply.headers.get("content-type", "")
+            truncated = "json" in reply.headers.get("content-type", "")
             raise SourceError(
-                SourceProblem.DROPPED if cut_off else SourceProblem.WRONG_ADDRESS
+                SourceProblem.DROPPED if truncated else SourceProblem.WRONG_ADDRESS
             ) from None
 
     @asynccontextmanager
@@ -68,7 +68,7 @@ class ServiceClient:
 
     @asynccontextmanager
     async def socket(self, url: str) -> AsyncIterator[ClientConnection]:
-        with self._as_trouble():
+        with self._translate_errors():
             async with connect(
                 url.replace("http", "ws", 1) if url.startswith("http") else url,
                 additional_headers=self._headers,
@@ -78,27 +78,29 @@ class ServiceClient:
                 ping_timeout=PING_SECONDS,
                 close_timeout=1,
                 max_size=MAX_MESSAGE_BYTES,
-                logger=_UNHEARD,
+                logger=_SILENT_LOGGER,
             ) as socket:
                 yield socket
 
     @asynccontextmanager
     async def _reply(self, method: str, url: str, **options: Any) -> AsyncIterator[httpx.Response]:
-        with self._as_trouble():
+        with self._translate_errors():
             async with self._client.stream(method, url, **options) as reply:
                 if not reply.is_success:
-                    raise self._refusal(reply.status_code, dict(reply.headers), await _body(reply))
+                    raise self._status_error(
+                        reply.status_code, dict(reply.headers), await _body(reply)
+                    )
                 yield reply
 
     @contextmanager
-    def _as_trouble(self) -> Iterator[None]:
-        """The causes are cut off, since a library's exception may quote the request."""
+    def _translate_errors(self) -> Iterator[None]:
+        """Exceptions are not chained, since a library's exception may quote the request."""
         try:
             yield
         except InvalidStatus as error:
             reply = error.response
             headers = {name.lower(): value for name, value in reply.headers.raw_items()}
-            raise self._refusal(reply.status_code, headers, bytes(reply.body or b"")) from None
+            raise self._status_error(reply.status_code, headers, bytes(reply.body or b"")) from None
         except ConnectionClosed as error:
             no_pong = error.sent and error.sent.code == 1011 and not error.rcvd
             raise SourceError(SourceProblem.STALLED if no_pong else SourceProblem.DROPPED) from None
@@ -109,13 +111,12 @@ class ServiceClient:
         except (httpx.InvalidURL, httpx.UnsupportedProtocol, InvalidURI):
             raise SourceError(SourceProblem.WRONG_ADDRESS) from None
         except (httpx.HTTPError, WebSocketException, OSError) as error:
-            raise SourceError(SourceProblem.UNREACHABLE, self.scrubbed(str(error))) from None
+            raise SourceError(SourceProblem.UNREACHABLE, self.redact(str(error))) from None
 
-    def _refusal(self, status: int, headers: dict[str, str], body: bytes) -> SourceError:
-        refusal = SourceError.of_reply(status, headers, self.scrubbed(_explanation(body)))
+    def _status_error(self, status: int, headers: dict[str, str], body: bytes) -> SourceError:
         if b"TooManyConnections" in body:
             return SourceError(SourceProblem.IN_USE)
-        return refusal
+        return SourceError.from_reply(status, headers, self.redact(_error_message(body)))
 
 
 async def _body(reply: httpx.Response) -> bytes:
@@ -143,16 +144,16 @@ def _check_size(message: bytearray) -> None:
         raise SourceError(SourceProblem.SERVER_ERROR, f"> {MAX_MESSAGE_BYTES // 2**20} MiB")
 
 
-def _explanation(body: bytes) -> str:
-    """The service's own words, wherever it puts them."""
+def _error_message(body: bytes) -> str:
+    """The service's error message, under whichever key it uses."""
     try:
         match json.loads(body):
             case (
-                {"errors": [{"message": str(words)}, *_]}
-                | {"detail": str(words)}
-                | {"error": str(words) | {"message": str(words)}}
+                {"errors": [{"message": str(message)}, *_]}
+                | {"detail": str(message)}
+                | {"error": str(message) | {"message": str(message)}}
             ):
-                return words
+                return message
     except (ValueError, RecursionError):
         pass
     return ""

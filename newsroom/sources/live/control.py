@@ -1,4 +1,4 @@
-"""What people do to a source. The runner sees each change within a second."""
+"""Starting, pausing and reconfiguring a source. The runner sees each change within a second."""
 
 from datetime import datetime, timedelta
 from typing import Any
@@ -18,7 +18,7 @@ def restart(source: Source, **changes: Any) -> None:
 
 
 def reconfigure(source: Source, changes: dict[str, Any]) -> None:
-    """A position on one server means nothing on another."""
+    """A new address resets the cursor, which is valid only on its own server."""
     moved = not Source.objects.filter(id=source.id, address=changes["address"]).exists()
     restart(source, **changes, **({"cursor": {}} if moved else {}))
 

@@ -11,16 +11,16 @@ from email.utils import parsedate_to_datetime
 
 from newsroom.sources.models import SourceProblem
 
-# These seldom mend themselves, so people are told at once. They are still tried now and then.
-LASTING = {
+# These seldom clear by themselves, so the source shows as stopped. It is still retried slowly.
+PERSISTENT = {
     SourceProblem.REFUSED,
     SourceProblem.UNPAID,
     SourceProblem.REJECTED,
     SourceProblem.WRONG_ADDRESS,
     SourceProblem.NO_RULES,
 }
-LASTING_SECONDS = 320
-LONGEST_WAIT = 3_600  # whatever a header asks for
+PERSISTENT_SECONDS = 320
+MAX_WAIT_SECONDS = 3_600  # whatever a header asks for
 
 _BY_STATUS = {
     400: SourceProblem.REJECTED,
@@ -40,14 +40,14 @@ class SourceError(Exception):
         self.problem, self.detail, self.retry_after = problem, detail, retry_after
 
     @classmethod
-    def of_reply(cls, status: int, headers: Mapping[str, str], explanation: str) -> "SourceError":
+    def from_reply(cls, status: int, headers: Mapping[str, str], explanation: str) -> "SourceError":
         other = SourceProblem.SERVER_ERROR if status >= 500 else SourceProblem.WRONG_ADDRESS
         wait = seconds_to_reset(headers) if status == 429 or "retry-after" in headers else 0
         return cls(_BY_STATUS.get(status, other), f"HTTP {status} {explanation}".strip(), wait)
 
     @property
-    def lasting(self) -> bool:
-        return self.problem in LASTING
+    def persistent(self) -> bool:
+        return self.problem in PERSISTENT
 
     @property
     def explanation(self) -> str:
@@ -64,7 +64,7 @@ def seconds_to_reset(headers: Mapping[str, str]) -> float:
         ("x-ratelimit-reset", lambda value: datetime.fromisoformat(value).timestamp()),
     ):
         with suppress(KeyError, ValueError, OverflowError):
-            return max(0, min(moment(headers[name]) - now, LONGEST_WAIT))
+            return max(0, min(moment(headers[name]) - now, MAX_WAIT_SECONDS))
     return 0
 
 
@@ -80,35 +80,35 @@ class BackoffSteps:
 
 
 @dataclass(frozen=True, slots=True)
-class Policy:
+class BackoffPolicy:
     network: BackoffSteps = BackoffSteps(1, 60)
     http: BackoffSteps = BackoffSteps(5, 320)
     rate_limit: BackoffSteps = BackoffSteps(60, 960)
 
 
 class Backoff:
-    """Counts failures in a row, each kind on its own ladder."""
+    """Counts failures in a row, separately for each kind."""
 
-    def __init__(self, policy: Policy) -> None:
+    def __init__(self, policy: BackoffPolicy) -> None:
         self._policy = policy
         self._failures: Counter[BackoffSteps] = Counter()
 
-    def after(self, trouble: SourceError) -> float:
-        if trouble.lasting:
-            return LASTING_SECONDS
-        match trouble.problem:
-            case SourceProblem.RATE_LIMITED if trouble.retry_after:
-                return trouble.retry_after + 1  # our clock may be a little ahead
+    def delay_after(self, error: SourceError) -> float:
+        if error.persistent:
+            return PERSISTENT_SECONDS
+        match error.problem:
+            case SourceProblem.RATE_LIMITED if error.retry_after:
+                return error.retry_after + 1  # our clock may be a little ahead
             case SourceProblem.RATE_LIMITED | SourceProblem.IN_USE:
-                ladder = self._policy.rate_limit
+                steps = self._policy.rate_limit
             case SourceProblem.UNREACHABLE | SourceProblem.DROPPED | SourceProblem.STALLED:
-                ladder = self._policy.network
+                steps = self._policy.network
             case _:
-                ladder = self._policy.http
-        self._failures[ladder] += 1
-        return max(ladder.step(self._failures[ladder] - 1), trouble.retry_after)
+                steps = self._policy.http
+        self._failures[steps] += 1
+        return max(steps.step(self._failures[steps] - 1), error.retry_after)
 
 
 async def wait(seconds: float) -> None:
-    """Every deliberate pause of a reader goes through here."""
+    """Every deliberate pause of a reader goes through here, so that tests can shorten it."""
     await asyncio.sleep(seconds)

@@ -1,3 +1,5 @@
+"""Reading a Mastodon server's public timeline."""
+
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -19,13 +21,15 @@ class MastodonReader(TimelineReader):
     async def stream(self) -> AsyncIterator[ClientConnection]:
         name = "public" if self.source.federated else "public:local"
         address = await self._streaming_address()
-        async with self.wire.socket(f"{address}/api/v1/streaming?stream={name}") as socket:
+        async with self.client.socket(f"{address}/api/v1/streaming?stream={name}") as socket:
             yield socket
 
     async def _streaming_address(self) -> str:
         """A large server streams from a host of its own."""
         try:
-            instance = Record(await self.wire.call("GET", f"{self.source.address}/api/v2/instance"))
+            instance = Record(
+                await self.client.call("GET", f"{self.source.address}/api/v2/instance")
+            )
         except SourceError as failure:
             if failure.problem != SourceProblem.WRONG_ADDRESS:  # which a server before 4.0 gives
                 raise
@@ -35,7 +39,7 @@ class MastodonReader(TimelineReader):
 
     async def fetch_page(self, after: str) -> Any:
         query = {"limit": "40", "local": "false" if self.source.federated else "true"}
-        return await self.wire.call(
+        return await self.client.call(
             "GET",
             f"{self.source.address}/api/v1/timelines/public",
             params=query | ({"min_id": after} if after else {}),

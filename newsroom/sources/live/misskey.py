@@ -1,4 +1,4 @@
-"""Misskey reports a deletion only to those who have subscribed to that very note."""
+"""Reading a Misskey server. It reports a deletion only to subscribers of that very note."""
 
 import json
 from collections import deque
@@ -17,14 +17,14 @@ from newsroom.posts.events import embedded_post
 from newsroom.posts.incoming import InvalidPost
 from newsroom.posts.models import Alias, Annotation, Post
 from newsroom.sources.live import errors
-from newsroom.sources.live.reader import alongside
+from newsroom.sources.live.reader import in_background
 from newsroom.sources.live.timeline import TimelineReader
 from newsroom.sources.models import Source
 from newsroom.sources.networks.misskey import local_id, note_in
 from newsroom.sources.networks.record import Reading, Record
 
-WATCHED = 500  # of each: the latest notes, leads and labelled notes
-REVIEW_SECONDS = 30
+MAX_SUBSCRIPTIONS = 500  # of each: the latest notes, leads and labelled notes
+REFRESH_SECONDS = 30
 
 
 class MisskeyReader(TimelineReader):
@@ -37,20 +37,20 @@ class MisskeyReader(TimelineReader):
         self._timeline = "global" if source.federated else "local"
         self._credentials = {"i": source.token} if source.token else {}
         self._prefix = local_id(self.server, "")
-        self._latest: deque[str] = deque(maxlen=WATCHED)
-        self._watched: set[str] = set()
+        self._latest: deque[str] = deque(maxlen=MAX_SUBSCRIPTIONS)
+        self._subscribed: set[str] = set()
 
     @asynccontextmanager
     async def stream(self) -> AsyncIterator[ClientConnection]:
         address = f"{self.source.address}/streaming?{urlencode(self._credentials)}".rstrip("?")
-        async with self.wire.socket(address) as self._socket:
-            self._watched = set()
+        async with self.client.socket(address) as self._socket:
+            self._subscribed = set()
             await self._send("connect", channel=f"{self._timeline}Timeline", id="timeline")
-            async with alongside(self._keep_watching()):
+            async with in_background(self._refresh_subscriptions()):
                 yield self._socket
 
     async def fetch_page(self, after: str) -> Any:
-        return await self.wire.call(
+        return await self.client.call(
             "POST",
             f"{self.source.address}/api/notes/{self._timeline}-timeline",
             json=self._credentials | {"limit": 100} | ({"sinceId": after} if after else {}),
@@ -59,53 +59,56 @@ class MisskeyReader(TimelineReader):
     def new_post_in(self, frame: Record) -> Record | None:
         return note_in(frame)
 
-    async def keep(self, readings: list[Reading]) -> None:
-        await super().keep(readings)
+    async def buffer_readings(self, readings: list[Reading]) -> None:
+        await super().buffer_readings(readings)
         posts = [
             embedded_post(reading) for reading in readings if not isinstance(reading, InvalidPost)
         ]
-        names = [(post.id, *post.aliases) for post in posts if post and self.intake.wants(post)]
-        notes = self._notes([name for each in names for name in each])
+        external_ids = [
+            (post.id, *post.aliases) for post in posts if post and self.buffer.wants(post)
+        ]
+        notes = self._note_ids([name for each in external_ids for name in each])
         self._latest.extend(notes)
-        await self._watch(set(notes))
+        await self._subscribe(set(notes))
 
-    async def _keep_watching(self) -> None:
+    async def _refresh_subscriptions(self) -> None:
         while True:
-            stored = await self.patiently(sync_to_async(self._stored_notes))
+            stored = await self.with_retries(sync_to_async(self._stored_note_ids))
             wanted = {*stored, *self._latest}
-            for note in self._watched - wanted:
-                self._watched.remove(note)
+            for note in self._subscribed - wanted:
+                self._subscribed.remove(note)
                 await self._send("unsubNote", id=note)
-            await self._watch(wanted)
-            await errors.wait(REVIEW_SECONDS)
+            await self._subscribe(wanted)
+            await errors.wait(REFRESH_SECONDS)
 
-    async def _watch(self, notes: set[str]) -> None:
-        new = notes - self._watched
-        self._watched |= new
+    async def _subscribe(self, notes: set[str]) -> None:
+        new = notes - self._subscribed
+        self._subscribed |= new
         for note in new:
             await self._send("subNote", id=note)
 
     async def _send(self, type: str, **body: str) -> None:
-        with suppress(ConnectionClosed):  # the reading loop meets it too, and reconnects
+        with suppress(ConnectionClosed):  # the reading loop gets it too, and reconnects
             await self._socket.send(json.dumps({"type": type, "body": body}))
 
-    def _stored_notes(self) -> list[str]:
+    def _stored_note_ids(self) -> list[str]:
         now, name = timezone.now(), self.source.name
-        posts = Post.objects.present().filter(source=name).order_by("-received_at")
+        newest = Post.objects.present().filter(source=name).order_by("-received_at")
+        posts = newest.values_list("id", flat=True)
         verdicts = Annotation.objects.filter(post__source=name, post__deleted_at__isnull=True)
         ids = {
-            *posts.filter(received_at__gt=now - timedelta(hours=1)).values_list("id")[:WATCHED],
-            *posts.filter(lead=True).values_list("id")[:WATCHED],
-            *verdicts.order_by("-id").values_list("post_id")[:WATCHED],
+            *posts.filter(received_at__gt=now - timedelta(hours=1))[:MAX_SUBSCRIPTIONS],
+            *posts.filter(lead=True)[:MAX_SUBSCRIPTIONS],
+            *verdicts.order_by("-id").values_list("post_id", flat=True)[:MAX_SUBSCRIPTIONS],
         }
-        keys = [id for (id,) in ids]
-        return self._notes(
-            [
-                *Post.objects.filter(id__in=keys).values_list("external_id", flat=True),
-                *Alias.objects.filter(post__in=keys).values_list("external_id", flat=True),
-            ]
-        )
+        own = Post.objects.filter(id__in=ids).values_list("external_id", flat=True)
+        aliases = Alias.objects.filter(post__in=ids).values_list("external_id", flat=True)
+        return self._note_ids([*own, *aliases])
 
-    def _notes(self, names: list[str]) -> list[str]:
-        """This server's own ids among the names of posts."""
-        return [name.removeprefix(self._prefix) for name in names if name.startswith(self._prefix)]
+    def _note_ids(self, external_ids: list[str]) -> list[str]:
+        """This server's own ids among the posts' ids and aliases."""
+        return [
+            name.removeprefix(self._prefix)
+            for name in external_ids
+            if name.startswith(self._prefix)
+        ]

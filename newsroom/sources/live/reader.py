@@ -1,4 +1,4 @@
-"""What every service's reader does: connect, catch up, and try again."""
+"""The base class of readers: connecting, catching up and retrying."""
 
 import asyncio
 import json
@@ -17,25 +17,25 @@ from newsroom.posts.incoming import InvalidPost
 from newsroom.sources.live import errors
 from newsroom.sources.live.buffer import EventBuffer
 from newsroom.sources.live.client import ServiceClient
-from newsroom.sources.live.errors import Backoff, Policy, SourceError
+from newsroom.sources.live.errors import Backoff, BackoffPolicy, SourceError
 from newsroom.sources.models import Source, SourceProblem, SourceState
 from newsroom.sources.networks.record import Record
 
-STEADY_SECONDS = 60  # a connection that lasted this long starts the back-off afresh
+STABLE_SECONDS = 60  # a connection that lasted this long resets the back-off
 
 Result = TypeVar("Result")
 logger = logging.getLogger(__name__)
 
 
 class Reader(ABC):
-    policy = Policy()
+    policy = BackoffPolicy()
     bearer = True  # whether the token goes in a header
 
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.intake = EventBuffer(source)
-        self.wire = ServiceClient(source.token, bearer=self.bearer)
-        self.caught_up = True  # until then, the stream must leave the cursor to the catching up
+        self.buffer = EventBuffer(source)
+        self.client = ServiceClient(source.token, bearer=self.bearer)
+        self.caught_up = True  # while false, only the catch-up may move the cursor
 
     @abstractmethod
     async def probe(self) -> None:
@@ -48,66 +48,66 @@ class Reader(ABC):
     async def run(self) -> None:
         """Until cancelled. What has been read by then is stored."""
         try:
-            async with alongside(self.intake.keep_storing()):
-                await self._keep_reading()
+            async with in_background(self.buffer.store_periodically()):
+                await self._read_forever()
         finally:
-            await self.intake.store()
-            await self.wire.close()
+            await self.buffer.store()
+            await self.client.close()
 
-    async def _keep_reading(self) -> None:
+    async def _read_forever(self) -> None:
         backoff = Backoff(self.policy)
-        self.intake.enter(SourceState.CONNECTING)
+        self.buffer.set_state(SourceState.CONNECTING)
         while True:
             started = time.monotonic()
             try:
                 await self.read()
                 raise SourceError(SourceProblem.DROPPED)
             except Exception as error:
-                failure = self._reported(error)
-            if time.monotonic() - started > STEADY_SECONDS:
+                failure = self._record_error(error)
+            if time.monotonic() - started > STABLE_SECONDS:
                 backoff = Backoff(self.policy)
-            await self._rest(failure, backoff)
+            await self._back_off(failure, backoff)
 
-    async def _rest(self, failure: SourceError, backoff: Backoff) -> None:
-        seconds = backoff.after(failure)
-        state = SourceState.STOPPED if failure.lasting else SourceState.RETRYING
-        self.intake.enter(state, timezone.now() + timedelta(seconds=seconds))
+    async def _back_off(self, failure: SourceError, backoff: Backoff) -> None:
+        seconds = backoff.delay_after(failure)
+        state = SourceState.STOPPED if failure.persistent else SourceState.RETRYING
+        self.buffer.set_state(state, timezone.now() + timedelta(seconds=seconds))
         await errors.wait(seconds)
 
-    def _reported(self, error: Exception) -> SourceError:
+    def _record_error(self, error: Exception) -> SourceError:
         if isinstance(error, SourceError):
             failure = error
         elif isinstance(error, InvalidPost):  # a reply of another shape altogether
             failure = SourceError(SourceProblem.WRONG_ADDRESS, str(error))
         else:
-            cause = self.wire.scrubbed("".join(traceback.format_exception(error)))
+            cause = self.client.redact("".join(traceback.format_exception(error)))
             logger.error("%s failed\n%s", self.source, cause)
             failure = SourceError(SourceProblem.INTERNAL)
-        self.intake.note(failure.problem, self.wire.scrubbed(failure.detail))
+        self.buffer.record_problem(failure.problem, self.client.redact(failure.detail))
         return failure
 
-    def connected(self) -> None:
-        self.intake.hear()
-        self.intake.enter(SourceState.READING)
+    def mark_connected(self) -> None:
+        self.buffer.mark_alive()
+        self.buffer.set_state(SourceState.READING)
 
-    def decoded(self, message: str | bytes) -> Record | None:
+    def decode(self, message: str | bytes) -> Record | None:
         """None for half a message or anything else that is not an object."""
         try:
             return Record(json.loads(message))
         except (ValueError, RecursionError):
-            self.intake.note(SourceProblem.UNREADABLE)
+            self.buffer.record_problem(SourceProblem.UNREADABLE)
             return None
 
-    async def patiently(self, attempt: Callable[[], Awaitable[Result]]) -> Result:
-        """Try again after passing trouble. Lasting trouble is noted and raised."""
+    async def with_retries(self, attempt: Callable[[], Awaitable[Result]]) -> Result:
+        """Retry after a transient error. A persistent one is recorded and raised."""
         backoff = Backoff(self.policy)
         while True:
             try:
                 return await attempt()
             except Exception as error:
-                if (failure := self._reported(error)).lasting:
+                if (failure := self._record_error(error)).persistent:
                     raise failure from None
-            await errors.wait(backoff.after(failure))
+            await errors.wait(backoff.delay_after(failure))
 
     @asynccontextmanager
     async def catching_up(self, catch_up: Callable[[], Awaitable[None]]) -> AsyncIterator[None]:
@@ -117,16 +117,16 @@ class Reader(ABC):
             try:
                 await catch_up()
             except SourceError as failure:
-                self.intake.note(SourceProblem.GAP, self.wire.scrubbed(failure.detail))
+                self.buffer.record_problem(SourceProblem.GAP, self.client.redact(failure.detail))
             self.caught_up = True
 
         self.caught_up = False
-        async with alongside(fetch()):
+        async with in_background(fetch()):
             yield
 
 
 @asynccontextmanager
-async def alongside(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
+async def in_background(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
     """Run `work` in the background for as long as the block lasts."""
     task = asyncio.create_task(work)
     try:

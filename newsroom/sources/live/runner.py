@@ -38,7 +38,7 @@ class Runner:
     async def read(self) -> None:
         try:
             await self._reconcile(await sync_to_async(self._hold_leases)())
-        finally:  # the readers go on buffering while the database is away
+        finally:  # the readers go on buffering while the database is unavailable
             await asyncio.sleep(ROUND_SECONDS)
 
     async def stop(self) -> None:

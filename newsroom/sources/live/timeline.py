@@ -1,4 +1,4 @@
-"""What Mastodon and Misskey share: a stream of one server's timeline, and pages to catch up by."""
+"""The base of the Mastodon and Misskey readers: stream a timeline, and page to catch up."""
 
 import asyncio
 import time
@@ -15,7 +15,7 @@ from newsroom.sources.live.errors import SourceError
 from newsroom.sources.live.reader import Reader
 from newsroom.sources.models import SourceProblem
 from newsroom.sources.networks import read_record
-from newsroom.sources.networks.record import Reading, Record
+from newsroom.sources.networks.record import Reading, Record, id_order
 
 QUIET_SECONDS = 60
 PAGE_SECONDS = 1  # Mastodon allows 300 calls in five minutes
@@ -37,8 +37,8 @@ class TimelineReader(Reader):
     @abstractmethod
     def new_post_in(self, frame: Record) -> Record | None: ...
 
-    async def keep(self, readings: list[Reading]) -> None:
-        await self.intake.take(readings)
+    async def buffer_readings(self, readings: list[Reading]) -> None:
+        await self.buffer.add(readings)
 
     @property
     def server(self) -> str:
@@ -50,46 +50,46 @@ class TimelineReader(Reader):
             pass
 
     async def read(self) -> None:
-        cursor = self.intake.cursor
+        cursor = self.buffer.cursor
         if time.time() - cursor.get("at", time.time()) > LOOK_BACK_SECONDS:
             cursor.clear()
-            self.intake.note(SourceProblem.GAP)
+            self.buffer.record_problem(SourceProblem.GAP)
         async with self.stream() as socket, self.catching_up(self._catch_up):
-            self.connected()
+            self.mark_connected()
             while True:
                 try:
                     async with asyncio.timeout(QUIET_SECONDS):
-                        frame = self.decoded(await socket.recv())
+                        frame = self.decode(await socket.recv())
                 except TimeoutError:
-                    await self._check_quiet()
+                    await self._check_stalled()
                     continue
                 if frame:
-                    await self._take_frame(frame)
+                    await self._buffer_frame(frame)
 
-    async def _take_frame(self, frame: Record) -> None:
-        await self.keep(read_record(self.service, frame.members, server=self.server))
+    async def _buffer_frame(self, frame: Record) -> None:
+        await self.buffer_readings(read_record(self.service, frame.members, server=self.server))
         with suppress(InvalidPost):  # the line above has reported it
             if self.caught_up and (post := self.new_post_in(frame)):
                 self._advance(post.id("id"))
-                self.intake.cursor["at"] = time.time()
+                self.buffer.cursor["at"] = time.time()
 
-    async def _check_quiet(self) -> None:
+    async def _check_stalled(self) -> None:
         """A small server is quiet for hours. Only its timeline can tell that from a dead stream."""
         if self.caught_up:
             try:
-                missed = await self._page_after(self.intake.cursor.get("last", ""))
+                missed = await self._page_after(self.buffer.cursor.get("last", ""))
             except SourceError:
                 missed = []  # the socket still answers pings, which is all there is to go by
             if missed:
                 raise SourceError(SourceProblem.STALLED)
-            self.intake.cursor["at"] = time.time()
-        self.intake.hear()
+            self.buffer.cursor["at"] = time.time()
+        self.buffer.mark_alive()
 
     async def _catch_up(self) -> None:
-        cursor = self.intake.cursor
-        while page := await self.patiently(lambda: self._page_after(cursor.get("last", ""))):
+        cursor = self.buffer.cursor
+        while page := await self.with_retries(lambda: self._page_after(cursor.get("last", ""))):
             for id, post in page:
-                await self.keep(read_record(self.service, post, server=self.server))
+                await self.buffer_readings(read_record(self.service, post, server=self.server))
                 self._advance(id)
             await errors.wait(PAGE_SECONDS)
         cursor["at"] = time.time()
@@ -100,11 +100,9 @@ class TimelineReader(Reader):
         if not isinstance(page, list):
             raise SourceError(SourceProblem.WRONG_ADDRESS)
         posts = {Record(post).id("id"): post for post in page}
-        return [(id, posts[id]) for id in sorted(posts, key=_order) if _order(id) > _order(last)]
+        return [
+            (id, posts[id]) for id in sorted(posts, key=id_order) if id_order(id) > id_order(last)
+        ]
 
     def _advance(self, id: str) -> None:
-        self.intake.cursor["last"] = max(id, self.intake.cursor.get("last", ""), key=_order)
-
-
-def _order(id: str) -> tuple[int, str]:
-    return len(id), id
+        self.buffer.cursor["last"] = max(id, self.buffer.cursor.get("last", ""), key=id_order)

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from newsroom.posts.events import Deletion, Edit, Repost
 from newsroom.posts.incoming import MAX_TEXT_LENGTH, IncomingPost, InvalidPost, Media
-from newsroom.sources.networks.record import Reading, Record
+from newsroom.sources.networks.record import Reading, Record, check_length
 
 NETWORK = "mastodon"
 
@@ -89,12 +89,7 @@ def _without_emojis(text: str, owner: Record) -> str:
 
 
 def plain_text(html: str) -> str:
-    if len(html) > _MAX_HTML_LENGTH:
-        raise InvalidPost(
-            _('"{name}" is longer than {limit:,} characters').format(
-                name="content", limit=_MAX_HTML_LENGTH
-            )
-        )
+    check_length("content", html, _MAX_HTML_LENGTH)
     parser = _TextExtractor()
     try:
         # A last tag flushes the text. `close` would too, but takes quadratic time over markup

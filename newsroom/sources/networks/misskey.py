@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from newsroom.posts.events import Deletion, Edit, Repost
 from newsroom.posts.incoming import MAX_TEXT_LENGTH, IncomingPost, InvalidPost, Media
 from newsroom.sources.networks.mfm import plain_text
-from newsroom.sources.networks.record import Reading, Record
+from newsroom.sources.networks.record import Reading, Record, check_length
 
 NETWORK = "misskey"
 
@@ -60,12 +60,7 @@ def _version(note: Record, server: str) -> IncomingPost | Edit:
         raise InvalidPost(_("the post is not public"))
     user, files = note.child("user"), note.children("files")
     markup = f"{note.text('cw')}\n\n{note.text('text')}"
-    if len(markup) > MAX_TEXT_LENGTH:
-        raise InvalidPost(
-            _('"{name}" is longer than {limit:,} characters').format(
-                name="text", limit=MAX_TEXT_LENGTH
-            )
-        )
+    check_length("text", markup, MAX_TEXT_LENGTH)
     host = user.text("host") or server
     post = IncomingPost(
         text=plain_text(markup),

@@ -98,3 +98,14 @@ class Record:
             ):
                 return lat, lon
         return None, None
+
+
+def check_length(name: str, text: str, limit: int) -> None:
+    if len(text) > limit:
+        message = _('"{name}" is longer than {limit:,} characters')
+        raise InvalidPost(message.format(name=name, limit=limit))
+
+
+def id_order(id: str) -> tuple[int, str]:
+    """The sort key that puts a service's ids oldest first."""
+    return len(id), id

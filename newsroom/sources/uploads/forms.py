@@ -1,3 +1,5 @@
+"""The forms for choosing a file and its layout."""
+
 from typing import Any
 from zoneinfo import available_timezones
 

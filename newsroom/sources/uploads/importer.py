@@ -69,9 +69,8 @@ def _import(upload: Upload, lease: Lease[Upload]) -> None:
             started = time.monotonic()
             if number >= upload.batches_done:
                 # A workbook is copied whole before its first row is read.
-                _store(
-                    upload, lease, batch, 0 if opened.format is FileFormat.WORKBOOK else file.tell()
-                )
+                bytes_read = 0 if opened.format is FileFormat.WORKBOOK else file.tell()
+                _store(upload, lease, batch, bytes_read)
             # SQLite has one writer and no queue, so scoring and verdicts get half of the time.
             checkpoint(pause=min(time.monotonic() - started, 1))
     _update(lease, stage=Upload.Stage.DONE)

@@ -1,3 +1,5 @@
+"""The pages for uploading, previewing and importing a file."""
+
 from django.core.exceptions import BadRequest, PermissionDenied
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render

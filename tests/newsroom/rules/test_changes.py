@@ -7,8 +7,7 @@ from django.utils import timezone
 from newsroom.posts.models import Post
 from newsroom.rules.adding import add_phrases, known_phrases
 from newsroom.rules.changes import remove_expired, remove_rules, revert_change, save_rule
-from newsroom.rules.edits import state_of
-from newsroom.rules.history import describe
+from newsroom.rules.edits import describe, state_of
 from newsroom.rules.models import Change, Mute, Phrase, Query, current_revision
 from newsroom.rules.muting import without_muted
 from newsroom.rules.rulebook import load_rulebook

@@ -1,3 +1,5 @@
+"""The forms for a source's settings and its X rules."""
+
 import re
 import secrets
 from collections.abc import Iterator
@@ -55,10 +57,9 @@ class SourceForm(forms.ModelForm):
 
     def __init__(self, data: Any, *, instance: Source) -> None:
         super().__init__(data, instance=instance, label_suffix="")
-        shared = (
-            {"address", "japanese_only"} if instance.id else {"name", "address", "japanese_only"}
-        )
-        wanted = shared | _OWN_FIELDS[instance.kind]
+        wanted = {"address", "japanese_only", *_OWN_FIELDS[instance.kind]}
+        if not instance.id:
+            wanted.add("name")
         self.fields = {name: field for name, field in self.fields.items() if name in wanted}
         self.initial.pop("token")
         if token := self.fields.get("token"):

@@ -1,1 +1,1 @@
-"""X, which is paid by the post."""
+"""Reading X, which charges by the post."""

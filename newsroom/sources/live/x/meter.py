@@ -18,7 +18,7 @@ WARNING_SHARE = 0.8
 
 @dataclass(frozen=True, slots=True)
 class Meter:
-    """Today's reading of one source."""
+    """One source's usage today."""
 
     posts: int
     rechecks: int

@@ -1,4 +1,4 @@
-"""What reading X's stream and its search have in common."""
+"""The base of X's stream and search readers: the daily cap, searching and rechecking."""
 
 import asyncio
 from abc import abstractmethod
@@ -11,9 +11,9 @@ from asgiref.sync import sync_to_async
 from django.utils import timezone
 
 from newsroom.sources.live import errors
-from newsroom.sources.live.buffer import presentable
-from newsroom.sources.live.errors import BackoffSteps, Policy, SourceError
-from newsroom.sources.live.reader import Reader, alongside
+from newsroom.sources.live.buffer import clean_detail
+from newsroom.sources.live.errors import BackoffPolicy, BackoffSteps, SourceError
+from newsroom.sources.live.reader import Reader, in_background
 from newsroom.sources.live.x import recheck
 from newsroom.sources.live.x.meter import charge, next_day, read_meter
 from newsroom.sources.models import SourceState, XRule
@@ -36,18 +36,21 @@ _FIELDS = {
 
 
 class XReader(Reader):
-    policy = Policy(network=BackoffSteps(0.25, 16, doubles=False))
+    policy = BackoffPolicy(network=BackoffSteps(0.25, 16, doubles=False))
 
     @abstractmethod
     async def read_within_cap(self) -> None: ...
 
     async def read(self) -> None:
-        """Whichever part spends the last of the cap, all of them are stopped together."""
+        """When any task reaches the cap, the time-out cancels all of them."""
         while True:
             await self._wait_for_cap()
             try:
-                async with asyncio.timeout(None) as self._allowance:
-                    async with alongside(self._keep_rechecking()), alongside(self._watch_cap()):
+                async with asyncio.timeout(None) as self._cap_timeout:
+                    async with (
+                        in_background(self._recheck_forever()),
+                        in_background(self._watch_cap()),
+                    ):
                         return await self.read_within_cap()
             except TimeoutError:
                 continue
@@ -56,30 +59,30 @@ class XReader(Reader):
         day, capped = timezone.localdate(), False
         while (await sync_to_async(read_meter)(self.source)).reached:
             if not capped:
-                self.intake.enter(SourceState.CAPPED, next_day())
+                self.buffer.set_state(SourceState.CAPPED, next_day())
             capped = True
             await errors.wait(CAP_SECONDS)
         if capped:
-            self.intake.enter(SourceState.CONNECTING)
+            self.buffer.set_state(SourceState.CONNECTING)
         if timezone.localdate() != day:
-            self.intake.cursor.clear()  # or yesterday's overflow would use up today's cap too
+            self.buffer.cursor.clear()  # or yesterday's overflow would use up today's cap too
 
     async def _watch_cap(self) -> None:
-        """For a lift that ends, or is taken back, while nothing arrives."""
+        """Notices that a lifted cap applies again, even while nothing arrives."""
         while not (await sync_to_async(read_meter)(self.source)).reached:
             await errors.wait(CAP_SECONDS)
         await self._stop_at_cap()
 
     async def _stop_at_cap(self) -> None:
-        with suppress(RuntimeError):  # another part was first
-            self._allowance.reschedule(0)
+        with suppress(RuntimeError):  # another task was first
+            self._cap_timeout.reschedule(0)
         await asyncio.Future()  # until the time-out cancels it
 
-    async def take(self, reply: Record, *, rechecked: bool = False) -> None:
-        await self.intake.take(read_record("X v2", reply.members))
-        await self._pay(reply, rechecked=rechecked)
+    async def buffer_reply(self, reply: Record, *, rechecked: bool = False) -> None:
+        await self.buffer.add(read_record("X v2", reply.members))
+        await self._charge(reply, rechecked=rechecked)
 
-    async def _pay(self, reply: Record, *, rechecked: bool) -> None:
+    async def _charge(self, reply: Record, *, rechecked: bool) -> None:
         # Shielded, since a reply that has arrived is billed even if the reader is being stopped.
         meter = await asyncio.shield(sync_to_async(charge)(self.source, reply, recheck=rechecked))
         if meter.reached:
@@ -91,22 +94,22 @@ class XReader(Reader):
         return {k.replace("tweet", "post"): v.replace("tweet", "post") for k, v in _FIELDS.items()}
 
     async def get(self, path: str, query: dict[str, str]) -> Record:
-        return Record(await self.wire.call("GET", self.source.address + path, params=query))
+        return Record(await self.client.call("GET", self.source.address + path, params=query))
 
     async def rules(self) -> list[XRule]:
         return [rule async for rule in XRule.objects.filter(source=self.source)]
 
-    async def mark(self, rule: XRule, refusal: str) -> None:
-        refusal = presentable(self.wire.scrubbed(refusal))
+    async def save_refusal(self, rule: XRule, refusal: str) -> None:
+        refusal = clean_detail(self.client.redact(refusal))
         if refusal != rule.refusal:
             await XRule.objects.filter(id=rule.id).aupdate(refusal=refusal)
 
     async def search(self, rule: XRule, window: dict[str, str]) -> str:
-        """Take every page of a rule's results. Returns the newest id, if there was a post."""
+        """Buffer every page of a rule's results. Returns the newest id, if there was a post."""
         newest = ""
         async for page in self._pages({"query": rule.value} | window | self.fields()):
             newest = newest or page.child("meta").text("newest_id")
-            await self.take(page)
+            await self.buffer_reply(page)
         return newest
 
     async def _pages(self, query: dict[str, str]) -> AsyncIterator[Record]:
@@ -114,31 +117,31 @@ class XReader(Reader):
             left = (await sync_to_async(read_meter)(self.source)).left
             query["max_results"] = str(100 if left is None else max(10, min(100, left)))
             # The same page is tried again, or those before it would be paid for twice.
-            page = await self.patiently(partial(self.get, "/2/tweets/search/recent", query))
+            page = await self.with_retries(partial(self.get, "/2/tweets/search/recent", query))
             yield page
             if not (token := page.child("meta").text("next_token")):
                 return
             query["next_token"] = token
 
-    async def _keep_rechecking(self) -> None:
+    async def _recheck_forever(self) -> None:
         while True:
-            with suppress(SourceError):  # `patiently` has noted it
-                while await self.patiently(self._recheck_some):
+            with suppress(SourceError):  # `with_retries` has recorded it
+                while await self.with_retries(self._recheck_batch):
                     pass
             await errors.wait(RECHECK_SECONDS)
 
-    async def _recheck_some(self) -> bool:
+    async def _recheck_batch(self) -> bool:
         if not (due := await sync_to_async(recheck.due_posts)(self.source)):
             return False
-        # Bare posts first: authors and pictures cost extra, and only an edit needs them.
+        # Without expansions first: authors and pictures cost extra, and only an edit needs them.
         reply = await self.get("/2/tweets", {"ids": ",".join(due)})
-        edited = await sync_to_async(recheck.settle)(due, reply)
-        await self._pay(reply, rechecked=True)
+        edited = await sync_to_async(recheck.apply_lookup)(due, reply)
+        await self._charge(reply, rechecked=True)
         if edited:
             fetch = partial(self.get, "/2/tweets", {"ids": ",".join(edited)} | self.fields())
-            await self.take(await self.patiently(fetch), rechecked=True)
+            await self.buffer_reply(await self.with_retries(fetch), rechecked=True)
         return True
 
 
-def since(seconds: float) -> dict[str, str]:
+def start_time_param(seconds: float) -> dict[str, str]:
     return {"start_time": datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")}

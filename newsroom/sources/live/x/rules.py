@@ -14,10 +14,8 @@ from newsroom.sources.models import Source, SourceKind, XRule
 
 MAX_SEARCH_LENGTH = 512
 MAX_LENGTH = {SourceKind.X_STREAM.value: 1_024, SourceKind.X_SEARCH.value: MAX_SEARCH_LENGTH}
-MAX_RULES = {
-    SourceKind.X_STREAM.value: 1_000,
-    SourceKind.X_SEARCH.value: 100,
-}  # searched one after another
+# A search source has fewer, since its rules are polled one after another.
+MAX_RULES = {SourceKind.X_STREAM.value: 1_000, SourceKind.X_SEARCH.value: 100}
 
 _SUFFIX = " lang:ja -is:retweet"  # a repost would be paid for like a post
 _COUNTY = re.compile(r"^.+?郡(?=.+[町村]$)")
@@ -26,7 +24,7 @@ _WARD = re.compile(r"(?<=.市).+区$")
 
 @transaction.atomic
 def save_rules(source: Source, values: Sequence[str]) -> None:
-    """A rule that stays keeps its row, and with it its place in the search."""
+    """A rule that stays keeps its row, and with it its search cursor."""
     kept = set(source.rules.values_list("value", flat=True))
     if kept != set(values):
         source.rules.exclude(value__in=values).delete()
@@ -43,41 +41,41 @@ def places_in(prefecture: str) -> list[str]:
 
 def draft_rules(queries: Sequence[Query], places: Sequence[str]) -> Iterator[str]:
     """Given both, a post must match a query and name a place. Each rule fits a search."""
-    anywhere = [Or(tuple(Term(place, place) for place in places))] if places else []
-    for parts in [(query, *anywhere) for query in queries] or [tuple(anywhere)]:
+    any_place = [Or(tuple(Term(place, place) for place in places))] if places else []
+    for parts in [(query, *any_place) for query in queries] or [tuple(any_place)]:
         if parts:
-            yield from _fitting(_negations_on_words(And(parts)))
+            yield from _split_to_fit(_push_negations_down(And(parts)))
 
 
-def _negations_on_words(query: Query, negated: bool = False) -> Query:
+def _push_negations_down(query: Query, negated: bool = False) -> Query:
     """X cannot negate a bracket."""
     match query:
         case Term():
             return Not(query) if negated else query
         case Not(part):
-            return _negations_on_words(part, not negated)
+            return _push_negations_down(part, not negated)
         case And(parts) | Or(parts):
             kind = And if isinstance(query, And) != negated else Or
-            return kind(tuple(_negations_on_words(part, negated) for part in parts))
+            return kind(tuple(_push_negations_down(part, negated) for part in parts))
 
 
-def _fitting(query: Query) -> Iterator[str]:
-    rule = _written(query) + _SUFFIX
-    longest = max(_alternatives(query), key=lambda node: len(_written(node)), default=None)
+def _split_to_fit(query: Query) -> Iterator[str]:
+    rule = _x_syntax(query) + _SUFFIX
+    longest = max(_or_nodes(query), key=lambda node: len(_x_syntax(node)), default=None)
     if len(rule) <= MAX_SEARCH_LENGTH or not longest:
         yield rule
         return
     middle = len(longest.parts) // 2
     for half in (longest.parts[:middle], longest.parts[middle:]):
-        yield from _fitting(_replaced(query, longest, Or(half)))
+        yield from _split_to_fit(_replaced(query, longest, Or(half)))
 
 
-def _alternatives(query: Query) -> Iterator[Or]:
+def _or_nodes(query: Query) -> Iterator[Or]:
     if isinstance(query, And | Or):
         if isinstance(query, Or) and len(query.parts) > 1:
             yield query
         for part in query.parts:
-            yield from _alternatives(part)
+            yield from _or_nodes(part)
 
 
 def _replaced(query: Query, old: Query, new: Query) -> Query:
@@ -88,17 +86,17 @@ def _replaced(query: Query, old: Query, new: Query) -> Query:
     return query
 
 
-def _written(query: Query) -> str:
+def _x_syntax(query: Query) -> str:
     match query:
         case Term():
             word = " ".join(unicodedata.normalize("NFKC", query.typed).replace('"', " ").split())
             return word if re.fullmatch(r"#?\w+", word) and word != "OR" else f'"{word}"'
         case Not(part):
-            return f"-{_written(part)}"
+            return f"-{_x_syntax(part)}"
         case And(parts):
-            return " ".join(map(_written, parts))
+            return " ".join(map(_x_syntax, parts))
         case Or((only,)):
-            return _written(only)
+            return _x_syntax(only)
         case Or(parts):
-            each = (f"({_written(p)})" if isinstance(p, And) else _written(p) for p in parts)
+            each = (f"({_x_syntax(p)})" if isinstance(p, And) else _x_syntax(p) for p in parts)
             return f"({' OR '.join(each)})"

@@ -1,9 +1,9 @@
-"""X's filtered stream, with its rules kept in step and its gaps filled by search."""
+"""X's filtered stream, with its rules synchronised and its gaps filled by search."""
 
 import time
 
 from newsroom.sources.live.errors import SourceError
-from newsroom.sources.live.x.reader import LOOK_BACK_SECONDS, XReader, since
+from newsroom.sources.live.x.reader import LOOK_BACK_SECONDS, XReader, start_time_param
 from newsroom.sources.live.x.rules import MAX_SEARCH_LENGTH
 from newsroom.sources.models import SourceProblem, XRule
 from newsroom.sources.networks.record import Record
@@ -22,26 +22,26 @@ class StreamReader(XReader):
         await self._account_rules()
 
     async def read_within_cap(self) -> None:
-        if not (rules := await self.put_rules(await self.rules())):
+        if not (rules := await self.sync_rules(await self.rules())):
             raise SourceError(SourceProblem.NO_RULES)
         address = f"{self.source.address}/2/tweets/search/stream"
         async with (
-            self.wire.lines(
+            self.client.lines(
                 address, self.fields(stream=True), stall_seconds=STALL_SECONDS
             ) as lines,
             self.catching_up(lambda: self._catch_up(rules)),
         ):
-            self.connected()
+            self.mark_connected()
             async for line in lines:
-                self.intake.hear()
-                if line and (message := self.decoded(line)):
-                    await self._take_message(message)
+                self.buffer.mark_alive()
+                if line and (message := self.decode(line)):
+                    await self._handle_message(message)
                 if self.caught_up:
-                    self.intake.cursor["at"] = time.time()
+                    self.buffer.cursor["at"] = time.time()
 
-    async def _take_message(self, message: Record) -> None:
+    async def _handle_message(self, message: Record) -> None:
         if message.has("data"):  # errors beside it are about a missing include
-            await self.take(message)
+            await self.buffer_reply(message)
         elif message.has("connection_issue"):
             raise SourceError(SourceProblem.IN_USE)
         elif errors := message.children("errors"):
@@ -49,20 +49,20 @@ class StreamReader(XReader):
 
     async def _catch_up(self, rules: list[XRule]) -> None:
         now = time.time()
-        if start := self.intake.cursor.get("at"):
+        if start := self.buffer.cursor.get("at"):
             searchable = [rule for rule in rules if len(rule.value) <= MAX_SEARCH_LENGTH]
             if now - start > LOOK_BACK_SECONDS or searchable != rules:
-                self.intake.note(SourceProblem.GAP)
+                self.buffer.record_problem(SourceProblem.GAP)
             for rule in searchable:
                 await self.search(
-                    rule, since(max(start - OVERLAP_SECONDS, now - LOOK_BACK_SECONDS))
+                    rule, start_time_param(max(start - OVERLAP_SECONDS, now - LOOK_BACK_SECONDS))
                 )
-        self.intake.cursor["at"] = now
+        self.buffer.cursor["at"] = now
 
-    async def put_rules(self, rules: list[XRule]) -> list[XRule]:
-        """Make ours on the account equal to `rules`, and return those in force.
+    async def sync_rules(self, rules: list[XRule]) -> list[XRule]:
+        """Make this source's rules on the account equal to `rules`, and return those in force.
 
-        Ours carry the source's tag. Any other is left alone, even if it says the same.
+        They carry the source's tag. Any other rule is left alone, even one with the same value.
         """
         existing, values = await self._account_rules(), {rule.value for rule in rules}
         outdated = [
@@ -84,7 +84,7 @@ class StreamReader(XReader):
             if present.isdisjoint(missing) and refusals.keys().isdisjoint(missing):
                 raise SourceError(SourceProblem.REJECTED, _reason(errors[0]) if errors else "")
         for rule in rules:
-            await self.mark(rule, refusals.get(rule.value, ""))
+            await self.save_refusal(rule, refusals.get(rule.value, ""))
         return [rule for rule in rules if rule.value in present]
 
     async def _account_rules(self) -> list[Record]:
@@ -94,7 +94,7 @@ class StreamReader(XReader):
         return reply.children("data")
 
     async def _change_rules(self, change: dict[str, object]) -> Record:
-        return Record(await self.wire.call("POST", self.source.address + _RULES, json=change))
+        return Record(await self.client.call("POST", self.source.address + _RULES, json=change))
 
 
 def _reason(error: Record) -> str:

@@ -10,8 +10,7 @@ from django.core.management.base import CommandError
 from newsroom.cli.base import HinomiCommand
 from newsroom.cli.progress import Progress
 from newsroom.sources.files import Layout
-from newsroom.sources.files.formats import open_posts
-from newsroom.sources.files.posts import errors_prefixed_with
+from newsroom.sources.files.formats import errors_prefixed_with, open_posts
 from newsroom.sources.importing import (
     EFFECTS,
     OUTCOMES,

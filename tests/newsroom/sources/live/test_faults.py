@@ -34,7 +34,7 @@ def test_it_keeps_japanese_posts_once(run, service, streaming, texts, state):
 
 
 @pytest.mark.parametrize("fault", ["drop", "half", "stall"])
-def test_nothing_is_lost_to_a_broken_line(
+def test_nothing_is_lost_to_a_broken_connection(
     run, service, streaming, texts, state, monkeypatch, fault
 ):
     if fault == "stall":
@@ -55,7 +55,7 @@ def test_nothing_is_lost_to_a_broken_line(
     assert state().problem == ("stalled" if fault == "stall" else "dropped")
 
 
-def test_a_garbled_message_costs_only_itself(run, service, streaming, texts, state):
+def test_a_garbled_message_is_skipped(run, service, streaming, texts, state):
     @run
     def story():
         yield streaming
@@ -98,7 +98,7 @@ def test_it_catches_up_after_a_restart(run, service, streaming, texts, state):
     assert texts() == sorted([FIRST, *missed])
 
 
-def test_a_paused_source_is_let_go_and_not_called(run, service, source, streaming):
+def test_a_paused_source_is_disconnected_and_not_called(run, service, source, streaming):
     @run
     def story():
         yield streaming
@@ -125,7 +125,7 @@ def test_a_refused_token_is_reported_but_never_shown(run, source, state, caplog)
 
 
 @pytest.mark.parametrize("service", ["mastodon"], indirect=True)
-def test_posts_wait_while_the_database_is_away(run, service, streaming, texts, monkeypatch):
+def test_posts_wait_while_the_database_is_unavailable(run, service, streaming, texts, monkeypatch):
     apply_events, failures = buffer.apply_events, [OperationalError("database is locked")] * 3
 
     def flaky(events, **options):
@@ -144,7 +144,7 @@ def test_posts_wait_while_the_database_is_away(run, service, streaming, texts, m
     assert (texts(), failures) == ([FIRST], [])
 
 
-def test_an_event_that_cannot_be_stored_costs_only_itself(
+def test_an_event_that_cannot_be_stored_is_skipped(
     run, service, streaming, texts, state, monkeypatch
 ):
     apply_events = buffer.apply_events

@@ -23,7 +23,7 @@ def on(*names):
 
 
 @on("bluesky", "bluesky-v2", "mastodon", "misskey")
-def test_a_deletion_is_followed(run, service, streaming, texts):
+def test_a_deletion_is_applied(run, service, streaming, texts):
     @run
     def story():
         yield streaming
@@ -36,7 +36,7 @@ def test_a_deletion_is_followed(run, service, streaming, texts):
 
 
 @on("mastodon")
-def test_an_edit_is_followed(run, service, streaming, texts):
+def test_an_edit_is_applied(run, service, streaming, texts):
     @run
     def story():
         yield streaming
@@ -49,7 +49,7 @@ def test_an_edit_is_followed(run, service, streaming, texts):
 
 
 @on("misskey")
-def test_an_old_lead_is_watched_again_after_a_restart(run, service, streaming, texts):
+def test_an_old_lead_is_subscribed_to_again_after_a_restart(run, service, streaming, texts):
     service.post(1, FIRE)
 
     @run
@@ -171,7 +171,7 @@ def test_a_source_that_nobody_reads_becomes_silent(source):
         ("", "ja", False),
     ],
 )
-def test_japanese_is_told_by_the_text_first(text, language, japanese):
+def test_japanese_is_detected_by_the_text_first(text, language, japanese):
     assert is_japanese(IncomingPost(text, language=language)) is japanese
 
 

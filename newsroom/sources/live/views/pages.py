@@ -1,4 +1,4 @@
-"""Setting a source up."""
+"""The list of sources, the pages that set one up, and the buttons beside it."""
 
 from itertools import islice
 
@@ -7,14 +7,14 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
-from django.views.decorators.http import require_GET
+from django.views.decorators.http import require_GET, require_POST
 from django.views.decorators.vary import vary_on_headers
 
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
 from newsroom.sources.live import control
 from newsroom.sources.live.control import LIFT_HOURS
-from newsroom.sources.live.readers import withdraw_rules
+from newsroom.sources.live.readers import delete_account_rules, try_source
 from newsroom.sources.live.views.forms import DraftForm, RulesForm, SourceForm
 from newsroom.sources.live.x.meter import cost_this_month, read_meter
 from newsroom.sources.live.x.rules import MAX_RULES, save_rules
@@ -73,7 +73,7 @@ def remove(request: DeskRequest, id: int) -> HttpResponse:
     if (
         source.kind == SourceKind.X_STREAM
         and source.has_run
-        and (failure := withdraw_rules(source))
+        and (failure := delete_account_rules(source))
     ):
         warning = _("Its rules, tagged %(tag)s, are still on the X account. %(cause)s")
         messages.error(request, warning % {"tag": source.rule_tag, "cause": failure.explanation})
@@ -91,3 +91,51 @@ def sources(request: DeskRequest) -> HttpResponse:
     ]
     context = {"rows": rows, "kinds": SourceKind.choices, "lift_hours": LIFT_HOURS}
     return render(request, "live/list.html" if request.htmx else "live/sources.html", context)
+
+
+@require_POST
+@role_required(Role.TEAM_LEAD)
+def start_bluesky(request: DeskRequest) -> HttpResponse:
+    control.start_bluesky()
+    messages.success(request, _("Bluesky is switched on. Its posts appear as they are scored."))
+    return redirect("desk:ranked")
+
+
+@require_POST
+@role_required(Role.TEAM_LEAD)
+def start(request: DeskRequest, id: int) -> HttpResponse:
+    control.start(get_object_or_404(Source, id=id))
+    return redirect("live:sources")
+
+
+@require_POST
+@role_required(Role.TEAM_LEAD)
+def pause(request: DeskRequest, id: int) -> HttpResponse:
+    control.pause(get_object_or_404(Source, id=id))
+    return redirect("live:sources")
+
+
+@require_POST
+@role_required(Role.TEAM_LEAD)
+def test(request: DeskRequest, id: int) -> HttpResponse:
+    source = get_object_or_404(Source, id=id)
+    if failure := try_source(source):
+        messages.error(request, f"{source}: {failure.explanation}")
+    else:
+        messages.success(request, _("%(source)s answered as it should.") % {"source": source})
+    return redirect("live:sources")
+
+
+# Any editor may, since a disaster does not wait for a team lead. The lift ends by itself.
+@require_POST
+@role_required(Role.EDITOR)
+def lift_cap(request: DeskRequest, id: int) -> HttpResponse:
+    control.lift_cap(get_object_or_404(Source, id=id))
+    return redirect("live:sources")
+
+
+@require_POST
+@role_required(Role.EDITOR)
+def restore_cap(request: DeskRequest, id: int) -> HttpResponse:
+    control.restore_cap(get_object_or_404(Source, id=id))
+    return redirect("live:sources")
