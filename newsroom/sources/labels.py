@@ -15,7 +15,7 @@ from newsroom.db.bulk import insert_new
 from newsroom.incidents.queue import request_grouping
 from newsroom.posts.counting import recounting
 from newsroom.posts.events import embedded_post
-from newsroom.posts.fetching import post_ids_by_key
+from newsroom.posts.fetching import lock_stored, post_ids_by_key
 from newsroom.posts.incoming import IncomingPost
 from newsroom.posts.models import Annotation, Post
 from newsroom.posts.storing import storable
@@ -37,7 +37,9 @@ def record_labels(entries: Sequence[Entry], labels: str) -> tuple[int, list[RowN
         (e.where, p) for e in entries if isinstance(e, ReadEvent) and (p := embedded_post(e.event))
     ]
     ids = post_ids_by_key((storable(post.network), storable(post.id)) for _where, post in found)
-    texts = dict(Post.objects.present().filter(id__in=ids.values()).values_list("id", "text"))
+    # Locked before they are read, so that retention cannot remove one before its verdict is saved.
+    locked = lock_stored(ids.values())
+    texts = dict(Post.objects.present().filter(id__in=locked).values_list("id", "text"))
     editor, now = archive_editor(), timezone.now()
     earlier = Annotation.objects.standing().filter(editor=editor, post__in=list(texts))
     standing = {row[0]: row[1:] for row in earlier.values_list("post", *_VERDICT_FIELDS)}

@@ -5,7 +5,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.urls import reverse
 
-from newsroom.posts.models import Annotation
+from newsroom.posts.fetching import lock_stored
+from newsroom.posts.models import Annotation, Post
 from newsroom.sources.models import Upload
 from newsroom.sources.uploads.importer import import_next
 
@@ -49,6 +50,17 @@ def test_a_corrected_label_replaces_the_old_but_never_lands_on_another_text(inge
     assert settled() == {("火事だ", "relay", "", ""), ("火の車", "noise", "", "figurative")}
     assert "replaces one" in notes
     assert "another text, so it gets no verdict" in notes
+
+
+def test_a_post_that_retention_removes_before_it_is_locked_gets_no_verdict(ingest, monkeypatch):
+    def lock_after_retention(ids):
+        Post.objects.filter(text="火事だ").delete()
+        return lock_stored(ids)
+
+    ingest(ARCHIVE)
+    monkeypatch.setattr("newsroom.sources.labels.lock_stored", lock_after_retention)
+    assert ingest(ARCHIVE, "--verdicts=labels")[0]["verdicts"] == 1
+    assert settled() == {("火の車", "noise", "", "figurative")}
 
 
 def test_a_team_lead_uploads_an_archive_of_positives(editor, team_lead, client_for):
