@@ -40,7 +40,7 @@ class Sheet:
 
 
 def sample_rows(rows: Iterable[Row]) -> list[Row]:
-    """The first rows, from which a table's layout is told. Fewer if they are very large."""
+    """The first rows, which show a table's layout. Fewer if they are very large."""
     sample, size = [], 0
     for row in rows:
         sample.append(row)

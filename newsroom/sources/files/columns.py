@@ -15,7 +15,7 @@ from newsroom.sources.files.entries import Layout
 MAX_TITLE_ROWS = 20
 MAX_NAME_LENGTH = 200  # compared of a column's name; normalising can take quadratic time
 
-# Likeliest first, as `plain_name` spells them. A `|` separates ranks: two columns of one rank are
+# Likeliest first, as `normalise_name` spells them. A `|` separates ranks: columns of one rank are
 # equally good, which for the text means that someone has to choose.
 _NAMES = {
     "text": "fulltext | text | 本文 ツイート本文 ポスト本文 投稿本文 投稿内容 ツイート内容"
