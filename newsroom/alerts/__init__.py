@@ -1,1 +1,1 @@
-"""Telling the desk of incidents: in the browser, in chat, by e-mail and by webhook."""
+"""Alerts about incidents: in the browser, in chat, by e-mail and by webhook."""

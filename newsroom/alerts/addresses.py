@@ -66,11 +66,9 @@ def parse_address(kind: str, address: str) -> NotifyBase:
 def _slack(address: str) -> NotifyBase | None:
     # Any host is accepted, for GovSlack or a proxy.
     is_webhook = re.fullmatch(r"https?://[^/?#]+/services/\w+/\w+/\w+/?", address)
-    return (
-        Slack(address.rstrip("/"), **_OPTIONS)
-        if is_webhook and is_encrypted_or_local(address)
-        else None
-    )
+    if not (is_webhook and is_encrypted_or_local(address)):
+        return None
+    return Slack(address.rstrip("/"), **_OPTIONS)
 
 
 def _teams(address: str) -> NotifyBase | None:

@@ -1,4 +1,4 @@
-"""What an open page shows of alerts: new deliveries, and what keeps them from arriving."""
+"""The alerts that an open page announces, and warnings about undelivered ones."""
 
 from datetime import timedelta
 
@@ -18,7 +18,7 @@ from newsroom.alerts.models import (
 from newsroom.jobs.models import Heartbeat
 
 ANNOUNCED_FOR = timedelta(minutes=30)
-MOST_ANNOUNCED = 20  # of those with a life at risk, and again of the rest
+MAX_ANNOUNCED = 20  # of each kind: urgent, ordinary, outage and recovery
 FAILURE_SHOWN_FOR = timedelta(hours=24)
 
 
@@ -39,7 +39,7 @@ def _latest(*conditions: Q, **fields: object) -> list[int]:
     browsers = Destination.objects.filter(kind=DestinationKind.BROWSER)
     sent = Delivery.objects.filter(destination__in=browsers, state=DeliveryState.SENT)
     ids = sent.filter(*conditions, **fields).values_list("id", flat=True)
-    return list(ids.order_by("-id")[:MOST_ANNOUNCED])
+    return list(ids.order_by("-id")[:MAX_ANNOUNCED])
 
 
 def delivery_warnings() -> list[str]:

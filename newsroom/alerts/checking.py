@@ -36,7 +36,7 @@ class _RuleMatch:
     state: IncidentState
     rule: AlertRule
     destination: Destination
-    wanted: list[FirstHandReport]  # those that match the rule's query
+    matching: list[FirstHandReport]  # those that match the rule's query
 
     def alert(self, reason: AlertReason) -> Alert:
         return Alert(
@@ -44,21 +44,21 @@ class _RuleMatch:
             incident_id=self.incident,
             rule=self.rule,
             reason=reason,
-            post_id=self._quoted(reason).post,
+            post_id=self._report_to_quote(reason).post,
             witnesses=max(1, len(self.state.witnesses)),
             life_at_risk=self.state.life_at_risk,
             last_report=self.state.reports[-1].id,
         )
 
-    def _quoted(self, reason: AlertReason) -> FirstHandReport:
+    def _report_to_quote(self, reason: AlertReason) -> FirstHandReport:
         if reason == AlertReason.GROWN:
-            return self.wanted[-1]
-        pleas = [report for report in self.state.reports if report.life_at_risk]
-        return max(pleas or self.wanted, key=lambda report: report.score)
+            return self.matching[-1]
+        urgent = [report for report in self.state.reports if report.life_at_risk]
+        return max(urgent or self.matching, key=lambda report: report.score)
 
 
 def raise_alerts() -> bool:
-    """One round. False if no incident was waiting."""
+    """Check one batch. Returns False if no incident was waiting."""
     return bool(ALERT_QUEUE.process_next(_check))
 
 
@@ -84,10 +84,12 @@ def _rule_matches(incident_ids: Collection[int]) -> Iterator[_RuleMatch]:
     for id, state in states.items():
         reached: set[Destination] = set()
         for conditions in all_conditions:
-            if conditions.are_met(state) and (wanted := [*filter(conditions.wants, state.reports)]):
+            if conditions.are_met(state) and (
+                matching := [*filter(conditions.matches_query, state.reports)]
+            ):
                 for destination in set(conditions.rule.destinations.all()) - reached:
                     reached.add(destination)
-                    yield _RuleMatch(id, state, conditions.rule, destination, wanted)
+                    yield _RuleMatch(id, state, conditions.rule, destination, matching)
 
 
 def _queue_alerts(matches: list[_RuleMatch]) -> None:
@@ -101,23 +103,19 @@ def _queue_alerts(matches: list[_RuleMatch]) -> None:
 
 
 def _incident_states(incident_ids: Collection[int]) -> dict[int, IncidentState]:
-    """From live posts alone, so that an import neither causes an alert nor brings one nearer."""
+    """Counts only live posts, so that an import never contributes to an alert."""
     incidents = Incident.objects.filter(id__in=incident_ids).exclude(status=Status.DISMISSED)
     rows = incidents.order_by("-rank").values_list("id", "category", "area")
     states = {id: IncidentState(category, area) for id, category, area in rows}
     reports = first_hand_reports().filter(incident__in=list(states), live=True)
     for report in sorted(map(FirstHandReport._make, reports.values_list(*FirstHandReport._fields))):
         states[report.incident].add(report)
-    fresh = (timezone.now() - STALE_AFTER).timestamp()
-    return {
-        id: state
-        for id, state in states.items()
-        if any(report.at > fresh for report in state.reports)
-    }
+    cutoff = (timezone.now() - STALE_AFTER).timestamp()
+    return {id: state for id, state in states.items() if any(r.at > cutoff for r in state.reports)}
 
 
 def _last_alerts(incident_ids: list[int]) -> dict[tuple[int, int], LastAlert]:
-    """By incident and destination. An alert follows its incident, and the post that it quoted."""
+    """By incident and destination. An alert also counts where its incident or post has moved."""
     parts = Incident.objects.filter(Q(id__in=incident_ids) | Q(merged_into__in=incident_ids))
     posts = Report.objects.filter(incident__in=incident_ids).values("post")
     rows = Alert.objects.filter(Q(incident__in=parts) | Q(post__in=posts)).values_list(

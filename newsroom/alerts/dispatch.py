@@ -23,8 +23,8 @@ from newsroom.alerts.models import (
     Destination,
 )
 from newsroom.alerts.outbox import (
-    LONGEST_RETRY_SECONDS,
-    LONGEST_URGENT_RETRY_SECONDS,
+    MAX_RETRY_SECONDS,
+    MAX_URGENT_RETRY_SECONDS,
     due_deliveries,
     unpaused_destinations,
 )
@@ -33,7 +33,7 @@ from newsroom.jobs.leases import Lease, acquire, unleased
 from newsroom.jobs.loop import UNAVAILABLE
 from newsroom.jobs.models import SetAsideItem
 
-PAUSE_SECONDS = 1  # between two messages to one destination, which is Slack's limit
+PAUSE_SECONDS = 1  # between two messages to one destination; Slack allows no more
 FIRST_RETRY_SECONDS = 5
 GIVE_UP_AFTER = timedelta(hours=6)
 SHUTDOWN_SECONDS = 5  # for sends that are under way
@@ -44,7 +44,7 @@ logger = logging.getLogger(__name__)
 class Dispatcher:
     def __init__(self) -> None:
         self._threads = ThreadPoolExecutor(MAX_DESTINATIONS, "alerts")
-        self._under_way: dict[Future[SendFailure | None], tuple[Delivery, Lease[Destination]]] = {}
+        self._in_flight: dict[Future[SendFailure | None], tuple[Delivery, Lease[Destination]]] = {}
 
     def run_round(self) -> None:
         self.collect()
@@ -60,16 +60,16 @@ class Dispatcher:
                 continue
             if found := _next_message(id):
                 delivery, message = found
-                self._under_way[self._threads.submit(_attempt, message)] = delivery, lease
+                self._in_flight[self._threads.submit(_attempt, message)] = delivery, lease
             else:
                 lease.release()
 
     def collect(self, timeout: float = 0) -> None:
-        """Record the attempts that have ended, or do within `timeout` seconds."""
-        for attempt in wait(self._under_way, timeout).done:
-            _record(*self._under_way[attempt], attempt.result())
-            del self._under_way[attempt]
-        for _, lease in self._under_way.values():
+        """Record finished attempts, waiting up to `timeout` seconds for running ones."""
+        for attempt in wait(self._in_flight, timeout).done:
+            _record(*self._in_flight[attempt], attempt.result())
+            del self._in_flight[attempt]
+        for _, lease in self._in_flight.values():
             lease.renew()
 
     def close(self) -> None:
@@ -78,7 +78,7 @@ class Dispatcher:
 
 def _next_message(destination_id: int) -> tuple[Delivery, OutgoingMessage] | None:
     due = due_deliveries().filter(destination=destination_id)
-    # By the time when each fell due, so that one which always fails cannot starve the rest.
+    # Oldest due time first, so that a delivery that always fails cannot starve the rest.
     while delivery := with_alerts(due).order_by("-urgent", "due_at", "id").first():
         row = due.filter(id=delivery.pk)
         try:
@@ -97,14 +97,14 @@ def _next_message(destination_id: int) -> tuple[Delivery, OutgoingMessage] | Non
 
 def _compose(delivery: Delivery) -> OutgoingMessage | None:
     with translation.override(delivery.destination.language):
-        if message := message_for(delivery):
-            return OutgoingMessage(
-                delivery.destination, message, delivery.urgent, _details(delivery)
-            )
-    return None
+        if not (message := message_for(delivery)):
+            return None
+        return OutgoingMessage(
+            delivery.destination, message, delivery.urgent, _webhook_details(delivery)
+        )
 
 
-def _details(delivery: Delivery) -> dict[str, Any]:
+def _webhook_details(delivery: Delivery) -> dict[str, Any]:
     incidents = [
         {
             "id": (incident := incident_of(alert)).pk,
@@ -138,13 +138,12 @@ def _record(delivery: Delivery, lease: Lease[Destination], failure: SendFailure 
     row, attempts = Delivery.objects.filter(id=delivery.pk), delivery.attempts + 1
     if not failure:
         row.update(state=DeliveryState.SENT, attempts=attempts, problem="", http_status=None)
-        # The service is back, so the others need not sit out their waits.
-        delivery.destination.deliveries.filter(state=DeliveryState.WAITING, due_at__gt=now).update(
-            due_at=now
-        )
+        # The service is back, so retry its other deliveries now.
+        waiting = delivery.destination.deliveries.filter(state=DeliveryState.WAITING)
+        waiting.filter(due_at__gt=now).update(due_at=now)
         return
-    longest = LONGEST_URGENT_RETRY_SECONDS if delivery.urgent else LONGEST_RETRY_SECONDS
-    backoff = timedelta(seconds=min(FIRST_RETRY_SECONDS * 2**delivery.attempts, longest))
+    max_backoff = MAX_URGENT_RETRY_SECONDS if delivery.urgent else MAX_RETRY_SECONDS
+    backoff = timedelta(seconds=min(FIRST_RETRY_SECONDS * 2**delivery.attempts, max_backoff))
     give_up = delivery.form == DeliveryKind.TEST or now - delivery.created_at > GIVE_UP_AFTER
     row.update(
         state=DeliveryState.FAILED if give_up else DeliveryState.WAITING,

@@ -76,7 +76,7 @@ class DestinationForm(forms.ModelForm):
     class Meta:
         model = Destination
         fields = ["name", "address", "language", "origin", "hears_outages"]
-        # No history in the browser, and no trip to a spelling service.
+        # The address is a secret: keep it from autofill and from spell-check services.
         widgets = {"address": forms.TextInput({"autocomplete": "off", "spellcheck": "false"})}
         help_texts = {
             "name": _("Everyone on the desk sees the name. Only admins see the address."),

@@ -1,4 +1,4 @@
-"""What a delivery says, in the active language."""
+"""The text of a delivery, in the active language."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -14,7 +14,7 @@ from django.utils.translation import ngettext
 from newsroom.alerts.models import Alert, AlertReason, Delivery, DeliveryKind, Outage, OutageSubject
 from newsroom.incidents.models import Incident, Status
 
-# With these, the longest message is within the 1,000 characters that Teams gets.
+# These keep the longest message within the 1,000 characters that Teams accepts.
 HEADLINE_LENGTH = 50
 QUOTATION_LENGTH = 200
 DIGEST_LINES = 8
@@ -24,11 +24,11 @@ DIGEST_LINES = 8
 class Message:
     title: str
     lines: list[str]
-    path: str  # of the page that it leads to
+    path: str  # of the page that it links to
 
 
 def with_alerts(deliveries: QuerySet[Delivery]) -> QuerySet[Delivery]:
-    """With all that the wording reads."""
+    """Prefetch everything that `message_for` reads."""
     alerts = Alert.objects.select_related("incident__merged_into", "post", "rule")
     alerts = alerts.defer("incident__profile", "incident__merged_into__profile").order_by("id")
     return deliveries.select_related("destination", "outage").prefetch_related(
@@ -43,19 +43,19 @@ def incident_of(alert: Alert) -> Incident:
 def current_alerts(delivery: Delivery) -> list[Alert]:
     """One for each incident that is not dismissed and still has a witness, the largest first."""
     latest = {incident_of(alert): alert for alert in delivery.alerts.all()}
-    standing = [
+    current = [
         alert
         for incident, alert in latest.items()
         if incident.witnesses and incident.status != Status.DISMISSED
     ]
-    return sorted(standing, key=lambda alert: -alert.witnesses)
+    return sorted(current, key=lambda alert: -alert.witnesses)
 
 
 def message_for(delivery: Delivery) -> Message | None:
-    """None if nothing in it is worth telling any more."""
+    """None if none of its alerts is still current."""
     if delivery.form == DeliveryKind.TEST:
         line = _("This is a test. Alerts from the desk will arrive here.")
-        return Message(_titled(_("Test")), [line], reverse("alerts:log"))
+        return Message(_with_demo_prefix(_("Test")), [line], reverse("alerts:log"))
     if delivery.outage:
         return _outage(delivery.outage, recovered=delivery.form == DeliveryKind.RECOVERED)
     if not (alerts := current_alerts(delivery)):
@@ -72,7 +72,7 @@ def _single(alert: Alert) -> Message:
     if post := alert.post:
         lines[0] += f" · {post.get_verification_display()}"
         lines.append(f"「{_one_line(post.text, QUOTATION_LENGTH)}」")
-    title = _titled(f"{reason}: {_headline(alert)}")
+    title = _with_demo_prefix(f"{reason}: {_headline(alert)}")
     return Message(title, lines, incident_of(alert).get_absolute_url())
 
 
@@ -82,7 +82,7 @@ def _digest(delivery: Delivery, alerts: list[Alert]) -> Message:
     lines = [f"{_headline(alert)} ({_witnesses(alert)})" for alert in alerts[:DIGEST_LINES]]
     if more := len(alerts[DIGEST_LINES:]):
         lines.append(_("and %(count)s more") % {"count": more})
-    return Message(_titled(title), lines, reverse("alerts:delivery", args=[delivery.pk]))
+    return Message(_with_demo_prefix(title), lines, reverse("alerts:delivery", args=[delivery.pk]))
 
 
 def _outage(outage: Outage, *, recovered: bool) -> Message:
@@ -104,16 +104,16 @@ def _outage(outage: Outage, *, recovered: bool) -> Message:
         else _("Nothing has been heard from it since %(since)s.")
     )
     page = "live:sources" if outage.subject == OutageSubject.SOURCE else "ops:status"
-    return Message(_titled(title % {"what": what}), [line % times], reverse(page))
+    return Message(_with_demo_prefix(title % {"what": what}), [line % times], reverse(page))
 
 
 def _stalled_queue(outage: Outage, *, recovered: bool) -> Message:
     title = _("Queue “%(name)s” has caught up") if recovered else _("Queue “%(name)s” is stalled")
     line = _("Work was held up from %(since)s.") % {"since": _time(outage.since)}
-    return Message(_titled(title % {"name": outage.name}), [line], reverse("ops:status"))
+    return Message(_with_demo_prefix(title % {"name": outage.name}), [line], reverse("ops:status"))
 
 
-def _titled(title: str) -> str:
+def _with_demo_prefix(title: str) -> str:
     return _("Demo · %(title)s") % {"title": title} if settings.DEMO else title
 
 
@@ -133,6 +133,6 @@ def _time(time: datetime) -> str:
 
 
 def _one_line(text: str, length: int) -> str:
-    """So that a post cannot pass for a line of ours."""
+    """Collapse line breaks, so that a post cannot imitate a line of the message."""
     # Truncator does not count combining marks, of which a post may have thousands.
     return Truncator(" ".join(text.split())[: length + 1]).chars(length)

@@ -101,7 +101,7 @@ class Reach(models.TextChoices):
 
 
 class AlertRule(models.Model):
-    """Which incidents are worth an alert, and where it goes. `conditions` gives it its meaning."""
+    """Which incidents are worth an alert, and where it goes. See `policy.Conditions`."""
 
     name = models.CharField(_("name"), max_length=100, unique=True)
     enabled = models.BooleanField(_("enabled"), default=True)
@@ -149,7 +149,7 @@ class DeliveryState(models.TextChoices):
 
 
 class DeliveryProblem(models.TextChoices):
-    """All that is kept of a failure. An error's own text may quote the address."""
+    """Stored instead of the error's own text, which may quote the address."""
 
     UNREACHABLE = "unreachable", _("The service could not be reached.")
     TIMEOUT = "timeout", _("The service did not answer in time.")
@@ -162,7 +162,7 @@ class DeliveryProblem(models.TextChoices):
 
 
 class Delivery(models.Model):
-    """One message to one destination. It is worded when it is sent or shown, and keeps no text."""
+    """One message to one destination. Its text is built when it is sent or shown, never stored."""
 
     destination = models.ForeignKey(Destination, models.CASCADE, "deliveries", db_index=False)
     form = models.CharField(max_length=16, choices=DeliveryKind, default=DeliveryKind.SINGLE)
@@ -194,7 +194,7 @@ class AlertReason(models.TextChoices):
 
 
 class Alert(models.Model):
-    """One destination is to hear of one incident. Without a delivery, it is held for a digest."""
+    """About one incident, for one destination. Without a delivery, it is held for a digest."""
 
     destination = models.ForeignKey(Destination, models.CASCADE, "alerts", db_index=False)
     incident = models.ForeignKey(Incident, models.CASCADE, related_name="alerts")
@@ -203,7 +203,7 @@ class Alert(models.Model):
     reason = models.CharField(max_length=16, choices=AlertReason)
     created_at = models.DateTimeField(default=timezone.now)
 
-    # The incident as it then stood.
+    # The incident at the time of the alert.
     post = models.ForeignKey(Post, models.SET_NULL, null=True, blank=True, related_name="+")
     witnesses = models.PositiveIntegerField()
     life_at_risk = models.BooleanField()
@@ -217,5 +217,5 @@ class Alert(models.Model):
 
 
 @receiver(posts_erased)
-def forget_quotations(post_ids: list[int], **_: Any) -> None:
+def _unlink_erased_posts(post_ids: list[int], **_: Any) -> None:
     Alert.objects.filter(post__in=post_ids).update(post=None)

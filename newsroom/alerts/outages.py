@@ -1,4 +1,4 @@
-"""Telling admins that something has gone quiet: once, and again when it is back.
+"""Alerting admins once when a source, process or queue stops, and once when it recovers.
 
 Any number of processes may report at the same time. Only the one that writes the row alerts.
 """
@@ -18,7 +18,7 @@ from newsroom.alerts.outbox import queue_outage
 class Health(Enum):
     UP = auto()
     DOWN = auto()
-    UNKNOWN = auto()  # as while a source connects, which neither begins an outage nor ends one
+    UNKNOWN = auto()  # neither begins an outage nor ends one, as while a source connects
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +31,7 @@ class HealthCheck:
 
 
 def update_outages(checks: Iterable[HealthCheck]) -> None:
-    """An outage with no check any more, as of a paused source, ends without a message."""
+    """An outage that is no longer checked, such as a paused source's, ends without a message."""
     open_outages = Outage.objects.filter(ended_at=None)
     outages = {(each.subject, each.name, each.host): each for each in open_outages}
     for check in checks:

@@ -7,20 +7,13 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from newsroom.alerts.models import (
-    Alert,
-    Delivery,
-    DeliveryKind,
-    DeliveryState,
-    Destination,
-    Outage,
-)
+from newsroom.alerts.models import Alert, Delivery, DeliveryKind, DeliveryState, Destination, Outage
 from newsroom.alerts.policy import DIGEST_AFTER, SURGE_WINDOW
 from newsroom.incidents.models import AlertCheck
 from newsroom.jobs.clock import elapsed, recent
 
-LONGEST_RETRY_SECONDS = 300
-LONGEST_URGENT_RETRY_SECONDS = 30
+MAX_RETRY_SECONDS = 300
+MAX_URGENT_RETRY_SECONDS = 30
 
 
 def lock_destinations() -> None:
@@ -29,7 +22,7 @@ def lock_destinations() -> None:
 
 
 def recent_alerts(destination: Destination) -> int:
-    """Those not yet delivered count too, so that a service comes back to a digest, not a flood."""
+    """Undelivered alerts count too, so that a service that recovers gets a digest, not a flood."""
     latest = destination.alerts.filter(recent("created_at", SURGE_WINDOW))
     waiting = Alert.objects.filter(
         delivery__in=Delivery.objects.filter(state=DeliveryState.WAITING, destination=destination)
@@ -38,7 +31,7 @@ def recent_alerts(destination: Destination) -> int:
 
 
 def queue_alert(alert: Alert, *, held: bool) -> None:
-    """It takes the place of one on the same incident that is still being held."""
+    """Replaces an alert on the same incident that is still held for a digest."""
     earlier = Alert.objects.filter(
         incident=alert.incident_id, destination=alert.destination, delivery=None
     ).first()
@@ -47,7 +40,9 @@ def queue_alert(alert: Alert, *, held: bool) -> None:
         if held:
             alert.reason, alert.created_at = earlier.reason, earlier.created_at
     if not held:
-        alert.delivery = _deliver(alert.destination, DeliveryKind.SINGLE, urgent=alert.life_at_risk)
+        alert.delivery = _create_delivery(
+            alert.destination, DeliveryKind.SINGLE, urgent=alert.life_at_risk
+        )
     alert.save()
 
 
@@ -59,23 +54,22 @@ def queue_digests() -> None:
     due = Destination.objects.filter(
         Q(id__in=old.values("destination")) & ~Q(id__in=unsent.values("destination"))
     )
-    if not due.exists():  # without queueing for the lock
+    if not due.exists():  # usually true, and then the lock is not needed
         return
     with transaction.atomic():
         lock_destinations()
         for destination in due:
-            held.filter(destination=destination).update(
-                delivery=_deliver(destination, DeliveryKind.DIGEST)
-            )
+            digest = _create_delivery(destination, DeliveryKind.DIGEST)
+            held.filter(destination=destination).update(delivery=digest)
 
 
 def queue_test(destination: Destination) -> Delivery:
-    return _deliver(destination, DeliveryKind.TEST)
+    return _create_delivery(destination, DeliveryKind.TEST)
 
 
 def queue_outage(outage: Outage, form: DeliveryKind) -> None:
     for destination in Destination.objects.filter(hears_outages=True):
-        _deliver(destination, form, outage=outage)
+        _create_delivery(destination, form, outage=outage)
 
 
 def sendable() -> QuerySet[Delivery]:
@@ -84,8 +78,8 @@ def sendable() -> QuerySet[Delivery]:
 
 
 def due_deliveries() -> QuerySet[Delivery]:
-    urgent = elapsed("due_at", timedelta(seconds=LONGEST_URGENT_RETRY_SECONDS)) & Q(urgent=True)
-    any_kind = elapsed("due_at", timedelta(seconds=LONGEST_RETRY_SECONDS))
+    urgent = elapsed("due_at", timedelta(seconds=MAX_URGENT_RETRY_SECONDS)) & Q(urgent=True)
+    any_kind = elapsed("due_at", timedelta(seconds=MAX_RETRY_SECONDS))
     return Delivery.objects.filter(urgent | any_kind, state=DeliveryState.WAITING)
 
 
@@ -96,7 +90,7 @@ def unpaused_destinations() -> QuerySet[Destination]:
 
 
 def try_again(deliveries: Q) -> int:
-    """Make those that have not arrived due now."""
+    """Make the undelivered ones among them due now."""
     unsent = Delivery.objects.filter(
         deliveries, state__in=[DeliveryState.WAITING, DeliveryState.FAILED]
     )
@@ -104,7 +98,7 @@ def try_again(deliveries: Q) -> int:
 
 
 def withdraw_unsent() -> None:
-    """For a restored desk. The one that it was copied from went on to send these."""
+    """Called after a restore: the desk that was backed up has already sent these."""
     held = Alert.objects.filter(delivery=None)
     for destination in Destination.objects.filter(id__in=held.values("destination")):
         digest = destination.deliveries.create(form=DeliveryKind.DIGEST)
@@ -115,7 +109,7 @@ def withdraw_unsent() -> None:
     AlertCheck.objects.all().delete()
 
 
-def _deliver(destination: Destination, form: DeliveryKind, **fields: Any) -> Delivery:
-    # Pages come and fetch theirs.
+def _create_delivery(destination: Destination, form: DeliveryKind, **fields: Any) -> Delivery:
+    # Open pages poll for browser deliveries, so nothing has to send them.
     state = DeliveryState.SENT if destination.is_browser else DeliveryState.WAITING
     return destination.deliveries.create(form=form, state=state, **fields)

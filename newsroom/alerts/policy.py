@@ -1,4 +1,4 @@
-"""When an incident is worth a message. The running desk and the preview both decide here."""
+"""Deciding whether an incident needs an alert. Shared by live checking and the preview."""
 
 from bisect import bisect_right
 from dataclasses import dataclass, field
@@ -16,19 +16,19 @@ from newsroom.incidents.region import desk_prefectures
 from newsroom.posts.models import Post
 from newsroom.posts.search import matches
 
-# Sharp growth: so many times the witnesses of the last alert, the latest few of them in a burst.
+# Alert again once the witnesses have tripled, if the latest few of them came in a burst.
 GROWTH_FACTOR = 3
 BURST_WITNESSES = 4
 BURST_SECONDS = 15 * 60
 
-# A surge: once a destination has had so many alerts in the window, more are held for a digest.
+# A surge: after this many alerts to a destination in the window, the rest wait for a digest.
 SURGE_ALERTS = 5
 SURGE_WINDOW = timedelta(minutes=5)
 DIGEST_AFTER = timedelta(minutes=2)
 
 
 class FirstHandReport(NamedTuple):
-    """What a witness wrote: the columns of a report."""
+    """The columns of a `Report` that the rules need."""
 
     id: int  # rises in the order of arrival
     incident: int
@@ -47,7 +47,7 @@ class LastAlert(NamedTuple):
 
 
 def first_hand_reports() -> QuerySet[Report]:
-    """No copies, relays, denials, false or withdrawn posts, nor those that are not for us."""
+    """No copies, relays, denials, false or withdrawn posts, nor those marked not for us."""
     return Report.objects.filter(standing__in=[Standing.WITNESS, Standing.REPEAT], score__gt=0)
 
 
@@ -102,11 +102,11 @@ class Conditions:
         posts = Post.objects.filter(matches(parse(rule.query)), id__in=reports.values("post"))
         return cls(rule, area, frozenset(posts.values_list("id", flat=True)))
 
-    def wants(self, report: FirstHandReport) -> bool:
+    def matches_query(self, report: FirstHandReport) -> bool:
         return self.matching is None or report.post in self.matching
 
     def are_met(self, state: IncidentState) -> bool:
-        """All but the query, for which the caller needs one report that it `wants`."""
+        """Checks all but the query, for which the caller uses `matches_query`."""
         rule = self.rule
         if rule.categories and state.category not in rule.categories:
             return False

@@ -20,7 +20,7 @@ from newsroom.alerts.policy import (
 from newsroom.incidents.models import Incident
 
 DAYS = 7
-MOST_REPORTS = 20_000
+MAX_REPORTS = 20_000
 EXAMPLES = 5
 
 
@@ -48,10 +48,10 @@ class AlertPreview:
 
     @property
     def digests(self) -> int:
-        count, closes = 0, None
+        count, digest_at = 0, None
         for firing in self.firings:
-            if firing.held and (not closes or firing.at > closes):
-                count, closes = count + 1, firing.at + DIGEST_AFTER
+            if firing.held and (not digest_at or firing.at > digest_at):
+                count, digest_at = count + 1, firing.at + DIGEST_AFTER
         return count
 
     @property
@@ -76,25 +76,28 @@ class History:
         incidents = Incident.objects.filter(last_at__gte=self.since)
         recent = first_hand_reports().filter(incident__in=incidents, at__gte=self.since.timestamp())
         columns = (*FirstHandReport._fields, "incident__category", "incident__area")
-        rows = list(recent.order_by("-at", "-id").values_list(*columns)[:MOST_REPORTS])[::-1]
+        rows = list(recent.order_by("-at", "-id").values_list(*columns)[:MAX_REPORTS])[::-1]
         self._first_hand = [FirstHandReport(number, *row[1:-2]) for number, row in enumerate(rows)]
         self._incidents = {row[1]: row[-2:] for row in rows}
-        if len(rows) == MOST_REPORTS:
+        if len(rows) == MAX_REPORTS:
             self.since = datetime.fromtimestamp(self._first_hand[0].at, UTC)
         self._reports = recent.filter(at__gte=self.since.timestamp() - 1)
 
     def preview(self, rule: AlertRule) -> AlertPreview:
         conditions = Conditions.of(rule, self._reports)
-        states = {id: IncidentState(*described) for id, described in self._incidents.items()}
-        preview, wanted = AlertPreview(self.since), set()
+        states = {
+            id: IncidentState(*category_and_area)
+            for id, category_and_area in self._incidents.items()
+        }
+        preview, matched = AlertPreview(self.since), set()
         last_alerts: dict[int, LastAlert] = {}
-        ordinary: list[float] = []  # when the alerts without a life at risk were raised
+        ordinary: list[float] = []  # the times of alerts with no life at risk
         for report in self._first_hand:
             id, state = report.incident, states[report.incident]
             state.add(report)
-            if conditions.wants(report):
-                wanted.add(id)
-            if id not in wanted or not conditions.are_met(state):
+            if conditions.matches_query(report):
+                matched.add(id)
+            if id not in matched or not conditions.are_met(state):
                 continue
             if reason := state.reason_to_alert(last_alerts.get(id)):
                 last_alerts[id] = LastAlert(report.id, state.life_at_risk)

@@ -1,4 +1,4 @@
-"""Incidents in words that can be pasted elsewhere: the brief, and the shift handover."""
+"""Plain-text summaries to paste elsewhere: an incident's brief, and the shift handover."""
 
 from dataclasses import dataclass
 
@@ -11,9 +11,9 @@ from newsroom.incidents.region import RegionFilter
 from newsroom.incidents.selection import IncidentSelection, Shown
 from newsroom.posts.models import Post
 
-ACCOUNTS, DENIALS, PICTURES = 8, 3, 24  # the most posts of each kind that are shown
+MAX_ACCOUNTS, MAX_DENIALS, MAX_PICTURES = 8, 3, 24
 SHIFT_HOURS = 12
-MOST_WORKED_ON, MOST_UNTOUCHED = 300, 20
+MAX_WORKED_ON, MAX_UNTOUCHED = 300, 20
 
 
 def shown_reports(incident: Incident) -> QuerySet[Report]:
@@ -21,10 +21,10 @@ def shown_reports(incident: Incident) -> QuerySet[Report]:
     return reports.select_related("post__checked").order_by("at", "post")
 
 
-def with_pictures(incident: Incident) -> list[Report]:
-    return list(
-        shown_reports(incident).filter(pictures=True).exclude(standing=Standing.COPY)[:PICTURES]
-    )
+def pictures(incident: Incident) -> list[tuple[Post, bool]]:
+    """The posts that have pictures, each with whether they are cleared."""
+    reports = shown_reports(incident).filter(pictures=True).exclude(standing=Standing.COPY)
+    return [(report.post, is_cleared(report.post)) for report in reports[:MAX_PICTURES]]
 
 
 def is_cleared(post: Post) -> bool:
@@ -37,27 +37,28 @@ def is_cleared(post: Post) -> bool:
 def brief(incident: Incident, link: str = "") -> str:
     reports = shown_reports(incident)
     accounts = reports.filter(standing__in=[Standing.WITNESS, Standing.REPEAT])
-    best = accounts.order_by("-post__verification", "-life_at_risk", "-score", "at")[:ACCOUNTS]
+    best = accounts.order_by("-post__verification", "-life_at_risk", "-score", "at")[:MAX_ACCOUNTS]
+    denials = reports.filter(standing=Standing.DENIAL)[:MAX_DENIALS]
     context = {
         "incident": incident,
         "link": link,
         "accounts": [report.post for report in sorted(best, key=lambda report: report.at)],
-        "denials": [report.post for report in reports.filter(standing=Standing.DENIAL)[:DENIALS]],
-        "pictures": [(report.post, is_cleared(report.post)) for report in with_pictures(incident)],
+        "denials": [report.post for report in denials],
+        "pictures": pictures(incident),
         "notes": incident.notes.filter(event=Event.NOTE).select_related("editor"),
     }
-    return _text("incidents/brief.txt", context)
+    return _render_text("incidents/brief.txt", context)
 
 
 @dataclass(frozen=True, slots=True)
 class Handover:
-    worked_on: list[Incident]  # however old, and wherever; each has its `written` notes
-    untouched: list[Incident]  # the highest of this shift
+    worked_on: list[Incident]  # of any age and place; each has its `written` notes
+    untouched: list[Incident]  # the top-ranked of this shift
     left_out: int
 
     @property
     def text(self) -> str:
-        return _text("incidents/handover.txt", {"handover": self})
+        return _render_text("incidents/handover.txt", {"handover": self})
 
 
 def handover() -> Handover:
@@ -68,11 +69,11 @@ def handover() -> Handover:
     this_shift = IncidentSelection(Shown.OPEN, RegionFilter.OURS, hours=SHIFT_HOURS)
     untouched = this_shift.incidents().filter(handled=False)
     with_notes = worked_on.prefetch_related(Prefetch("notes", written, "written"))
-    left_out = max(0, worked_on.count() - MOST_WORKED_ON) + untouched[MOST_UNTOUCHED:].count()
-    return Handover(list(with_notes[:MOST_WORKED_ON]), list(untouched[:MOST_UNTOUCHED]), left_out)
+    left_out = max(0, worked_on.count() - MAX_WORKED_ON) + untouched[MAX_UNTOUCHED:].count()
+    return Handover(list(with_notes[:MAX_WORKED_ON]), list(untouched[:MAX_UNTOUCHED]), left_out)
 
 
-def _text(template: str, context: dict[str, object]) -> str:
-    """The templates are indented to be read. A line of ¶ is a blank one."""
+def _render_text(template: str, context: dict[str, object]) -> str:
+    """Drops the template's indentation and empty lines. A line of ¶ becomes an empty one."""
     lines = (line.strip() for line in render_to_string(template, context).splitlines())
     return "\n".join("" if line == "¶" else line for line in lines if line)

@@ -1,4 +1,4 @@
-"""What the desk calls the grouping's labels."""
+"""Display names of incident subjects and report standings."""
 
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy

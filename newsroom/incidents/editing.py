@@ -28,31 +28,30 @@ from newsroom.incidents.models import (
 from newsroom.incidents.recounting import recount
 from newsroom.posts.storing import storable
 
-RETURNS_AFTER = 0.25  # how much a dismissed incident's witnesses must grow, and by one at least
-_PROGRESS = [Status.DISMISSED, Status.NEW, Status.CHECKING, Status.CONFIRMED, Status.REPORTED]
+REOPEN_GROWTH = 0.25  # in witnesses, and at least one, reopens a dismissed incident
+_STATUS_ORDER = [Status.DISMISSED, Status.NEW, Status.CHECKING, Status.CONFIRMED, Status.REPORTED]
 
 
 @transaction.atomic
 def set_status(incident: Incident, editor: User, status: str) -> Incident:
-    incident = _held(incident)
+    incident = _locked(incident)
     if status == incident.status:
         return incident
-    return _decide(
-        incident, editor, Event.STATUS, status, status=status, returns_at=_returns_at(incident)
-    )
+    returns_at = incident.witnesses + max(1, math.ceil(REOPEN_GROWTH * incident.witnesses))
+    return _apply(incident, editor, Event.STATUS, status, status=status, returns_at=returns_at)
 
 
 @transaction.atomic
 def assign(incident: Incident, editor: User, assignee: User | None) -> Incident:
     name = assignee.username if assignee else "–"
-    return _decide(_held(incident), editor, Event.ASSIGNED, name, assignee=assignee)
+    return _apply(_locked(incident), editor, Event.ASSIGNED, name, assignee=assignee)
 
 
 @transaction.atomic
 def rename(incident: Incident, editor: User, title: str) -> Incident:
-    """An empty title gives the automatic headline back."""
+    """An empty title restores the automatic headline."""
     title = " ".join(title.split())
-    return _decide(_held(incident), editor, Event.RENAMED, title or "–", title=title)
+    return _apply(_locked(incident), editor, Event.RENAMED, title or "–", title=title)
 
 
 @transaction.atomic
@@ -60,7 +59,7 @@ def add_note(incident: Incident, editor: User, text: str) -> Incident:
     if not text.strip():
         raise ValidationError(_("The note is empty."))
     MaxLengthValidator(MAX_NOTE_LENGTH)(text)
-    return _decide(_held(incident), editor, Event.NOTE, storable(text.strip()))
+    return _apply(_locked(incident), editor, Event.NOTE, storable(text.strip()))
 
 
 @transaction.atomic
@@ -73,41 +72,45 @@ def set_pin(
         raise ValidationError(_("That is no latitude and longitude."))
     lat, lon = point or (None, None)
     pin = {"place": " ".join(place.split()) or prefecture, "area": area, "lat": lat, "lon": lon}
-    incident = _decide(_held(incident), editor, Event.PINNED, pin["place"], pinned=True, **pin)
+    incident = _apply(_locked(incident), editor, Event.PINNED, pin["place"], pinned=True, **pin)
     return _recounted(incident)
 
 
 @transaction.atomic
 def clear_pin(incident: Incident, editor: User) -> Incident:
-    """Its posts say where it is again."""
-    return _recounted(_decide(_held(incident), editor, Event.PINNED, "–", pinned=False))
+    """Go back to the place that its posts give."""
+    return _recounted(_apply(_locked(incident), editor, Event.PINNED, "–", pinned=False))
 
 
 @transaction.atomic
 def merge(incident: Incident, editor: User, other: Incident) -> Incident:
     """`incident` takes the posts and the log of `other`, and its decisions where it has none."""
-    kept, gone = _held(incident), _held(other)
-    if kept == gone:
+    target, source = _locked(incident), _locked(other)
+    if target == source:
         raise ValidationError(_("These are one incident already."))
-    taken: dict[str, Any] = {
-        "status": max(Status(kept.status), Status(gone.status), key=_PROGRESS.index),
-        "title": kept.title or gone.title,
-        "assignee": kept.assignee or gone.assignee,
-        "returns_at": kept.returns_at + gone.returns_at,
+    fields: dict[str, Any] = {
+        "status": max(Status(target.status), Status(source.status), key=_STATUS_ORDER.index),
+        "title": target.title or source.title,
+        "assignee": target.assignee or source.assignee,
+        "returns_at": target.returns_at + source.returns_at,
     }
-    if gone.pinned and not kept.pinned:
-        taken |= {name: getattr(gone, name) for name in ("pinned", "place", "area", "lat", "lon")}
-    gone.reports.update(fixed=True)
-    gone.notes.update(incident=kept)
-    merge_reports(gone.pk, kept.pk)
-    recount([gone.pk])
-    return _recounted(_decide(kept, editor, Event.MERGED, f"#{gone.pk} {gone.headline}", **taken))
+    if source.pinned and not target.pinned:
+        fields |= {
+            name: getattr(source, name) for name in ("pinned", "place", "area", "lat", "lon")
+        }
+    source.reports.update(fixed=True)
+    source.notes.update(incident=target)
+    merge_reports(source.pk, target.pk)
+    recount([source.pk])
+    return _recounted(
+        _apply(target, editor, Event.MERGED, f"#{source.pk} {source.headline}", **fields)
+    )
 
 
 @transaction.atomic
 def split(incident: Incident, editor: User, post_ids: Collection[int]) -> Incident:
-    """A new incident, made of these posts. An original takes its copies along."""
-    incident = _held(incident)
+    """A new incident, made of these posts. Copies move with their original."""
+    incident = _locked(incident)
     chosen = incident.reports.filter(post__in=post_ids)
     if not post_ids or chosen.count() != len(set(post_ids)):
         raise ValidationError(_("Choose some of this incident's posts."))
@@ -117,25 +120,25 @@ def split(incident: Incident, editor: User, post_ids: Collection[int]) -> Incide
         raise ValidationError(_("Leave at least one post in this incident."))
     new = Incident.objects.create(category=incident.category)
     Report.objects.filter(id__in=moving).update(incident=new, fixed=True)
-    _decide(incident, editor, Event.SPLIT, f"→ #{new.pk}")
+    _apply(incident, editor, Event.SPLIT, f"→ #{new.pk}")
     _recounted(incident)
-    return _recounted(_decide(new, editor, Event.SPLIT, f"← #{incident.pk}"))
+    return _recounted(_apply(new, editor, Event.SPLIT, f"← #{incident.pk}"))
 
 
-def _held(incident: Incident) -> Incident:
-    """As it is now, which may be as part of another."""
+def _locked(incident: Incident) -> Incident:
+    """Take the grouping lock and reload the incident, or the one that it was merged into."""
     GroupingLock.acquire()
     current = Incident.objects.get(pk=incident.pk)
     return current.merged_into or current
 
 
-def _decide(incident: Incident, editor: User, event: Event, said: Any, **fields: Any) -> Incident:
+def _apply(incident: Incident, editor: User, event: Event, text: Any, **fields: Any) -> Incident:
     fields |= {"handled": True, "active_at": timezone.now()}
     for name, value in fields.items():
         setattr(incident, name, value)
     incident.clean_fields(exclude=["profile"])
     incident.save(update_fields=list(fields))
-    Note.objects.create(incident=incident, editor=editor, event=event, text=said)
+    Note.objects.create(incident=incident, editor=editor, event=event, text=text)
     return incident
 
 
@@ -143,7 +146,3 @@ def _recounted(incident: Incident) -> Incident:
     recount([incident.pk])
     incident.refresh_from_db()
     return incident
-
-
-def _returns_at(incident: Incident) -> int:
-    return incident.witnesses + max(1, math.ceil(RETURNS_AFTER * incident.witnesses))

@@ -28,7 +28,7 @@ from newsroom.incidents.recounting import entries_of, rebuild_profiles, recount
 from newsroom.incidents.verification import mark_copies_false
 from newsroom.jobs.leases import Lease
 
-MOST_CANDIDATES = 3_000  # the incidents, latest first, among which one round's posts are placed
+MAX_CANDIDATES = 3_000  # the latest incidents that one round compares its posts with
 
 # The last round's profiles as stored and as parsed, by incident. A round changes few of them.
 _parsed_profiles: dict[int, tuple[tuple[str, bool], Profile]] = {}
@@ -50,21 +50,21 @@ def _group_leased(lease: Lease[Ungrouped]) -> None:
 
 
 def merge_reports(gone: int, kept: int) -> None:
-    """Move one incident's reports to another, to which its address leads from then on."""
+    """Move one incident's reports to another, to which its URL redirects from then on."""
     Report.objects.filter(incident=gone).update(incident=kept)
     Incident.objects.filter(Q(id=gone) | Q(merged_into=gone)).update(merged_into=kept, profile={})
 
 
 def _group(post_ids: Collection[int]) -> None:
     all_facts = read_post_facts(post_ids)
-    reports = Report.objects.filter(in_values("post", post_ids)).annotate(
-        handled=F("incident__handled")
+    reports = Report.objects.filter(in_values("post", post_ids))
+    changed, moved_from = _update_reports(
+        list(reports.annotate(handled=F("incident__handled"))), all_facts
     )
-    changed, left = _revise(list(reports), all_facts)
     arrivals = sorted(
-        filter(_belongs_in_an_incident, all_facts.values()), key=lambda s: (s.at, s.post.pk)
+        filter(_belongs_in_an_incident, all_facts.values()), key=lambda new: (new.at, new.post.pk)
     )
-    profiles = _place(arrivals, left, changed) if arrivals else {}
+    profiles = _place(arrivals, moved_from, changed) if arrivals else {}
     mark_copies_false(post_ids)
     recount({*changed, *profiles}, profiles, by_grouping=True)
     # A witness's second post adds no witness, but may bring the place or word that a rule needs.
@@ -79,18 +79,18 @@ def _belongs_in_an_incident(facts: PostFacts) -> bool:
     return facts.claim != Standing.WITHDRAWN
 
 
-def _revise(reports: list[Any], all_facts: dict[int, PostFacts]) -> tuple[set[int], dict[int, int]]:
+def _update_reports(
+    reports: list[Any], all_facts: dict[int, PostFacts]
+) -> tuple[set[int], dict[int, int]]:
     """Update the reports that stay where they are, and take their posts out of `all_facts`.
 
-    Gives the incidents that changed, and the one that each post to be placed again has left.
+    Returns the changed incidents, and the former incident of each post to be placed again.
     """
-    copies = Report.objects.filter(
-        original_post_id__in=[report.original_post_id for report in reports]
-    )
-    copied = set(
-        copies.exclude(post=F("original_post_id")).values_list("original_post_id", flat=True)
-    )
-    changed, left, rows = set(), {}, []
+    originals = [report.original_post_id for report in reports]
+    copies = Report.objects.filter(original_post_id__in=originals)
+    copies = copies.exclude(post=F("original_post_id"))
+    copied = set(copies.values_list("original_post_id", flat=True))
+    changed, moved_from, rows = set(), {}, []
     for report in reports:
         facts = all_facts[report.post_id]
         decided = report.fixed or report.handled
@@ -100,7 +100,7 @@ def _revise(reports: list[Any], all_facts: dict[int, PostFacts]) -> tuple[set[in
             and report.original_post_id not in copied
         )
         if moves and _belongs_in_an_incident(facts):
-            left[report.post_id] = report.incident_id
+            moved_from[report.post_id] = report.incident_id
             changed.add(report.incident_id)
             continue
         del all_facts[report.post_id]
@@ -112,18 +112,18 @@ def _revise(reports: list[Any], all_facts: dict[int, PostFacts]) -> tuple[set[in
             rows.append({"id": report.pk} | columns)
             changed.add(report.incident_id)
     update_rows(Report, rows)
-    Report.objects.filter(post__in=list(left)).delete()
-    return changed, left
+    Report.objects.filter(post__in=list(moved_from)).delete()
+    return changed, moved_from
 
 
 def _place(
-    arrivals: Sequence[PostFacts], left: dict[int, int], changed: set[int]
+    arrivals: Sequence[PostFacts], moved_from: dict[int, int], changed: set[int]
 ) -> dict[int, Profile]:
-    """Write a report for each. Gives the profiles of the incidents that they joined."""
+    """Write a report for each. Returns the profiles of the incidents that they joined."""
     copied = find_originals(arrivals)
     earlier = Report.objects.filter(post__in=set(copied.values()))
     incident_ids = dict(earlier.values_list("post", "incident"))
-    known = _profiles(arrivals, incident_ids.values())
+    known = _candidate_profiles(arrivals, incident_ids.values())
     known |= rebuild_profiles(list(Incident.objects.filter(id__in=changed)), entries_of(changed))
     sorter = Sorter(profile for profile in known.values() if profile.posts)
 
@@ -133,11 +133,11 @@ def _place(
         if id in copied:
             assigned[id] = assigned[copied[id]]
         else:
-            # A post that was alone keeps its incident, and so its address and its alert.
-            former = known[left[id]] if id in left else None
+            # A post that was alone keeps its incident, and so its URL and its alert.
+            former = known[moved_from[id]] if id in moved_from else None
             assigned[id] = sorter.place(arrival.clues, None if former and former.posts else former)
 
-    joined = _store(sorter, assigned.values())
+    joined = _save_incidents(sorter, assigned.values())
     insert_new(
         Report,
         [
@@ -154,7 +154,7 @@ def _place(
     return {id: known[id] for id in changed if known[id] not in sorter.merged} | joined
 
 
-def _store(sorter: Sorter, assigned: Iterable[Profile]) -> dict[int, Profile]:
+def _save_incidents(sorter: Sorter, assigned: Iterable[Profile]) -> dict[int, Profile]:
     """Create the new incidents and carry out the merges."""
     joined = list(dict.fromkeys(map(sorter.survivor, assigned)))
     new = [profile for profile in joined if profile.id is None]
@@ -167,8 +167,8 @@ def _store(sorter: Sorter, assigned: Iterable[Profile]) -> dict[int, Profile]:
     return {profile.id: profile for profile in joined if profile.id}
 
 
-def _profiles(arrivals: Sequence[PostFacts], also: Iterable[int]) -> dict[int, Profile]:
-    """Of the incidents that were going on around the arrivals, and of those named."""
+def _candidate_profiles(arrivals: Sequence[PostFacts], also: Iterable[int]) -> dict[int, Profile]:
+    """The profiles of incidents near the arrivals in time, and of the incidents in `also`."""
     gap, longest = LONGEST_PATIENCE_HOURS * 3600, LONGEST_HOURS * 3600
     periods: list[list[float]] = []
     for arrival in arrivals:
@@ -184,7 +184,7 @@ def _profiles(arrivals: Sequence[PostFacts], also: Iterable[int]) -> dict[int, P
         )
     columns = (Cast("profile", TextField()), "id", "handled")
     current = Incident.objects.filter(around, merged_into__isnull=True).order_by("-last_at", "-id")
-    rows = list(current.values_list(*columns)[:MOST_CANDIDATES])[::-1]
+    rows = list(current.values_list(*columns)[:MAX_CANDIDATES])[::-1]
     rows += Incident.objects.filter(id__in=set(also)).values_list(*columns)
     return _parse(rows)
 

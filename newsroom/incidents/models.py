@@ -35,7 +35,7 @@ class IncidentQuerySet(models.QuerySet["Incident"]):
 
 
 class Incident(models.Model):
-    # What editors decided. The grouping only ever brings a dismissed incident back.
+    # What editors decided. Grouping changes none of it, except to reopen a dismissed incident.
     status = models.CharField(max_length=16, choices=Status, default=Status.NEW)
     title = models.CharField(_("headline"), max_length=120, blank=True)
     assignee = models.ForeignKey(
@@ -155,7 +155,7 @@ class Region(models.Model):
 
 
 class Report(models.Model):
-    """A post's part in an incident, with all that the tally needs to know of it."""
+    """A post's membership of an incident, with the columns that the tally needs."""
 
     post = models.OneToOneField(Post, models.CASCADE, related_name="report")
     incident = models.ForeignKey(Incident, models.CASCADE, related_name="reports", db_index=False)
@@ -181,7 +181,7 @@ class Report(models.Model):
 
 
 class Fingerprint(models.Model):
-    """One of the hashes by which the copies of a post find it."""
+    """One hash of a post's text, used to look up the original of a copy."""
 
     post = models.ForeignKey(Post, models.CASCADE, related_name="+")
     value = models.BigIntegerField()

@@ -9,15 +9,13 @@ from newsroom.incidents.post_facts import PostFacts, read_post_facts
 
 
 def find_originals(arrivals: Sequence[PostFacts]) -> dict[int, int]:
-    """The post that each copy copies. The others are recorded, for their own copies to find."""
+    """Maps each copy to its original, and stores the fingerprints of the other posts."""
     if not arrivals:
         return {}
-    Fingerprint.objects.filter(
-        in_values("post", [arrival.post.pk for arrival in arrivals])
-    ).delete()
-    originals = _recorded(arrivals)
-    suspects = {id for new in arrivals for id in originals.suspects(new.wording, new.at)}
-    grouped = Report.objects.filter(in_values("post", suspects)).values_list("post", flat=True)
+    Fingerprint.objects.filter(in_values("post", [new.post.pk for new in arrivals])).delete()
+    originals = _stored_fingerprints(arrivals)
+    candidates = {id for new in arrivals for id in originals.suspects(new.wording, new.at)}
+    grouped = Report.objects.filter(in_values("post", candidates)).values_list("post", flat=True)
     known = read_post_facts(list(grouped))
 
     copied, prints = {}, []
@@ -34,7 +32,7 @@ def find_originals(arrivals: Sequence[PostFacts]) -> dict[int, int]:
     return copied
 
 
-def _recorded(arrivals: Sequence[PostFacts]) -> Originals:
+def _stored_fingerprints(arrivals: Sequence[PostFacts]) -> Originals:
     times = [arrival.at for arrival in arrivals]
     rows = Fingerprint.objects.filter(
         in_values("value", {value for arrival in arrivals for value in arrival.wording.prints}),

@@ -28,12 +28,12 @@ _AUTHORITY = re.compile(
     "消防|警察|[都道府県]警|気象[庁台]|防災|危機管理|電力|鉄道|電鉄|NEXCO|[市区町村県]役?[所場]?(?:$|公式|広報)"
 )
 _BULLETIN = re.compile(r"\s*【[^】]*(?:情報|警戒レベル|警報|避難|見合わせ|お知らせ)[^】]*】")
-_READ = (
+_POST_FIELDS = (
     *("network", "text", "author", "author_name", "media", "copy_key", "live", "verification"),
     *("created_at", "received_at", "edited_at", "deleted_at"),
     *("score", "lead", "verdict", "category", "places", "life_at_risk", "denies"),
 )
-# Most of a round's work, and the same for the same words: a round does it before taking its lock.
+# These are most of a round's work. Cached, so that a round can do them before taking its lock.
 _read_clues = lru_cache(maxsize=1024)(read_clues)
 _read_wording = lru_cache(maxsize=1024)(read_wording)
 
@@ -46,25 +46,25 @@ class PostFacts:
 
     @cached_property
     def at(self) -> float:
-        """A clock that runs fast must not keep an incident at the top."""
+        """Never after it was received, so that a fast clock cannot keep an incident on top."""
         created, received = self.post.created_at, self.post.received_at
         return (min(created, received) if is_plausible_time(created) else received).timestamp()
 
     @cached_property
     def claim(self) -> Standing:
-        post, said = self.post, self.verdict.verdict if self.verdict else None
+        post, verdict = self.post, self.verdict.verdict if self.verdict else None
         if post.deleted_at or self.muted:
             return Standing.WITHDRAWN
-        if post.denies and said != Verdict.LEAD:
+        if post.denies and verdict != Verdict.LEAD:
             return Standing.DENIAL
-        if not said:
+        if not verdict:
             relays = post.verdict == Verdict.RELAY and not post.life_at_risk
             reports = post.lead or post.life_at_risk
-            said = Verdict.RELAY if relays else Verdict.LEAD if reports else None
-        if said == Verdict.RELAY:
+            verdict = Verdict.RELAY if relays else Verdict.LEAD if reports else None
+        if verdict == Verdict.RELAY:
             official = _AUTHORITY.search(post.author_name) or _BULLETIN.match(post.text)
             return Standing.OFFICIAL if official else Standing.NEWS
-        return Standing.WITNESS if said == Verdict.LEAD else Standing.WITHDRAWN
+        return Standing.WITNESS if verdict == Verdict.LEAD else Standing.WITHDRAWN
 
     @property
     def only_the_model_doubts(self) -> bool:
@@ -108,7 +108,7 @@ class PostFacts:
         return _hash(self.category, self.post.text, *names)
 
     def columns(self) -> dict[str, Any]:
-        """Those of its report that follow from the post alone."""
+        """The columns of its `Report` that depend only on the post."""
         post, verdict = self.post, self.verdict
         wanted = not (verdict and verdict.not_for_us)
         score = float(verdict.verdict == Verdict.LEAD) if verdict else post.score or 0
@@ -131,7 +131,7 @@ def read_post_facts(post_ids: Collection[int]) -> dict[int, PostFacts]:
     verdicts = {verdict.post_id: verdict for verdict in settled_verdicts(post_ids)}
     return {
         post.pk: PostFacts(post, verdicts.get(post.pk), post.pk not in unmuted)
-        for post in posts.only(*_READ)
+        for post in posts.only(*_POST_FIELDS)
     }
 
 

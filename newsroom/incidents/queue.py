@@ -51,18 +51,18 @@ def group_judged(post_ids: Collection[int]) -> None:
 
 
 @receiver(post_save, sender=Annotation)
-def _follow_verdict(instance: Annotation, **_: Any) -> None:
+def _regroup_on_verdict(instance: Annotation, **_: Any) -> None:
     Ungrouped.objects.create(post_id=instance.post_id)
 
 
 @receiver([post_save, post_delete], sender=Mute)
-def _follow_mute(instance: Mute, **_: Any) -> None:
+def _regroup_on_mute(instance: Mute, **_: Any) -> None:
     recent = Post.objects.filter(received_at__gte=timezone.now() - MUTE_LOOKBACK)
     group_judged(list(recent.filter(author__iexact=instance.author).values_list("id", flat=True)))
 
 
 @receiver(posts_erased)
-def _follow_deletion(post_ids: list[int], **_: Any) -> None:
+def _regroup_on_erasure(post_ids: list[int], **_: Any) -> None:
     Fingerprint.objects.filter(post__in=post_ids).delete()
     Verification.objects.filter(post__in=post_ids).update(credit="")
     request_grouping(Report.objects.filter(post__in=post_ids).values_list("post", flat=True))

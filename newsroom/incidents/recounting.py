@@ -50,8 +50,8 @@ def recount(
         Incident,
         [
             {"id": incident.pk}
-            | _described(incident, profiles[incident.pk])
-            | _counted(tallies[incident.pk])
+            | _profile_columns(incident, profiles[incident.pk])
+            | _tally_columns(tallies[incident.pk])
             | _growth_columns(incident, tallies[incident.pk], by_grouping)
             for incident in incidents
         ],
@@ -90,7 +90,7 @@ def rebuild_profiles(
     return profiles
 
 
-def _described(incident: Incident, profile: Profile) -> dict[str, Any]:
+def _profile_columns(incident: Incident, profile: Profile) -> dict[str, Any]:
     kept = ("category", "subject", "first_at", "last_at", "place", "area", "lat", "lon")
     columns = {name: getattr(incident, name) for name in kept} | {"profile": profile.to_json()}
     if profile.posts:
@@ -107,7 +107,7 @@ def _described(incident: Incident, profile: Profile) -> dict[str, Any]:
     return columns
 
 
-def _counted(counted: Tally) -> dict[str, Any]:
+def _tally_columns(counted: Tally) -> dict[str, Any]:
     counts = counted.counts
     return {
         "best_post": counted.best and counted.best.post,
@@ -144,7 +144,7 @@ def _growth_columns(incident: Incident, counted: Tally, by_grouping: bool) -> di
     if not by_grouping:
         return columns
     new_risk = counted.life_at_risk and not incident.life_at_risk
-    if _counted(counted)["posts"] > incident.posts:
+    if _tally_columns(counted)["posts"] > incident.posts:
         columns["active_at"] = timezone.now()
     outgrown = len(counted.witnesses) >= incident.returns_at
     if incident.status == Status.DISMISSED and (outgrown or new_risk):

@@ -37,24 +37,21 @@ def verify(post: Post, editor: User, **found: str) -> Verification:
         raise ValidationError(_("Say how the pictures are to be credited."))
     record.save()
     if record.state != state_before:
-        _spread(post, record.state)
+        _propagate_to_copies(post, record.state)
     return record
 
 
-def _spread(post: Post, state: str) -> None:
-    original = Report.objects.filter(
-        original_post_id__in=Report.objects.filter(post=post).values("original_post_id")
-    )
-    copies = Post.objects.filter(
-        Q(copy_key=post.copy_key) | Q(id__in=list(original.values_list("post", flat=True))),
-    )
+def _propagate_to_copies(post: Post, state: str) -> None:
+    original = Report.objects.filter(post=post).values("original_post_id")
+    near = Report.objects.filter(original_post_id__in=original).values_list("post", flat=True)
+    copies = Post.objects.filter(Q(copy_key=post.copy_key) | Q(id__in=list(near)))
     Post.objects.filter(pk=post.pk).update(verification=state)
     copies.exclude(checked__state__gt="").update(verification="")
     ids = list(copies.values_list("id", flat=True))
     # A false post's claim is in its report, so lifting the mark means reading the post again.
     marked = Report.objects.filter(post__in=copies, claim=Standing.FALSE)
-    for id, sighting in read_post_facts(list(marked.values_list("post", flat=True))).items():
-        Report.objects.filter(post=id).update(claim=sighting.claim)
+    for id, facts in read_post_facts(list(marked.values_list("post", flat=True))).items():
+        Report.objects.filter(post=id).update(claim=facts.claim)
     mark_copies_false(ids)
     recount(set(Report.objects.filter(post__in=copies).values_list("incident", flat=True)))
 
@@ -72,31 +69,24 @@ def mark_copies_false(post_ids: Collection[int]) -> None:
     copied = found_false.filter(post__copy_key__in=set(posts.values_list("copy_key", flat=True)))
     copying = Q(copy_key__in=set(copied.values_list("post__copy_key", flat=True)))
     reports = Report.objects.filter(in_values("post", post_ids))
-    origins = found_false.filter(
-        post__report__original_post_id__in=reports.values("original_post_id")
-    )
+    originals = reports.values("original_post_id")
+    origins = found_false.filter(post__report__original_post_id__in=originals)
     for original, at in origins.values_list("post__report__original_post_id", "post__report__at"):
         copying |= Q(report__original_post_id=original, report__at__gte=at, denies=False)
     posts.filter(copying).exclude(checked__state__gt="").update(verification=FALSE)
-    standing = reports.exclude(claim__in=[Standing.WITHDRAWN, Standing.FALSE])
+    markable = reports.exclude(claim__in=[Standing.WITHDRAWN, Standing.FALSE])
     marked = list(posts.filter(verification=FALSE).values_list("id", flat=True))
-    standing.filter(post__in=marked).update(claim=Standing.FALSE)
+    markable.filter(post__in=marked).update(claim=Standing.FALSE)
 
 
 def contacts_by_post(posts: Collection[Post]) -> dict[int, list[Contact]]:
     """Every contact with each post's author, about any post, oldest first."""
-    author_hashes = {post.pk: author_hash_of(post) for post in posts}
-    found = Contact.objects.filter(
-        Q(post__in=author_hashes) | Q(author_hash__in=author_hashes.values())
-    )
+    authors = {post.pk: author_hash_of(post) for post in posts}
+    found = Contact.objects.filter(Q(post__in=authors) | Q(author_hash__in=authors.values()))
     contacts = list(found.select_related("editor").order_by("id"))
     return {
-        id: [
-            each
-            for each in contacts
-            if each.post_id == id or (author_hash and each.author_hash == author_hash)
-        ]
-        for id, author_hash in author_hashes.items()
+        id: [c for c in contacts if c.post_id == id or (author and c.author_hash == author)]
+        for id, author in authors.items()
     }
 
 

@@ -14,7 +14,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
 from newsroom.desk.cards import cards_for
-from newsroom.incidents.briefing import brief, is_cleared, shown_reports, with_pictures
+from newsroom.incidents.briefing import brief, pictures, shown_reports
 from newsroom.incidents.choices import STANDINGS
 from newsroom.incidents.matching.tally import Standing
 from newsroom.incidents.models import Incident, Status
@@ -24,7 +24,7 @@ from newsroom.stories.lists import map_settings, pin_of
 
 PAGE_SIZE = 50
 NEIGHBOURS, NEIGHBOURS_WITHIN = 30, timedelta(hours=12)
-COPIES_READ = 500
+MAX_COPIES_READ = 500
 
 
 @role_required(Role.EDITOR)
@@ -69,7 +69,7 @@ def _summary(request: DeskRequest, incident: Incident) -> dict[str, Any]:
         "incident": incident,
         "statuses": Status.choices,
         "brief": brief(incident, request.build_absolute_uri(incident.get_absolute_url())),
-        "pictures": [(report.post, is_cleared(report.post)) for report in with_pictures(incident)],
+        "pictures": pictures(incident),
         "reports": f"{incident.posts}-{incident.denials}-{incident.notes.count()}",
     }
 
@@ -108,10 +108,10 @@ def _neighbours(incident: Incident) -> QuerySet[Incident]:
 
 
 def _addresses_in_copies(incident: Incident) -> list[str]:
-    """One of them may be a real plea, written after the pattern of another."""
+    """One of them may be a real plea, worded like another."""
     if not incident.copies:
         return []
     copies = shown_reports(incident).filter(standing=Standing.COPY)
-    places = copies.values_list("post__places", flat=True)[:COPIES_READ]
+    places = copies.values_list("post__places", flat=True)[:MAX_COPIES_READ]
     names = dict.fromkeys(found[0]["name"] for found in places if found)
     return [name for name in names if name not in incident.place]

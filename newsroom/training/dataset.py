@@ -1,4 +1,4 @@
-"""What the desk has to learn from. Deleted posts are never part of it."""
+"""The desk's training data: verdicts and a sample of the stream, never deleted posts."""
 
 import random
 from collections import defaultdict
@@ -12,13 +12,13 @@ from newsroom.posts.models import Annotation, Post
 from newsroom.rules.muting import without_muted
 from newsroom.training import sampling
 
-MOST_VERDICTS = 50_000  # the latest
-STREAM_REACH = 1_000_000  # the stream is sampled from so many of the latest posts
-_IDS_AT_A_TIME = 5_000
+MAX_VERDICTS = 50_000  # the latest
+STREAM_REACH = 1_000_000  # the stream is sampled from this many of the latest posts
+_ID_BATCH_SIZE = 5_000
 
 
 def usable_verdicts() -> QuerySet[Annotation]:
-    """Settled, on the text as it stands. A hoax reads like a lead, so it is never a negative."""
+    """Settled, and not edited since. A hoax reads like a lead, so it is never a negative."""
     return (
         Annotation.objects.settled()
         .filter(post__deleted_at__isnull=True)
@@ -28,10 +28,10 @@ def usable_verdicts() -> QuerySet[Annotation]:
     )
 
 
-def desk_cases() -> list[LabelledPost]:
+def labelled_posts() -> list[LabelledPost]:
     fields = ("post", "post__text", "verdict", "category", "reason")
-    rows = list(usable_verdicts().order_by("-id").values_list(*fields)[:MOST_VERDICTS])
-    ties = ties_of([row[0] for row in rows])
+    rows = list(usable_verdicts().order_by("-id").values_list(*fields)[:MAX_VERDICTS])
+    keys = event_keys([row[0] for row in rows])
     return [
         LabelledPost(
             id,
@@ -41,30 +41,30 @@ def desk_cases() -> list[LabelledPost]:
                 Category(category) if category else None,
                 Reason(reason) if reason else None,
             ),
-            tuple(ties[id]),
+            tuple(keys[id]),
         )
         for id, text, verdict, category, reason in reversed(rows)
     ]
 
 
-def ties_of(ids: Sequence[int]) -> dict[int, list[Hashable]]:
-    """What makes each post part of one event with others."""
-    ties: dict[int, list[Hashable]] = defaultdict(list)
+def event_keys(ids: Sequence[int]) -> dict[int, list[Hashable]]:
+    """Keys shared by posts of one event, which must stay on one side of the split."""
+    keys: dict[int, list[Hashable]] = defaultdict(list)
     for posts in _in_batches(ids):
         for id, copy_key, undated, original, incident in posts.values_list(
             "id", "copy_key", "undated", "report__original_post_id", "report__incident"
         ):
-            ties[id] += [("post", id), ("copy", copy_key)]
+            keys[id] += [("post", id), ("copy", copy_key)]
             if original:
-                ties[id].append(("post", original))
-            # An archive without times arrives all at once, which looks like one great incident.
+                keys[id].append(("post", original))
+            # An archive without times arrives all at once, which looks like one huge incident.
             if incident and not undated:
-                ties[id].append(("incident", incident))
-    return ties
+                keys[id].append(("incident", incident))
+    return keys
 
 
 def stream_sample(count: int, seed: int, without: Collection[Hashable]) -> dict[int, str]:
-    """Unreviewed texts by id, in random order. None shares a tie in `without` with a verdict."""
+    """Unreviewed texts by id, in random order. Leaves out posts that have a key in `without`."""
     ends = Post.objects.aggregate(first=Min("id"), last=Max("id"))
     if ends["last"] is None:
         return {}
@@ -80,12 +80,14 @@ def stream_sample(count: int, seed: int, without: Collection[Hashable]) -> dict[
             representative, deleted_at=None, verification="", annotations=None
         )
         texts |= without_muted(unreviewed).exclude(text="").values_list("id", "text")
-    ties = ties_of(list(texts))
-    free = (id for id in ids if id in texts and not any(tie in without for tie in ties[id]))
-    distinct = {texts[id]: id for id in free}  # a text counts once, however often it was posted
+    keys = event_keys(list(texts))
+    unrelated = (id for id in ids if id in texts and not any(key in without for key in keys[id]))
+    distinct = {
+        texts[id]: id for id in unrelated
+    }  # a text counts once, however often it was posted
     return {id: text for text, id in list(distinct.items())[:count]}
 
 
 def _in_batches(ids: Sequence[int]) -> Iterator[QuerySet[Post]]:
-    for first in range(0, len(ids), _IDS_AT_A_TIME):
-        yield Post.objects.filter(id__in=ids[first : first + _IDS_AT_A_TIME])
+    for first in range(0, len(ids), _ID_BATCH_SIZE):
+        yield Post.objects.filter(id__in=ids[first : first + _ID_BATCH_SIZE])

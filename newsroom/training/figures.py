@@ -11,8 +11,7 @@ from classifier.training.retraining.stages import Stage
 from newsroom.posts.choices import CATEGORIES, REASONS, VERDICTS
 from newsroom.training.missed_leads import BANDS, bands_since
 from newsroom.training.models import Run
-from newsroom.training.post_rate import PostRate
-from newsroom.training.thresholds import Setting, ThresholdEffects
+from newsroom.training.thresholds import PostRate, ThresholdEffect, ThresholdEffects
 from newsroom.versions.scale import TOP, out_of_100
 from newsroom.web.charts import ChartTable, Format, Series, number, percentage
 
@@ -52,7 +51,7 @@ def loss_curves(run: Run) -> list[ChartTable]:
     ]
 
 
-def summary(comparison: Comparison, flow: PostRate) -> list[tuple[str, str, str]]:
+def summary(comparison: Comparison, rate: PostRate) -> list[tuple[str, str, str]]:
     """A name, the active model's figure and the candidate's."""
     both = (comparison.active, comparison.candidate)
     rows: list[tuple[str, list[float | None], Format]] = []
@@ -71,7 +70,7 @@ def summary(comparison: Comparison, flow: PostRate) -> list[tuple[str, str, str]
             [one.starter["average_precision"] for one in both],
             _exact,
         ),
-        (flow.unit, [flow.flagged(one.flagged, comparison.stream) for one in both], number),
+        (rate.unit, [rate.flagged(one.flagged, comparison.stream) for one in both], number),
         (_("Threshold"), [one.threshold for one in both], out_of_100),
     ]
     return [(name, _cell(old, format), _cell(new, format)) for name, (old, new), format in rows]
@@ -98,27 +97,26 @@ def by_kind(comparison: Comparison) -> ChartTable:
     names |= {Verdict.LEAD: str(lead), Verdict.NOISE: str(noise)}
     names |= {code: f"{noise}: {name}" for code, name in REASONS.items()}
     kinds = {code: comparison.kinds[code] for code in names if code in comparison.kinds}
+    models = {_("Active"): comparison.active, _("Candidate"): comparison.candidate}
     return ChartTable(
         _("Right, by category and reason"),
         _("Verdict"),
         [f"{names[code]} ({count})" for code, count in kinds.items()],
         [
-            Series(name, [showing.right.get(code, 0) / count for code, count in kinds.items()])
-            for name, showing in (
-                (_("Active"), comparison.active),
-                (_("Candidate"), comparison.candidate),
-            )
+            Series(name, [model.right.get(code, 0) / count for code, count in kinds.items()])
+            for name, model in models.items()
         ],
         format=percentage,
         note=_("Leads flagged and noise left unflagged, of so many held-out posts."),
     )
 
 
-def trade_off(outlook: ThresholdEffects, flow: PostRate) -> ChartTable:
-    settings = outlook.settings if outlook.can_tell else []
+def trade_off(effects: ThresholdEffects, rate: PostRate) -> ChartTable:
+    settings = effects.settings if effects.enough_verdicts else []
+    note = _("Along the bottom: {unit}. Each point is a row of the table.")
     return ChartTable(
         _("Precision and recall"),
-        flow.unit,
+        rate.unit,
         [_cell(setting.flagged, number) for setting in settings],
         [
             Series(_("Precision"), [setting.precision for setting in settings]),
@@ -126,14 +124,12 @@ def trade_off(outlook: ThresholdEffects, flow: PostRate) -> ChartTable:
         ],
         format=percentage,
         top=1,
-        note=_("Along the bottom: {unit}. Each point is a row of the table.").format(
-            unit=flow.unit
-        ),
+        note=note.format(unit=rate.unit),
         details=[Series(_("Threshold"), [TOP * setting.threshold for setting in settings])],
     )
 
 
-def cells_of(setting: Setting) -> list[str]:
+def cells_of(setting: ThresholdEffect) -> list[str]:
     shares = (_cell(share, percentage) for share in (setting.precision, setting.recall))
     return [_cell(setting.flagged, number), *shares]
 

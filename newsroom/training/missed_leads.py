@@ -14,10 +14,10 @@ from newsroom.posts.models import Annotation, Counted, Post
 from newsroom.posts.models.post import flagged
 from newsroom.training.models import Pick
 
-# Nearly every post is in the last band and nearly every miss in the first, so each is sampled by
-# itself. The scores from and below:
+# Nearly every post is in the last band and nearly every miss in the first, so each is sampled
+# separately. A band is (lowest score, upper limit).
 BANDS = tuple(zip(BAND_FLOORS, (1.01, *BAND_FLOORS), strict=False))
-TRIED = 500  # random posts, before a band is taken to be rare enough to list
+RANDOM_TRIES = 500  # random ids; if none is in the band, the band is small enough to list
 Z = 1.96  # for 95%
 
 
@@ -41,14 +41,14 @@ class Band:
 
 
 def draw(band: int, since: datetime) -> int | None:
-    """Any post of the band. One that is reviewed already counts too, or the sample would lean."""
+    """A random post of the band. Reviewed posts count too, or the sample would be biased."""
     low, high = BANDS[band]
     in_band = Post.objects.present().filter(score__gte=low, score__lt=high, received_at__gte=since)
     period = Post.objects.filter(received_at__gte=since).order_by("received_at")
     if not (first := period.values_list("id", flat=True).first()):
         return None
     every = range(first, Post.objects.aggregate(last=Max("id", default=0))["last"] + 1)
-    tried = in_band.filter(lead=False, id__in=random.sample(every, min(TRIED, len(every))))
+    tried = in_band.filter(lead=False, id__in=random.sample(every, min(RANDOM_TRIES, len(every))))
     for posts in (tried, in_band.filter(flagged(False))):
         if ids := list(posts.values_list("id", flat=True)):
             return random.choice(ids)

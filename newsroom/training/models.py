@@ -35,7 +35,7 @@ class Run(Leased):
         CANCELLED = "cancelled", pgettext_lazy("run", "Cancelled")
         FAILED = "failed", pgettext_lazy("run", "Failed")
 
-    # What was asked for.
+    # The request.
     preset = models.CharField(
         _("preset"), max_length=64, choices=preset_choices, default=presets.DEFAULT
     )
@@ -46,7 +46,7 @@ class Run(Leased):
     scheduled = models.BooleanField(_("scheduled"), default=False)
     created_at = models.DateTimeField(_("asked for"), default=timezone.now)
 
-    # How it is going.
+    # Progress.
     state = models.CharField(_("state"), max_length=16, choices=State, default=State.QUEUED)
     is_open = models.BooleanField(default=True)  # queued or running
     started_at = models.DateTimeField(null=True, blank=True)
@@ -58,7 +58,7 @@ class Run(Leased):
     ended_at = models.DateTimeField(null=True, blank=True)
     failure = models.TextField(blank=True)
 
-    # What came of it.
+    # The result.
     base = models.ForeignKey(Version, models.SET_NULL, null=True, blank=True, related_name="+")
     candidate = models.OneToOneField(
         Version, models.SET_NULL, null=True, blank=True, related_name="run"
@@ -104,10 +104,10 @@ class Trial(models.Model):
 
 
 class SampledPost(models.Model):
-    """A post that is kept for training after its time: see `sampling`."""
+    """A post that is kept for training past its retention period: see `sampling`."""
 
     post = models.OneToOneField(Post, models.CASCADE, primary_key=True, related_name="sampled")
-    priority = models.FloatField(db_index=True)  # the lowest makes way
+    priority = models.FloatField(db_index=True)  # the lowest is evicted first
 
     def __str__(self) -> str:
         return f"Sampled post {self.post_id}"
@@ -117,7 +117,7 @@ class Pick(models.Model):
     """A post that the teach queue has offered."""
 
     post = models.ForeignKey(Post, models.CASCADE, related_name="+")
-    # Which of `missed.BANDS` it was drawn from at random. None if it was chosen.
+    # Which of `missed_leads.BANDS` it was drawn from at random. None if it was chosen.
     band = models.PositiveSmallIntegerField(null=True, blank=True)
     model_name = models.CharField(max_length=100)  # the active one at the time
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
@@ -154,19 +154,19 @@ class Schedule(models.Model):
     def __str__(self) -> str:
         return gettext("Retraining schedule")
 
-    def first_turn(self) -> datetime | None:
+    def first_due_at(self) -> datetime | None:
         now = timezone.localtime()
         today = now.replace(hour=self.hour, minute=0, second=0, microsecond=0)
         return today + timedelta(days=today <= now) if self.every else None
 
-    def turn_after(self, due: datetime) -> datetime:
-        """Turns that were missed while the desk was off are not made up for."""
+    def next_due_at(self, due: datetime) -> datetime:
+        """Skips the runs that were missed while the desk was off."""
         period = timedelta(days=self.every)
         return timezone.localtime(due) + period * ((timezone.now() - due) // period + 1)
 
 
 class Threshold(Activation):
-    """Gives the threshold's page its line in the admin."""
+    """A proxy that lists the threshold page in the admin's index."""
 
     class Meta:
         proxy = True
@@ -174,7 +174,7 @@ class Threshold(Activation):
 
 
 @receiver(posts_erased)
-def _forget(post_ids: list[int], **_: Any) -> None:
-    """A score is made from a post's text."""
+def _delete_for_erased_posts(post_ids: list[int], **_: Any) -> None:
+    """Scores derive from the text, so they go with it."""
     Trial.objects.filter(post__in=post_ids).delete()
     Pick.objects.filter(post__in=post_ids).delete()

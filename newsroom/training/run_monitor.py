@@ -1,7 +1,6 @@
 """The training worker. Each run is a process of its own, which the worker watches.
 
-So a run's memory is given back, Cancel works at once, and a run that is killed leaves someone to
-say why.
+That frees a run's memory, makes Cancel immediate, and lets the worker record why a run died.
 """
 
 import os
@@ -28,7 +27,7 @@ KILLED = gettext_noop("The run was killed, most likely for lack of memory.")
 
 
 def run_next() -> None:
-    """Lasts as long as the run, if one is waiting."""
+    """Start the queued run, if any, and block until it ends."""
     runs.fail_abandoned()
     runs.request_due_run()
     if not stopping.is_set() and (lease := runs.claim_run()):
@@ -48,7 +47,7 @@ def _start(id: int, scratch: str) -> subprocess.Popen[bytes]:
 
 
 def _watch(id: int, lease: Lease[Run], process: subprocess.Popen[bytes]) -> str:
-    """Why the run is over, should it not have said so itself."""
+    """Returns the cause of failure, to be used unless the run has recorded its own end."""
     last_progress, since = None, time.monotonic()
     while time.monotonic() - since < HUNG_SECONDS:
         with suppress(subprocess.TimeoutExpired):

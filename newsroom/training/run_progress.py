@@ -10,15 +10,15 @@ from newsroom.training.runs import running
 
 SECONDS_BETWEEN_REPORTS = 1
 CURVE_POINTS = 20
-TELLING_SHARE = 0.03  # of the work, before which its pace says nothing
+MIN_SHARE_FOR_ESTIMATE = 0.03  # of the work must be done before the time left is estimated
 
 
 class RunEnded(Exception):
-    """It was cancelled, or given up for dead."""
+    """The run was cancelled, or marked as abandoned."""
 
 
-class Reporter:
-    """A `Listener`. `plan` gives each stage's share of the work; others count by themselves."""
+class ProgressReporter:
+    """A `Listener`. `plan` gives each stage's share of the work; any other is reported alone."""
 
     def __init__(self, run_id: int) -> None:
         self.run_id = run_id
@@ -54,7 +54,7 @@ class Reporter:
         if not running(self.run_id).update(
             stage=stage,
             progress=share,
-            seconds_left=elapsed * (1 - share) / share if share >= TELLING_SHARE else None,
+            seconds_left=elapsed * (1 - share) / share if share >= MIN_SHARE_FOR_ESTIMATE else None,
             stage_only=stage not in self.plan,
             curves=self.curves(),
         ):

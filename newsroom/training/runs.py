@@ -48,7 +48,7 @@ def request_due_run() -> None:
     if not (schedule and schedule.due_at) or Run.objects.filter(is_open=True).exists():
         return
     unchanged = Schedule.objects.filter(pk=schedule.pk, due_at=schedule.due_at)
-    if unchanged.update(due_at=schedule.turn_after(schedule.due_at)) and _has_new_verdicts():
+    if unchanged.update(due_at=schedule.next_due_at(schedule.due_at)) and _has_new_verdicts():
         with suppress(RunRefused):
             request_run(None, scheduled=True)
 

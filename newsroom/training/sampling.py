@@ -20,11 +20,10 @@ HALF_LIFE = timedelta(days=90)
 
 
 def offer(received: Mapping[int, datetime]) -> list[int]:
-    """Draw from posts that have not been offered before. Returns those that had to make way."""
+    """Draw from posts that were not offered before. Returns the ids evicted from the sample."""
     drawn = [id for id in received if random.randrange(ONE_IN) == 0]
-    if not insert_new(
-        SampledPost, [{"post": id, "priority": _priority(received[id])} for id in drawn]
-    ):
+    rows = [{"post": id, "priority": _priority(received[id])} for id in drawn]
+    if not insert_new(SampledPost, rows):
         return []
     by_priority = SampledPost.objects.order_by("-priority").values_list("post", flat=True)
     surplus = list(by_priority[settings.RETENTION_SAMPLE :][: 2 * len(received)])
@@ -37,7 +36,7 @@ def sampled_ids() -> list[int]:
 
 
 def representative() -> Q:
-    """Not the posts that retention has left because they stand out: most of them are leads."""
+    """Excludes old posts that retention kept for other reasons, which are mostly leads."""
     last = SampledPost.objects.aggregate(last=Max("post", default=0))["last"]
     return Q(live=False) | Q(id__gt=last) | Q(sampled__isnull=False)
 

@@ -15,10 +15,10 @@ from newsroom.training import missed_leads
 from newsroom.training.models import Pick
 from newsroom.versions.active import ActiveModel, active_model
 
-ROUND = 20  # posts that are added at a time, one from each of `missed.BANDS` among them
+REFILL_SIZE = 20  # posts added at a time, including one from each of `missed_leads.BANDS`
 REFILL_BELOW = 8
 OFFERED_FOR = timedelta(days=1)
-REACH = timedelta(days=7)  # back from the latest post
+LOOKBACK = timedelta(days=7)  # back from the latest post
 NEAR_THRESHOLD = 500  # candidates from each side of it
 LATEST = 1_000  # and from the latest posts, where the networks may disagree at any score
 
@@ -27,7 +27,7 @@ def teach_queue() -> list[int]:
     """The ids of the posts on offer, which this tops up when few are left."""
     model = active_model()
     if len(ids := _on_offer(model)) < REFILL_BELOW:
-        if picks := _new_round(model, ids):
+        if picks := _new_picks(model, ids):
             with transaction.atomic():
                 if set(_on_offer(model)) <= set(ids):  # or another editor's page was quicker
                     stored = lock_stored([pick.post_id for pick in picks])
@@ -47,9 +47,9 @@ def _on_offer(model: ActiveModel) -> list[int]:
     return list(dict.fromkeys(waiting.values_list("post", flat=True)))
 
 
-def _new_round(model: ActiveModel, offered: list[int]) -> list[Pick]:
+def _new_picks(model: ActiveModel, offered: list[int]) -> list[Pick]:
     latest = Post.objects.order_by("-received_at").values_list("received_at", flat=True).first()
-    if not (latest and (chosen := _chosen(model, latest - REACH, offered))):
+    if not (latest and (chosen := _most_instructive_ids(model, latest - LOOKBACK, offered))):
         return []
     bands: dict[int, int | None] = dict.fromkeys(chosen)
     for band in range(len(missed_leads.BANDS)):
@@ -59,7 +59,7 @@ def _new_round(model: ActiveModel, offered: list[int]) -> list[Pick]:
     return random.sample(picks, len(picks))  # so that nobody can tell which were drawn
 
 
-def _chosen(model: ActiveModel, since: datetime, offered: list[int]) -> list[int]:
+def _most_instructive_ids(model: ActiveModel, since: datetime, offered: list[int]) -> list[int]:
     # Late, so that the web process loads NumPy only if someone opens the page.
     from classifier.training.retraining.active_learning import (
         VERDICTS_COMPARED,
@@ -88,6 +88,6 @@ def _chosen(model: ActiveModel, since: datetime, offered: list[int]) -> list[int
         )[:VERDICTS_COMPARED]
     ]
     texts = list(Post.objects.filter(id__in=offered).values_list("text", flat=True))
-    count, ids = ROUND - len(missed_leads.BANDS), list(candidates)
+    count, ids = REFILL_SIZE - len(missed_leads.BANDS), list(candidates)
     picks = most_instructive([*candidates.values()], model.threshold, count, reviewed, texts)
     return [ids[at] for at in picks]

@@ -32,12 +32,10 @@ class VersionAdmin(admin.ModelAdmin):
     fields = ["name", "origin", "created_at", "first_threshold", "weights", "record"]
 
     def get_urls(self) -> list[URLPattern]:
-        def action(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-            return self.admin_site.admin_view(require_POST(view))
-
+        guarded = self.admin_site.admin_view
         return [
-            path("<int:pk>/promote/", action(self.promote), name="promote"),
-            path("<int:pk>/roll-back/", action(self.roll_back), name="roll_back"),
+            path("<int:pk>/promote/", guarded(require_POST(self.promote)), name="promote"),
+            path("<int:pk>/roll-back/", guarded(require_POST(self.roll_back)), name="roll_back"),
             *super().get_urls(),
         ]
 

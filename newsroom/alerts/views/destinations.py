@@ -1,4 +1,4 @@
-"""Admins set the addresses. The form is the only page that shows one."""
+"""The admins' pages for destinations. Only the form ever shows an address."""
 
 from django.contrib import messages
 from django.db.models import Q, QuerySet
@@ -21,7 +21,7 @@ from newsroom.alerts.outbox import queue_test, try_again
 @require_safe
 def destinations(request: DeskRequest) -> HttpResponse:
     context = {
-        "destinations": _addressed().prefetch_related("rules"),
+        "destinations": _external_destinations().prefetch_related("rules"),
         "kinds": [DestinationKind(kind) for kind in ADDRESS_HELP],
     }
     return render(request, "alerts/destinations.html", context)
@@ -41,20 +41,20 @@ def add(request: DeskRequest, kind: str) -> HttpResponse:
 @role_required(Role.ADMIN)
 @never_cache
 def edit(request: DeskRequest, id: int) -> HttpResponse:
-    return _edit(request, get_object_or_404(_addressed(), id=id))
+    return _edit(request, get_object_or_404(_external_destinations(), id=id))
 
 
 @role_required(Role.ADMIN)
 @require_POST
 def test(request: DeskRequest, id: int) -> HttpResponse:
-    queue_test(get_object_or_404(_addressed(), id=id))
+    queue_test(get_object_or_404(_external_destinations(), id=id))
     messages.info(request, _("A test message is on its way. The list shows whether it arrives."))
     return redirect("alerts:log")
 
 
 @role_required(Role.ADMIN)
 def remove(request: DeskRequest, id: int) -> HttpResponse:
-    destination = get_object_or_404(_addressed(), id=id)
+    destination = get_object_or_404(_external_destinations(), id=id)
     if request.method != "POST":
         return render(request, "alerts/remove.html", {"destination": destination})
     destination.delete()
@@ -72,5 +72,5 @@ def _edit(request: DeskRequest, destination: Destination) -> HttpResponse:
     return redirect("alerts:destinations")
 
 
-def _addressed() -> QuerySet[Destination]:
+def _external_destinations() -> QuerySet[Destination]:
     return Destination.objects.exclude(kind=DestinationKind.BROWSER)

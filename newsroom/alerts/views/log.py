@@ -1,4 +1,4 @@
-"""What has been sent, and what an open page should announce."""
+"""The log of deliveries, and the feed of alerts that open pages poll."""
 
 from django.core.paginator import Paginator
 from django.db.models import Q
@@ -58,7 +58,7 @@ def retry(request: DeskRequest, id: int) -> HttpResponse:
 @require_safe
 @never_cache
 def feed(request: DeskRequest) -> HttpResponse:
-    """Each browser remembers which it has announced and dismissed. Only admins hear of outages."""
+    """Each browser remembers which it has announced and dismissed. Only admins get outages."""
     outages = request.user.is_admin
     key = (request.path, get_language(), outages)
     return JsonResponse(shared(request, key, lambda: _announcements(outages=outages)))

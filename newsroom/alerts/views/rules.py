@@ -1,4 +1,4 @@
-"""Team leads choose what is worth an alert."""
+"""The team leads' pages for alert rules."""
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -23,11 +23,8 @@ def rules(request: DeskRequest) -> HttpResponse:
 @role_required(Role.TEAM_LEAD)
 def edit(request: DeskRequest, id: int | None = None) -> HttpResponse:
     rule = None if id is None else get_object_or_404(AlertRule, id=id)
-    initial = (
-        {}
-        if rule
-        else {"destinations": list(Destination.objects.filter(kind=DestinationKind.BROWSER))}
-    )
+    browsers = Destination.objects.filter(kind=DestinationKind.BROWSER)
+    initial = {} if rule else {"destinations": list(browsers)}
     form = AlertRuleForm(request.POST or None, instance=rule, initial=initial)
     if not form.is_valid():
         return render(request, "alerts/rule.html", {"form": form, "rule_id": id})

@@ -1,1 +1,1 @@
-"""One file that holds a whole desk, and that either database of any later release can take."""
+"""Backups: one file with a whole desk, restorable to either database by any later release."""

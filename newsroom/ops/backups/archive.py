@@ -1,4 +1,4 @@
-"""The file: a zip with `manifest.json`, and each table's rows as one JSON array a line.
+"""The backup file: a zip with `manifest.json`, and each table's rows as one JSON array a line.
 
 Values are as SQLite stores them, with bytes in base64. A zip's directory is at its end and each
 member has a checksum, so a file that is cut short or altered cannot pass for a whole one.
@@ -29,19 +29,17 @@ class BackupError(Exception):
     """The message is one line, names the cause, and says what to do."""
 
 
-class Contents(BaseModel):
-    """Of one table."""
-
+class TableInfo(BaseModel):
     columns: list[str]
     rows: int
-    last_id: int | None  # the highest ever given out, which may have been deleted since
+    last_id: int | None  # the highest id ever used, whose row may have been deleted
 
 
 class Manifest(BaseModel):
     format: int = FORMAT
     made_at: AwareDatetime
     migrations: list[tuple[str, str]]  # they say what the tables looked like
-    tables: dict[str, Contents]
+    tables: dict[str, TableInfo]
 
     def __str__(self) -> str:
         tables = {
@@ -106,7 +104,7 @@ def reading(path: Path) -> Iterator[tuple[Archive, Manifest]]:
             members = ZipFile(file)
             fields = from_json(members.read(MANIFEST))
             if fields["format"] > FORMAT:
-                raise BackupError(f"{path} was made by a newer Hinomi. Upgrade, then restore it.")
+                raise newer_release(path)
             manifest = Manifest.model_validate(fields)
             if members.testzip() or {*map(_member, manifest.tables)} - {*members.namelist()}:
                 raise BadZipFile
@@ -117,6 +115,10 @@ def reading(path: Path) -> Iterator[tuple[Archive, Manifest]]:
         ) as error:
             raise damaged(path) from error
         yield Archive(members), manifest
+
+
+def newer_release(path: Path) -> BackupError:
+    return BackupError(f"{path} was made by a newer Hinomi. Upgrade, then restore it.")
 
 
 def damaged(path: Path) -> BackupError:

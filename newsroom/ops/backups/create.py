@@ -1,4 +1,4 @@
-"""Copying a desk as it is at one moment, while it goes on working."""
+"""Backing up a consistent snapshot of a desk while it runs."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,9 +11,9 @@ from django.utils import timezone
 from newsroom.cli.progress import Progress
 from newsroom.config.checks import require_database
 from newsroom.db.migrate import unknown_migrations
-from newsroom.ops.backups.archive import BackupError, Contents, Manifest, writing
-from newsroom.ops.backups.databases import counted, current_database
-from newsroom.ops.backups.schema import LEFT_OUT, tables_after
+from newsroom.ops.backups.archive import BackupError, Manifest, TableInfo, writing
+from newsroom.ops.backups.databases import current_database, with_progress
+from newsroom.ops.backups.schema import EXCLUDED_TABLES, tables_after
 
 
 def make_backup(path: Path) -> Manifest:
@@ -28,11 +28,11 @@ def make_backup(path: Path) -> Manifest:
         if "versions_version" not in (tables := tables_after(loader, applied)):
             raise BackupError("There is no desk to copy. Check HINOMI_HOME and DATABASE_URL.")
         manifest = Manifest(made_at=timezone.now(), migrations=applied, tables={})
-        for name in sorted(tables.keys() - LEFT_OUT):
+        for name in sorted(tables.keys() - EXCLUDED_TABLES):
             table = tables[name]
-            manifest.tables[name] = Contents(
-                columns=list(table.kinds),
-                rows=archive.write_rows(name, counted(database.read(table), progress)),
+            manifest.tables[name] = TableInfo(
+                columns=list(table.field_types),
+                rows=archive.write_rows(name, with_progress(database.read(table), progress)),
                 last_id=database.last_id(table) if table.serial else None,
             )
         archive.write_manifest(manifest)

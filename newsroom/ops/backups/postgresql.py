@@ -1,4 +1,4 @@
-"""Whole tables out of PostgreSQL and into it."""
+"""Reading and loading whole tables on PostgreSQL."""
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -8,8 +8,8 @@ from django.db import connection, transaction
 from newsroom.ops.backups.archive import Row
 from newsroom.ops.backups.schema import Table
 
-_UNHURRIED = "SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0"
-SNAPSHOT = f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {_UNHURRIED}"
+_NO_TIMEOUTS = "SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0"
+SNAPSHOT = f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {_NO_TIMEOUTS}"
 # Each as Django writes it to SQLite. `COPY` reads those forms too, in Django's UTC session.
 _EXPRESSIONS = {
     "": "{}",
@@ -20,7 +20,7 @@ _EXPRESSIONS = {
     "JSONField": "{}::text",
 }
 # How to remove each index, trigger and foreign key, and how to make it again.
-_ATTACHED = """
+_INDEXES_AND_TRIGGERS = """
     SELECT 'DROP INDEX ' || indexrelid::regclass, pg_get_indexdef(indexrelid)
     FROM pg_index WHERE indrelid = ANY(%(tables)s::regclass[]) AND NOT indisunique
     UNION ALL
@@ -36,7 +36,7 @@ _ATTACHED = """
 
 def read(table: Table) -> Iterator[Row]:
     with connection.cursor() as cursor, connection.wrap_database_errors:
-        yield from cursor.stream(table.selection(_EXPRESSIONS))
+        yield from cursor.stream(table.select_sql(_EXPRESSIONS))
 
 
 def last_id(table: Table) -> int | None:
@@ -49,10 +49,10 @@ def last_id(table: Table) -> int | None:
 
 
 @contextmanager
-def alone() -> Iterator[None]:
+def exclusive_transaction() -> Iterator[None]:
     """One transaction, in which the schema may change too."""
     with transaction.atomic(), connection.cursor() as cursor:
-        cursor.execute(_UNHURRIED)
+        cursor.execute(_NO_TIMEOUTS)
         # Locked before they are found empty, so that nothing can be written in between.
         for name in connection.introspection.django_table_names(only_existing=True):
             cursor.execute(f"LOCK {connection.ops.quote_name(name)}")
@@ -60,7 +60,7 @@ def alone() -> Iterator[None]:
 
 
 def drop_everything(tables: Collection[Table]) -> None:
-    """Everything of Hinomi's, that is. Its functions are named after its apps, like its tables."""
+    """Drop only Hinomi's tables and functions, whose names start with an app's name."""
     apps = list({table.name.partition("_")[0] for table in tables})
     with connection.cursor() as cursor:
         for name in ("django_migrations", *(table.quoted_name for table in tables)):
@@ -77,10 +77,10 @@ def drop_everything(tables: Collection[Table]) -> None:
 
 @contextmanager
 def loading(tables: Collection[Table]) -> Iterator[None]:
-    """Empties the tables, and sets aside what would work on every row that is loaded."""
+    """Empties the tables, and drops indexes and triggers until the load is over."""
     names = [table.quoted_name for table in tables]
     with connection.cursor() as cursor:
-        cursor.execute(_ATTACHED, {"tables": names})
+        cursor.execute(_INDEXES_AND_TRIGGERS, {"tables": names})
         for removal, _ in (attached := cursor.fetchall()):
             cursor.execute(removal)
         cursor.execute(f"TRUNCATE {', '.join(names)}")
@@ -91,7 +91,7 @@ def loading(tables: Collection[Table]) -> Iterator[None]:
 
 
 def load(table: Table, columns: list[str], rows: Iterable[Row]) -> None:
-    statement = f"COPY {table.destination(columns)} FROM STDIN"
+    statement = f"COPY {table.target_sql(columns)} FROM STDIN"
     with (
         connection.cursor() as cursor,
         connection.wrap_database_errors,
@@ -110,5 +110,5 @@ def set_last_id(table: Table, id: int) -> None:
 
 
 def between_migrations() -> None:
-    """A table cannot be altered while checks on its rows are put off."""
+    """A table cannot be altered while it has deferred constraint checks."""
     connection.check_constraints()

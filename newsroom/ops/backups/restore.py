@@ -1,4 +1,4 @@
-"""Bringing a desk back: its own release's tables, then its rows, then the later migrations.
+"""Restoring a backup: its own release's tables, then its rows, then the later migrations.
 
 All of it is one transaction, so a restore that fails or is killed changes nothing.
 """
@@ -16,21 +16,22 @@ from newsroom.alerts.outbox import withdraw_unsent
 from newsroom.cli.progress import Progress
 from newsroom.config.checks import require_database
 from newsroom.db.migrate import migration_lock, unknown_migrations
-from newsroom.ops.backups.archive import Archive, BackupError, Manifest, damaged, reading
-from newsroom.ops.backups.databases import counted, current_database
-from newsroom.ops.backups.schema import (
-    LEFT_OUT,
-    Migration,
-    Table,
-    tables_after,
-    tables_of,
+from newsroom.ops.backups.archive import (
+    Archive,
+    BackupError,
+    Manifest,
+    damaged,
+    newer_release,
+    reading,
 )
+from newsroom.ops.backups.databases import current_database, with_progress
+from newsroom.ops.backups.schema import EXCLUDED_TABLES, Migration, Table, tables_after, tables_of
 from newsroom.posts.models import Post
 from newsroom.posts.search import index_posts
 
-INDEXED_AT_A_TIME = 10_000
-# Whatever else a desk holds, it was given by one of its users or came with a migration.
-SIGNS_OF_USE = {
+INDEX_BATCH_SIZE = 10_000
+# A desk with no rows in these is unused: any other row needs a user or came with a migration.
+USER_DATA_TABLES = {
     "posts_post": "posts",
     "accounts_user": "users",
     "sources_source": "sources",
@@ -45,13 +46,13 @@ def restore_backup(path: Path) -> Manifest:
     database = current_database()
     with reading(path) as (archive, manifest), migration_lock():
         if unknown_migrations(MigrationLoader(None), manifest.migrations):
-            raise BackupError(f"{path} was made by a newer Hinomi. Upgrade, then restore it.")
-        _require_unused()  # the better answer, should the desk also be running
-        with database.alone(), Progress("Making tables") as progress:
+            raise newer_release(path)
+        _require_unused()  # first, since this error is more useful than "the desk is running"
+        with database.exclusive_transaction(), Progress("Making tables") as progress:
             _require_unused()
             database.drop_everything(_present_tables())
             tables = tables_of(_migrate(manifest.migrations))
-            if not _fits(manifest, tables):
+            if not _columns_match(manifest, tables):
                 raise damaged(path)
             _load(archive, manifest, tables, progress)
             progress.update("Upgrading", 0)
@@ -64,11 +65,11 @@ def restore_backup(path: Path) -> Manifest:
 def _require_unused() -> None:
     with connection.cursor() as cursor:
         present = connection.introspection.table_names(cursor)
-        for table in filter(present.__contains__, SIGNS_OF_USE):
+        for table in filter(present.__contains__, USER_DATA_TABLES):
             cursor.execute(f"SELECT 1 FROM {table} LIMIT 1")
             if cursor.fetchone():
                 raise BackupError(
-                    f"This desk already has {SIGNS_OF_USE[table]}, and nothing is overwritten. "
+                    f"This desk already has {USER_DATA_TABLES[table]}, and nothing is overwritten. "
                     "Restore into a new HINOMI_HOME, or an empty database in DATABASE_URL."
                 )
 
@@ -93,11 +94,10 @@ def _migrate(migrations: Collection[Migration] | None = None) -> ProjectState:
     return state
 
 
-def _fits(manifest: Manifest, tables: dict[str, Table]) -> bool:
+def _columns_match(manifest: Manifest, tables: dict[str, Table]) -> bool:
     copied = {name: {*contents.columns} for name, contents in manifest.tables.items()}
-    return copied == {
-        name: {*tables[name].kinds} for name in tables.keys() - (LEFT_OUT - {*copied})
-    }
+    expected = tables.keys() - (EXCLUDED_TABLES - {*copied})
+    return copied == {name: {*tables[name].field_types} for name in expected}
 
 
 def _load(
@@ -108,9 +108,11 @@ def _load(
     with database.loading(tables.values()):
         for name, contents in manifest.tables.items():
             table = tables[name]
-            kinds = [table.kinds[column] for column in contents.columns]
-            binary = [at for at, kind in enumerate(kinds) if kind == "BinaryField"]
-            database.load(table, contents.columns, counted(archive.rows(name, binary), progress))
+            field_types = [table.field_types[column] for column in contents.columns]
+            binary = [at for at, kind in enumerate(field_types) if kind == "BinaryField"]
+            database.load(
+                table, contents.columns, with_progress(archive.rows(name, binary), progress)
+            )
             if contents.last_id:
                 database.set_last_id(table, contents.last_id)
 
@@ -119,6 +121,6 @@ def _index(progress: Progress) -> None:
     ids = Post.objects.order_by("id").values_list("id", flat=True)
     progress.update("Indexing for search", 0, ids.count())
     last = 0
-    while batch := list(ids.filter(id__gt=last)[:INDEXED_AT_A_TIME]):
+    while batch := list(ids.filter(id__gt=last)[:INDEX_BATCH_SIZE]):
         index_posts(Post.objects.filter(id__range=(batch[0], last := batch[-1])))
         progress.advance(len(batch))

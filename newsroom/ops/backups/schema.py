@@ -10,8 +10,8 @@ from django.db.migrations.state import ProjectState
 
 Migration = tuple[str, str]  # app and name
 
-# The search index is made again, since each database has its own. The rest is of the moment.
-LEFT_OUT = {
+# The search index is rebuilt, since each database has its own. The rest is short-lived.
+EXCLUDED_TABLES = {
     "posts_searchentry",
     "accounts_setuplink",
     "accounts_sharedkey",
@@ -28,22 +28,22 @@ LEFT_OUT = {
 @dataclass(frozen=True, slots=True)
 class Table:
     name: str
-    kinds: dict[str, str]  # of each column, as Django names its fields
-    serial: str | None  # the column whose values the database gives out
+    field_types: dict[str, str]  # each column's Django field type
+    serial: str | None  # the auto-increment column
 
     @property
     def quoted_name(self) -> str:
         return connection.ops.quote_name(self.name)
 
-    def selection(self, expressions: dict[str, str]) -> str:
+    def select_sql(self, expressions: dict[str, str]) -> str:
         """`expressions` has a template for each kind of column that needs one, or under ''."""
         columns = (
             expressions.get(kind, expressions[""]).format(connection.ops.quote_name(column))
-            for column, kind in self.kinds.items()
+            for column, kind in self.field_types.items()
         )
         return f"SELECT {', '.join(columns)} FROM {self.quoted_name}"
 
-    def destination(self, columns: list[str]) -> str:
+    def target_sql(self, columns: list[str]) -> str:
         return f"{self.quoted_name} ({', '.join(map(connection.ops.quote_name, columns))})"
 
 
@@ -57,7 +57,7 @@ def tables_of(state: ProjectState) -> dict[str, Table]:
         meta: Any = model._meta
         if meta.managed and not meta.proxy:
             fields = [field for field in meta.local_concrete_fields if not field.generated]
-            kinds = {field.column: field.get_internal_type() for field in fields}
+            field_types = {field.column: field.get_internal_type() for field in fields}
             serial = meta.auto_field and meta.auto_field.column
-            tables[meta.db_table] = Table(meta.db_table, kinds, serial)
+            tables[meta.db_table] = Table(meta.db_table, field_types, serial)
     return tables

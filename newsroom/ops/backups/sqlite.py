@@ -1,4 +1,4 @@
-"""Whole tables out of SQLite and into it."""
+"""Reading and loading whole tables on SQLite."""
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -16,7 +16,7 @@ _EXPRESSIONS = {"": "+{}"}
 
 def read(table: Table) -> Iterator[Row]:
     with connection.cursor() as cursor:
-        yield from cursor.execute(table.selection(_EXPRESSIONS))
+        yield from cursor.execute(table.select_sql(_EXPRESSIONS))
 
 
 def last_id(table: Table) -> int | None:
@@ -26,7 +26,7 @@ def last_id(table: Table) -> int | None:
 
 
 @contextmanager
-def alone() -> Iterator[None]:
+def exclusive_transaction() -> Iterator[None]:
     """One transaction, in which the schema may change too."""
     with connection.cursor() as cursor:
         try:
@@ -44,7 +44,7 @@ def alone() -> Iterator[None]:
 
 def drop_everything(tables: Collection[Table]) -> None:
     with connection.cursor() as cursor:
-        # Virtual tables first, which take their own tables along.
+        # Virtual tables first, since dropping one drops its shadow tables.
         cursor.execute(
             "SELECT type, name FROM sqlite_master WHERE type IN ('table', 'view') "
             "AND name NOT LIKE 'sqlite%' ORDER BY rootpage"
@@ -55,7 +55,7 @@ def drop_everything(tables: Collection[Table]) -> None:
 
 @contextmanager
 def loading(tables: Collection[Table]) -> Iterator[None]:
-    """Empties the tables, and sets aside what would work on every row that is loaded."""
+    """Empties the tables, and drops indexes and triggers until the load is over."""
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT type, name, sql FROM sqlite_master "
@@ -72,7 +72,7 @@ def loading(tables: Collection[Table]) -> Iterator[None]:
 
 
 def load(table: Table, columns: list[str], rows: Iterable[Row]) -> None:
-    statement = f"INSERT INTO {table.destination(columns)} VALUES ({', '.join('?' * len(columns))})"
+    statement = f"INSERT INTO {table.target_sql(columns)} VALUES ({', '.join('?' * len(columns))})"
     # Django's own `executemany` keeps every row in memory until the last.
     with connection.wrap_database_errors:
         connection.connection.executemany(statement, rows)

@@ -28,7 +28,7 @@ def test_imports_count_for_a_week(in_browser, witness, surge):
 
 
 def test_past_its_limit_it_covers_less_time_and_says_so(in_browser, witness, monkeypatch):
-    monkeypatch.setattr(preview, "MOST_REPORTS", 1)
+    monkeypatch.setattr(preview, "MAX_REPORTS", 1)
     witness("那覇市で火事", minutes_ago=60)
     latest = witness(minutes_ago=5)
     found = preview.History().preview(AlertRule(min_witnesses=1))

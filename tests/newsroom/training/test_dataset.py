@@ -7,7 +7,7 @@ from newsroom.incidents.models import Incident, Report
 from newsroom.posts.erasing import erase_posts
 from newsroom.posts.models import Post
 from newsroom.posts.verdicts import give_verdict, undo_verdict
-from newsroom.training.dataset import desk_cases, stream_sample, ties_of
+from newsroom.training.dataset import event_keys, labelled_posts, stream_sample
 
 pytestmark = pytest.mark.both_setups
 
@@ -23,7 +23,7 @@ def test_which_verdicts_are_learnt(review, make_post, editor, team_lead):
     give_verdict(review("disputed", "lead"), team_lead, "noise")
     undo_verdict(give_verdict(make_post("undone"), editor, "lead"), editor)
     erase_posts(Post.objects.filter(pk=review("deleted", "lead").pk))
-    learnt = {case.example.text: case.example.verdict for case in desk_cases()}
+    learnt = {case.example.text: case.example.verdict for case in labelled_posts()}
     assert learnt == {"small": "lead", "hoax": "lead", "plain": "noise"}
 
 
@@ -41,7 +41,7 @@ def test_an_incident_ties_its_posts_unless_they_have_no_time(make_post):
             score=1,
             **flags,
         )
-    first, second, undated = map(set, ties_of([post.pk for post in posts]).values())
+    first, second, undated = map(set, event_keys([post.pk for post in posts]).values())
     assert first & second
     assert not first & undated
 
@@ -53,5 +53,5 @@ def test_the_stream_holds_only_posts_that_no_verdict_touches(review, make_post):
     erase_posts(Post.objects.filter(pk=make_post("deleted").pk))
     for _ in range(2):
         make_post("ordinary")
-    reviewed = {tie for case in desk_cases() for tie in case.ties}
+    reviewed = {tie for case in labelled_posts() for tie in case.ties}
     assert list(stream_sample(100, 0, reviewed).values()) == ["ordinary"]

@@ -11,7 +11,7 @@ from newsroom.posts.erasing import erase_posts
 from newsroom.posts.models import Post
 from newsroom.training import run_process, runs
 from newsroom.training.models import Run, Schedule
-from newsroom.training.run_progress import Reporter
+from newsroom.training.run_progress import ProgressReporter
 from newsroom.versions.activation import promote
 from newsroom.versions.active import active_model
 from newsroom.versions.models import Version
@@ -54,7 +54,7 @@ def test_a_run_makes_a_better_candidate_and_waits_for_the_admin(
     client.post(reverse("admin:promote", args=[run.candidate.pk]))
     assert active_model().load().score(["北丁目に熊"])[0].lead
     threshold = client.get(reverse("admin:training_threshold_changelist"))
-    assert threshold.context["outlook"].leads == comparison.leads - 1
+    assert threshold.context["effects"].leads == comparison.leads - 1
 
     runs.request_run(admin)
     second = run_here()
@@ -89,7 +89,7 @@ def test_shuffled_labels_are_not_promoted(teach_bears, run_here):
 
 
 def test_old_unused_candidates_of_the_schedule_are_dropped(teach_bears, run_here, monkeypatch):
-    monkeypatch.setattr(run_process, "UNUSED_KEPT", 1)
+    monkeypatch.setattr(run_process, "MAX_UNUSED_CANDIDATES", 1)
     teach_bears(2)
     made = []
     for _ in range(3):
@@ -139,7 +139,7 @@ def test_a_run_whose_worker_died_is_shown_as_failed(review, admin, client_for):
 def test_progress_weighs_the_stages(review, admin):
     review("火事だ", "lead")
     runs.request_run(admin)
-    report = Reporter(*runs.claim_run().ids)
+    report = ProgressReporter(*runs.claim_run().ids)
     report.plan = {"gate": 1, "attention": 3}
     report(Step("gate", 10, 10, loss=0.5))
     report(Step("attention", 1, 3, loss=float("nan")))

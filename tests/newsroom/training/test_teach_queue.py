@@ -10,9 +10,8 @@ from newsroom.posts.models import Post
 from newsroom.posts.verdicts import give_verdict
 from newsroom.training.missed_leads import Band
 from newsroom.training.models import Pick
-from newsroom.training.post_rate import current_post_rate
 from newsroom.training.teach_queue import teach_queue
-from newsroom.training.thresholds import Setting
+from newsroom.training.thresholds import ThresholdEffect, current_post_rate
 from newsroom.versions.active import active_model
 
 pytestmark = pytest.mark.usefixtures("tiny_starter")
@@ -76,8 +75,8 @@ def test_the_threshold_page_shows_what_each_would_do(review, make_post, admin, c
     assert current_post_rate().posts == pytest.approx(21 / 2, rel=0.05)
 
     client, address = client_for(admin), reverse("admin:training_threshold_changelist")
-    settings = client.get(address).context["outlook"].settings
-    assert Setting(0.5, pytest.approx(4, rel=0.05), precision=0.75, recall=0.6) in settings
+    settings = client.get(address).context["effects"].settings
+    assert ThresholdEffect(0.5, pytest.approx(4, rel=0.05), precision=0.75, recall=0.6) in settings
     for refused in ("0", "100", "0.3", "nan", ""):
         assert client.post(address, {"threshold": refused}).context["form"].errors
     client.post(address, {"threshold": "17.6"})

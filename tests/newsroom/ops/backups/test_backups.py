@@ -28,8 +28,8 @@ from newsroom.ops.backups import sqlite
 from newsroom.ops.backups.archive import BackupError
 from newsroom.ops.backups.create import make_backup
 from newsroom.ops.backups.databases import current_database
-from newsroom.ops.backups.restore import SIGNS_OF_USE, restore_backup
-from newsroom.ops.backups.schema import LEFT_OUT, tables_of
+from newsroom.ops.backups.restore import USER_DATA_TABLES, restore_backup
+from newsroom.ops.backups.schema import EXCLUDED_TABLES, tables_of
 from newsroom.posts.models import Post
 from newsroom.posts.search import matches
 from newsroom.rules.models import Phrase
@@ -61,7 +61,7 @@ def rows_of(tables):
     return {
         name: sorted([*map(comparable, row)] for row in current_database().read(table))
         for name, table in tables.items()
-        if name not in LEFT_OUT
+        if name not in EXCLUDED_TABLES
     }
 
 
@@ -78,7 +78,7 @@ def rewritten(backup, to, change):
 
 def unused(using):
     with using() as database, database.constraint_checks_disabled():
-        for table in SIGNS_OF_USE:
+        for table in USER_DATA_TABLES:
             database.cursor().execute(f"DELETE FROM {table}")
     return using
 
@@ -268,9 +268,9 @@ def test_a_backup_replaces_only_a_backup_and_only_with_a_desk(new_database, tmp_
 def test_every_kind_of_column_has_a_form_that_both_databases_read():
     known = r"\w*(Auto|Integer)|Char|Text|Float|Binary|Boolean|Date|DateTime|GenericIPAddress|JSON"
     tables = tables_of(ProjectState.from_apps(apps))
-    for kind in {kind for table in tables.values() for kind in table.kinds.values()}:
+    for kind in {kind for table in tables.values() for kind in table.field_types.values()}:
         assert re.fullmatch(f"({known}|OneToOne)Field|ForeignKey", kind)
-    assert tables.keys() >= LEFT_OUT - {
+    assert tables.keys() >= EXCLUDED_TABLES - {
         "ops_pulse",
         "scoring_heartbeat",
     }  # which older releases had

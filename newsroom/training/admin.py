@@ -1,4 +1,7 @@
+"""The admin pages for training runs, the schedule and the threshold."""
+
 from datetime import timedelta
+from decimal import Decimal
 from math import ceil
 from typing import Any, cast
 
@@ -19,9 +22,10 @@ from django_htmx.middleware import HtmxDetails
 from classifier.training.retraining.outcome import FEWEST_OF_EACH, Comparison, Objection
 from newsroom.accounts.models import User
 from newsroom.training import figures, runs
-from newsroom.training.models import Run, Schedule
-from newsroom.training.post_rate import current_post_rate
-from newsroom.versions.activation import current_activation
+from newsroom.training.models import Run, Schedule, Threshold
+from newsroom.training.thresholds import current_post_rate, threshold_effects
+from newsroom.versions.activation import current_activation, set_threshold
+from newsroom.versions.scale import TOP, out_of_100
 
 DIFFERENCES_SHOWN = 100
 UNATTENDED_AFTER = timedelta(seconds=30)
@@ -107,16 +111,81 @@ class RunAdmin(admin.ModelAdmin):
 def _comparison_context(run: Run, comparison: Comparison) -> dict[str, Any]:
     differing = run.trials.filter(differs=True, post__deleted_at=None).select_related("post")
     gap = Abs(F("candidate_score") - F("active_score"))
-    can_tell = Objection.TOO_FEW not in comparison.objections
+    enough_verdicts = Objection.TOO_FEW not in comparison.objections
     return {
         "comparison": comparison,
         "current": current_activation(),
         "fewest": FEWEST_OF_EACH,
-        "can_tell": can_tell,
+        "enough_verdicts": enough_verdicts,
         "objections": [figures.OBJECTIONS[objection] for objection in comparison.objections],
         "rows": figures.summary(comparison, current_post_rate()),
-        "charts": [figures.precision_recall(comparison).lines()] * can_tell
+        "charts": [figures.precision_recall(comparison).lines()] * enough_verdicts
         + [figures.by_kind(comparison).bars()],
         "differing": differing.order_by(gap.desc())[:DIFFERENCES_SHOWN],
         "differing_count": differing.count(),
     }
+
+
+@admin.register(Schedule)
+class ScheduleAdmin(admin.ModelAdmin):
+    fields = ["every", "hour", "promotes", "due_at"]
+    readonly_fields = ["due_at"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Schedule | None = None) -> bool:
+        return False
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        schedule, _ = Schedule.objects.get_or_create(pk=1)
+        return redirect("admin:training_schedule_change", schedule.pk)
+
+    def save_model(self, request: HttpRequest, obj: Schedule, form: Any, change: bool) -> None:
+        if {"every", "hour"} & set(form.changed_data):
+            obj.due_at = obj.first_due_at()
+        obj.save()
+
+
+class ThresholdForm(forms.Form):
+    threshold = forms.DecimalField(
+        label=gettext_lazy("Threshold, out of 100"),
+        min_value=1,  # so that 0.3 for 30 does not flood the desk
+        max_value=Decimal("99.9"),
+        decimal_places=1,
+    )
+
+    def clean_threshold(self) -> float:
+        return float(self.cleaned_data["threshold"] / TOP)
+
+
+@admin.register(Threshold)
+class ThresholdAdmin(admin.ModelAdmin):
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(self.changelist_view)
+        return [path("", view, name="training_threshold_changelist")]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        current = current_activation()
+        initial = {"threshold": out_of_100(current.threshold)}
+        form = ThresholdForm(request.POST or None, initial=initial)
+        if form.is_valid():
+            set_threshold(form.cleaned_data["threshold"], cast(User, request.user))
+            messages.success(request, _("The threshold is set. Recent unreviewed posts follow it."))
+            return redirect(request.path)
+        rate = current_post_rate()
+        effects = threshold_effects(current, rate)
+        context = {
+            "title": _("Threshold"),
+            "current": current,
+            "form": form,
+            "rate": rate,
+            "effects": effects,
+            "rows": [(setting, figures.cells_of(setting)) for setting in effects.settings],
+            "chart": figures.trade_off(effects, rate).lines(),
+        }
+        page = self.admin_site.each_context(request) | context
+        return render(request, "admin/training/threshold.html", page)
