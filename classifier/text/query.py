@@ -10,7 +10,13 @@ from typing import Any, Generic, TypeVar
 from ahocorasick_rs import AhoCorasick
 
 from classifier.text.normalise import fold_kana, searchable
-from classifier.text.query_syntax import MAX_DEPTH, MAX_LENGTH, QuerySyntaxError, parse
+from classifier.text.query_syntax import (
+    MAX_DEPTH,
+    MAX_LENGTH,
+    QuerySyntaxError,
+    check_operators,
+    parse,
+)
 from classifier.text.query_tree import (
     And,
     Not,
@@ -35,6 +41,7 @@ __all__ = [
     "QueryMatcher",
     "QuerySyntaxError",
     "Term",
+    "check_operators",
     "fire_query",
     "fold",
     "parse",

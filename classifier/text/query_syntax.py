@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from classifier.text.normalise import searchable
 from classifier.text.query_tree import And, Not, Or, Query, Term, evaluate, fold
 
 MAX_LENGTH = 10_000  # characters; X allows 4,096 at most
@@ -31,6 +32,28 @@ _X_OPERATOR = re.compile(
 def _(message: str) -> str:
     """Only marks a message for xgettext. Whoever shows the error translates it."""
     return message
+
+
+_KANJI = "[一-鿿々]"
+_JAPANESE = "[ぁ-ゖァ-ヺー一-鿿々]"
+_DASH = "[-−‐‑–—―]"
+# Operators as people mistype them, in a normalised word. Wi-Fi, 震度5-6 and FORZA have none.
+_MISTYPED_OPERATORS = {
+    re.compile(rf"(?<={_JAPANESE})(or|and|not)(?![a-z])|(?<![a-z])(or|and|not)(?={_JAPANESE})"): _(
+        "“{word}” is read as one word; put spaces around {sign}, or quote it to find that text"
+    ),
+    re.compile(rf"[、|]|(?<!\d),|,(?!\d)|(?<={_JAPANESE})[/+&;](?={_JAPANESE})|^[/+&;]+$"): _(
+        "“{sign}” is read as text; write OR for either word or a space for both, "
+        "or quote “{word}” to find that text"
+    ),
+    re.compile(
+        rf"(?<={_JAPANESE}){_DASH}(?!\d)|(?<=[a-z]{{3}}){_DASH}(?={_JAPANESE})"
+        rf"|(?<={_KANJI})ー(?=[^\Wーっッ])"
+    ): _(
+        "“{word}” is read as one word; put a space before the minus to exclude a word, "
+        "or quote it to find that text"
+    ),
+}
 
 
 class QuerySyntaxError(ValueError):
@@ -173,6 +196,20 @@ def parse(source: str) -> Query:
             _lone_exclusion_position(source),
         )
     return query
+
+
+def check_operators(source: str) -> None:
+    """Raises `QuerySyntaxError` at an operator that `parse` takes for text, as in 火事OR火災.
+
+    `parse` accepts these, so that a stored query such as 東京-大阪 keeps its meaning.
+    """
+    for lexeme in _LEXEME.finditer(source):
+        word = searchable(typed := lexeme["word"] or "")
+        for pattern, message in _MISTYPED_OPERATORS.items():
+            if found := pattern.search(word.text):
+                start, end = word.source_span(*found.span())
+                position = lexeme.start() + start
+                raise QuerySyntaxError(message, position, word=typed, sign=typed[start:end])
 
 
 def _lone_exclusion_position(source: str) -> int:

@@ -4,7 +4,20 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from classifier.text.query import MAX_DEPTH, MAX_LENGTH, And, Not, Or, QuerySyntaxError, Term, parse
+from classifier.text.query import (
+    MAX_DEPTH,
+    MAX_LENGTH,
+    And,
+    Not,
+    Or,
+    QuerySyntaxError,
+    Term,
+    check_operators,
+    fire_query,
+    fold,
+    parse,
+    starter_queries,
+)
 from classifier.text.query_tree import evaluate
 
 FIRE, SMOKE, GAME = Term("火事"), Term("煙"), Term("げーむ")
@@ -75,6 +88,49 @@ def test_an_error_points_at_its_place(source, position, message):
         parse(source)
     assert caught.value.position == position
     assert str(pickle.loads(pickle.dumps(caught.value))).endswith(f"character {position + 1})")
+
+
+@pytest.mark.parametrize(
+    ("word", "position", "advice"),
+    [
+        ("火事OR火災", 2, "spaces around OR"),
+        ("火事ｏｒ火災", 2, "spaces around ｏｒ"),
+        ("震度5OR震度6", 3, "spaces around OR"),
+        ("火事AND", 2, "spaces around AND"),
+        ("NOTゲーム", 0, "spaces around NOT"),
+        ("火事、火災", 2, "write OR"),
+        ("ｶﾞｽ，", 3, "write OR"),
+        ("fire,smoke", 4, "write OR"),
+        ("火事／火災", 2, "write OR"),
+        ("火事+渋谷", 2, "a space for both"),
+        ("|", 0, "write OR"),
+        ("火事-ゲーム", 2, "space before the minus"),
+        ("火事－game", 2, "space before the minus"),
+        ("火事ーゲーム", 2, "space before the minus"),
+        ("fire-ゲーム", 4, "space before the minus"),
+    ],
+)
+def test_a_mistyped_operator_is_pointed_out_and_stays_text(word, position, advice):
+    with pytest.raises(QuerySyntaxError, match=advice) as caught:
+        check_operators(f"駅 {word}")
+    assert caught.value.position == 2 + position
+    assert parse(word) == parse(f'"{word}"') == Term(fold(word))
+    check_operators(f'"{word}"')
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "Wi-Fi 1-2 FORZA FORZA福岡 COLOR写真 Android端末 震度5-6 丁目-3 JR-東 1,000人 1/2 R&B",
+        "スーパー 火事ー 火事ーっ ハリー・ポッター",
+        '火事 OR 火災 -ゲーム ー夢 NOT(煙)OR"炎"',
+        fire_query(),
+        *starter_queries().values(),
+    ],
+    ids=lambda source: source[:5],
+)
+def test_ordinary_words_are_no_mistyped_operators(source):
+    assert check_operators(source) is None
 
 
 def test_it_reads_up_to_its_limits_and_no_further():
