@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from django.db.models import Q
+from django.utils import timezone
 
 from classifier.labels import Verdict
 from classifier.text.query import QueryMatcher, parse
@@ -11,6 +12,7 @@ from newsroom.db.bulk import in_values
 from newsroom.posts.models import Post
 from newsroom.posts.search import matches_per_row
 from newsroom.rules.models import Query
+from newsroom.rules.rescoring import RECENT
 from newsroom.rules.rulebook import parsed_queries
 from newsroom.rules.samples import MatchedPost, Sample, recent_posts, settled_labels
 
@@ -43,7 +45,6 @@ class QueryMatches:
 class Difference:
     """What one version matches and the other does not. Leads come first among the examples."""
 
-    recent: int = 0
     leads: int = 0
     noise: int = 0
     leads_alone: int = 0  # that no other query matches
@@ -52,12 +53,16 @@ class Difference:
 
 @dataclass
 class QueryPreview:
+    source: str
     posts: int  # how many recent ones were tried
     since: datetime | None
     draft: QueryMatches = field(default_factory=QueryMatches)
     saved: QueryMatches = field(default_factory=QueryMatches)
     gained: Difference = field(default_factory=Difference)
     lost: Difference = field(default_factory=Difference)
+    # Among the posts that are too old to be judged again, and so keep their matches.
+    older_gained: Difference = field(default_factory=Difference)
+    older_lost: Difference = field(default_factory=Difference)
 
 
 def preview_query(source: str, saved: Query | None = None, *, enabled: bool = True) -> QueryPreview:
@@ -72,19 +77,22 @@ def preview_query(source: str, saved: Query | None = None, *, enabled: bool = Tr
     for compared in parsed.keys() & {_DRAFT, saved_id}:
         either |= matches_per_row(parsed[compared], among_few=True)
     found = Post.objects.filter(in_values("id", [*recent, *verdicts]), either)
-    texts = dict(found.values_list("id", "text"))
+    rows = found.values_list("id", "text", "received_at")
+    posts = {id: (text, received_at) for id, text, received_at in rows}
+    rescored_since = timezone.now() - RECENT
 
     oldest = Post.objects.filter(id__in=recent[-1:]).values_list("received_at", flat=True).first()
-    preview, queries = QueryPreview(len(recent), oldest), QueryMatcher(parsed)
+    preview, queries = QueryPreview(source, len(recent), oldest), QueryMatcher(parsed)
     preview.draft.all_leads = preview.saved.all_leads = [*verdicts.values()].count(Verdict.LEAD)
-    for id in filter(texts.__contains__, dict.fromkeys([*recent, *verdicts])):
-        sample = Sample(id, texts[id], verdicts.get(id, ""))
+    for id in filter(posts.__contains__, dict.fromkeys([*recent, *verdicts])):
+        text, received_at = posts[id]
+        sample, is_older = Sample(id, text, verdicts.get(id, "")), received_at < rescored_since
         matches = queries.match(sample.text)
         is_recent = id in recent_ids
         is_lead, is_noise = sample.verdict == Verdict.LEAD, sample.verdict == Verdict.NOISE
         for key, other, totals, difference in (
-            (_DRAFT, saved_id, preview.draft, preview.gained),
-            (saved_id, _DRAFT, preview.saved, preview.lost),
+            (_DRAFT, saved_id, preview.draft, preview.older_gained if is_older else preview.gained),
+            (saved_id, _DRAFT, preview.saved, preview.older_lost if is_older else preview.lost),
         ):
             if key is None or key not in matches:
                 continue
@@ -93,11 +101,10 @@ def preview_query(source: str, saved: Query | None = None, *, enabled: bool = Tr
             totals.leads += is_lead
             totals.noise += is_noise
             if other not in matches:
-                difference.recent += is_recent
                 difference.leads += is_lead
                 difference.noise += is_noise
                 difference.leads_alone += is_lead and len(matches) == 1
                 difference.examples.append(example)
-    for difference in (preview.gained, preview.lost):
+    for difference in (preview.gained, preview.lost, preview.older_gained, preview.older_lost):
         difference.examples.sort(key=lambda example: example.sample.verdict != Verdict.LEAD)
     return preview

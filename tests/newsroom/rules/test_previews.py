@@ -1,6 +1,9 @@
+from django.utils import timezone
+
 from newsroom.rules.models import Phrase, Query
 from newsroom.rules.phrase_preview import PhrasePreview
 from newsroom.rules.query_preview import preview_query
+from newsroom.rules.rescoring import RECENT
 from newsroom.rules.samples import MatchedPost, Sample
 
 
@@ -21,9 +24,29 @@ def test_a_query_is_measured_against_the_verdicts(reviewed, make_post):
     assert (preview.draft.precision, preview.draft.recall) == (1, 1 / 4)
     assert (len(preview.saved.recent), len(preview.draft.recent)) == (3, 3)
     assert (preview.lost.leads, preview.lost.noise, preview.lost.leads_alone) == (2, 1, 1)
-    assert (preview.gained.recent, preview.gained.leads) == (3, 1)
+    assert (len(preview.gained.examples), preview.gained.leads) == (3, 1)
     assert preview.gained.examples[0].sample.text == "猪が走ってる"
-    assert preview_query("熊", saved, enabled=False).lost.recent == 3
+    assert len(preview_query("熊", saved, enabled=False).lost.examples) == 3
+
+
+def test_only_posts_that_saving_reaches_are_gained_or_lost(reviewed, lead_client):
+    saved = Query.objects.create(name="Animals", source="熊")
+    for text in ("先週の熊", "先週の猪"):
+        reviewed(text, received_at=timezone.now() - 2 * RECENT)
+    reviewed("今日の猪")
+    page = lead_client.post(f"/rules/queries/{saved.pk}/preview/", {"source": "猪", "enabled": "1"})
+    preview = page.context["preview"]
+    assert [
+        [example.sample.text for example in difference.examples]
+        for difference in (preview.gained, preview.lost, preview.older_gained, preview.older_lost)
+    ] == [["今日の猪"], [], ["先週の猪"], ["先週の熊"]]
+    assert "would have missed" in page.text
+    assert "Would lose" not in page.text
+
+
+def test_the_preview_points_out_a_mistyped_operator(lead_client):
+    page = lead_client.post("/rules/queries/new/preview/", {"source": "火事OR火災"})
+    assert "put spaces around OR" in page.text
 
 
 def test_without_verdicts_there_is_no_precision(make_post):
