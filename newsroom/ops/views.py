@@ -100,7 +100,10 @@ def _banner_context() -> dict[str, Any]:
     set_aside = set_aside_counts()
     return {
         "no_worker": not any(each.part == "scoring" and each.is_alive for each in parts),
-        "silent_parts": [part for part in silent_parts(parts) if part != "scoring"],
+        # A part that was stopped on purpose shows only through its queue.
+        "silent_parts": silent_parts(
+            [each for each in parts if each.part != "scoring" and not each.stopped]
+        ),
         "scoring_behind_since": min(scoring, default=None),
         "posts_waiting": waiting.count() if scoring else 0,
         "counted_up_to": COUNTED_UP_TO,

@@ -137,3 +137,9 @@ def test_a_rule_change_that_cannot_be_applied_holds_up_no_other(
         pass
     assert Post.objects.get(lane__isnull=False) == post
     assert str(SetAsideItem.objects.get()) == f"rules {poison.pk}"
+
+
+def test_a_part_that_was_stopped_on_purpose_raises_no_banner(client):
+    heartbeat("live", 60, stopped=True)
+    assert not client.get("/banner/").text.strip()
+    assert client.get("/healthz").json()["silent"] == ["live"]
