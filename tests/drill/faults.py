@@ -4,10 +4,11 @@ import os
 import signal
 import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 import redis
@@ -30,6 +31,7 @@ class Setup:
     servers: Servers | None
     disk: Path | None  # None where none could be mounted
     clock: Path | None  # the file from which libfaketime reads the desk's offset, if installed
+    exercises: Iterator[int] = field(default_factory=count)
 
 
 @dataclass(frozen=True)

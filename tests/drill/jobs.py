@@ -1,20 +1,19 @@
 """Giving every job of a desk something to do, or something to fail on."""
 
-import itertools
 from functools import partial
 
 from tests.running_desk import eventually
 
 wait_for = partial(eventually, pause=0.5, patience=600)
-# Each in words and a town of its own, so that none is taken for a copy.
-PLEAS = itertools.cycle(
-    [
-        "助けてください。輪島市です。家が崩れて母が下敷きになっていて動けません",
-        "人吉市、水が二階まで来て家族三人が取り残されています。救助をお願いします",
-        "釧路市でアパートが燃えてる、中にまだ人が閉じ込められてる！誰か助けて",
-        "高知市で土砂崩れ、祖父が生き埋めになっています。至急救助を呼んでください",
-    ]
-)
+# One for each time that the jobs are exercised. Each has words and a town of its own, since a copy
+# would raise no alert.
+PLEAS = [
+    "助けてください。輪島市です。家が崩れて母が下敷きになっていて動けません",
+    "人吉市、水が二階まで来て家族三人が取り残されています。救助をお願いします",
+    "釧路市でアパートが燃えてる、中にまだ人が閉じ込められてる！誰か助けて",
+    "高知市です、助けて！裏山が崩れてうちの一階が埋まった。祖父が閉じ込められてる",
+    "宮古市で車ごと流されてる、水が入ってきてドアが開かない、助けて、救助お願いします",
+]
 FIRE = "{}で倉庫が燃えていて黒い煙がすごい、消防車も来た {}"
 GIVE_WORK = """
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -36,7 +35,6 @@ store_posts([IncomingPost("poison:_delete"), IncomingPost("expired")], source="o
 old = timezone.now() - timedelta(days=30)
 Post.objects.filter(source="old").update(received_at=old, score=0, lead=False, lane=None, lease="")
 """
-_numbers = itertools.count()
 
 
 def start_run(desk):
@@ -47,9 +45,9 @@ def start_run(desk):
 
 
 def exercise_every_job(setup):
-    desk, name = setup.desk, f"work{next(_numbers)}"
+    desk, name = setup.desk, f"work{(number := next(setup.exercises))}"
     desk.python(GIVE_WORK.format(name=name, hook=setup.webhook))
-    plea = "%" + setup.traffic.stream(next(PLEAS))
+    plea = "%" + setup.traffic.stream(PLEAS[number])
     for what, found in {
         "a streamed plea to alert": "alerts_alert JOIN posts_post AS p ON p.id = post_id "
         f"WHERE external_id LIKE '{plea}'",
