@@ -32,7 +32,8 @@ def give_verdicts(
 ) -> dict[int, Annotation]:
     """Give all the posts one verdict, and return each annotation by post id.
 
-    Repeating a verdict, as a retry does, adds nothing. Raises `ValidationError`, which is a
+    Repeating a verdict or a ruling, as a retry does, adds nothing. A team lead who changes the
+    ruling that settles a post gives a ruling again. Raises `ValidationError`, which is a
     `PostGone` if retention has removed any of them, and then saves none.
     """
     if ruling and not editor.is_team_lead:
@@ -43,21 +44,19 @@ def give_verdicts(
         raise ValidationError(_("Only a real incident has a category or is “not for us”."))
     if verdict != Verdict.NOISE and reason:
         raise ValidationError(_("Only noise has a reason."))
-    fields = {
-        "verdict": verdict,
-        "category": category,
-        "reason": reason,
-        "not_for_us": not_for_us,
-        "ruling": ruling,
-    }
-    Annotation(**fields).clean_fields(exclude=["post", "editor"])
+    said = {"verdict": verdict, "category": category, "reason": reason, "not_for_us": not_for_us}
+    Annotation(**said).clean_fields(exclude=["post", "editor"])
     ids = [post.pk for post in posts]
     lock_posts(ids)
-    # A ruling is repeated in order to overrule a later one, so it is always saved.
+    standing = standing_verdicts(ids)
+    last_rulings = {each.post_id: each for each in standing if each.ruling}
+    ruled = {id for id, last in last_rulings.items() if last.editor_id == editor.pk}
     given = {
-        earlier.post_id: earlier
-        for earlier in (() if ruling else standing_verdicts(ids))
-        if earlier.editor == editor and fields == {name: getattr(earlier, name) for name in fields}
+        own.post_id: own
+        for own in standing
+        if own.editor_id == editor.pk
+        and said == {name: getattr(own, name) for name in said}
+        and (own.post_id in ruled or not ruling)  # otherwise it has something to overrule
     }
     new = [post for post in posts if post.pk not in given]
     with recounting([post.pk for post in new], only_verdicts=True):
@@ -65,10 +64,11 @@ def give_verdicts(
             given[post.pk] = Annotation.objects.create(
                 post=post,
                 editor=editor,
+                ruling=ruling or (post.pk in ruled and editor.is_team_lead),
                 model_name=post.model_name,
                 model_score=post.score,
                 model_lead=post.lead,
-                **fields,
+                **said,
             )
     return given
 

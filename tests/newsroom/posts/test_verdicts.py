@@ -42,6 +42,34 @@ def test_editors_who_differ_wait_for_a_ruling(post, editor, team_lead, make_user
     assert list(Annotation.objects.settled()) == [ruling]
 
 
+def test_a_repeated_ruling_is_stored_once_and_one_undo_lifts_it(post, editor, team_lead):
+    give_verdict(post, editor, "lead")
+    give_verdict(post, team_lead, "noise")
+    ruling = give_verdict(post, team_lead, "noise", ruling=True)
+    assert list(Annotation.objects.settled()) == [ruling]
+    assert give_verdict(post, team_lead, "noise", ruling=True) == ruling
+    assert give_verdict(post, team_lead, "noise") == ruling
+    undo_verdict(ruling, team_lead)
+    assert not Annotation.objects.settled()
+
+
+def test_adding_a_category_keeps_a_ruling_but_overrules_nobody(post, editor, team_lead, admin):
+    give_verdict(post, editor, "noise")
+    give_verdict(post, team_lead, "lead", ruling=True)
+    with_category = give_verdict(post, team_lead, "lead", category="fire")
+    assert list(Annotation.objects.settled()) == [with_category]
+    later = give_verdict(post, admin, "relay", ruling=True)
+    give_verdict(post, team_lead, "lead", category="rail")
+    assert list(Annotation.objects.settled()) == [later]
+
+
+def test_a_ruling_is_repeated_to_overrule_a_later_one(post, team_lead, admin):
+    give_verdict(post, team_lead, "lead", ruling=True)
+    give_verdict(post, admin, "noise", ruling=True)
+    again = give_verdict(post, team_lead, "lead", ruling=True)
+    assert list(Annotation.objects.settled()) == [again]
+
+
 def test_an_editor_neither_rules_nor_undoes_for_others(post, editor, team_lead):
     with pytest.raises(PermissionDenied):
         give_verdict(post, editor, "lead", ruling=True)
