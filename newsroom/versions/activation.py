@@ -11,7 +11,7 @@ from classifier.card import ModelError
 from newsroom.accounts.models import User
 from newsroom.audit.log import record
 from newsroom.audit.models import AuditAction
-from newsroom.posts.models import Annotation, Post
+from newsroom.posts.models import Post
 from newsroom.posts.queue import request_rescoring
 from newsroom.versions.models import Activation, Version
 from newsroom.versions.scale import out_of_100
@@ -89,7 +89,7 @@ def _locked_activation() -> Activation:
 
 def _rescore_recent(*conditions: Q) -> None:
     recent = Post.objects.filter(*conditions, received_at__gte=timezone.now() - RECENT)
-    unreviewed = recent.exclude(pk__in=Annotation.objects.in_force().values("post"))
-    for posts in (unreviewed, unreviewed.filter(lead=True)):
+    # Reviewed posts too, since an undo returns them to review. A verdict keeps the score it saw.
+    for posts in (recent, recent.filter(lead=True)):
         newest = posts.order_by("-received_at").values("pk")[:MAX_RESCORED]
         request_rescoring(Post.objects.filter(pk__in=newest))

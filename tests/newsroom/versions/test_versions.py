@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from classifier.card import CARD_FILE, WEIGHTS_FILE, ModelError
 from newsroom.posts.models import Post
-from newsroom.posts.verdicts import give_verdict
+from newsroom.posts.verdicts import give_verdict, undo_verdict
 from newsroom.versions.activation import promote, roll_back, set_threshold
 from newsroom.versions.active import active_model
 from newsroom.versions.models import Version
@@ -32,20 +32,21 @@ def judged():
     return list(Post.objects.order_by("id").values_list("model_name", "lead"))
 
 
-def test_workers_switch_and_score_recent_unreviewed_posts_again(
-    bears, make_post, score_waiting, editor
-):
+def test_workers_switch_and_score_recent_posts_again(bears, make_post, score_waiting, editor):
     make_post("熊だ")
     reviewed = make_post("熊だ")
     make_post("熊だ", received_at=timezone.now() - timedelta(days=3))
     score_waiting()
-    give_verdict(reviewed, editor, "lead")
     promote(bears)
     score_waiting()
-    assert judged() == [("bears", True), ("starter", False), ("starter", False)]
+    assert judged() == [("bears", True), ("bears", True), ("starter", False)]
+    verdict = give_verdict(Post.objects.get(pk=reviewed.pk), editor, "noise")
     roll_back()
+    undo_verdict(verdict, editor)
     score_waiting()
     assert judged() == [("starter", False)] * 3
+    verdict.refresh_from_db()
+    assert (verdict.model_name, verdict.model_lead) == ("bears", True)
 
 
 def test_rolling_back_walks_back_through_models_with_their_thresholds(bears, folder):
