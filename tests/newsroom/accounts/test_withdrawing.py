@@ -4,9 +4,10 @@ import pytest
 from django.core.management import call_command
 
 from newsroom.accounts import access
-from newsroom.accounts.models import Role, User
+from newsroom.accounts.models import Role, User, archive_editor
 from newsroom.api.models import Token
 from newsroom.api.tokens import issue_token
+from tests.running_desk import PASSWORD
 
 NEW = "another-long-night"
 
@@ -62,3 +63,21 @@ def test_a_running_export_breaks_off(client_for, team_lead, make_post, monkeypat
     Token.objects.all().delete() if change == "revoked" else User.objects.update(**change)
     with pytest.raises(access.AccessWithdrawn):
         next(chunks)
+
+
+def test_an_admin_cannot_disable_their_own_password(client, client_for, admin):
+    fields = {"usable_password": "false", "unset-password": "1"}
+    page = client_for(admin).post(f"/admin/accounts/user/{admin.pk}/password/", fields, follow=True)
+    assert "You cannot disable your own password." in page.text
+    assert client.post("/login/", {"username": "admin", "password": PASSWORD}).url == "/"
+
+
+def test_the_archives_account_can_only_be_read(client_for, admin):
+    client, page = client_for(admin), f"/admin/accounts/user/{archive_editor().pk}"
+    assert client.get(f"{page}/change/").status_code == 200
+    for action, fields in {
+        "change": {"username": "old", "role": Role.EDITOR},
+        "password": {"password1": NEW, "password2": NEW},
+        "delete": {"post": "yes"},
+    }.items():
+        assert client.post(f"{page}/{action}/", fields).status_code == 403
