@@ -32,12 +32,19 @@ def run_next() -> None:
     runs.request_due_run()
     if not stopping.is_set() and (lease := runs.claim_run()):
         [id] = lease.ids
-        # A run that is killed cannot clear up after itself.
-        with TemporaryDirectory(prefix="hinomi-run-") as scratch, _start(id, scratch) as process:
-            try:
-                runs.fail(id, _watch(id, lease, process))  # unless it has ended in another way
-            finally:
-                process.kill()
+        try:
+            # A run that is killed cannot clear up after itself.
+            with (
+                TemporaryDirectory(prefix="hinomi-run-") as scratch,
+                _start(id, scratch) as process,
+            ):
+                try:
+                    runs.fail(id, _watch(id, lease, process))  # unless it has ended in another way
+                finally:
+                    process.kill()
+        except Exception as error:
+            runs.fail(id, f"{type(error).__name__}: {error}")
+            raise
 
 
 def _start(id: int, scratch: str) -> subprocess.Popen[bytes]:
