@@ -39,6 +39,8 @@ USER_DATA_TABLES = {
     "versions_version": "models",
     "places_placefile": "place files",
 }
+# Merely listing the versions stores the starter.
+USER_DATA_CONDITIONS = {"versions_version": "WHERE origin <> 'starter'"}
 
 
 def restore_backup(path: Path) -> Manifest:
@@ -66,7 +68,7 @@ def _require_unused() -> None:
     with connection.cursor() as cursor:
         present = connection.introspection.table_names(cursor)
         for table in filter(present.__contains__, USER_DATA_TABLES):
-            cursor.execute(f"SELECT 1 FROM {table} LIMIT 1")
+            cursor.execute(f"SELECT 1 FROM {table} {USER_DATA_CONDITIONS.get(table, '')} LIMIT 1")
             if cursor.fetchone():
                 raise BackupError(
                     f"This desk already has {USER_DATA_TABLES[table]}, and nothing is overwritten. "
