@@ -3,13 +3,13 @@
 from typing import Any
 
 from django.contrib import admin
+from django.db.models import Case, QuerySet, Value, When
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
-from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from newsroom.audit.models import Entry
+from newsroom.audit.models import AuditAction, Entry
 
 
 @admin.register(Entry)
@@ -17,8 +17,13 @@ class EntryAdmin(admin.ModelAdmin):
     list_display = ["time", "action", "subject", "actor", "channel", "address"]
     list_display_links = None
     list_filter = ["action", "channel", "created_at"]
-    search_fields = ["actor", "subject"]
+    search_fields = ["actor", "subject", "action", "action_label"]
     ordering = ["-id"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Entry]:
+        """With each action as the list words it, so that a search finds what the reader sees."""
+        labels = (When(action=action, then=Value(str(action.label))) for action in AuditAction)
+        return super().get_queryset(request).annotate(action_label=Case(*labels))
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -30,7 +35,7 @@ class EntryAdmin(admin.ModelAdmin):
         return False
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        return super().changelist_view(request, {"title": capfirst(_("audit log"))})
+        return super().changelist_view(request, {"title": _("Audit log")})
 
     @admin.display(description=gettext_lazy("time"), ordering="id")
     def time(self, entry: Entry) -> str:

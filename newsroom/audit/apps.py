@@ -4,4 +4,4 @@ from django.utils.translation import gettext_lazy as _
 
 class AuditConfig(AppConfig):
     name = "newsroom.audit"
-    verbose_name = _("Audit")
+    verbose_name = _("Audit log")

@@ -18,6 +18,8 @@ class AuditAction(models.TextChoices):
     PROMOTED = "promoted", _("Model promoted")
     ROLLED_BACK = "rolled_back", _("Model rolled back")
     THRESHOLD_SET = "threshold_set", _("Threshold changed")
+    MODEL_DELETED = "model_deleted", _("Model deleted")
+    SCHEDULE_CHANGED = "schedule_changed", _("Schedule changed")
     EXPORTED = "exported", _("Export started")
     BACKED_UP = "backed_up", _("Backup taken")
     RESTORED = "restored", _("Backup restored")
@@ -40,7 +42,7 @@ class Entry(models.Model):
     address = models.GenericIPAddressField(_("IP address"), null=True, blank=True)
 
     class Meta:
-        verbose_name, verbose_name_plural = _("audit log entry"), _("audit log")
+        verbose_name, verbose_name_plural = _("audit log entry"), _("audit log entries")
 
     def __str__(self) -> str:
         return f"{self.get_action_display()}: {self.subject}"

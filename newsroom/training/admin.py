@@ -21,10 +21,12 @@ from django_htmx.middleware import HtmxDetails
 
 from classifier.training.retraining.outcome import FEWEST_OF_EACH, Comparison, Objection
 from newsroom.accounts.models import User
+from newsroom.audit.log import record
+from newsroom.audit.models import AuditAction
 from newsroom.training import figures, runs
 from newsroom.training.models import Run, Schedule, Threshold
 from newsroom.training.thresholds import current_post_rate, threshold_effects
-from newsroom.versions.activation import current_activation, set_threshold
+from newsroom.versions.activation import current_activation, set_threshold, threshold_on_promotion
 from newsroom.versions.scale import TOP, out_of_100
 
 DIFFERENCES_SHOWN = 100
@@ -115,6 +117,7 @@ def _comparison_context(run: Run, comparison: Comparison) -> dict[str, Any]:
     return {
         "comparison": comparison,
         "current": current_activation(),
+        "threshold": run.candidate and threshold_on_promotion(run.candidate),
         "fewest": FEWEST_OF_EACH,
         "enough_verdicts": enough_verdicts,
         "objections": [figures.OBJECTIONS[objection] for objection in comparison.objections],
@@ -128,7 +131,7 @@ def _comparison_context(run: Run, comparison: Comparison) -> dict[str, Any]:
 
 @admin.register(Schedule)
 class ScheduleAdmin(admin.ModelAdmin):
-    fields = ["every", "hour", "promotes", "due_at"]
+    fields = ["every", "weekday", "hour", "promotes", "due_at"]
     readonly_fields = ["due_at"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
@@ -142,9 +145,12 @@ class ScheduleAdmin(admin.ModelAdmin):
         return redirect("admin:training_schedule_change", schedule.pk)
 
     def save_model(self, request: HttpRequest, obj: Schedule, form: Any, change: bool) -> None:
-        if {"every", "hour"} & set(form.changed_data):
-            obj.due_at = obj.first_due_at()
+        before = Schedule.objects.select_for_update().get(pk=obj.pk)
+        retimed = {"every", "weekday", "hour"} & set(form.changed_data)
+        obj.due_at = obj.first_due_at() if retimed else before.due_at
         obj.save()
+        if before.describe() != obj.describe():
+            record(AuditAction.SCHEDULE_CHANGED, f"{before.describe()} → {obj.describe()}")
 
 
 class ThresholdForm(forms.Form):

@@ -1,3 +1,4 @@
+import calendar
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -7,6 +8,7 @@ from django.db import models
 from django.db.models import Q
 from django.dispatch import receiver
 from django.utils import timezone
+from django.utils.dates import WEEKDAYS
 from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
@@ -135,6 +137,9 @@ class Schedule(models.Model):
         WEEK = 7, _("Every week")
 
     every = models.PositiveSmallIntegerField(_("retrain"), choices=Every, default=Every.NEVER)
+    weekday = models.PositiveSmallIntegerField(
+        _("on the day"), choices=WEEKDAYS, default=0, help_text=_("For a weekly schedule.")
+    )
     hour = models.PositiveSmallIntegerField(
         _("at the hour"),
         default=4,
@@ -154,10 +159,21 @@ class Schedule(models.Model):
     def __str__(self) -> str:
         return gettext("Retraining schedule")
 
+    def describe(self) -> str:
+        """For the audit log, which is not translated."""
+        if not self.every:
+            return "never"
+        day = calendar.day_name[self.weekday] if self.every == self.Every.WEEK else "day"
+        promotion = "by the schedule" if self.promotes else "by hand"
+        return f"every {day} at {self.hour}:00, promotion {promotion}"
+
     def first_due_at(self) -> datetime | None:
+        if not self.every:
+            return None
         now = timezone.localtime()
-        today = now.replace(hour=self.hour, minute=0, second=0, microsecond=0)
-        return today + timedelta(days=today <= now) if self.every else None
+        due = now.replace(hour=self.hour, minute=0, second=0, microsecond=0)
+        due += timedelta(days=(self.weekday - now.weekday()) % self.every)
+        return due if due > now else due + timedelta(days=self.every)
 
     def next_due_at(self, due: datetime) -> datetime:
         """Skips the runs that were missed while the desk was off."""

@@ -29,6 +29,20 @@ def current_activation() -> Activation:
     return Activation(version=version, threshold=version.threshold)
 
 
+def threshold_on_promotion(version: Version) -> float:
+    """The threshold that was last set for it, or else for the model that it was fine-tuned from.
+
+    Fine-tuning keeps the scale of the scores, but records the threshold as the run began.
+    """
+    latest = Activation.objects.order_by("-id").values_list("threshold", flat=True)
+    parent = version.origin == Version.Origin.TRAINED and version.provenance.get("from")
+    return (
+        latest.filter(version=version).first()
+        or (parent and latest.filter(version__name=parent).first())
+        or version.threshold
+    )
+
+
 def promote(version: Version, user: User | None = None, *, over: Version | None = None) -> bool:
     """Returns False if the version is already active, or if `over` is no longer active.
 
@@ -39,10 +53,9 @@ def promote(version: Version, user: User | None = None, *, over: Version | None 
         current = _locked_activation()
         if current.version == version or over not in (None, current.version):
             return False
-        earlier = version.activations.order_by("-id").first()  # it keeps an admin's threshold
-        threshold = earlier.threshold if earlier else version.threshold
+        threshold = threshold_on_promotion(version)
         Activation.objects.create(version=version, threshold=threshold, previous=current, user=user)
-        record(AuditAction.PROMOTED, f"{current.version} → {version}")
+        record(AuditAction.PROMOTED, _describe_switch(current, version, threshold))
         _rescore_recent()
     return True
 
@@ -59,7 +72,8 @@ def roll_back(user: User | None = None, *, leaving: Version | None = None) -> Ve
     Activation.objects.create(
         version=target.version, threshold=target.threshold, previous=target.previous, user=user
     )
-    record(AuditAction.ROLLED_BACK, f"{current.version} → {target.version}")
+    Activation.objects.filter(pk=current.pk).update(rolled_back=True)
+    record(AuditAction.ROLLED_BACK, _describe_switch(current, target.version, target.threshold))
     _rescore_recent()
     return target.version
 
@@ -75,6 +89,12 @@ def set_threshold(threshold: float, user: User | None = None) -> None:
         record(AuditAction.THRESHOLD_SET, f"{current.version}: {change}")
         low, high = sorted([threshold, current.threshold])
         _rescore_recent(Q(score__range=(low, high)) | Q(lane__isnull=False))
+
+
+def _describe_switch(current: Activation, version: Version, threshold: float) -> str:
+    before, after = out_of_100(current.threshold), out_of_100(threshold)
+    change = f", threshold {before} → {after}" if before != after else ""
+    return f"{current.version} → {version}{change}"
 
 
 def _locked_activation() -> Activation:

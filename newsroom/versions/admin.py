@@ -92,8 +92,8 @@ class VersionAdmin(admin.ModelAdmin):
 
     @admin.display(description=gettext_lazy("data, settings and seed"))
     def record(self, version: Version) -> str:
-        provenance = json.loads(version.card).get("provenance", {})
-        return format_html("<pre>{}</pre>", json.dumps(provenance, ensure_ascii=False, indent=2))
+        provenance = json.dumps(version.provenance, ensure_ascii=False, indent=2)
+        return format_html("<pre>{}</pre>", provenance)
 
     def promote(self, request: HttpRequest, pk: int) -> HttpResponse:
         version = get_object_or_404(Version, pk=pk)
@@ -109,6 +109,7 @@ class VersionAdmin(admin.ModelAdmin):
         return self._switched(request, lambda: roll_back(cast(User, request.user), leaving=leaving))
 
     def _switched(self, request: HttpRequest, switch: Callable[[], Version]) -> HttpResponse:
+        before = out_of_100(current_activation().threshold)
         try:
             version = switch()
         except ModelError as error:
@@ -116,4 +117,7 @@ class VersionAdmin(admin.ModelAdmin):
         else:
             message = _("{name} is active. Recent unreviewed posts are being scored again.")
             messages.success(request, message.format(name=version.name))
+            if before != (after := out_of_100(current_activation().threshold)):
+                message = _("The threshold has changed with the model, from {before} to {after}.")
+                messages.warning(request, message.format(before=before, after=after))
         return redirect("admin:versions_version_changelist")

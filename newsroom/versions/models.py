@@ -1,9 +1,13 @@
+import json
 from typing import Any
 
 from django.conf import settings
-from django.db import models
+from django.db import models, transaction
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+
+from newsroom.audit.log import record
+from newsroom.audit.models import AuditAction
 
 MAX_NAME_LENGTH = 100
 
@@ -37,6 +41,20 @@ class Version(models.Model):
             raise TypeError("A version never changes; store a new one instead.")
         super().save(**options)
 
+    @transaction.atomic
+    def delete(self, *args: Any, **options: Any) -> tuple[int, dict[str, int]]:
+        record(AuditAction.MODEL_DELETED, self)
+        return super().delete(*args, **options)
+
+    @property
+    def provenance(self) -> dict[str, Any]:
+        return json.loads(self.card).get("provenance", {})
+
+    @property
+    def was_rolled_back(self) -> bool:
+        """And has not been promoted again since."""
+        return bool(self.activations.values_list("rolled_back", flat=True).order_by("id").last())
+
 
 class Piece(models.Model):
     """A chunk of a version's weights, in the order of the ids."""
@@ -55,6 +73,7 @@ class Activation(models.Model):
     threshold = models.FloatField()
     # What rolling back returns to.
     previous = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
+    rolled_back = models.BooleanField(default=False)
     user = models.ForeignKey(  # nobody, for the schedule or a command
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
     )

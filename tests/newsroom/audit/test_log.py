@@ -5,7 +5,8 @@ from django.core.management import call_command
 from newsroom.accounts.models import Role, User
 from newsroom.api.models import Token
 from newsroom.api.tokens import issue_token
-from newsroom.audit.models import Entry
+from newsroom.audit.log import record
+from newsroom.audit.models import AuditAction, Entry
 from newsroom.versions.models import Version
 from newsroom.versions.storage import store_version
 from tests.running_desk import PASSWORD
@@ -94,8 +95,40 @@ def test_switching_models(client, client_for, admin, logged, tiny_starter, tmp_p
     assert logged()[1:] == [
         ("promoted", f"{starter} → {version}", "admin", "api"),
         ("threshold_set", f"{version}: 50 → 70", "admin", "page"),
-        ("rolled_back", f"{version} → {starter}", "", "server"),
+        ("rolled_back", f"{version} → {starter}, threshold 70 → 50", "", "server"),
     ]
+
+
+def test_deleting_a_model(client_for, admin, logged, tiny_starter, tmp_path):
+    version = store_version(save_tiny_model(tmp_path / "model"), Version.Origin.ADDED)
+    client_for(admin).post(f"/admin/versions/version/{version.pk}/delete/", {"post": "yes"})
+    assert logged() == [("model_deleted", version.name, "admin", "page")]
+
+
+def test_changing_the_schedule(client_for, admin, logged):
+    client = client_for(admin)
+    page = client.get("/admin/training/schedule/").url
+    for _ in range(2):
+        client.post(page, {"every": 7, "weekday": 2, "hour": 3}, headers={"Accept-Language": "ja"})
+    change = "never → every Wednesday at 3:00, promotion by hand"
+    assert logged() == [("schedule_changed", change, "admin", "page")]
+
+
+@pytest.mark.parametrize(
+    ("words", "language"),
+    [("promoted", "en"), ("Model promoted run-1", "en"), ("採用", "ja"), ("promoted", "ja")],
+)
+def test_a_search_finds_an_action(client_for, admin, words, language):
+    record(AuditAction.PROMOTED, "starter → run-1")
+    record(AuditAction.ROLLED_BACK, "run-1 → starter")
+    page = client_for(admin).get(
+        "/admin/audit/entry/", {"q": words}, headers={"Accept-Language": language}
+    )
+    assert [entry.action for entry in page.context["cl"].result_list] == ["promoted"]
+
+
+def test_the_list_counts_entries(client_for, admin, editor):
+    assert "2 audit log entries" in client_for(admin).get("/admin/audit/entry/").text
 
 
 def test_an_admin_reads_it_and_cannot_change_it(client_for, admin):

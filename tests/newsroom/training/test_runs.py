@@ -1,5 +1,5 @@
 import json
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import pytest
 from django.urls import reverse
@@ -9,10 +9,10 @@ from classifier.training.progress import Step
 from classifier.training.retraining.outcome import Objection
 from newsroom.posts.erasing import erase_posts
 from newsroom.posts.models import Post
-from newsroom.training import run_process, runs
+from newsroom.training import run_monitor, run_process, runs
 from newsroom.training.models import Run, Schedule
 from newsroom.training.run_progress import ProgressReporter
-from newsroom.versions.activation import promote
+from newsroom.versions.activation import promote, set_threshold
 from newsroom.versions.active import active_model
 from newsroom.versions.models import Version
 
@@ -81,6 +81,21 @@ def test_the_schedule_promotes_a_model_that_is_no_worse(teach_bears, run_here, p
     assert Run.objects.count() == 1
 
 
+@pytest.mark.parametrize("scheduled", [True, False])
+def test_a_threshold_set_during_a_run_outlasts_its_promotion(
+    teach_bears, run_here, admin, client_for, monkeypatch, scheduled
+):
+    teach_bears()
+    make_due(promotes=scheduled)
+    compare = run_process.compare
+    monkeypatch.setattr(run_process, "compare", lambda *a: set_threshold(0.7) or compare(*a))
+    run, client = run_here(), client_for(admin)
+    if not scheduled:
+        assert "keeps the threshold at 70. The figures below are for 50." in page_of(run, client)
+        client.post(reverse("admin:promote", args=[run.candidate.pk]))
+    assert (active_model().name, active_model().threshold) == (run.candidate.name, 0.7)
+
+
 def test_shuffled_labels_are_not_promoted(teach_bears, run_here):
     teach_bears(shuffled=True)
     make_due()
@@ -136,6 +151,17 @@ def test_a_run_whose_worker_died_is_shown_as_failed(review, admin, client_for):
     assert Run.objects.get().state == Run.State.FAILED
 
 
+def test_a_run_whose_process_cannot_start_fails_at_once(review, admin, monkeypatch, tmp_path):
+    review("火事だ", "lead")
+    runs.request_run(admin)
+    monkeypatch.setattr("sys.executable", str(tmp_path / "removed-python"))
+    with pytest.raises(FileNotFoundError):
+        run_monitor.run_next()
+    run = Run.objects.get()
+    assert run.state == Run.State.FAILED
+    assert "removed-python" in run.failure
+
+
 def test_progress_weighs_the_stages(review, admin):
     review("火事だ", "lead")
     runs.request_run(admin)
@@ -152,12 +178,23 @@ def test_progress_weighs_the_stages(review, admin):
 def test_saving_the_schedule_sets_its_next_turn(admin, client_for):
     client = client_for(admin)
     address = client.get(reverse("admin:training_schedule_changelist")).url
-    client.post(address, {"every": 7, "hour": 3, "promotes": "on"})
+    client.post(address, {"every": 1, "weekday": 0, "hour": 3, "promotes": "on"})
     due = timezone.localtime(Schedule.objects.get().due_at)
     assert due.hour == 3
     assert timedelta(0) < due - timezone.now() <= timedelta(days=1)
-    client.post(address, {"every": 0, "hour": 3})
+    client.post(address, {"every": 0, "weekday": 0, "hour": 3})
     assert Schedule.objects.get().due_at is None
+
+
+@pytest.mark.parametrize(
+    ("every", "weekday", "hour", "day"),
+    [(7, 2, 13, 6), (7, 2, 12, 13), (7, 4, 3, 8), (7, 0, 13, 11), (1, 4, 13, 6), (1, 4, 3, 7)],
+)
+def test_a_weekly_schedule_waits_for_its_weekday(monkeypatch, every, weekday, hour, day):
+    wednesday_noon = timezone.make_aware(datetime(2027, 1, 6, 12))
+    monkeypatch.setattr(timezone, "now", lambda: wednesday_noon)
+    due = Schedule(every=every, weekday=weekday, hour=hour).first_due_at()
+    assert due == wednesday_noon.replace(day=day, hour=hour)
 
 
 @pytest.mark.parametrize(

@@ -67,6 +67,12 @@ def test_rolling_back_walks_back_through_models_with_their_thresholds(bears, fol
         roll_back()
 
 
+def test_a_switch_that_changes_the_threshold_says_so(bears, admin, client_for):
+    set_threshold(0.7)
+    page = client_for(admin).post(reverse("admin:promote", args=[bears.pk]), follow=True)
+    assert "The threshold has changed with the model, from 70 to 50." in page.text
+
+
 def test_a_new_threshold_changes_what_is_flagged(make_post, score_waiting):
     post = make_post("火事かな")
     score_waiting()

@@ -34,10 +34,12 @@ from newsroom.posts.models import Post
 from newsroom.posts.search import matches
 from newsroom.rules.models import Phrase
 from newsroom.sources.models import Source
-from newsroom.versions.models import Version
-from newsroom.versions.storage import verify_version
+from newsroom.training.models import Schedule
+from newsroom.versions.models import Activation, Version
+from newsroom.versions.storage import store_version, verify_version
 from tests.releases import RELEASES
 from tests.servers import on_servers
+from tests.tiny_model import save_tiny_model
 
 pytestmark = pytest.mark.both_setups
 
@@ -143,6 +145,27 @@ def test_an_upgrade_finishes_the_work_that_was_waiting(new_database):
         assert Incident.objects.filter(reports__post__external_id="zero-time").exists()
 
 
+def test_an_upgrade_keeps_the_weekday_and_marks_past_roll_backs(new_database):
+    with new_database(OLDEST)() as connection:
+        with connection.cursor() as cursor:
+            cursor.execute("DELETE FROM training_schedule")
+            cursor.execute(
+                "INSERT INTO training_schedule (id, every, hour, promotes, due_at)"
+                " VALUES (1, 7, 4, 1, '2027-01-05 19:00:00')"  # Wednesday in Japan
+            )
+            cursor.execute("DELETE FROM versions_activation")
+            cursor.execute("SELECT min(id), max(id) FROM versions_version")
+            old, new = cursor.fetchone()
+            cursor.executemany(
+                "INSERT INTO versions_activation (id, version_id, previous_id, threshold,"
+                " created_at) VALUES (%s, %s, %s, 0.5, '2027-01-01 00:00:00')",
+                [(1, old, None), (2, new, 1), (3, old, None), (4, new, 3), (5, old, 4)],
+            )
+        ensure_database()
+        assert Schedule.objects.get().weekday == 2
+        assert [each.pk for each in Activation.objects.filter(rolled_back=True)] == [2]
+
+
 @each_release
 def test_a_released_model_gives_its_recorded_scores(release):
     recorded = [json.loads(line) for line in (release / "scores.jsonl").read_text().splitlines()]
@@ -173,6 +196,18 @@ def test_a_restored_desk_sends_no_old_alert(restored):
 def test_a_desk_with_data_is_not_overwritten(restored):
     with restored(), pytest.raises(CommandError, match="already has posts"):
         call_command("restore", OLDEST / "backup.zip")
+
+
+def test_listing_the_versions_leaves_a_desk_unused(new_database, tiny_starter, tmp_path):
+    with new_database()():
+        ensure_database()
+        call_command("versions")
+        added = store_version(save_tiny_model(tmp_path / "model"), Version.Origin.ADDED)
+        with pytest.raises(CommandError, match="already has models"):
+            call_command("restore", OLDEST / "backup.zip")
+        added.delete()
+        restore_backup(OLDEST / "backup.zip")
+        assert Post.objects.exists()
 
 
 def test_every_row_survives_a_copy_into_an_older_empty_desk(restored, new_database, tmp_path):
