@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 from django_htmx.middleware import HtmxDetails
 
 from newsroom.accounts.models import Role, User
+from newsroom.web.repeats import KEY_HEADER
 
 View = Callable[..., HttpResponseBase]
 RECHECK_BYTES = 2**16
@@ -36,8 +37,8 @@ def log_in(request: HttpRequest, user: User) -> None:
 
 
 def ask_for_login(request: HttpRequest) -> HttpResponse:
-    if HtmxDetails(request):
-        # htmx would follow a redirect, and mistake the login page for a successful answer.
+    if HtmxDetails(request) or KEY_HEADER in request.headers:
+        # A script would follow a redirect, and mistake the login page for a successful answer.
         return HttpResponse(status=401)
     return redirect_to_login(request.get_full_path())
 

@@ -68,6 +68,7 @@ if PUBLIC_URL.startswith("https:"):
 
 INSTALLED_APPS = [
     "newsroom.jobs",
+    "newsroom.web",
     "newsroom.audit",
     "newsroom.accounts",
     "newsroom.posts",
@@ -115,6 +116,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
+    "newsroom.web.repeats.RepeatMiddleware",
 ]
 
 ROOT_URLCONF = "newsroom.config.urls"

@@ -1,6 +1,7 @@
 from django.contrib import admin
 from django.urls import include, path
 
+handler404 = "newsroom.web.error_pages.not_found"
 handler500 = "newsroom.web.error_pages.server_error"
 
 urlpatterns = [

@@ -24,6 +24,7 @@ from newsroom.scoring.models import JudgeRequest
 from newsroom.sources.models import XCheck
 from newsroom.training import sampling
 from newsroom.versions.active import active_model
+from newsroom.web.models import SUBMISSIONS_KEPT, Submission
 
 BATCH_SIZE = 250  # a verdict may have to wait for one
 # These only serve their post, and go with it. A row in any other table keeps the post that it
@@ -137,6 +138,7 @@ def remove_expired_rows() -> Iterator[int]:
     destinations = Destination.objects.all()  # named so that the deliveries' index is used
     expired: list[QuerySet[Any]] = [
         Session.objects.filter(expire_date__lt=now),
+        Submission.objects.filter(created_at__lt=now - SUBMISSIONS_KEPT),
         Tombstone.objects.filter(expires_at__lt=now),
         JudgeRequest.objects.filter(expires_at__lt=now - timedelta(minutes=1)),
         Heartbeat.objects.filter(Exists(elsewhere), seen_at__lt=now - HEARTBEATS_KEPT),
@@ -144,6 +146,7 @@ def remove_expired_rows() -> Iterator[int]:
         Outage.objects.filter(ended_at__lt=now - HISTORY_KEPT),
         Delivery.objects.filter(destination__in=destinations, created_at__lt=now - HISTORY_KEPT),
     ]
+    Submission.drop_old_bodies()
     for rows in expired:
         while batch := list(rows.values_list("pk", flat=True)[:BATCH_SIZE]):
             rows.filter(pk__in=batch).delete()

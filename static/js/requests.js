@@ -1,31 +1,37 @@
 // Signs every request, and says so when the server or the login has gone.
 
+import { KEY_HEADER, csrfToken, keyFor, markAnswered } from "./writing.js";
+
 const TIMEOUT_MS = 15_000;
 const PUT_OFF = 204; // a busy server's answer to a poll
 const HIDDEN_PAUSE_MS = 15_000;
-
-// From the cookie, since logging in again in another tab changes the token.
-const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
 
 function noteStatus(status) {
   document.getElementById("offline").hidden = status > 0 && status < 500;
   document.getElementById("logged-out").hidden = status !== 401;
 }
 
-/** A POST if there are `fields`, else a GET. Resolves to null if the server does not answer. */
-export async function ask(url, { fields, headers } = {}) {
+/**
+ * A POST if there are `fields`, else a GET. Resolves to null if the server does not answer.
+ * Sending the last POST again after no answer is a repeat. To retry an earlier one, pass its `key`.
+ */
+export async function ask(url, { fields, headers, key } = {}) {
+  const body = fields && new URLSearchParams(fields);
+  const writes = fields && !headers?.Polling;
+  if (writes) headers = { [KEY_HEADER]: key ?? keyFor(ask, `${url} ${body}`), ...headers };
   try {
     const response = await fetch(url, {
       method: fields ? "POST" : "GET",
-      body: fields && new URLSearchParams(fields),
+      body,
       // As htmx does, so that a lost login is a 401 and not a login page.
       headers: { "HX-Request": "true", "X-CSRFToken": csrfToken(), ...headers },
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });
     const isJson = response.headers.get("Content-Type") === "application/json";
-    const body = await (isJson ? response.json() : response.text());
+    const answer = await (isJson ? response.json() : response.text());
     noteStatus(response.status);
-    return { ok: response.ok && response.status !== PUT_OFF, body };
+    if (writes) markAnswered(ask, response.status);
+    return { ok: response.ok && response.status !== PUT_OFF, body: answer };
   } catch {
     noteStatus(0);
     return null;

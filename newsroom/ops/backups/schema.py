@@ -19,6 +19,7 @@ EXCLUDED_TABLES = {
     "django_session",
     "jobs_heartbeat",
     "scoring_question",
+    "web_submission",
     # Tables that older releases had, and left out of their backups.
     "ops_pulse",
     "scoring_heartbeat",
