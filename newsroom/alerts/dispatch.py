@@ -25,6 +25,7 @@ from newsroom.alerts.models import (
 from newsroom.alerts.outbox import (
     MAX_RETRY_SECONDS,
     MAX_URGENT_RETRY_SECONDS,
+    PAUSE_SECONDS,
     due_deliveries,
     unpaused_destinations,
 )
@@ -33,7 +34,6 @@ from newsroom.jobs.leases import Lease, acquire, unleased
 from newsroom.jobs.loop import UNAVAILABLE
 from newsroom.jobs.models import SetAsideItem
 
-PAUSE_SECONDS = 1  # between two messages to one destination; Slack allows no more
 FIRST_RETRY_SECONDS = 5
 GIVE_UP_AFTER = timedelta(hours=6)
 SHUTDOWN_SECONDS = 5  # for sends that are under way

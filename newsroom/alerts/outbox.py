@@ -1,6 +1,6 @@
 """The queue of deliveries. Alerts go in singly, or rolled into a digest."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
@@ -12,6 +12,7 @@ from newsroom.alerts.policy import DIGEST_AFTER, SURGE_WINDOW
 from newsroom.incidents.models import AlertCheck
 from newsroom.jobs.clock import elapsed, recent
 
+PAUSE_SECONDS = 1  # between two messages to one destination; Slack allows no more
 MAX_RETRY_SECONDS = 300
 MAX_URGENT_RETRY_SECONDS = 30
 
@@ -89,8 +90,27 @@ def unpaused_destinations() -> QuerySet[Destination]:
     return Destination.objects.exclude(busy_since__lte=now, busy_until__gt=now)
 
 
+def paused_until(destination: Destination) -> datetime | None:
+    """The end of a pause that its service asked for, while that lasts."""
+    since, until = destination.busy_since, destination.busy_until
+    requested = until - since > timedelta(seconds=PAUSE_SECONDS)
+    return until if requested and since <= timezone.now() < until else None
+
+
+def next_try_at(delivery: Delivery) -> datetime | None:
+    """None unless it is waiting for a time that is still to come."""
+    at = max(delivery.due_at, paused_until(delivery.destination) or delivery.due_at)
+    return at if delivery.state == DeliveryState.WAITING and at > timezone.now() else None
+
+
+def resume(destination: Destination) -> None:
+    """After a change of address: the old one's pause and failures say nothing about the new."""
+    Destination.objects.filter(id=destination.pk).update(busy_until=timezone.now())
+    try_again(Q(destination=destination, state=DeliveryState.WAITING))
+
+
 def try_again(deliveries: Q) -> int:
-    """Make the undelivered ones among them due now."""
+    """Make the undelivered ones among them due now. A service's pause still holds them back."""
     unsent = Delivery.objects.filter(
         deliveries, state__in=[DeliveryState.WAITING, DeliveryState.FAILED]
     )

@@ -1,7 +1,7 @@
 """The admins' pages for destinations. Only the form ever shows an address."""
 
 from django.contrib import messages
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -13,8 +13,8 @@ from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
 from newsroom.alerts.addresses import ADDRESS_HELP
 from newsroom.alerts.forms import DestinationForm
-from newsroom.alerts.models import DeliveryState, Destination, DestinationKind
-from newsroom.alerts.outbox import queue_test, try_again
+from newsroom.alerts.models import Destination, DestinationKind
+from newsroom.alerts.outbox import queue_test, resume
 
 
 @role_required(Role.ADMIN)
@@ -68,7 +68,7 @@ def _edit(request: DeskRequest, destination: Destination) -> HttpResponse:
     # Not the lease or the pause, which the dispatcher may have changed meanwhile.
     destination.save(update_fields=list(form.fields) if destination.pk else None)
     if "address" in form.changed_data:
-        try_again(Q(destination=destination, state=DeliveryState.WAITING))
+        resume(destination)
     return redirect("alerts:destinations")
 
 

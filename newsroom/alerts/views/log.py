@@ -1,10 +1,13 @@
 """The log of deliveries, and the feed of alerts that open pages poll."""
 
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
 from django.utils.translation import get_language
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
@@ -13,7 +16,7 @@ from newsroom.accounts.models import Role
 from newsroom.alerts.browser import announced, delivery_warnings
 from newsroom.alerts.messages import incident_of, message_for, with_alerts
 from newsroom.alerts.models import Alert, Delivery
-from newsroom.alerts.outbox import try_again
+from newsroom.alerts.outbox import next_try_at, paused_until, try_again
 from newsroom.web.polling import same_for_everyone, shared
 
 PAGE_SIZE = 30
@@ -30,7 +33,10 @@ def log(request: DeskRequest) -> HttpResponse:
     page = Paginator(with_alerts(deliveries), PAGE_SIZE).get_page(request.GET.get("page"))
     context = {
         "page": page,
-        "rows": [(delivery, message_for(delivery)) for delivery in page],
+        "rows": [
+            (each, message_for(each), next_try_at(each), paused_until(each.destination))
+            for each in page
+        ],
         "undelivered": undelivered,
         "held": Alert.objects.filter(delivery=None).values("incident").distinct().count(),
     }
@@ -50,7 +56,10 @@ def delivery(request: DeskRequest, id: int) -> HttpResponse:
 @role_required(Role.EDITOR)
 @require_POST
 def retry(request: DeskRequest, id: int) -> HttpResponse:
-    try_again(Q(id=id))
+    destination = get_object_or_404(Delivery, id=id).destination
+    if try_again(Q(id=id)) and (until := paused_until(destination)):
+        message = _("The service has asked for a pause, so the next try is at %(time)s.")
+        messages.info(request, message % {"time": f"{timezone.localtime(until):%H:%M:%S}"})
     return redirect("alerts:log")
 
 

@@ -4,6 +4,7 @@ import logging
 
 import pytest
 from django.core.exceptions import ValidationError
+from django.utils import timezone
 
 from newsroom.alerts import dispatch
 from newsroom.alerts.addresses import parse_address
@@ -131,6 +132,37 @@ def test_retry_after_pauses_the_whole_destination(
         time_passes(seconds=seconds)
         deliver()
         assert len(receivers.asked(SLACK)) == asked
+
+
+def test_during_a_pause_the_log_says_when_the_next_try_is(
+    connect, receivers, witness, deliver, time_passes, client_for, editor
+):
+    chat, client = connect("slack"), client_for(editor)
+    receivers.refuse(SLACK, 429, {"Retry-After": "600"})
+    witness()
+    deliver()
+    chat.refresh_from_db()
+    notice = f"the next try is at {timezone.localtime(chat.busy_until):%H:%M:%S}"
+    retry = f"/alerts/{Delivery.objects.get().pk}/retry/"
+    assert retry not in client.get("/alerts/").text
+    pressed = client.post(retry, follow=True).text  # on a page from before the pause
+    assert pressed.count(notice) == pressed.lower().count("the next try is at") == 2
+    time_passes(seconds=600)
+    deliver()
+    assert Delivery.objects.get().state == "sent"
+
+
+def test_a_new_address_is_not_held_by_the_old_ones_pause(
+    connect, receivers, witness, deliver, client_for, admin
+):
+    hook = connect("webhook", receivers.url + SLACK)
+    receivers.refuse(SLACK, 429, {"Retry-After": "600"})
+    witness()
+    deliver()
+    fields = {"name": hook.name, "address": receivers.addresses["webhook"], "language": "en"}
+    client_for(admin).post(f"/alerts/addresses/{hook.pk}/", fields)
+    deliver()
+    assert Delivery.objects.get().state == "sent"
 
 
 def test_a_dead_dispatchers_delivery_is_taken_up(connect, receivers, witness, deliver, time_passes):
