@@ -8,13 +8,14 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
 from newsroom.accounts.models import ARCHIVE, User
+from newsroom.web.stale_forms import StaleGuardAdmin
 
 admin.site.site_header = admin.site.site_title = "Hinomi"
 admin.site.unregister(Group)  # roles take the place of groups
 
 
 @admin.register(User)
-class UserAdmin(auth_admin.UserAdmin):
+class UserAdmin(StaleGuardAdmin, auth_admin.UserAdmin):
     actions = None  # deleting in bulk would bypass the audit log
     list_display = ["username", "role", "is_active", "last_login"]
     list_filter = ["role", "is_active"]

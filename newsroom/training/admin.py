@@ -26,8 +26,15 @@ from newsroom.audit.models import AuditAction
 from newsroom.training import figures, runs
 from newsroom.training.models import Run, Schedule, Threshold
 from newsroom.training.thresholds import current_post_rate, threshold_effects
-from newsroom.versions.activation import current_activation, set_threshold, threshold_on_promotion
+from newsroom.versions.activation import (
+    current_activation,
+    lock_activation,
+    set_threshold,
+    threshold_on_promotion,
+)
+from newsroom.versions.models import Activation
 from newsroom.versions.scale import TOP, out_of_100
+from newsroom.web.stale_forms import StaleGuard, StaleGuardAdmin
 
 DIFFERENCES_SHOWN = 100
 UNATTENDED_AFTER = timedelta(seconds=30)
@@ -130,7 +137,7 @@ def _comparison_context(run: Run, comparison: Comparison) -> dict[str, Any]:
 
 
 @admin.register(Schedule)
-class ScheduleAdmin(admin.ModelAdmin):
+class ScheduleAdmin(StaleGuardAdmin):
     fields = ["every", "weekday", "hour", "promotes", "due_at"]
     readonly_fields = ["due_at"]
 
@@ -153,13 +160,22 @@ class ScheduleAdmin(admin.ModelAdmin):
             record(AuditAction.SCHEDULE_CHANGED, f"{before.describe()} → {obj.describe()}")
 
 
-class ThresholdForm(forms.Form):
+class ThresholdForm(StaleGuard):
     threshold = forms.DecimalField(
         label=gettext_lazy("Threshold, out of 100"),
         min_value=1,  # so that 0.3 for 30 does not flood the desk
         max_value=Decimal("99.9"),
         decimal_places=1,
     )
+    # Only compared: a threshold that was chosen for one model must not be set on another.
+    model = forms.CharField(label=gettext_lazy("Active model"), required=False)
+
+    @staticmethod
+    def values_of(activation: Activation) -> dict[str, str]:
+        return {"threshold": out_of_100(activation.threshold), "model": activation.version.name}
+
+    def read_stored(self) -> dict[str, str]:
+        return self.values_of(lock_activation())
 
     def clean_threshold(self) -> float:
         return float(self.cleaned_data["threshold"] / TOP)
@@ -176,10 +192,9 @@ class ThresholdAdmin(admin.ModelAdmin):
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         current = current_activation()
-        initial = {"threshold": out_of_100(current.threshold)}
-        form = ThresholdForm(request.POST or None, initial=initial)
-        if form.is_valid():
-            set_threshold(form.cleaned_data["threshold"], cast(User, request.user))
+        form = ThresholdForm(request.POST or None, initial=ThresholdForm.values_of(current))
+        user = cast(User, request.user)
+        if form.save_if_current(lambda: set_threshold(form.cleaned_data["threshold"], user)):
             messages.success(request, _("The threshold is set. Recent unreviewed posts follow it."))
             return redirect(request.path)
         rate = current_post_rate()

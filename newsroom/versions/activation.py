@@ -50,7 +50,7 @@ def promote(version: Version, user: User | None = None, *, over: Version | None 
     """
     verify_version(version)
     with transaction.atomic():
-        current = _locked_activation()
+        current = lock_activation()
         if current.version == version or over not in (None, current.version):
             return False
         threshold = threshold_on_promotion(version)
@@ -63,7 +63,7 @@ def promote(version: Version, user: User | None = None, *, over: Version | None 
 @transaction.atomic
 def roll_back(user: User | None = None, *, leaving: Version | None = None) -> Version:
     """Return to the model and threshold before the last promotion. Raises `ModelError`."""
-    current = _locked_activation()
+    current = lock_activation()
     if leaving not in (None, current.version):  # a second click must not go two steps back
         raise ModelError(_("The active model has changed meanwhile, so nothing was rolled back."))
     if not (target := current.previous):
@@ -80,7 +80,7 @@ def roll_back(user: User | None = None, *, leaving: Version | None = None) -> Ve
 
 @transaction.atomic
 def set_threshold(threshold: float, user: User | None = None) -> None:
-    current = _locked_activation()
+    current = lock_activation()
     if threshold != current.threshold:
         Activation.objects.create(
             version=current.version, threshold=threshold, previous=current.previous, user=user
@@ -97,7 +97,7 @@ def _describe_switch(current: Activation, version: Version, threshold: float) ->
     return f"{current.version} → {version}{change}"
 
 
-def _locked_activation() -> Activation:
+def lock_activation() -> Activation:
     """Locks out concurrent switches. Saves the activation, which pins the starter's version."""
     current_activation()  # there is a row to lock
     Version.objects.select_for_update().order_by("id").only("id").first()

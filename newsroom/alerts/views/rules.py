@@ -9,6 +9,7 @@ from newsroom.accounts.models import Role
 from newsroom.alerts.forms import AlertRuleForm, ConditionsForm
 from newsroom.alerts.models import AlertRule, Destination, DestinationKind
 from newsroom.alerts.preview import History
+from newsroom.web.repeats import safe_to_repeat
 
 
 @role_required(Role.TEAM_LEAD)
@@ -32,6 +33,7 @@ def edit(request: DeskRequest, id: int | None = None) -> HttpResponse:
     return redirect("alerts:rules")
 
 
+@safe_to_repeat
 @role_required(Role.TEAM_LEAD)
 @require_POST
 def preview(request: DeskRequest) -> HttpResponse:

@@ -7,6 +7,7 @@ from newsroom.accounts import access
 from newsroom.accounts.models import Role, User, archive_editor
 from newsroom.api.models import Token
 from newsroom.api.tokens import issue_token
+from tests.page_forms import form_values, values_in
 from tests.running_desk import PASSWORD
 
 NEW = "another-long-night"
@@ -33,6 +34,18 @@ def test_reactivating_revives_no_old_session(client_for, editor, team_lead):
         editor.save()
     assert laptop.post("/pulse/", headers={"HX-Request": "true"}).status_code == 401
     assert colleague.get("/preferences/").status_code == 200
+
+
+def test_a_stale_form_does_not_reactivate_a_user(client_for, admin, editor):
+    client, page = client_for(admin), f"/admin/accounts/user/{editor.pk}/change/"
+    opened = form_values(client, page)
+    User.objects.filter(pk=editor.pk).update(is_active=False)
+    refused = client.post(page, opened | {"email": "ann@example.test"}).text
+    assert "Active: No" in refused
+    stored = User.objects.values_list("is_active", "email").filter(pk=editor.pk)
+    assert stored.get() == (False, "")
+    client.post(page, values_in(refused))
+    assert stored.get() == (False, "ann@example.test")
 
 
 def test_an_admin_cannot_remove_themselves(client_for, admin):

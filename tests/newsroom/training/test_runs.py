@@ -15,6 +15,9 @@ from newsroom.training.run_progress import ProgressReporter
 from newsroom.versions.activation import promote, set_threshold
 from newsroom.versions.active import active_model
 from newsroom.versions.models import Version
+from newsroom.versions.storage import store_version
+from tests.page_forms import form_values, values_in
+from tests.tiny_model import save_tiny_model
 
 pytestmark = pytest.mark.both_setups
 
@@ -184,6 +187,35 @@ def test_saving_the_schedule_sets_its_next_turn(admin, client_for):
     assert timedelta(0) < due - timezone.now() <= timedelta(days=1)
     client.post(address, {"every": 0, "weekday": 0, "hour": 3})
     assert Schedule.objects.get().due_at is None
+
+
+def test_a_stale_schedule_form_is_refused(admin, client_for):
+    client = client_for(admin)
+    address = client.get(reverse("admin:training_schedule_changelist")).url
+    opened = form_values(client, address)
+    client.post(address, opened | {"every": 7})
+    refused = client.post(address, opened | {"hour": 9}).text
+    assert "Retrain: Every week" in refused
+    assert Schedule.objects.values_list("every", "hour").get() == (7, 4)
+    client.post(address, values_in(refused))
+    due = timezone.localtime(Schedule.objects.get(every=7).due_at)
+    assert (due.weekday(), due.hour) == (0, 9)
+
+
+@pytest.mark.parametrize("changed", ["Threshold, out of 100: 70", "Active model: bears"])
+def test_a_stale_threshold_form_is_refused(tiny_starter, admin, client_for, tmp_path, changed):
+    client, address = client_for(admin), reverse("admin:training_threshold_changelist")
+    page = client.get(address).text
+    assert page.count('name="opened_with"') == 2  # the field's form and the table's
+    if "bears" in changed:
+        promote(store_version(save_tiny_model(tmp_path / "m", "bears"), Version.Origin.ADDED))
+    else:
+        set_threshold(0.7)
+    refused = client.post(address, values_in(page) | {"threshold": 30}).text
+    assert changed in refused
+    assert active_model().threshold != 0.3
+    client.post(address, values_in(refused))
+    assert active_model().threshold == 0.3
 
 
 @pytest.mark.parametrize(
