@@ -13,9 +13,10 @@ from django.views.i18n import set_language
 
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role, User
+from newsroom.web.stale_forms import StaleGuard
 
 
-class PreferencesForm(forms.ModelForm):
+class PreferencesForm(StaleGuard, forms.ModelForm):
     class Meta:
         model = User
         fields = ["language", "theme", "always_blur"]
@@ -34,9 +35,8 @@ class LanguageMiddleware(MiddlewareMixin):
 def edit(request: DeskRequest) -> HttpResponse:
     sent = request.POST if request.method == "POST" else None
     form = PreferencesForm(sent, instance=request.user, label_suffix="")
-    if not form.is_valid():
+    if not form.save_if_current(lambda: form.instance.save(update_fields=form.Meta.fields)):
         return render(request, "accounts/preferences.html", {"form": form})
-    form.instance.save(update_fields=form.Meta.fields)
     with translation.override(form.instance.language or translation.get_language()):
         messages.success(request, str(_("Your preferences have been saved.")))
     return redirect("accounts:preferences")

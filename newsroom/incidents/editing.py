@@ -34,7 +34,7 @@ _STATUS_ORDER = [Status.DISMISSED, Status.NEW, Status.CHECKING, Status.CONFIRMED
 
 @transaction.atomic
 def set_status(incident: Incident, editor: User, status: str) -> Incident:
-    incident = _locked(incident)
+    incident = locked(incident)
     if status == incident.status:
         return incident
     returns_at = incident.witnesses + max(1, math.ceil(REOPEN_GROWTH * incident.witnesses))
@@ -44,14 +44,14 @@ def set_status(incident: Incident, editor: User, status: str) -> Incident:
 @transaction.atomic
 def assign(incident: Incident, editor: User, assignee: User | None) -> Incident:
     name = assignee.username if assignee else "–"
-    return _apply(_locked(incident), editor, Event.ASSIGNED, name, assignee=assignee)
+    return _apply(locked(incident), editor, Event.ASSIGNED, name, assignee=assignee)
 
 
 @transaction.atomic
 def rename(incident: Incident, editor: User, title: str) -> Incident:
     """An empty title restores the automatic headline."""
     title = " ".join(title.split())
-    return _apply(_locked(incident), editor, Event.RENAMED, title or "–", title=title)
+    return _apply(locked(incident), editor, Event.RENAMED, title or "–", title=title)
 
 
 @transaction.atomic
@@ -59,7 +59,7 @@ def add_note(incident: Incident, editor: User, text: str) -> Incident:
     if not text.strip():
         raise ValidationError(_("The note is empty."))
     MaxLengthValidator(MAX_NOTE_LENGTH)(text)
-    return _apply(_locked(incident), editor, Event.NOTE, storable(text.strip()))
+    return _apply(locked(incident), editor, Event.NOTE, storable(text.strip()))
 
 
 @transaction.atomic
@@ -72,20 +72,20 @@ def set_pin(
         raise ValidationError(_("That is no latitude and longitude."))
     lat, lon = point or (None, None)
     pin = {"place": " ".join(place.split()) or prefecture, "area": area, "lat": lat, "lon": lon}
-    incident = _apply(_locked(incident), editor, Event.PINNED, pin["place"], pinned=True, **pin)
+    incident = _apply(locked(incident), editor, Event.PINNED, pin["place"], pinned=True, **pin)
     return _recounted(incident)
 
 
 @transaction.atomic
 def clear_pin(incident: Incident, editor: User) -> Incident:
     """Go back to the place that its posts give."""
-    return _recounted(_apply(_locked(incident), editor, Event.PINNED, "–", pinned=False))
+    return _recounted(_apply(locked(incident), editor, Event.PINNED, "–", pinned=False))
 
 
 @transaction.atomic
 def merge(incident: Incident, editor: User, other: Incident) -> Incident:
     """`incident` takes the posts and the log of `other`, and its decisions where it has none."""
-    target, source = _locked(incident), _locked(other)
+    target, source = locked(incident), locked(other)
     if target == source:
         raise ValidationError(_("These are one incident already."))
     fields: dict[str, Any] = {
@@ -110,7 +110,7 @@ def merge(incident: Incident, editor: User, other: Incident) -> Incident:
 @transaction.atomic
 def split(incident: Incident, editor: User, post_ids: Collection[int]) -> Incident:
     """A new incident, made of these posts. Copies move with their original."""
-    incident = _locked(incident)
+    incident = locked(incident)
     chosen = incident.reports.filter(post__in=post_ids)
     if not post_ids or chosen.count() != len(set(post_ids)):
         raise ValidationError(_("Choose some of this incident's posts."))
@@ -125,7 +125,7 @@ def split(incident: Incident, editor: User, post_ids: Collection[int]) -> Incide
     return _recounted(_apply(new, editor, Event.SPLIT, f"← #{incident.pk}"))
 
 
-def _locked(incident: Incident) -> Incident:
+def locked(incident: Incident) -> Incident:
     """Take the grouping lock and reload the incident, or the one that it was merged into."""
     GroupingLock.acquire()
     current = Incident.objects.get(pk=incident.pk)

@@ -17,6 +17,7 @@ from newsroom.incidents.recounting import recount
 from newsroom.posts.models import Post
 
 FALSE = "false"
+FINDINGS = ("state", "note", "permission", "credit")
 
 
 class AlreadyContacted(ValidationError):
@@ -29,7 +30,7 @@ def verify(post: Post, editor: User, **found: str) -> Verification:
     GroupingLock.acquire()
     record = Verification.objects.filter(post=post).first() or Verification(post=post)
     state_before = record.state
-    for name in ("state", "note", "permission", "credit"):
+    for name in FINDINGS:
         setattr(record, name, found.get(name, getattr(record, name)))
     record.editor = editor
     record.full_clean()

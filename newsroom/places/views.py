@@ -14,6 +14,7 @@ from newsroom.accounts.models import Role
 from newsroom.places.loading import PlaceFileError, load_files, load_from_publishers
 from newsroom.places.models import FileKind, PlaceFile
 from newsroom.places.reading import COLUMNS
+from newsroom.web.confirming import confirmation_page
 
 
 @require_safe
@@ -39,10 +40,19 @@ def upload(request: DeskRequest) -> HttpResponse:
     return _report(request, lambda: load_files(uploads))
 
 
-@require_POST
 @role_required(Role.ADMIN)
 def remove(request: DeskRequest, kind: str) -> HttpResponse:
-    PlaceFile.objects.filter(kind=kind).delete()
+    loaded = PlaceFile.objects.filter(kind=kind).defer("sites")
+    if request.method == "POST":
+        loaded.delete()
+    elif file := loaded.first():
+        return confirmation_page(
+            request,
+            question=_("Remove %(name)s?") % {"name": file},
+            consequence=_("New posts are placed without this file until it is loaded again."),
+            button=_("Remove"),
+            back="places:files",
+        )
     return redirect("places:files")
 
 

@@ -2,74 +2,92 @@
 
 from collections.abc import Callable
 from functools import wraps
+from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from newsroom.accounts.access import DeskRequest, View, role_required
-from newsroom.accounts.models import Role
+from newsroom.accounts.models import Role, User
 from newsroom.desk.forms import IdsField
 from newsroom.incidents import editing
 from newsroom.incidents.models import Incident
 from newsroom.stories import forms
+from newsroom.stories.incident import render_page
+
+Action = Callable[[Incident, User, dict[str, Any]], Incident]
 
 
-def action(act: Callable[[DeskRequest, Incident], Incident]) -> View:
-    @role_required(Role.EDITOR)
-    @require_POST
-    @wraps(act)
-    def view(request: DeskRequest, incident_id: int) -> HttpResponse:
-        incident = get_object_or_404(Incident, pk=incident_id)
-        try:
-            incident = act(request, incident)
-        except ValidationError as error:
-            messages.error(request, " ".join(error.messages))
-        return redirect(incident)
+def form_action(name: str, form_class: type[forms.IncidentForm]) -> Callable[[Action], View]:
+    """A refusal shows the incident's page, with the filled form under `name`."""
 
-    return view
+    def decorate(act: Action) -> View:
+        @role_required(Role.EDITOR)
+        @never_cache
+        @wraps(act)
+        def view(request: DeskRequest, incident_id: int) -> HttpResponse:
+            incident = get_object_or_404(Incident, pk=incident_id)
+            if request.method != "POST":  # a link on a refusal's page, which has this address
+                query = request.GET.urlencode()
+                return redirect(incident.get_absolute_url() + (query and f"?{query}"))
+            form = form_class(incident, request.POST)
+            saved = form.save_if_current(lambda: act(incident, request.user, form.cleaned_data))
+            incident.refresh_from_db()
+            incident = incident.merged_into or incident
+            return redirect(incident) if saved else render_page(request, incident, {name: form})
 
+        return view
 
-@action
-def status(request: DeskRequest, incident: Incident) -> Incident:
-    return editing.set_status(incident, request.user, **forms.StatusForm(request.POST).values())
-
-
-@action
-def assign(request: DeskRequest, incident: Incident) -> Incident:
-    return editing.assign(incident, request.user, **forms.AssignForm(request.POST).values())
+    return decorate
 
 
-@action
-def rename(request: DeskRequest, incident: Incident) -> Incident:
-    return editing.rename(incident, request.user, **forms.RenameForm(request.POST).values())
+@form_action("refused_status", forms.StatusForm)
+def status(incident: Incident, editor: User, given: dict[str, Any]) -> Incident:
+    return editing.set_status(incident, editor, **given)
 
 
-@action
-def note(request: DeskRequest, incident: Incident) -> Incident:
-    return editing.add_note(incident, request.user, **forms.NoteForm(request.POST).values())
+@form_action("assign_form", forms.AssignForm)
+def assign(incident: Incident, editor: User, given: dict[str, Any]) -> Incident:
+    return editing.assign(incident, editor, **given)
 
 
-@action
-def pin(request: DeskRequest, incident: Incident) -> Incident:
-    given = forms.PinForm(request.POST).values()
+@form_action("rename_form", forms.RenameForm)
+def rename(incident: Incident, editor: User, given: dict[str, Any]) -> Incident:
+    return editing.rename(incident, editor, **given)
+
+
+@form_action("note_form", forms.NoteForm)
+def note(incident: Incident, editor: User, given: dict[str, Any]) -> Incident:
+    return editing.add_note(incident, editor, **given)
+
+
+@form_action("pin_form", forms.PinForm)
+def pin(incident: Incident, editor: User, given: dict[str, Any]) -> Incident:
     point = None if given["lat"] is None else (given["lat"], given["lon"])
-    return editing.set_pin(incident, request.user, given["place"], given["prefecture"], point)
+    return editing.set_pin(incident, editor, given["place"], given["prefecture"], point)
 
 
-@action
-def unpin(request: DeskRequest, incident: Incident) -> Incident:
-    return editing.clear_pin(incident, request.user)
+@form_action("pin_form", forms.UnpinForm)
+def unpin(incident: Incident, editor: User, given: dict[str, Any]) -> Incident:
+    return editing.clear_pin(incident, editor)
 
 
-@action
-def merge(request: DeskRequest, incident: Incident) -> Incident:
-    return editing.merge(incident, request.user, **forms.MergeForm(request.POST).values())
+@form_action("merge_form", forms.MergeForm)
+def merge(incident: Incident, editor: User, given: dict[str, Any]) -> Incident:
+    return editing.merge(incident, editor, **given)
 
 
-@action
-def split(request: DeskRequest, incident: Incident) -> Incident:
-    posts = IdsField(required=False).clean(",".join(request.POST.getlist("posts")))
-    return editing.split(incident, request.user, posts)
+@role_required(Role.EDITOR)
+@require_POST
+def split(request: DeskRequest, incident_id: int) -> HttpResponse:
+    incident = get_object_or_404(Incident, pk=incident_id)
+    try:
+        posts = IdsField(required=False).clean(",".join(request.POST.getlist("posts")))
+        incident = editing.split(incident, request.user, posts)
+    except ValidationError as error:
+        messages.error(request, " ".join(error.messages))
+    return redirect(incident)

@@ -12,10 +12,21 @@ from classifier.signals.places.prefectures import PREFECTURES
 from newsroom.accounts.models import User
 from newsroom.desk.filters import ANY, MAX_HOURS, PERIODS
 from newsroom.desk.forms import TextField
-from newsroom.incidents.models import MAX_NOTE_LENGTH, Incident, Permission, Status
-from newsroom.incidents.region import WHERE_CHOICES, RegionFilter
+from newsroom.incidents import editing
+from newsroom.incidents.models import (
+    MAX_NOTE_LENGTH,
+    GroupingLock,
+    Incident,
+    Permission,
+    Status,
+    Verification,
+)
+from newsroom.incidents.region import WHERE_CHOICES, RegionFilter, desk_prefectures
 from newsroom.incidents.selection import STATUS_CHOICES, IncidentSelection, Shown
+from newsroom.incidents.verification import FINDINGS
 from newsroom.posts.choices import CATEGORIES, VERIFICATIONS
+from newsroom.posts.models import Post
+from newsroom.web.stale_forms import FIELD, StaleGuard
 
 LIVE = IncidentSelection(status=Shown.OPEN, where=RegionFilter.OURS, hours=24)
 EVERY_INCIDENT = IncidentSelection()
@@ -23,17 +34,7 @@ _PREFECTURES = {name: name for name in PREFECTURES}
 _EDITORS = User.objects.filter(is_active=True).order_by("username")
 
 
-class ValuesForm(forms.Form):
-    def values(self) -> dict[str, Any]:
-        """Raises `ValidationError`, with a message for each faulty field."""
-        if not self.is_valid():
-            raise forms.ValidationError(
-                [f"{field.label}: {error}" for field in self for error in field.errors]
-            )
-        return self.cleaned_data
-
-
-class IncidentFilterForm(ValuesForm):
+class IncidentFilterForm(forms.Form):
     status = forms.ChoiceField(label=_("Status"), choices=STATUS_CHOICES)
     where = forms.ChoiceField(label=_("Where"), choices=WHERE_CHOICES)
     category = forms.ChoiceField(
@@ -54,8 +55,12 @@ class IncidentFilterForm(ValuesForm):
         super().__init__(asdict(defaults) | dict(data.items()), label_suffix="")
 
     def selection(self) -> IncidentSelection:
-        """Raises `ValidationError`."""
-        values = self.values()
+        """Raises `ValidationError`, with a message for each faulty field."""
+        if not self.is_valid():
+            raise forms.ValidationError(
+                [f"{field.label}: {error}" for field in self for error in field.errors]
+            )
+        values = self.cleaned_data
         return IncidentSelection(
             **values | {"assignee": values["assignee"] and values["assignee"].pk}
         )
@@ -80,31 +85,72 @@ class IncidentFilterForm(ValuesForm):
         )
 
 
-class StatusForm(ValuesForm):
+class IncidentForm(StaleGuard):
+    """A form on an incident's page."""
+
+    def __init__(self, incident: Incident, data: Any = None) -> None:
+        super().__init__(data, initial=self.values_of(incident))
+        self.incident = incident
+
+    def values_of(self, incident: Incident) -> dict[str, Any]:
+        """Those that saving would replace."""
+        return {}
+
+    def read_stored(self) -> dict[str, Any]:
+        return self.values_of(editing.locked(self.incident))
+
+
+class StatusForm(IncidentForm):
     status = forms.ChoiceField(label=_("Status"), choices=Status.choices)
 
+    def __init__(self, incident: Incident, data: Any = None) -> None:
+        super().__init__(incident, data)
+        # It is refreshed with the buttons, which stand outside their form.
+        self.fields[FIELD].widget.attrs["form"] = "set-status"
 
-class AssignForm(ValuesForm):
+    def values_of(self, incident: Incident) -> dict[str, Any]:
+        return {"status": incident.status}
+
+
+class AssignForm(IncidentForm):
     assignee = forms.ModelChoiceField(
         _EDITORS, label=_("Assigned to"), required=False, empty_label=_("Nobody")
     )
 
+    def values_of(self, incident: Incident) -> dict[str, Any]:
+        return {"assignee": incident.assignee_id}
 
-class RenameForm(ValuesForm):
+
+class RenameForm(IncidentForm):
     title = forms.CharField(label=_("Headline"), max_length=120, required=False)
 
+    def values_of(self, incident: Incident) -> dict[str, Any]:
+        return {"title": incident.title}
 
-class NoteForm(ValuesForm):
+
+class NoteForm(IncidentForm):
     text = TextField(
         label=_("Note"), max_length=MAX_NOTE_LENGTH, widget=forms.Textarea({"rows": 2})
     )
 
 
-class PinForm(ValuesForm):
+class PinForm(IncidentForm):
     place = forms.CharField(label=_("Place"), max_length=200, required=False)
     prefecture = forms.ChoiceField(label=_("Prefecture"), choices={"": ""} | _PREFECTURES)
     lat = forms.FloatField(label=_("Latitude"), min_value=-90, max_value=90, required=False)
     lon = forms.FloatField(label=_("Longitude"), min_value=-180, max_value=180, required=False)
+    pinned = forms.BooleanField(
+        label=_("Place corrected"), required=False, widget=forms.HiddenInput
+    )
+
+    def values_of(self, incident: Incident) -> dict[str, Any]:
+        values = {name: getattr(incident, name) for name in ("place", "lat", "lon", "pinned")}
+        return values | {"prefecture": next(iter(incident.prefectures), "")}
+
+    def read_stored(self) -> dict[str, Any]:
+        """A place that no editor has set moves with every post, and is nobody's work."""
+        stored = super().read_stored()
+        return stored if stored["pinned"] else {"pinned": False}
 
     def clean(self) -> None:
         if not self.errors and (self.cleaned_data["lat"] is None) != (
@@ -113,7 +159,13 @@ class PinForm(ValuesForm):
             self.add_error("lon", _("Give both the latitude and the longitude, or neither."))
 
 
-class MergeForm(ValuesForm):
+class UnpinForm(PinForm):
+    def clean(self) -> None:
+        """What the pin's fields hold is dropped, so it may be faulty."""
+        self.errors.clear()
+
+
+class MergeForm(IncidentForm):
     other = forms.ModelChoiceField(
         Incident.objects.all(),
         label=_("Incident number"),
@@ -124,7 +176,7 @@ class MergeForm(ValuesForm):
     )
 
 
-class RegionForm(forms.Form):
+class RegionForm(StaleGuard):
     prefectures = forms.MultipleChoiceField(
         label=_("Prefectures"),
         choices=_PREFECTURES,
@@ -132,26 +184,32 @@ class RegionForm(forms.Form):
         widget=forms.CheckboxSelectMultiple,
     )
 
+    def read_stored(self) -> dict[str, Any]:
+        GroupingLock.acquire()  # a national desk has no row of its own to lock
+        return {"prefectures": desk_prefectures()}
 
-class VerificationForm(forms.Form):
-    """It remembers what it showed, so that saving does not undo a colleague's other change."""
 
-    state = forms.ChoiceField(
-        label=_("Verification"), choices=VERIFICATIONS, required=False, show_hidden_initial=True
-    )
+class VerificationForm(StaleGuard):
+    state = forms.ChoiceField(label=_("Verification"), choices=VERIFICATIONS, required=False)
     note = TextField(
         label=_("How it was checked"),
         max_length=MAX_NOTE_LENGTH,
         required=False,
-        show_hidden_initial=True,
         widget=forms.Textarea({"rows": 1}),
     )
     permission = forms.ChoiceField(
-        label=_("Permission for pictures"),
-        choices=Permission.choices,
-        required=False,
-        show_hidden_initial=True,
+        label=_("Permission for pictures"), choices=Permission.choices, required=False
     )
-    credit = forms.CharField(
-        label=_("Credit"), max_length=200, required=False, show_hidden_initial=True
-    )
+    credit = forms.CharField(label=_("Credit"), max_length=200, required=False)
+
+    def __init__(self, post: Post, data: Any = None) -> None:
+        self.post = post
+        super().__init__(data, initial=self._findings(), auto_id=f"%s-{post.pk}", label_suffix="")
+
+    def read_stored(self) -> dict[str, Any]:
+        GroupingLock.acquire()
+        return self._findings()
+
+    def _findings(self) -> dict[str, Any]:
+        stored = Verification.objects.filter(post=self.post).first() or Verification()
+        return {name: getattr(stored, name) for name in FINDINGS}

@@ -34,21 +34,24 @@ def page(request: DeskRequest, incident_id: int) -> HttpResponse:
     incident = get_object_or_404(Incident, pk=incident_id)
     if incident.merged_into:
         return redirect(incident.merged_into)
-    prefectures = incident.prefectures
-    place = {name: getattr(incident, name) for name in ("place", "lat", "lon")}
+    return render_page(request, incident, {})
+
+
+def render_page(request: DeskRequest, incident: Incident, refused: dict[str, Any]) -> HttpResponse:
+    """`refused` has a filled form to show in the place of a fresh one."""
     context = {
-        "map": map_settings(prefectures)
+        "map": map_settings(incident.prefectures)
         | {"pins": [pin_of(incident)] * (incident.lat is not None)},
-        "assign_form": forms.AssignForm(initial={"assignee": incident.assignee_id}),
-        "rename_form": forms.RenameForm(initial={"title": incident.title}),
-        "note_form": forms.NoteForm(),
-        "pin_form": forms.PinForm(initial=place | {"prefecture": next(iter(prefectures), "")}),
-        "merge_form": forms.MergeForm(),
+        "assign_form": forms.AssignForm(incident),
+        "rename_form": forms.RenameForm(incident),
+        "note_form": forms.NoteForm(incident),
+        "pin_form": forms.PinForm(incident),
+        "merge_form": forms.MergeForm(incident),
         "neighbours": _neighbours(incident),
         "other_addresses": _addresses_in_copies(incident),
         "log": incident.notes.select_related("editor").reverse(),
     }
-    context |= _summary(request, incident) | _timeline(request, incident)
+    context |= _summary(request, incident) | _timeline(request, incident) | refused
     return render(request, "incidents/incident.html", context | {"seen": context["reports"]})
 
 
@@ -68,6 +71,7 @@ def _summary(request: DeskRequest, incident: Incident) -> dict[str, Any]:
     return {
         "incident": incident,
         "statuses": Status.choices,
+        "status_form": forms.StatusForm(incident),
         "brief": brief(incident, request.build_absolute_uri(incident.get_absolute_url())),
         "pictures": pictures(incident),
         "reports": f"{incident.posts}-{incident.denials}-{incident.notes.count()}",

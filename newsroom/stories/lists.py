@@ -97,9 +97,8 @@ def shift_handover(request: DeskRequest) -> HttpResponse:
 def region(request: DeskRequest) -> HttpResponse:
     given = request.POST if request.method == "POST" else None
     form = RegionForm(given, initial={"prefectures": desk_prefectures()})
-    if not form.is_valid():
+    if not form.save_if_current(lambda: set_desk_prefectures(form.cleaned_data["prefectures"])):
         return render(request, "incidents/region.html", {"form": form})
-    set_desk_prefectures(form.cleaned_data["prefectures"])
     messages.success(request, _("The desk's prefectures are saved."))
     return redirect("incidents:list")
 

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from functools import wraps
 from typing import Any
 
-from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -15,7 +14,7 @@ from django_htmx.http import trigger_client_event
 
 from newsroom.accounts.access import DeskRequest, View, role_required
 from newsroom.accounts.models import Role
-from newsroom.incidents.models import Incident, Verification
+from newsroom.incidents.models import Incident
 from newsroom.incidents.verification import (
     AlreadyContacted,
     contacts_by_post,
@@ -25,6 +24,7 @@ from newsroom.incidents.verification import (
 from newsroom.posts.fetching import PostGone, lock_posts
 from newsroom.posts.models import Post
 from newsroom.stories.forms import VerificationForm
+from newsroom.web.stale_forms import typed_values
 
 
 def post_view(view: Callable[[DeskRequest, Post], HttpResponse]) -> View:
@@ -36,7 +36,8 @@ def post_view(view: Callable[[DeskRequest, Post], HttpResponse]) -> View:
             return view(request, _stored(post_id))
         except PostGone as error:
             status = 200 if request.htmx else 404  # htmx would not show the body of a 404
-            return render(request, "incidents/post_gone.html", {"error": error}, status=status)
+            context = {"error": error, "typed": typed_values(request)}
+            return render(request, "incidents/post_gone.html", context, status=status)
 
     return with_post
 
@@ -48,15 +49,15 @@ def post_view(view: Callable[[DeskRequest, Post], HttpResponse]) -> View:
 def verification(request: DeskRequest, post: Post) -> HttpResponse:
     if request.method != "POST":
         return _panel(request, post)
-    form = _form(post, request.POST)
-    if form.is_valid():
-        try:
-            with _saving_for(post):
-                verify(post, request.user, **{n: form.cleaned_data[n] for n in form.changed_data})
-        except ValidationError as error:
-            form.add_error(None, error.messages)
+    form = VerificationForm(post, request.POST)
+
+    def save() -> None:
+        with _saving_for(post):
+            verify(post, request.user, **form.cleaned_data)
+
+    saved = form.save_if_current(save)
     post = _stored(post.pk)
-    if form.errors:
+    if not saved:
         return _panel(request, post, form=form)
     return trigger_client_event(_panel(request, post, saved=True), "post-checked")
 
@@ -91,11 +92,6 @@ def _saving_for(post: Post) -> Iterator[None]:
         lock_posts([post.pk])
 
 
-def _form(post: Post, data: Any = None) -> VerificationForm:
-    initial = dict(Verification.objects.filter(post=post).values().first() or {})
-    return VerificationForm(data, initial=initial, auto_id=f"%s-{post.pk}", label_suffix="")
-
-
 def _contact(request: DeskRequest, post: Post) -> dict[str, Any]:
     contacts = contacts_by_post([post])[post.pk]
     own = any((each.editor, each.post_id) == (request.user, post.pk) for each in contacts)
@@ -104,5 +100,5 @@ def _contact(request: DeskRequest, post: Post) -> dict[str, Any]:
 
 def _panel(request: DeskRequest, post: Post, **context: Any) -> HttpResponse:
     incident = Incident.objects.listed().filter(reports__post=post).first()
-    context = {"form": _form(post), "incident": incident} | _contact(request, post) | context
-    return render(request, "incidents/verification.html", context)
+    shown = {"form": VerificationForm(post), "incident": incident} | _contact(request, post)
+    return render(request, "incidents/verification.html", shown | context)

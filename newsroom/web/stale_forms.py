@@ -22,8 +22,15 @@ from django.utils.translation import gettext as _
 FIELD = "opened_with"
 
 
+class _InputWithoutId(forms.HiddenInput):
+    """A page may have several guarded forms."""
+
+    def get_context(self, name: str, value: Any, attrs: Any) -> dict[str, Any]:
+        return super().get_context(name, value, None)
+
+
 class _OpenedWithField(forms.Field):
-    widget = forms.HiddenInput
+    widget = _InputWithoutId
 
     def has_changed(self, initial: Any, data: Any) -> bool:
         return False
@@ -43,7 +50,7 @@ class StaleGuard(forms.Form):
         instance = self.instance  # type: ignore[attr-defined]
         if instance.pk is None:
             return {}
-        stored = type(instance)._default_manager.select_for_update().filter(pk=instance.pk).first()
+        stored = instance._meta.default_manager.select_for_update().filter(pk=instance.pk).first()
         return stored and model_to_dict(stored, list(self.fields))
 
     def save_if_current(self, save: Callable[[], object]) -> bool:
@@ -71,7 +78,8 @@ class StaleGuard(forms.Form):
             self[name]
             for name, value in stored.items()
             if name in opened and name in self.fields
-            if opened[name][0] != _digest(self[name], value)
+            # If a colleague has stored just what this user typed, nothing is overwritten.
+            if _digest(self[name], value) not in (opened[name][0], _typed_digest(self[name]))
         ]
         if not changed:
             return True
@@ -85,7 +93,7 @@ class StaleGuard(forms.Form):
         data[self.add_prefix(FIELD)] = self._snapshot(stored)
         for field in changed:
             # A second save must not undo a change to a field that this user left alone.
-            untouched = opened[field.name][0] == _digest(field, field.data)
+            untouched = opened[field.name][0] == _typed_digest(field)
             if untouched and not self._is_secret(field):
                 data.setlist(field.html_name, _as_sent(field, stored[field.name]) or [""])
         self.data = data
@@ -93,7 +101,7 @@ class StaleGuard(forms.Form):
 
     def get_initial_for_field(self, field: forms.Field, field_name: str) -> Any:
         if field_name == FIELD:
-            return self._snapshot({})
+            return self.initial.get(FIELD) or self._snapshot({})
         return super().get_initial_for_field(field, field_name)
 
     def full_clean(self) -> None:
@@ -181,7 +189,7 @@ def _parsed(snapshot: str | None) -> dict[str, tuple[str, str]]:
 def _as_sent(field: forms.BoundField, value: Any) -> list[str]:
     """A stored or a submitted value, as a browser would send it from this field."""
     if isinstance(field.field, forms.BooleanField):
-        return ["on"] if value else []
+        return ["on"] if field.field.to_python(value) else []
     shown = field.field.widget.format_value(field.field.prepare_value(value))
     texts = shown if isinstance(shown, list) else [shown or ""]
     return sorted(filter(None, (normalize_newlines(text).strip() for text in texts)))
@@ -191,3 +199,7 @@ def _digest(field: forms.BoundField, value: Any) -> str:
     """Keyed, so that a page gives away nothing about a stored secret."""
     text = json.dumps(_as_sent(field, value))
     return salted_hmac(__name__, text, algorithm="sha256").hexdigest()[:16]
+
+
+def _typed_digest(field: forms.BoundField) -> str:
+    return _digest(field, field.data)

@@ -34,12 +34,16 @@ const contentOf = (data) =>
     value instanceof File ? [value.name, value.size, value.size && value.lastModified] : value,
   );
 
+/** A form's "Saved" mark speaks of its earlier content. */
+const forgetSaved = (form) => form?.querySelector("[data-saved]")?.remove();
+
 /** Puts the notice at the end of the form that was not saved, or takes it away. */
 function showSaved(element, saved) {
   const form = element.closest("form:not([hidden])");
   form?.querySelector(".not-saved")?.remove();
   notSaved.hidden = saved || Boolean(form);
   if (saved || !form) return;
+  forgetSaved(form);
   const notice = Object.assign(document.createElement("p"), { textContent: notSaved.textContent });
   notice.className = "not-saved notice error errornote";
   notice.role = "alert";
@@ -89,6 +93,7 @@ if (notSaved) {
   addEventListener("click", ({ detail }) => (isDoubleClick = detail > 1), true);
   addEventListener("keydown", () => (isDoubleClick = false), true);
   addEventListener("pageshow", ({ persisted }) => persisted && latest.clear()); // the Back button
+  addEventListener("input", ({ target }) => forgetSaved(target.form));
   addEventListener("submit", sendForm);
 
   addEventListener("htmx:configRequest", ({ detail }) => {

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.clock import advance_until_visible
 from tests.browser.test_incidents import add_leads
 
 
@@ -14,8 +15,7 @@ def incident(desk):
 @pytest.fixture
 def page(incident, page_for):
     page = page_for("editor", "/incidents/")
-    while not page.locator(".incident").count():
-        page.reload()
+    advance_until_visible(page.locator(".incident").first, 2)
     page.locator(".incident a").first.click()
     return page
 
@@ -44,3 +44,27 @@ def test_a_note_is_stored_once_unless_it_is_typed_again(page):
     button.dblclick()
     expect(field).to_have_value("")
     expect(notes).to_have_count(2)
+
+
+def test_a_typed_note_survives_a_status_button(page):
+    page.get_by_label("Note", exact=True).fill("書きかけ")
+    page.get_by_role("button", name="Checking").click()
+    expect(page.locator(".notes")).to_contain_text("Status set")
+    expect(page.get_by_label("Note", exact=True)).to_have_value("書きかけ")
+
+
+def test_a_verification_saved_offline_does_not_look_saved(page):
+    page.get_by_text("Verify, contact, clear pictures").click()
+    panel = page.locator(".verification")
+    save, saved = panel.get_by_role("button", name="Save"), panel.get_by_text("Saved", exact=True)
+    save.click()
+    expect(saved).to_be_visible()
+    page.context.set_offline(True)
+    panel.get_by_label("Verification").select_option("false")
+    save.click()
+    expect(panel).to_contain_text("Not saved")
+    expect(saved).to_have_count(0)
+    page.context.set_offline(False)
+    save.click()
+    expect(saved).to_be_visible()
+    expect(panel.get_by_label("Verification")).to_have_value("false")

@@ -1,8 +1,11 @@
 """The board and its columns."""
 
-from django.core.exceptions import ValidationError
+from typing import Any
+
+from django import forms
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
@@ -13,9 +16,32 @@ from newsroom.desk.filters import TO_REVIEW, SelectionForm
 from newsroom.desk.forms import ColumnNameForm
 from newsroom.desk.models import Column
 from newsroom.desk.views.lists import feed_context
+from newsroom.web.stale_forms import StaleGuard
 
 COLUMN_SIZE = 25
 SHARED_SECONDS = 1.5  # a column polls every two
+
+
+class ColumnForm(StaleGuard, ColumnNameForm):
+    """It guards the filters too, which a `SelectionForm` edits."""
+
+    filters = forms.CharField(label=_("Filters"), required=False, widget=forms.HiddenInput)
+
+    def __init__(self, column: Column | None, data: Any = None, initial: Any = None) -> None:
+        super().__init__(data, initial=self._values_of(column) if column else initial)
+        self.column = column
+
+    def read_stored(self) -> dict[str, str] | None:
+        if not self.column:
+            return {}
+        stored = Column.objects.select_for_update().filter(pk=self.column.pk).first()
+        return self._values_of(stored) if stored else None
+
+    @staticmethod
+    def _values_of(column: Column) -> dict[str, str]:
+        filters = SelectionForm(QueryDict(column.filters))
+        on_tabs = [f"{filters[name].label}: {filters[name].data}" for name in ("show", "hours")]
+        return {"name": column.name, "filters": " · ".join([*filters.summary(), *on_tabs])}
 
 
 @role_required(Role.EDITOR)
@@ -49,21 +75,19 @@ def edit(request: DeskRequest, column_id: int | None = None) -> HttpResponse:
     column = _own_column(request, column_id) if column_id is not None else None
     if request.method == "GET":
         form = SelectionForm(QueryDict(column.filters) if column else request.GET)
-        name_form = ColumnNameForm(
-            initial={"name": column.name if column else request.GET.get("q")}
-        )
+        name_form = ColumnForm(column, initial={"name": request.GET.get("q")})
     else:
-        form, name_form = SelectionForm(request.POST), ColumnNameForm(request.POST)
-        if form.is_valid() and name_form.is_valid():
+        form, name_form = SelectionForm(request.POST), ColumnForm(column, request.POST)
+
+        def save() -> None:
             fields = {"name": name_form.cleaned_data["name"], "filters": form.query_string()}
-            try:
-                if column:
-                    request.user.columns.filter(pk=column.pk).update(**fields)
-                else:
-                    add_column(request.user, **fields)
-                return redirect("desk:board")
-            except ValidationError as error:
-                name_form.add_error(None, error)
+            if column:
+                request.user.columns.filter(pk=column.pk).update(**fields)
+            else:
+                add_column(request.user, **fields)
+
+        if form.is_valid() and name_form.save_if_current(save):
+            return redirect("desk:board")
     return render(
         request, "desk/column.html", {"column": column, "form": form, "name_form": name_form}
     )

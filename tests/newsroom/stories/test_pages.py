@@ -6,10 +6,12 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from newsroom.incidents.models import Verification
+from newsroom.incidents import editing
+from newsroom.incidents.models import Incident, Verification
 from newsroom.incidents.verification import verify
 from newsroom.stories import urls
 from tests.incident_posts import PLEA, arrive, group, incident_of, tell
+from tests.page_forms import form_values, values_in
 
 READS = {"list", "map", "pins", "handover", "region", "incident", "summary", "verification"}
 
@@ -21,9 +23,11 @@ def address(name, post):
 
 
 @pytest.mark.parametrize("name", sorted({route.name for route in urls.urlpatterns} - READS))
-def test_an_action_refuses_get_and_survives_an_empty_form(name, client_for, editor):
-    url = address(name, tell("中野区で火事"))
-    assert client_for(editor).get(url).status_code == 405
+def test_an_action_ignores_get_and_survives_an_empty_form(name, client_for, editor):
+    post = tell("中野区で火事")
+    url = address(name, post)
+    assert client_for(editor).get(url).status_code in (302, 405)
+    assert not incident_of(post).handled
     assert client_for(editor).post(url, follow=True).status_code == 200
 
 
@@ -77,12 +81,74 @@ def test_bad_input_is_named_and_changes_nothing(name, fields, cause, client_for,
     assert not incident_of(post).handled
 
 
-def test_a_stale_form_does_not_undo_a_colleagues_finding(client_for, editor, team_lead):
+def test_a_stale_verification_is_refused_and_then_saved_knowingly(client_for, editor, team_lead):
     post = tell("中野区で火事")
-    verify(post, team_lead, state="false")
-    fields = {"state": "", "initial-state": "", "permission": "asked", "initial-permission": ""}
-    client_for(editor).post(address("verification", post), fields)
-    assert Verification.objects.values_list("state", "permission").get() == ("false", "asked")
+    client, url = client_for(editor), address("verification", post)
+    typed = form_values(client, url) | {"permission": "granted", "credit": "視聴者提供"}
+    verify(post, team_lead, state="false", permission="refused", note="別の火事の写真")
+    refusal = client.post(url, typed).text
+    assert "Permission for pictures: Refused" in refusal
+    assert "How it was checked: 別の火事の写真" in refusal
+    stored = Verification.objects.values_list("state", "permission", "credit")
+    assert stored.get() == ("false", "refused", "")
+    client.post(url, values_in(refusal))
+    assert stored.get() == ("false", "granted", "視聴者提供")
+
+
+def test_a_verification_of_a_post_that_has_gone_keeps_its_note(client_for, editor, make_post):
+    client, url = client_for(editor), f"/incidents/posts/{(post := make_post()).pk}/"
+    typed = form_values(client, url) | {"note": "消防に確認"}
+    post.delete()
+    assert "消防に確認" in client.post(url, typed, headers={"HX-Request": "true"}).text
+
+
+@pytest.mark.parametrize(
+    ("name", "theirs", "mine", "shown"),
+    [
+        ("rename", {"title": "中野で全焼"}, {"title": "中野でぼや"}, "Headline: 中野で全焼"),
+        ("pin", {"place": "中野5丁目"}, {"place": "中野2丁目"}, "Place: 中野5丁目"),
+    ],
+)
+def test_a_stale_headline_or_pin_is_refused_and_kept(name, theirs, mine, shown, client_for, editor):
+    post, client, [field] = tell("中野区で火事"), client_for(editor), mine
+    opened = form_values(client, address("incident", post), field)
+    client.post(address(name, post), opened | theirs)
+    refusal = client.post(address(name, post), opened | mine).text
+    assert shown in refusal
+    assert getattr(incident_of(post), field) == theirs[field]
+    assert client.post(address(name, post), values_in(refusal, field)).status_code == 302
+    assert getattr(incident_of(post), field) == mine[field]
+
+
+def test_a_stale_assignee_status_or_unpin_is_refused(client_for, editor, team_lead):
+    post, client = tell("中野区で火事"), client_for(editor)
+    page = client.get(address("incident", post))
+    editing.assign(incident_of(post), team_lead, team_lead)
+    editing.set_status(incident_of(post), team_lead, "confirmed")
+    editing.set_pin(incident_of(post), team_lead, "中野5丁目", "東京都", None)
+    status = {"opened_with": page.context["status_form"]["opened_with"].value()}
+    for name, sent, shown in [
+        ("assign", values_in(page.text, "assignee") | {"assignee": editor.pk}, "to: team_lead"),
+        ("status", status | {"status": "dismissed"}, "Status: Confirmed"),
+        ("unpin", values_in(page.text, "place"), "Place: 中野5丁目"),
+    ]:
+        assert shown in client.post(address(name, post), sent).text
+    incident = incident_of(post)
+    assert (incident.assignee, incident.status, incident.pinned) == (team_lead, "confirmed", True)
+
+
+def test_a_place_that_moved_with_the_posts_does_not_refuse_a_pin(client_for, editor):
+    post, client = tell("中野区で火事"), client_for(editor)
+    opened = form_values(client, address("incident", post), "place")
+    Incident.objects.update(place="中野区本町")
+    assert client.post(address("pin", post), opened | {"place": "中野駅"}).status_code == 302
+
+
+def test_a_refused_pin_comes_back_filled(client_for, editor):
+    typed = {"place": ["中野5丁目"], "prefecture": ["東京都"], "lat": ["35.7"], "lon": [""]}
+    refusal = client_for(editor).post(address("pin", tell("中野区で火事")), typed).text
+    assert values_in(refusal, "place").items() >= typed.items()
+    assert '<details id="correct-pin" open>' in refusal
 
 
 def test_incidents_are_exported(client_for, editor, tmp_path):

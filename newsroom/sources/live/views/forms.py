@@ -16,6 +16,7 @@ from newsroom.rules.models import Query
 from newsroom.sources.live.x.rules import MAX_LENGTH, MAX_RULES, draft_rules, places_in
 from newsroom.sources.models import Source, SourceKind
 from newsroom.web.client_address import is_encrypted_or_local
+from newsroom.web.stale_forms import FIELD, StaleGuard
 
 _X_FIELDS = {"token", "daily_cap", "says_post"}
 _OWN_FIELDS: dict[str, set[str]] = {
@@ -36,7 +37,7 @@ _TOKEN_HELP = {
 }
 
 
-class SourceForm(forms.ModelForm):
+class SourceForm(StaleGuard, forms.ModelForm):
     class Meta:
         model = Source
         fields = [
@@ -57,11 +58,10 @@ class SourceForm(forms.ModelForm):
 
     def __init__(self, data: Any, *, instance: Source) -> None:
         super().__init__(data, instance=instance, label_suffix="")
-        wanted = {"address", "japanese_only", *_OWN_FIELDS[instance.kind]}
+        wanted = {FIELD, "address", "japanese_only", *_OWN_FIELDS[instance.kind]}
         if not instance.id:
             wanted.add("name")
         self.fields = {name: field for name, field in self.fields.items() if name in wanted}
-        self.initial.pop("token")
         if token := self.fields.get("token"):
             kept = _("A token is saved. Leave this empty to keep it.")
             token.help_text = kept if instance.token else _TOKEN_HELP[instance.kind]
@@ -108,7 +108,7 @@ class SourceForm(forms.ModelForm):
         return token
 
 
-class RulesForm(forms.Form):
+class RulesForm(StaleGuard):
     rules = forms.CharField(
         label=_("Rules"),
         required=False,
@@ -119,8 +119,15 @@ class RulesForm(forms.Form):
     )
 
     def __init__(self, source: Source, data: Any = None, initial: Any = None) -> None:
-        super().__init__(data, initial=initial, label_suffix="")
         self.source = source
+        super().__init__(data, initial=initial or self._saved(), label_suffix="")
+
+    def read_stored(self) -> dict[str, str] | None:
+        locked = Source.objects.select_for_update().filter(id=self.source.id).first()
+        return self._saved() if locked else None
+
+    def _saved(self) -> dict[str, str]:
+        return {"rules": "\n".join(rule.value for rule in self.source.rules.all())}
 
     def clean_rules(self) -> list[str]:
         # To X a full-width space is part of a word.

@@ -19,6 +19,8 @@ from newsroom.sources.live.views.forms import DraftForm, RulesForm, SourceForm
 from newsroom.sources.live.x.meter import cost_this_month, read_meter
 from newsroom.sources.live.x.rules import MAX_RULES, save_rules
 from newsroom.sources.models import Source, SourceKind
+from newsroom.web.confirming import confirmation_page
+from newsroom.web.stale_forms import FIELD
 
 
 @sensitive_post_parameters("token")
@@ -38,9 +40,8 @@ def add(request: DeskRequest, kind: str) -> HttpResponse:
 def edit(request: DeskRequest, id: int) -> HttpResponse:
     source = get_object_or_404(Source, id=id)
     form = SourceForm(request.POST or None, instance=source)
-    if not form.is_valid():
+    if not form.save_if_current(lambda: control.reconfigure(source, form.cleaned_data)):
         return render(request, "live/form.html", {"form": form, "source": source})
-    control.reconfigure(source, {name: form.cleaned_data[name] for name in form.fields})
     return redirect("live:sources")
 
 
@@ -48,19 +49,18 @@ def edit(request: DeskRequest, id: int) -> HttpResponse:
 def rules(request: DeskRequest, id: int) -> HttpResponse:
     source = get_object_or_404(Source, id=id, kind__in=MAX_RULES)
     draft = DraftForm(request.POST if "draft" in request.POST else None)
-    if request.method == "POST" and not draft.is_bound:
-        form = RulesForm(source, request.POST)
-        if form.is_valid():
-            save_rules(source, form.cleaned_data["rules"])
-            return redirect("live:sources")
-    else:
-        saved = "\n".join(rule.value for rule in source.rules.all())
-        lines = request.POST.get("rules", saved).splitlines()
+    if draft.is_bound:
+        lines = request.POST.get("rules", "").splitlines()
         if draft.is_valid():
             # One more than fits, so that saving says so.
             lines += islice(draft.rules(), MAX_RULES[source.kind] + 1)
             messages.info(request, _("The new rules are in the list. Check them, then save."))
-        form = RulesForm(source, initial={"rules": "\n".join(dict.fromkeys(lines))})
+        typed = {"rules": "\n".join(dict.fromkeys(lines)), FIELD: request.POST.get(FIELD)}
+        form = RulesForm(source, initial=typed)
+    else:
+        form = RulesForm(source, request.POST if request.method == "POST" else None)
+        if form.save_if_current(lambda: save_rules(source, form.cleaned_data["rules"])):
+            return redirect("live:sources")
     return render(request, "live/rules.html", {"form": form, "draft": draft, "source": source})
 
 
@@ -68,7 +68,16 @@ def rules(request: DeskRequest, id: int) -> HttpResponse:
 def remove(request: DeskRequest, id: int) -> HttpResponse:
     source = get_object_or_404(Source, id=id)
     if request.method != "POST":
-        return render(request, "live/remove.html", {"source": source})
+        return confirmation_page(
+            request,
+            question=_("Remove %(name)s?") % {"name": source.name},
+            consequence=_(
+                "Its settings and token are deleted. Its posts stay, but their edits and "
+                "deletions are no longer followed."
+            ),
+            button=_("Remove"),
+            back="live:sources",
+        )
     control.pause(source)
     if (
         source.kind == SourceKind.X_STREAM
