@@ -87,7 +87,9 @@ class Traffic:
             if not unjudged:
                 self._answered(lambda: self._browser.get("/"))
                 if newest := self._answered(lambda: self.api.get("/api/v1/posts/?limit=20")):
-                    unjudged = [post["id"] for post in newest.json()["results"]]
+                    # Only the numbered ones: "noise" on a fault's own post would change its way.
+                    posts = newest.json()["results"]
+                    unjudged = [post["id"] for post in posts if post["text"][-1:].isdigit()]
                 continue
             started, post = time.monotonic(), unjudged.pop()
             verdict = self._random.choice(["lead", "noise"])
