@@ -13,9 +13,15 @@ class Token(models.Model):
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(auto_now_add=True)
     used_at = models.DateTimeField(null=True, blank=True)
+    # Made on a page, whose answer with the secret is not yet known to have arrived.
+    pending = models.BooleanField(default=False)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["user", "name"], name="token_named_once")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["user", "name"], condition=models.Q(pending=False), name="token_named_once"
+            )
+        ]
 
     def __str__(self) -> str:
         return self.name

@@ -8,7 +8,8 @@ def test_a_token_from_the_browser_works_until_it_is_revoked(desk, page_for):
     page = page_for("editor", "/preferences/")
     page.click("text=API tokens")
     page.fill("[name=name]", "collector")
-    page.click("text=Make a token")
+    page.dblclick("text=Make a token")
+    expect(page.locator(".tokens strong")).to_have_text(["collector"])
     header = f"Token {page.inner_text('#secret')}"
     api = httpx.Client(
         base_url=f"{desk.url}/api/v1/",
@@ -35,6 +36,7 @@ def test_a_token_from_the_browser_works_until_it_is_revoked(desk, page_for):
 
     page.click("text=API tokens")
     expect(page.locator("#secret")).to_have_count(0)
+    page.click("a:text('Revoke')")
     page.click("button:text('Revoke')")
     expect(page.locator(".notice")).to_contain_text("Revoked")
     assert api.get("me/").status_code == 401

@@ -1,9 +1,11 @@
 import pytest
 from django.core.exceptions import ValidationError
+from django.utils import timezone
 
 from newsroom.accounts.models import Role, User
 from newsroom.api import tokens
 from newsroom.api.models import Token
+from newsroom.web.models import Submission
 
 
 def test_a_token_is_shown_once_and_kept_nowhere(client, client_for, editor):
@@ -13,6 +15,7 @@ def test_a_token_is_shown_once_and_kept_nowhere(client, client_for, editor):
     assert secret in made.text
     assert "no-store" in made["Cache-Control"]
 
+    browser.post("/tokens/", {"shown": made.context["offered"].pk})
     later = browser.get("/tokens/").text
     assert "&lt;b&gt;collector" in later
     kept = [later, Token.objects.values().get(), dict(browser.session), browser.cookies]
@@ -24,9 +27,34 @@ def test_a_token_is_shown_once_and_kept_nowhere(client, client_for, editor):
 
 def test_reloading_the_page_makes_no_second_token(client_for, editor):
     browser = client_for(editor)
-    browser.post("/tokens/", {"name": "collector"})
+    made = browser.post("/tokens/", {"name": "collector"})
+    assert "collector" in browser.post("/tokens/", {"shown": made.context["offered"].pk}).text
     assert "of that name already" in browser.post("/tokens/", {"name": "collector"}).text
     assert Token.objects.count() == 1
+
+
+def test_of_a_repeated_request_only_the_token_that_was_shown_lives(client_for, editor):
+    browser, sent = client_for(editor), {"name": "collector", "request_key": "one"}
+    shown, lost = (browser.post("/tokens/", sent).context for _ in range(2))
+    assert not tokens.revocable_by(editor).exists()
+    assert not Submission.objects.exists()
+    assert tokens.authenticate_token(shown["secret"]) == Token.objects.get(pending=False)
+    assert tokens.authenticate_token(lost["secret"]) is None
+    assert "has lapsed" in browser.post("/tokens/", {"shown": lost["offered"].pk}).text
+
+
+def test_a_token_whose_page_never_arrived_lapses(editor):
+    _, secret = tokens.offer_token(editor, "collector")
+    Token.objects.update(created_at=timezone.now() - 2 * tokens.PENDING_KEPT)
+    assert tokens.authenticate_token(secret) is None
+    tokens.issue_token(editor, "another")
+    assert Token.objects.get().name == "another"
+
+
+def test_revoking_asks_first(api, client_for, editor):
+    asked = client_for(editor).get(f"/tokens/{Token.objects.get().pk}/revoke/")
+    assert "Revoke “program 1”?" in asked.text
+    assert api.get("me/").status_code == 200
 
 
 def test_a_user_has_only_so_many(editor, monkeypatch):

@@ -64,6 +64,7 @@ def test_a_login_that_renews_the_hash_is_no_reset(client, logged):
 
 def test_tokens(client_for, admin, editor, logged):
     client_for(editor).post("/tokens/", {"name": "collector"})
+    client_for(editor).post("/tokens/", {"shown": Token.objects.get().pk})
     client_for(admin).post(f"/tokens/{Token.objects.get().pk}/revoke/")
     assert logged() == [
         ("token_made", "editor: collector", "editor", "page"),
