@@ -130,7 +130,7 @@ class StaleGuard(forms.Form):
             return "••••"
         if isinstance(field.field, forms.BooleanField):
             return _("Yes") if value else _("No")
-        choices = flatten_choices(getattr(field.field, "choices", []))
+        choices: Any = flatten_choices(getattr(field.field, "choices", []))
         labels = {str(key): str(label) for key, label in choices}
         return ", ".join(labels.get(text, text) for text in _as_sent(field, value) or [""]) or "–"
 
