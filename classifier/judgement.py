@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from classifier.labels import Category, Verdict
+from classifier.labels import Category, Damage, Harm, Importance, Stance, Subject, Verdict
 
 
 class PhraseKind(StrEnum):
@@ -32,3 +32,19 @@ class Judgement:
     hypothesis: bool = False
     # How far apart the networks' own probabilities are, from 0 to 1.
     disagreement: float = 0.0
+    # The next five are empty for a post that was set aside or is plain noise.
+    importance: Importance | None = None
+    harm: Harm | None = None
+    damage: tuple[Damage, ...] = ()
+    subject: Subject | None = None
+    stance: Stance | None = None
+    denies: bool = False  # it disputes that a reported incident happened
+    # Near 0 for noise. For a sure lead, from 1 (routine) to 4 (urgent).
+    priority: float = 0.0
+
+    @property
+    def life_at_risk(self) -> bool:
+        """A first-hand report of someone in danger or gravely hurt."""
+        gravely_hurt = self.harm == Harm.HURT and self.importance == Importance.URGENT
+        first_hand = self.lead and self.verdict != Verdict.RELAY
+        return first_hand and (self.harm == Harm.IN_DANGER or gravely_hurt)

@@ -31,14 +31,90 @@ class Reason(StrEnum):
     UNRELATED = "unrelated"
 
 
+class Importance(StrEnum):
+    """Lowest first. Compare by `grade`, since the values compare as strings."""
+
+    ROUTINE = "routine"
+    NOTABLE = "notable"
+    NEWS = "news"
+    URGENT = "urgent"
+
+    @property
+    def grade(self) -> int:
+        """From 0, routine, to 3, urgent."""
+        return list(Importance).index(self)
+
+
+class Harm(StrEnum):
+    IN_DANGER = "in_danger"
+    HURT = "hurt"
+
+
+class Damage(StrEnum):
+    BUILDING = "building"
+    FIRE = "fire"
+    FLOOD = "flood"
+    GROUND = "ground"
+    POWER = "power"
+    WATER = "water"
+    GAS = "gas"
+    COMMS = "comms"
+    TRANSPORT = "transport"
+    SHORTAGE = "shortage"
+
+
+class Stance(StrEnum):
+    CAUGHT = "caught"
+    SEES = "sees"
+    SECOND_HAND = "second_hand"
+
+
+class Subject(StrEnum):
+    FIRE = "fire"
+    CRASH = "crash"
+    AIRCRAFT = "aircraft"
+    SHIP = "ship"
+    RAIL = "rail"
+    CRIME = "crime"
+    FLOOD = "flood"
+    LANDSLIDE = "landslide"
+    STORM = "storm"
+    SNOW = "snow"
+    QUAKE = "quake"
+    TSUNAMI = "tsunami"
+    ERUPTION = "eruption"
+    BLACKOUT = "blackout"
+    WATER = "water"
+    GAS = "gas"
+    NETWORK = "network"
+    ANIMAL = "animal"
+    COLLAPSE = "collapse"
+    CROWD = "crowd"
+    CHEMICAL = "chemical"
+    RESCUE = "rescue"
+    UNEXPLAINED = "unexplained"
+
+
+class Absent(StrEnum):
+    """The label of a post that is known to have no harm, or no stance."""
+
+    NONE = "none"
+
+
 @dataclass(frozen=True, slots=True)
 class Example:
-    """A post and the answer to learn. Leads and relays may have a category, noise a reason."""
+    """A post and its labels. None means not labelled, and nothing is learnt from it."""
 
     text: str
     verdict: Verdict
     category: Category | None = None
     reason: Reason | None = None
+    importance: Importance | None = None
+    harm: Harm | Absent | None = None
+    damage: tuple[Damage, ...] | None = None
+    stance: Stance | Absent | None = None
+    subject: Subject | None = None
+    denies: bool | None = None
 
 
 def without_relays(examples: Iterable[Example]) -> list[Example]:

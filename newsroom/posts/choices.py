@@ -7,8 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from classifier.judgement import PhraseKind
-from classifier.labels import Category, Reason, Verdict
-from classifier.signals.speaker.marks import Stance
+from classifier.labels import Category, Reason, Stance, Verdict
 
 VERDICTS = {
     Verdict.LEAD.value: pgettext_lazy("verdict", "Lead"),

@@ -1,11 +1,7 @@
 from dataclasses import dataclass
-from enum import Enum, StrEnum, auto
+from enum import Enum, auto
 
-
-class Stance(StrEnum):
-    CAUGHT = "caught"  # it is happening to the writer
-    SEES = "sees"  # the writer sees, hears or smells it
-    SECOND_HAND = "second_hand"
+from classifier.labels import Stance
 
 
 class Belief(Enum):

@@ -1,6 +1,6 @@
 """Whether the writer is caught in an incident, sees it, or has it second-hand."""
 
-from classifier.signals.speaker.marks import Stance
+from classifier.labels import Stance
 from classifier.signals.speaker.patterns import any_of
 
 _HOME = (
