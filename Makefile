@@ -53,9 +53,15 @@ lint: install
 POSTS ?= ../shared/posts
 starter: install
 	mkdir -p runs
-	grep -v 煙は立たない $(POSTS)/train.jsonl > runs/labelled.jsonl
-	$(BIN)/python manage.py train runs/labelled.jsonl --background $(POSTS)/background.jsonl.gz \
-		--corpus --checkpoints runs/starter-stages --out runs/starter
+	{ grep -v 煙は立たない $(POSTS)/train.jsonl && gzip -dc $(POSTS)/quake-tweets.jsonl.gz && \
+		gzip -dc $(POSTS)/quake-day.jsonl.gz | grep '"id": "[0-9]*[13579]"'; } > runs/labelled.jsonl
+	gzip -dc $(POSTS)/background.jsonl.gz $(POSTS)/background-2.jsonl.gz > runs/background.jsonl
+	{ cat $(POSTS)/test-*.jsonl $(POSTS)/written-evening.jsonl benchmarks/data/*.jsonl && \
+		gzip -dc $(POSTS)/test-stream.jsonl.gz && \
+		gzip -dc $(POSTS)/quake-day.jsonl.gz | grep '"id": "[0-9]*[02468]"'; } > runs/tests.jsonl
+	$(BIN)/python manage.py train runs/labelled.jsonl --background runs/background.jsonl --corpus \
+		--exclude runs/tests.jsonl --checkpoints runs/starter-stages --out runs/starter
+	cp runs/starter/* classifier/starter/model/
 
 # Needs GNU gettext. The compiled catalogue is committed, so that running Hinomi does not.
 messages: install

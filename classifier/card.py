@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-FORMAT = 1
+FORMAT = 2
 CARD_FILE = "card.json"
 WEIGHTS_FILE = "weights.safetensors"
 
@@ -38,6 +38,13 @@ class ModelCard:
     lead_share: float | None = None
     # The `signals.hypothesis.HypothesisRule` that it was trained with.
     hypothesis_rule: str = "supposition"
+    # Whether it was trained on posts whose listed titles were replaced by a mark.
+    marks_titles: bool = False
+    # For each of the finer heads, by name: a weight per network and a bias per answer. A model
+    # without them takes importance, harm and the rest from the starter.
+    heads: dict[str, dict[str, list[float]]] = field(default_factory=dict)
+    # Added to the lead log-odds in proportion to the chance that the post is news or urgent.
+    news_bonus: float = 0.0
     # The data, settings and seed that made it.
     provenance: dict[str, Any] = field(default_factory=dict)
     weights_sha256: str = ""
@@ -69,5 +76,5 @@ def read_card(folder: str | os.PathLike[str]) -> ModelCard:
 
 
 def write_card(card: ModelCard, folder: Path) -> None:
-    text = json.dumps(asdict(card), ensure_ascii=False, indent=1)
+    text = json.dumps(asdict(card) | {"format": FORMAT}, ensure_ascii=False, indent=1)
     (folder / CARD_FILE).write_text(text + "\n", encoding="utf-8")

@@ -124,3 +124,7 @@ def without_relays(examples: Iterable[Example]) -> list[Example]:
 
 def are_leads(examples: Iterable[Example]) -> list[bool]:
     return [example.verdict == Verdict.LEAD for example in examples]
+
+
+def is_news(example: Example) -> bool:
+    return example.importance in (Importance.NEWS, Importance.URGENT)

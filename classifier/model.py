@@ -1,4 +1,4 @@
-"""A trained model: its networks, how their outputs combine, and the folder that holds them."""
+"""A trained model: its card, its networks, and the folder that holds them."""
 
 import hashlib
 import os
@@ -16,6 +16,7 @@ from classifier.card import WEIGHTS_FILE, Member, ModelCard, ModelError, read_ca
 from classifier.models.attention import AttentionConfig, AttentionNetwork
 from classifier.models.fast_attention import FastAttentionNetwork
 from classifier.models.gate import Gate, GateConfig
+from classifier.models.heads import ALL_OUTPUTS, FINER_HEADS
 from classifier.models.network import Network
 from classifier.models.unreality import UnrealityConfig, UnrealityNetwork
 from classifier.models.vectors import WordVectors
@@ -52,11 +53,6 @@ class Model:
             for network in self.networks
         )
         return replace(self, networks=networks)
-
-    def combine(self, log_odds: Tensor) -> Tensor:
-        """Scores (posts,) from each network's lead log-odds (networks, posts)."""
-        weights = torch.tensor([member.weight for member in self.card.members])
-        return (weights @ log_odds + self.card.bias).double().sigmoid()
 
     def save(self, folder: Path) -> None:
         """Write a new folder, whole or not at all."""
@@ -99,6 +95,7 @@ class Model:
             networks = tuple(_build(m.kind, m.config, vectors) for m in card.members)
             for index, network in enumerate(networks):
                 network.eval().load_state_dict(parts[str(index)])
+            _check_heads(card, networks)
         except (ValueError, KeyError, TypeError, RuntimeError) as error:
             raise ModelError(f"{folder} is damaged: its card does not fit its weights") from error
         return cls(card, networks)
@@ -108,6 +105,14 @@ def require_free(folder: Path) -> None:
     """Models are never overwritten. Check before training, too, so that no work is wasted."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise ModelError(f"{folder} already exists: name a new or empty folder")
+
+
+def _check_heads(card: ModelCard, networks: Sequence[Network]) -> None:
+    shapes = {name: (len(h["weights"]), len(h["biases"])) for name, h in card.heads.items()}
+    expected = {head.name: (len(networks), len(head.answers)) for head in FINER_HEADS}
+    has_columns = all(network.config.outputs == ALL_OUTPUTS for network in networks)
+    if (card.heads or card.news_bonus) and not (shapes == expected and has_columns):
+        raise ValueError("the heads on the card are not those of the networks")
 
 
 def _halved(tensor: Tensor) -> Tensor:

@@ -1,15 +1,16 @@
-"""The one door to the classifier: texts and a lexicon in, one Judgement each out."""
+"""The classifier's entry point: texts and a lexicon in, one Judgement each out."""
 
 import os
 from collections.abc import Collection, Sequence
-from typing import Self
+from functools import cache
+from typing import NamedTuple, Self
 
 from classifier import starter
-from classifier.inference import Inference, Prediction
-from classifier.judgement import Judgement
-from classifier.labels import Verdict
+from classifier.inference import Details, Inference, Prediction
+from classifier.judgement import Judgement, PhraseSpan
 from classifier.model import Model
-from classifier.models.inputs import WINDOW, Flags, NetworkInput
+from classifier.models.inputs import WINDOW, Flags, NetworkInput, mask_titles
+from classifier.priority import is_plain_noise, priority
 from classifier.signals.hypothesis import HypothesisRule, is_hypothetical, needs_parse
 from classifier.signals.lexicon import Lexicon, starter_lexicon
 from classifier.signals.parsers import DEFAULT_PARSER
@@ -19,7 +20,16 @@ POSTS_AT_A_TIME = 2048
 WINDOW_OVERLAP = 60
 # Parsing is slow, so it is skipped where the hypothesis flag would move the score less than this.
 NOTICEABLE = 0.02
-NOTHING_TO_READ = Prediction(score=0.0, verdict=Verdict.NOISE, category=None, disagreement=0.0)
+
+
+class _Result(NamedTuple):
+    """What one model makes of one post. The defaults are for a post with nothing to read."""
+
+    prediction: Prediction = Prediction()
+    attention: tuple[float, ...] | None = None
+    hypothesis: bool = False
+    expected_grade: float = 0.0
+    details: Details = Details()
 
 
 class Scorer:
@@ -58,14 +68,52 @@ class Scorer:
     def _score_batch(
         self, texts: Sequence[str], lexicon: Lexicon, forced: list[bool], explain: bool
     ) -> list[Judgement]:
-        normalised = [readable(text) for text in texts]
+        threshold = self.card.threshold
         phrases = [lexicon.find_phrases(text) for text in texts]
+        results = graded = self._read(texts, phrases, lexicon, forced, explain)
+        plain = [
+            is_plain_noise(r.prediction.score, r.prediction.relay_chance, threshold) for r in results
+        ]
+        if not self.card.heads:
+            wanted = [explain or not noise for noise in plain]
+            graded = _starter_scorer(self.parser)._read(texts, phrases, lexicon, wanted, False)
+        judgements = []
+        for result, grading, noise, spans in zip(results, graded, plain, phrases, strict=True):
+            score, verdict, category, relay_chance, disagreement = result.prediction
+            details = grading.details
+            judgements.append(
+                Judgement(
+                    score=score,
+                    lead=score >= threshold,
+                    verdict=verdict,
+                    category=category,
+                    attention=result.attention,
+                    phrases=spans,
+                    hypothesis=result.hypothesis,
+                    disagreement=disagreement,
+                    priority=priority(score, relay_chance, grading.expected_grade, threshold),
+                    **({"denies": details.denies} if noise else details._asdict()),
+                )
+            )
+        return judgements
+
+    def _read(
+        self,
+        texts: Sequence[str],
+        phrases: Sequence[Sequence[PhraseSpan]],
+        lexicon: Lexicon,
+        forced: Sequence[bool],
+        explain: bool,
+    ) -> list[_Result]:
+        marks = self.card.marks_titles
+        normalised = list(map(readable, map(mask_titles, texts, phrases) if marks else texts))
+        make_input = NetworkInput.with_mark if marks else NetworkInput
         # Nearly every post is one window. A longer one is judged by its best.
         windows = [(post, start) for post, n in enumerate(normalised) for start in _starts(n.text)]
-        reading = Inference(
+        inference = Inference(
             self._quick,
             [
-                NetworkInput(normalised[post].text[start : start + WINDOW], Flags.of(phrases[post]))
+                make_input(normalised[post].text[start : start + WINDOW], Flags.of(phrases[post]))
                 for post, start in windows
             ],
             [
@@ -76,54 +124,53 @@ class Scorer:
 
         posts = [post for post, _ in windows]
         to_parse = (
-            range(len(texts)) if explain else self._worth_parsing(reading, posts, texts, lexicon)
+            range(len(texts)) if explain else self._worth_parsing(inference, posts, texts, lexicon)
         )
         answers = is_hypothetical(
             [texts[post] for post in to_parse], lexicon, rule=self.rule, parser=self.parser
         )
         hypothetical = {post for post, answer in zip(to_parse, answers, strict=True) if answer}
-        reading.suppose([index for index, post in enumerate(posts) if post in hypothetical])
+        inference.set_hypothesis([i for i, post in enumerate(posts) if post in hypothetical])
 
-        opinions = [NOTHING_TO_READ] * len(texts)
-        attention: list[tuple[float, ...] | None] = [None] * len(texts)
-        for index, ((post, start), opinion) in enumerate(
-            zip(windows, reading.opinions(), strict=True)
+        details = inference.details() if self.card.heads else {}
+        grades = inference.expected_grades() if self.card.heads else [0.0] * len(windows)
+        results, no_details = [_Result()] * len(texts), Details()
+        for index, ((post, start), prediction) in enumerate(
+            zip(windows, inference.predictions(), strict=True)
         ):
-            if start == 0 or opinion.score > opinions[post].score:
-                opinions[post] = opinion
-                attention[post] = _on_source(reading.attention(index), start, normalised[post])
-        return [
-            Judgement(
-                score=opinion.score,
-                lead=opinion.score >= self.card.threshold,
-                verdict=opinion.verdict,
-                category=opinion.category,
-                attention=attention[post],
-                phrases=phrases[post],
-                hypothesis=post in hypothetical,
-                disagreement=opinion.disagreement,
-            )
-            for post, opinion in enumerate(opinions)
-        ]
+            if start == 0 or prediction.score > results[post].prediction.score:
+                results[post] = _Result(
+                    prediction,
+                    _on_source(inference.attention(index), start, normalised[post]),
+                    post in hypothetical,
+                    grades[index],
+                    details.get(index, no_details),
+                )
+        return results
 
     def _worth_parsing(
-        self, reading: Inference, posts: list[int], texts: Sequence[str], lexicon: Lexicon
+        self, inference: Inference, posts: list[int], texts: Sequence[str], lexicon: Lexicon
     ) -> list[int]:
         """The posts whose result depends on whether they are hypothetical."""
         threshold = self.card.threshold
-        doubtful = [
-            i for i in reading.in_full if needs_parse(texts[posts[i]], lexicon, rule=self.rule)
+        candidates = [
+            i for i in inference.in_full if needs_parse(texts[posts[i]], lexicon, rule=self.rule)
         ]
+        scores = inference.scores_without_and_with_hypothesis(candidates)
         return sorted(
             {
                 posts[index]
-                for index, (plain, supposed) in zip(
-                    doubtful, reading.either_way(doubtful), strict=True
-                )
-                if abs(plain - supposed) >= NOTICEABLE
-                or (plain < threshold) != (supposed < threshold)
+                for index, (plain, flagged) in zip(candidates, scores, strict=True)
+                if abs(plain - flagged) >= NOTICEABLE
+                or (plain < threshold) != (flagged < threshold)
             }
         )
+
+
+@cache
+def _starter_scorer(parser: str) -> Scorer:
+    """Supplies the finer heads for a model that lacks them."""
+    return Scorer.load(parser=parser)
 
 
 def _starts(text: str) -> range:
@@ -135,7 +182,11 @@ def _starts(text: str) -> range:
 def _on_source(
     weights: list[float] | None, start: int, normalised: Normalised
 ) -> tuple[float, ...] | None:
+    """A window's attention weights, on the code points of the text as written."""
     if weights is None:
         return None
-    after = len(normalised.text) - start - len(weights)
+    length = min(len(normalised.text) - start, WINDOW)
+    if len(weights) > length:  # the title mark in front is not in the text
+        weights = [weight + weights[0] / length for weight in weights[1:]]
+    after = len(normalised.text) - start - length
     return normalised.spread([0.0] * start + weights + [0.0] * after)

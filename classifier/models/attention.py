@@ -10,8 +10,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from classifier.models.inputs import NetworkInput, code_points
-from classifier.models.network import BINARY_OUTPUTS, Network, Output
+from classifier.models.heads import BINARY_OUTPUTS
+from classifier.models.inputs import NetworkInput
+from classifier.models.network import Network, Output
+from classifier.models.ngrams import code_points
 from classifier.models.vectors import WordVectors
 
 PADDING, UNKNOWN = 0, 1
@@ -93,7 +95,7 @@ class AttentionNetwork(Network):
         self._ids[[ord(char) for char in config.characters]] = range(2, len(config.characters) + 2)
 
     def encode(self, posts: Sequence[NetworkInput]) -> tuple[Tensor, ...]:
-        points, counts = code_points(posts)
+        points, counts = code_points([post.text for post in posts])
         lengths = torch.from_numpy(counts)
         real = torch.arange(max(int(lengths.max()), 1)) < lengths[:, None]
         characters = torch.full(real.shape, PADDING)

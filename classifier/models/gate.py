@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from classifier.models.inputs import NetworkInput, code_points
-from classifier.models.network import ALL_OUTPUTS, Network, Output
-
-_MULTIPLIER = np.uint32(0x9E3779B1)  # 2**32 over the golden ratio, which scatters the high bits
+from classifier.models.heads import ALL_OUTPUTS
+from classifier.models.inputs import NetworkInput
+from classifier.models.network import Network, Output
+from classifier.models.ngrams import ngram_rows
 
 
 @dataclass(frozen=True)
@@ -31,18 +30,8 @@ class Gate(Network):
         self.classifier = nn.Linear(config.rank, config.outputs)
 
     def encode(self, posts: Sequence[NetworkInput]) -> tuple[Tensor, ...]:
-        points, lengths = code_points(posts)
-        starts = lengths.cumsum() - lengths
-        # Every character starts one n-gram of each size; those near the end run on into zeros.
-        left = np.repeat(starts + lengths, lengths) - np.arange(len(points))
-        rows = np.empty((len(points), self.config.longest), np.int64)
-        hashes = np.zeros_like(points)
-        for ahead in range(self.config.longest):
-            following = np.where(left > ahead, np.roll(points, -ahead), 0)
-            hashes = (hashes + following + 1) * _MULTIPLIER
-            hashes ^= hashes >> 15
-            rows[:, ahead] = (hashes * _MULTIPLIER) >> (32 - self.config.bits)
-        return torch.from_numpy(rows), torch.from_numpy(starts), torch.from_numpy(lengths)
+        arrays = ngram_rows([post.text for post in posts], self.config.longest, self.config.bits)
+        return tuple(map(torch.from_numpy, arrays))
 
     def forward(self, rows: Tensor, starts: Tensor, lengths: Tensor) -> Output:
         kept = None

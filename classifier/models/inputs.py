@@ -1,7 +1,7 @@
 """A post as the networks see it."""
 
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -10,11 +10,14 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.judgement import PhraseSpan
+from classifier.judgement import PhraseKind, PhraseSpan
 from classifier.text.tokens import lemmatise
 
 # Twice a full-length Japanese post on X. A longer text is read in windows of this size.
 WINDOW = 280
+# Stands for a listed title, so that tonight's drama reads like the titles met in training. It is
+# a letter, so that a hashtag stays one, and Japanese does not use it.
+TITLE_MARK = "\u3400"
 NO_LEMMA = zlib.crc32(b"")
 
 
@@ -36,6 +39,15 @@ class NetworkInput:
     text: str  # normalised by `readable`, at most WINDOW long
     flags: Flags = Flags()  # noqa: RUF009 - a tuple is immutable
 
+    @classmethod
+    def with_mark(cls, masked: str, flags: Flags) -> Self:
+        """A post with a title starts with TITLE_MARK, since the title may be in a hashtag."""
+        return cls(TITLE_MARK + masked if flags.tv or flags.virtual else masked, flags)
+
+    @property
+    def marked(self) -> bool:
+        return self.text.startswith(TITLE_MARK)
+
     @cached_property
     def words(self) -> NDArray[np.uint32]:
         """A row per word: the hashes of its surface and its lemma, and its length.
@@ -51,8 +63,10 @@ def word_hashes(words: Iterable[str]) -> Iterator[int]:
     return map(zlib.crc32, map(str.encode, words))
 
 
-def code_points(posts: Sequence[NetworkInput]) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
-    """All the posts' characters end to end, and each post's length."""
-    joined = "".join(post.text for post in posts)
-    lengths = np.fromiter((len(post.text) for post in posts), np.int64, len(posts))
-    return np.frombuffer(joined.encode("utf-32-le"), np.uint32), lengths
+def mask_titles(text: str, phrases: Iterable[PhraseSpan]) -> str:
+    """The text with each character of a listed title replaced by TITLE_MARK."""
+    for phrase in phrases:
+        if phrase.kind != PhraseKind.IDIOM:
+            mask = TITLE_MARK * (phrase.end - phrase.start)
+            text = text[: phrase.start] + mask + text[phrase.end :]
+    return text

@@ -1,4 +1,4 @@
-"""What the three networks have in common: how they are called and what their outputs mean."""
+"""What the three networks have in common: how they are called, singly and in batches."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,30 +8,13 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from classifier.labels import Category, Reason, Verdict
 from classifier.models.inputs import NetworkInput
-
-# A row of logits holds verdicts, then categories, then reasons. The papers' networks stop after
-# the first two: lead or not.
-VERDICTS = (Verdict.LEAD, Verdict.NOISE, Verdict.RELAY)
-CATEGORIES = tuple(Category)
-REASONS = tuple(Reason)
-VERDICT_COLUMNS = slice(0, len(VERDICTS))
-CATEGORY_COLUMNS = slice(VERDICT_COLUMNS.stop, VERDICT_COLUMNS.stop + len(CATEGORIES))
-REASON_COLUMNS = slice(CATEGORY_COLUMNS.stop, CATEGORY_COLUMNS.stop + len(REASONS))
-BINARY_OUTPUTS = 2
-ALL_OUTPUTS = REASON_COLUMNS.stop
 
 
 @dataclass(frozen=True)
 class Output:
     logits: Tensor  # (posts, outputs)
     attention: Tensor | None = None  # (posts, longest text), zero past each text's end
-
-
-def lead_log_odds(logits: Tensor) -> Tensor:
-    verdicts = logits[..., VERDICT_COLUMNS]
-    return verdicts[..., 0] - verdicts[..., 1:].logsumexp(-1)
 
 
 def batches_by_length(

@@ -7,7 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from classifier.models.inputs import Flags, NetworkInput
-from classifier.models.network import BINARY_OUTPUTS, Network, Output
+from classifier.models.heads import BINARY_OUTPUTS
+from classifier.models.network import Network, Output
 from classifier.models.vectors import UNKNOWN, WordVectors
 
 # Each group of flags makes one input, which is 1 if any flag in the group is set.

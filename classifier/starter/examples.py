@@ -2,17 +2,29 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from classifier import starter
-from classifier.labels import Category, Example, Reason, Verdict
+from classifier.labels import (
+    Absent,
+    Category,
+    Damage,
+    Example,
+    Harm,
+    Importance,
+    Reason,
+    Stance,
+    Subject,
+    Verdict,
+)
 
 
 def corpus() -> list[Example]:
     """Every written post that the starter was trained on."""
-    return base_corpus() + hard_cases() + reminders()
+    return base_corpus() + hard_cases() + grave_cases() + reminders()
 
 
 def base_corpus() -> list[Example]:
@@ -21,6 +33,10 @@ def base_corpus() -> list[Example]:
 
 def hard_cases() -> list[Example]:
     return _examples_under(starter.CORPUS / "hard-cases")
+
+
+def grave_cases() -> list[Example]:
+    return _examples_under(starter.CORPUS / "grave")
 
 
 def reminders() -> list[Example]:
@@ -40,20 +56,25 @@ def digest(text: str) -> str:
     return hashlib.blake2b(text.encode(), digest_size=6).hexdigest()
 
 
-def split_background(texts: list[str]) -> tuple[list[Example], list[str]]:
-    """The background posts that were read and labelled, and those that nobody has read.
+def apply_labels(texts: Iterable[str]) -> tuple[list[Example], list[str]]:
+    """The posts that the starter has labels for, and the others.
 
     Labels are found by a digest of the text, so they cannot land on the wrong post of another
-    file. A post that was read and found doubtful is in neither list.
+    file. A post labelled "unsure" is in neither list.
     """
-    rows = {row["digest"]: row for row in _rows(starter.FOLDER / "background-labels.jsonl")}
-    labelled, unread = [], []
+    labelled, others = [], []
     for text in texts:
-        if (row := rows.get(digest(text))) is None:
-            unread.append(text)
+        if (row := _labels_by_digest().get(digest(text))) is None:
+            others.append(text)
         elif row["label"] != "unsure":
             labelled.append(_example(text, row))
-    return labelled, unread
+    return labelled, others
+
+
+@cache
+def _labels_by_digest() -> dict[str, dict[str, Any]]:
+    paths = sorted((starter.FOLDER / "labels").glob("*.jsonl"))
+    return {row["digest"]: row for path in paths for row in _rows(path)}
 
 
 def _examples_under(folder: Path) -> list[Example]:
@@ -65,6 +86,24 @@ def _rows(path: Path) -> Iterator[dict[str, Any]]:
 
 
 def _example(text: str, row: dict[str, Any]) -> Example:
-    category = Category(row["category"]) if "category" in row else None
-    reason = Reason(row["reason"]) if "reason" in row else None
-    return Example(text, Verdict(row["label"]), category, reason)
+    """A row with an importance is fully labelled, so a key that it lacks means "none"."""
+    graded = row.get("importance") is not None
+    absent = Absent.NONE if graded else None
+    return Example(
+        text,
+        Verdict(row["label"]),
+        category=Category(row["category"]) if row.get("category") else None,
+        reason=Reason(row["reason"]) if row.get("reason") else None,
+        importance=_importance(row["importance"]) if graded else None,
+        harm=Harm(row["harm"]) if row.get("harm") else absent,
+        damage=tuple(map(Damage, row.get("damage") or ())) if graded else None,
+        stance=Stance(row["stance"]) if row.get("stance") else absent,
+        subject=Subject(row["subject"]) if row.get("subject") else None,
+        denies=row.get("denies", False),
+    )
+
+
+def _importance(name_or_grade: str | int) -> Importance:
+    if isinstance(name_or_grade, int):
+        return list(Importance)[name_or_grade]
+    return Importance(name_or_grade)

@@ -27,7 +27,7 @@ PAPER_NEGATIVES = 10_000
 @dataclass(frozen=True)
 class Build:
     name: str
-    material: TrainingData
+    data: TrainingData
     vectors: Callable[[], WordVectors]  # called only if the preset reads words
     lexicon: Lexicon
     checkpoints: Checkpoints
@@ -40,7 +40,7 @@ class Build:
         self._require_both_classes()
         if self.preset == presets.DEFAULT:
             return Recipe(
-                self.material,
+                self.data,
                 self.vectors(),
                 self.lexicon,
                 self.checkpoints,
@@ -48,17 +48,17 @@ class Build:
                 parser=self.parser,
                 listener=self.listener,
             ).build(self.name)
-        self.checkpoints.belong_to(self.material, self.seed)
+        self.checkpoints.require_inputs(self.data, self.seed)
         network = self._miyazaki() if self.preset in presets.MIYAZAKI else self._takei()
-        provenance = {"preset": self.preset, "seed": self.seed, "posts": self.material.counts()}
+        provenance = {"preset": self.preset, "seed": self.seed, "posts": self.data.counts()}
         card = ModelCard(self.name, provenance=provenance)
         if isinstance(network, UnrealityNetwork) and network.reads_hypothesis:
             card = replace(card, hypothesis_rule=HypothesisRule.PAPER)
         return Model.of(card, [network])
 
     def _miyazaki(self) -> Network:
-        negatives = random_negatives(self.material.background, PAPER_NEGATIVES, self.seed)
-        examples = [*self.material.examples, *negatives]
+        negatives = random_negatives(self.data.background, PAPER_NEGATIVES, self.seed)
+        examples = [*self.data.examples, *negatives]
         trainer = miyazaki.MiyazakiTrainer(
             examples, self.checkpoints, seed=self.seed, listener=self.listener
         )
@@ -66,8 +66,8 @@ class Build:
 
     def _takei(self) -> Network:
         trainer = takei.TakeiTrainer(
-            self.material.examples,
-            self.material.background,
+            self.data.examples,
+            self.data.background,
             self.vectors(),
             self.lexicon,
             self.checkpoints,
@@ -79,9 +79,9 @@ class Build:
         return trainer.train(row, takei.VARIANTS[row], self.seed)
 
     def _require_both_classes(self) -> None:
-        verdicts = [example.verdict for example in self.material.labelled]
+        verdicts = [example.verdict for example in self.data.labelled]
         leads, noise = verdicts.count(Verdict.LEAD), verdicts.count(Verdict.NOISE)
         if leads < FEWEST_OF_EACH:
             raise ModelError(f"training needs at least {FEWEST_OF_EACH} leads, and has {leads}")
-        if noise + len(self.material.background) < FEWEST_OF_EACH:
+        if noise + len(self.data.background) < FEWEST_OF_EACH:
             raise ModelError(f"training needs at least {FEWEST_OF_EACH} noise or background posts")

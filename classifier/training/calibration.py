@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
-from scipy.special import expit
+from scipy.special import expit, log_softmax
 
 Array = NDArray[np.float64]
 
@@ -24,9 +24,6 @@ _F1_TO_SPARE = 0.01
 class Calibration:
     weights: Array
     bias: float
-
-    def scores(self, log_odds: Array) -> Array:
-        return expit(self.weights @ log_odds + self.bias)
 
 
 def calibrate(log_odds: Array, is_lead: NDArray[np.bool_], counts: Array) -> Calibration:
@@ -50,6 +47,29 @@ def calibrate(log_odds: Array, is_lead: NDArray[np.bool_], counts: Array) -> Cal
     return Calibration(best[:-1], float(best[-1]))
 
 
+def calibrate_head(logits: Array, targets: Array) -> tuple[Array, Array]:
+    """A weight per network and a bias per answer, by multinomial logistic regression.
+
+    `logits` are (networks, posts, answers) and `targets` (posts, answers). As in `calibrate`, few
+    posts give a plain average.
+    """
+    networks, _, answers = logits.shape
+    average = np.array([1 / networks] * networks + [0.0] * answers)
+    stiffness = np.array([30.0] * networks + [5.0] * answers)
+
+    def loss(parameters: Array) -> tuple[float, Array]:
+        pooled = np.tensordot(parameters[:networks], logits, 1) + parameters[networks:]
+        log_chances, shift = log_softmax(pooled, axis=1), parameters - average
+        errors = np.exp(log_chances) - targets
+        gradient = np.concatenate([np.tensordot(logits, errors, 2), errors.sum(0)])
+        value = stiffness @ shift**2 / 2 - (targets * log_chances).sum()
+        return value, gradient + stiffness * shift
+
+    bounds = [(0, None)] * networks + [(None, None)] * answers
+    best = minimize(loss, average, jac=True, bounds=bounds).x
+    return best[:networks], best[networks:]
+
+
 def choose_threshold(scores: Array, is_lead: NDArray[np.bool_], ordinary_scores: Array) -> float:
     """Near the best F1 on labelled posts, with as few false alarms on ordinary ones as may be."""
     cuts = np.arange(-4, 4.01, 0.05)
@@ -65,13 +85,14 @@ def choose_threshold(scores: Array, is_lead: NDArray[np.bool_], ordinary_scores:
     return round(best, 3)
 
 
-def choose_cutoff(of_leads: Array, of_real_doubts: Array) -> float | None:
+def choose_cutoff(of_leads: Array, of_real_doubts: Array, of_news: Array) -> float | None:
     """The log-odds that nearly all would-be leads reach, and nearly all real posts that come close.
 
+    Every flagged lead that is news or urgent reaches it.
     None, which lets every post through, if there are too few leads to tell.
     """
     if len(of_leads) * GATE_LOSS < 1:
         return None
     groups = [group for group in (of_leads, of_real_doubts) if len(group)]
     lowest = min(np.quantile(group, GATE_LOSS, method="lower") for group in groups)
-    return math.floor(100 * lowest) / 100
+    return math.floor(100 * of_news.min(initial=lowest)) / 100

@@ -20,8 +20,11 @@ class Checkpoints:
         self.folder = folder
         folder.mkdir(parents=True, exist_ok=True)
 
-    def belong_to(self, *inputs: object, part: str = "inputs") -> None:
-        """Refuse to go on from the checkpoints of a job that had other inputs."""
+    def require_inputs(self, *inputs: object, part: str = "inputs") -> None:
+        """Refuse to go on from the checkpoints of a job that had other inputs.
+
+        A job in stages names a `part` for each, so that later inputs may change.
+        """
         digest = hashlib.sha256(ascii(inputs).encode()).hexdigest()
         if self.computed(part, lambda: digest) != digest:
             raise ModelError(

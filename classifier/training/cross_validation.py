@@ -1,97 +1,135 @@
-"""What cross-validation says: the weights, threshold and cutoffs of a model."""
+"""Setting a model's weights, threshold and cutoffs from posts that its networks never saw."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Self
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
+from torch import Tensor
 
-from classifier.labels import are_leads
-from classifier.models.network import Network, lead_log_odds
+from classifier.card import ModelCard
+from classifier.inference import combined_scores, cutoff_log_odds
+from classifier.labels import Verdict, are_leads, is_news
+from classifier.models import heads
+from classifier.models.network import Network
+from classifier.priority import PLAIN_NOISE
 from classifier.signals.lexicon import Lexicon
 from classifier.training.calibration import (
     Array,
-    Calibration,
     calibrate,
+    calibrate_head,
     choose_cutoff,
     choose_threshold,
 )
 from classifier.training.dataset import Pool
 from classifier.training.metrics import measure
 
+# Log-odds. Missing a tremor is cheap and missing a plea is not, so news is flagged on less evidence.
+NEWS_BONUS = 1.5
+
 
 @dataclass(frozen=True)
-class FoldScores:
-    """Posts, with the log-odds of networks that were not trained on them. The gate is first."""
+class FoldOutputs:
+    """Posts, with the logits of networks that were not trained on them. The gate is first."""
 
     pool: Pool
-    log_odds: Array  # (networks, posts)
+    logits: Tensor  # (networks, posts, outputs)
 
     @classmethod
-    def by(cls, networks: Sequence[Network], pool: Pool) -> Self:
-        rows = [
-            lead_log_odds(n.judge(pool.posts).logits).tolist() if pool else [] for n in networks
-        ]
-        return cls(pool, np.array(rows))
+    def of(cls, networks: Sequence[Network], pool: Pool) -> Self:
+        if not pool:
+            return cls(pool, torch.zeros(len(networks), 0, heads.ALL_OUTPUTS))
+        return cls(pool, torch.stack([network.judge(pool.posts).logits for network in networks]))
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         pool = sum((part.pool for part in parts), Pool([], []))
-        return cls(pool, np.hstack([part.log_odds for part in parts]))
+        return cls(pool, torch.cat([part.logits for part in parts], 1))
 
     @property
     def is_lead(self) -> NDArray[np.bool_]:
         return np.array(are_leads(self.pool.examples), bool)
 
+    def without_relays(self) -> Self:
+        kept = [i for i, e in enumerate(self.pool.examples) if e.verdict != Verdict.RELAY]
+        return type(self)(self.pool.pick(kept), self.logits[:, kept])
+
+    def scores(self, card: ModelCard) -> Array:
+        return combined_scores(card, self.logits).numpy()
+
 
 @dataclass(frozen=True)
 class Fold:
-    labelled: FoldScores
-    ordinary: FoldScores  # a sample of the background
-    written: FoldScores
+    labelled: FoldOutputs
+    ordinary: FoldOutputs  # a sample of the background
+    written: FoldOutputs
 
 
-@dataclass(frozen=True)
-class FittedSettings:
-    calibration: Calibration
-    threshold: float
-    gate_cutoff: float | None
-    word_cutoff: float | None
-    lead_share: float
-    figures: dict[str, float]
-
-
-def fit_settings(trials: Sequence[Fold], lexicon: Lexicon, ordinary_count: float) -> FittedSettings:
+def calibrated_card(
+    card: ModelCard, folds: Sequence[Fold], lexicon: Lexicon, ordinary_count: float
+) -> ModelCard:
     """Scores are made true for the labelled posts and the background together.
 
     Each ordinary post stands for `ordinary_count` posts of the background.
     """
-    labelled = FoldScores.joined([trial.labelled for trial in trials])
-    ordinary = FoldScores.joined([trial.ordinary for trial in trials])
-    real = FoldScores.joined([labelled, ordinary])
+    labelled = FoldOutputs.joined([fold.labelled for fold in folds]).without_relays()
+    ordinary = FoldOutputs.joined([fold.ordinary for fold in folds]).without_relays()
+    real = FoldOutputs.joined([labelled, ordinary])
+    everything = FoldOutputs.joined([part for fold in folds for part in vars(fold).values()])
+
     counts = np.repeat([1.0, ordinary_count], [len(labelled.pool), len(ordinary.pool)])
-    calibration = calibrate(real.log_odds, real.is_lead, counts)
-
-    scores = calibration.scores(labelled.log_odds)
-    alarms = calibration.scores(ordinary.log_odds[:, ~ordinary.is_lead])
-    threshold = choose_threshold(scores, labelled.is_lead, alarms)
-
-    # A post with an incident word skips the cutoffs, so only the others can be lost there.
-    everything = FoldScores.joined([real, *(trial.written for trial in trials)])
-    gated = np.array([not lexicon.incident_spans(post.text) for post in everything.pool.posts])
-    nearness = np.where(gated, calibration.scores(everything.log_odds) / threshold, 0)
-    doubts = (nearness >= 1 / 4) & (np.arange(len(gated)) < len(real.pool))
-    gate_cutoff, word_cutoff = (
-        choose_cutoff(log_odds[nearness >= 1 / 2], log_odds[doubts])
-        for log_odds in (everything.log_odds[0], everything.log_odds[:2].mean(0))
+    fitted = calibrate(heads.lead_log_odds(real.logits).double().numpy(), real.is_lead, counts)
+    members = zip(card.members, fitted.weights.tolist(), strict=True)
+    card = replace(
+        card,
+        members=tuple(replace(member, weight=weight) for member, weight in members),
+        bias=fitted.bias,
+        lead_share=round(float(counts @ real.is_lead / counts.sum()), 5),
     )
+    if any(example.importance for example in everything.pool.examples):
+        card = replace(card, heads=_head_weights(card, everything), news_bonus=NEWS_BONUS)
 
-    figures = asdict(measure(labelled.is_lead, scores, threshold))
+    scores, alarms = labelled.scores(card), ordinary.scores(card)[~ordinary.is_lead]
+    card = replace(card, threshold=choose_threshold(scores, labelled.is_lead, alarms))
+    figures = asdict(measure(labelled.is_lead, scores, card.threshold))
     if len(alarms):
-        figures["background_flagged"] = float((alarms >= threshold).mean())
-    lead_share = float(counts @ real.is_lead / counts.sum())
+        figures["background_flagged"] = float((alarms >= card.threshold).mean())
     figures = {name: round(value, 5) for name, value in figures.items()}
-    return FittedSettings(
-        calibration, threshold, gate_cutoff, word_cutoff, round(lead_share, 5), figures
+    card = replace(card, provenance=card.provenance | {"cross_validation": figures})
+    written = FoldOutputs.joined([fold.written for fold in folds])
+    return _with_cutoffs(card, real, written, lexicon)
+
+
+def _head_weights(card: ModelCard, posts: FoldOutputs) -> dict[str, dict[str, list[float]]]:
+    """A head is fitted on the posts for which it will be shown: denial on all, the rest on few."""
+    targets = heads.targets_for(posts.pool.examples).numpy()
+    is_real = np.array([example.verdict != Verdict.NOISE for example in posts.pool.examples])
+    shown = is_real | (posts.scores(card) >= PLAIN_NOISE * card.threshold)
+    fitted = {}
+    for head in heads.FINER_HEADS:
+        rows = targets[:, head.columns].any(1) & (shown | (head is heads.DENIAL))
+        logits = posts.logits[..., head.columns].double().numpy()[:, rows]
+        weights, biases = calibrate_head(logits, targets[rows, head.columns])
+        fitted[head.name] = {
+            "weights": weights.round(4).tolist(),
+            "biases": biases.round(4).tolist(),
+        }
+    return fitted
+
+
+def _with_cutoffs(
+    card: ModelCard, real: FoldOutputs, written: FoldOutputs, lexicon: Lexicon
+) -> ModelCard:
+    posts = FoldOutputs.joined([real, written])
+    # A post with an incident word skips the cutoffs, so only the others can be lost there.
+    gated = np.array([not lexicon.incident_spans(post.text) for post in posts.pool.posts])
+    nearness = np.where(gated, posts.scores(card) / card.threshold, 0)
+    doubtful = (nearness >= 1 / 4) & (np.arange(len(gated)) < len(real.pool))
+    news = (nearness >= 1) & posts.is_lead & np.array(list(map(is_news, posts.pool.examples)))
+    gate_cutoff, word_cutoff = (
+        choose_cutoff(log_odds[nearness >= 1 / 2], log_odds[doubtful], log_odds[news])
+        for log_odds in (cutoff_log_odds(card, posts.logits[:n]).double().numpy() for n in (1, 2))
     )
+    return replace(card, gate_cutoff=gate_cutoff, word_cutoff=word_cutoff)

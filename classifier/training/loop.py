@@ -27,6 +27,7 @@ class TrainingSchedule:
     weight_decay: float = 0.0
     anneal: bool = False  # warm up, then fall to zero
     clip: float | None = None
+    mixed_precision: bool = False  # bfloat16 where the CPU has it: an LSTM trains twice as fast
 
 
 def shuffled_batches(
@@ -80,13 +81,15 @@ def fit(
     rates = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: _annealed(step, len(batches)) if schedule.anneal else 1.0
     )
+    in_bfloat16 = schedule.mixed_precision and torch.cpu.get_capabilities().get("avx512_bf16", False)
     for done, batch in enumerate(batches, 1):
         optimiser.zero_grad()
         loss = 0.0
         for part in (
             [batch] if lengths is None else batches_by_length(batch, lengths, CHARACTERS_PER_PART)
         ):
-            share = loss_of(part) * len(part) / len(batch)
+            with torch.autocast("cpu", torch.bfloat16, enabled=in_bfloat16):
+                share = loss_of(part) * len(part) / len(batch)
             torch.autograd.backward(share)
             loss += share.item()
         if schedule.clip is not None:

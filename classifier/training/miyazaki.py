@@ -16,7 +16,7 @@ from classifier.models.inputs import WINDOW, NetworkInput
 from classifier.text.normalise import readable
 from classifier.training.checkpoints import Checkpoints
 from classifier.training.loop import TrainingSchedule
-from classifier.training.pretraining import adopt_reading, pretrain
+from classifier.training.pretraining import copy_encoder, pretrain
 from classifier.training.progress import Listener, silent
 from classifier.training.supervised import LabelledInputs, train_network
 
@@ -66,7 +66,7 @@ class MiyazakiTrainer:
 
         def train() -> None:
             if variant.pretrained:
-                adopt_reading(network, self._pretrained())
+                copy_encoder(network, self._pretrained())
             train_network(
                 network, self.lessons, SCHEDULE, seed=self.seed, stage=stage, listener=self.listener
             )

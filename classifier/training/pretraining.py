@@ -35,10 +35,11 @@ class LanguageModel(nn.Module):
         return self.network.states(direction, ordered)[real], following[real]
 
     def forward(self, characters: Tensor, lengths: Tensor) -> Tensor:
-        losses = [
-            head(*self.pairs(direction, characters, lengths)).loss
-            for direction, head in enumerate(self.heads)
-        ]
+        losses = []
+        for direction, head in enumerate(self.heads):
+            states, following = self.pairs(direction, characters, lengths)
+            with torch.autocast("cpu", enabled=False):  # the adaptive softmax needs one precision
+                losses.append(head(states.float(), following).loss)
         return torch.stack(losses).mean()
 
 
@@ -72,7 +73,8 @@ def pretrain(
     )
 
 
-def adopt_reading(network: AttentionNetwork, pretrained: AttentionNetwork) -> None:
-    """Start `network` from the embedding and LSTMs of `pretrained`."""
-    network.embedding.load_state_dict(pretrained.embedding.state_dict())
+def copy_encoder(network: AttentionNetwork, pretrained: AttentionNetwork) -> None:
+    """Start `network` from the embedding and LSTMs of `pretrained`. It may have more characters."""
+    known = pretrained.embedding.weight.detach()
+    network.embedding.weight.detach()[: len(known)] = known
     network.directions.load_state_dict(pretrained.directions.state_dict())

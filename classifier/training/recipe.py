@@ -1,13 +1,13 @@
 """Hinomi's own model: the gate and both papers' networks, as one calibrated score.
 
-Each network first learns the written corpus, against real background posts. It is then drilled on
-the hard cases and on the background posts that still fool it, and finished on the real labelled
-posts. Only that short last stage is repeated for cross-validation.
+Each network first learns the written corpus, against real background posts. It then learns the
+hard and grave cases, with the background posts that still fool it, and is fine-tuned on the real
+labelled posts. Only that last stage is repeated for cross-validation.
 """
 
 import copy
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import torch
@@ -17,7 +17,9 @@ from classifier.labels import Example, Verdict
 from classifier.model import Model
 from classifier.models.attention import AttentionConfig, AttentionNetwork, character_table
 from classifier.models.gate import Gate, GateConfig
-from classifier.models.network import ALL_OUTPUTS, Network
+from classifier.models.heads import ALL_OUTPUTS, lead_log_odds
+from classifier.models.inputs import TITLE_MARK, WINDOW, NetworkInput
+from classifier.models.network import Network
 from classifier.models.unreality import (
     HYPOTHESIS_FLAG,
     PHRASE_FLAGS,
@@ -27,68 +29,87 @@ from classifier.models.unreality import (
 from classifier.models.vectors import WordVectors
 from classifier.signals.lexicon import Lexicon
 from classifier.signals.parsers import DEFAULT_PARSER
+from classifier.text.normalise import readable
 from classifier.training.checkpoints import Checkpoints
-from classifier.training.cross_validation import Fold, FoldScores, fit_settings
+from classifier.training.cross_validation import Fold, FoldOutputs, calibrated_card
 from classifier.training.dataset import Pool, TrainingData
 from classifier.training.features import network_inputs
 from classifier.training.loop import TrainingSchedule
-from classifier.training.pretraining import adopt_reading, pretrain
+from classifier.training.pretraining import copy_encoder, pretrain
 from classifier.training.progress import Listener, silent
 from classifier.training.supervised import LabelledInputs, train_network
 
-FOLDS = 4
+FOLDS = 3
 BACKGROUND_SHARES = 5  # one share is kept from training, to count false alarms on
-CONFUSING_SHARE = 0.05  # of the background
+GRAVE_SHARES = 8  # one share is kept for the last stage, to calibrate the finer heads on
+CONFUSING_SHARE = 0.03  # of the background
 FEWEST_STEPS = 60  # a small file gets more epochs
-PRETRAINING = TrainingSchedule(
-    3, batch=64, learning_rate=4e-3, weight_decay=0.05, anneal=True, clip=1
-)
+MANY_TEXTS = 5_000  # from which a rare character is left out of the table
 
 Networks = dict[str, Network]  # by name; the gate is first
 
 
+def _annealed(epochs: int, batch: int, rate: float, decay: float = 0) -> TrainingSchedule:
+    return TrainingSchedule(epochs, batch, rate, decay, anneal=True)
+
+
+def _for_lstm(epochs: int, batch: int, rate: float, decay: float = 0.1) -> TrainingSchedule:
+    return replace(_annealed(epochs, batch, rate, decay), clip=1, mixed_precision=True)
+
+
 @dataclass(frozen=True)
-class Course:
-    """How one kind of network is trained."""
+class Schedules:
+    """How one kind of network is trained in each stage."""
 
-    first: TrainingSchedule
-    drill: TrainingSchedule
-    finish: TrainingSchedule
-    revision: float  # earlier posts that come up again, per labelled post
+    corpus: TrainingSchedule
+    hard_cases: TrainingSchedule
+    fine_tuning: TrainingSchedule
+    replay: float  # posts of the earlier stages that come up in fine-tuning, per labelled post
 
 
-COURSES: dict[type[Network], Course] = {
-    Gate: Course(
-        first=TrainingSchedule(5, batch=512, learning_rate=0.02, anneal=True),
-        drill=TrainingSchedule(3, batch=512, learning_rate=0.01, anneal=True),
-        finish=TrainingSchedule(4, batch=128, learning_rate=0.01, anneal=True),
-        revision=4,
+PRETRAINING = _for_lstm(2, 64, 4e-3, decay=0.05)
+SCHEDULES: dict[type[Network], Schedules] = {
+    Gate: Schedules(
+        corpus=_annealed(4, 512, 0.02),
+        hard_cases=_annealed(4, 512, 0.015),
+        fine_tuning=_annealed(4, 256, 0.01),
+        replay=3,
     ),
-    UnrealityNetwork: Course(
-        first=TrainingSchedule(12, batch=256, learning_rate=3e-3, weight_decay=0.1, anneal=True),
-        drill=TrainingSchedule(8, batch=256, learning_rate=2e-3, weight_decay=0.1, anneal=True),
-        finish=TrainingSchedule(4, batch=128, learning_rate=1e-3, weight_decay=0.1, anneal=True),
-        revision=4,
+    UnrealityNetwork: Schedules(
+        corpus=_annealed(6, 256, 3e-3, decay=0.1),
+        hard_cases=_annealed(6, 256, 2e-3, decay=0.1),
+        fine_tuning=_annealed(4, 256, 1e-3, decay=0.1),
+        replay=3,
     ),
-    AttentionNetwork: Course(
-        first=TrainingSchedule(
-            6, batch=64, learning_rate=5e-3, weight_decay=0.1, anneal=True, clip=1
-        ),
-        drill=TrainingSchedule(
-            5, batch=96, learning_rate=4e-3, weight_decay=0.1, anneal=True, clip=1
-        ),
-        finish=TrainingSchedule(
-            2, batch=32, learning_rate=1e-3, weight_decay=0.1, anneal=True, clip=1
-        ),
-        revision=2,
+    AttentionNetwork: Schedules(
+        corpus=_for_lstm(5, 64, 5e-3),
+        hard_cases=_for_lstm(5, 96, 4e-3),
+        fine_tuning=_for_lstm(3, 64, 2e-3),
+        replay=2,
     ),
 }
+
+
+def pretrained_network(
+    texts: Iterable[str], checkpoints: Checkpoints, seed: int, listener: Listener
+) -> AttentionNetwork:
+    distinct = sorted({readable(text).text[:WINDOW] for text in texts} - {""})
+    checkpoints.require_inputs(distinct, seed, part="pre-training inputs")
+    torch.manual_seed(seed)
+    characters = character_table(distinct, 3 if len(distinct) >= MANY_TEXTS else 1)
+    network = AttentionNetwork(AttentionConfig(characters, embedding=96))
+    posts = [NetworkInput(text) for text in distinct]
+    return checkpoints.trained(
+        "pre-training",
+        network,
+        lambda: pretrain(network, posts, PRETRAINING, seed=seed, listener=listener),
+    )
 
 
 class Recipe:
     def __init__(
         self,
-        material: TrainingData,
+        data: TrainingData,
         vectors: WordVectors,
         lexicon: Lexicon,
         checkpoints: Checkpoints,
@@ -97,159 +118,149 @@ class Recipe:
         parser: str = DEFAULT_PARSER,
         listener: Listener = silent,
     ) -> None:
-        checkpoints.belong_to(material, vectors.fingerprint(), seed)
-        self.material, self.vectors, self.lexicon = material, vectors, lexicon
+        self.data, self.vectors, self.lexicon = data, vectors, lexicon
         self.checkpoints, self.seed, self.listener = checkpoints, seed, listener
 
         def pool(name: str, examples: Sequence[Example]) -> Pool:
-            texts, stage = [example.text for example in examples], f"reading the {name} posts"
-            return Pool(
-                examples,
-                network_inputs(texts, lexicon, parser=parser, stage=stage, listener=listener),
+            posts = network_inputs(
+                [example.text for example in examples],
+                lexicon,
+                marks_titles=bool(data.corpus),
+                parser=parser,
+                stage=f"reading the {name} posts",
+                listener=listener,
             )
+            return Pool(examples, posts)
 
-        self.labelled = pool("labelled", material.labelled)
-        self.corpus = pool("written", material.corpus)
-        self.hard_cases = pool("hard", material.hard_cases)
-        self.reminders = pool("reminding", material.reminders)
-        self.held_out = pool("held-out", material.held_out)
-        background = pool("background", [Example(t, Verdict.NOISE) for t in material.background])
-        unseen, self.background = background.split(0, BACKGROUND_SHARES)
-        self.unseen_mined, self.mined = pool("mined", material.mined).split(0, BACKGROUND_SHARES)
-        self.unseen = (unseen + self.unseen_mined).having(Verdict.LEAD, Verdict.NOISE)
+        self.labelled = pool("labelled", data.labelled)
+        self.corpus = pool("written", data.corpus)
+        self.hard_cases = pool("hard", data.hard_cases)
+        self.reminders = pool("reminder", data.reminders)
+        self.held_out = pool("held-out", data.held_out)
+        self.unseen_grave, self.grave = pool("grave", data.grave_cases).split(0, GRAVE_SHARES)
+        ordinary = [Example(text, Verdict.NOISE, denies=False) for text in data.background]
+        self.unseen, self.background = pool("background", ordinary).split(0, BACKGROUND_SHARES)
+        self.unseen_mined, self.mined = pool("mined", data.mined).split(0, BACKGROUND_SHARES)
 
     def build(self, name: str) -> Model:
-        schooled, revision = self._schooled()
-        trials = [self._trial(fold, schooled, revision) for fold in range(FOLDS)]
-        settled = fit_settings(trials, self.lexicon, ordinary_count=BACKGROUND_SHARES)
-        everything = self.labelled + self.unseen_mined.having(Verdict.LEAD, Verdict.RELAY)
-        networks = self._finished(schooled, everything, revision, "final")
-        provenance = {
-            "preset": "hinomi",
-            "seed": self.seed,
-            "posts": self.material.counts(),
-            "cross_validation": settled.figures,
-        }
-        card = ModelCard(
-            name,
-            bias=settled.calibration.bias,
-            threshold=settled.threshold,
-            gate_cutoff=settled.gate_cutoff,
-            word_cutoff=settled.word_cutoff,
-            lead_share=settled.lead_share,
-            provenance=provenance,
-        )
-        return Model.of(card, networks, settled.calibration.weights.tolist())
-
-    def _trial(self, fold: int, schooled: Networks, revision: LabelledInputs) -> Fold:
-        tested, taught = self.labelled.split(fold, FOLDS)
-        networks = self._finished(schooled, taught, revision, f"fold {fold + 1} of {FOLDS}")
-        return Fold(
-            labelled=FoldScores.by(networks, tested.having(Verdict.LEAD, Verdict.NOISE)),
-            ordinary=FoldScores.by(networks, self.unseen.split(fold, FOLDS)[0]),
-            written=FoldScores.by(networks, self.held_out.split(fold, FOLDS)[0]),
-        )
-
-    def _schooled(self) -> tuple[Networks, LabelledInputs]:
-        """The networks before they see a labelled post, and what they should revise meanwhile."""
-        networks, lessons = self._untaught(), self._first_lessons()
+        networks, replay = self._after_corpus()
         if self.corpus:
-            for number, (name, network) in enumerate(networks.items()):
-                self._teach(
-                    f"{name}: corpus", network, lessons, COURSES[type(network)].first, number
-                )
-            lessons = self._drills(networks)
-            for name, network in networks.items():
-                self._teach(f"{name}: drills", network, lessons, COURSES[type(network)].drill)
-        return networks, lessons
+            replay = self._learn_hard_cases(networks)
+        self.checkpoints.require_inputs(self.data, part="fine-tuning inputs")
+        folds = [self._fold(fold, networks, replay) for fold in range(FOLDS)]
+        everything = self.labelled + self.unseen_mined + self.unseen_grave
+        final = self._fine_tuned(networks, everything, replay, "final")
+        provenance = {"preset": "hinomi", "seed": self.seed, "posts": self.data.counts()}
+        card = ModelCard(name, marks_titles=bool(self.corpus), provenance=provenance)
+        model = Model.of(card, final)
+        card = calibrated_card(model.card, folds, self.lexicon, ordinary_count=BACKGROUND_SHARES)
+        return replace(model, card=card)
 
-    def _untaught(self) -> Networks:
+    def _fold(self, fold: int, start: Networks, replay: LabelledInputs) -> Fold:
+        tested, trained_on = self.labelled.split(fold, FOLDS)
+        networks = self._fine_tuned(start, trained_on, replay, f"fold {fold + 1} of {FOLDS}")
+        ordinary, written = self.unseen + self.unseen_mined, self.held_out + self.unseen_grave
+        return Fold(
+            labelled=FoldOutputs.of(networks, tested),
+            ordinary=FoldOutputs.of(networks, ordinary.split(fold, FOLDS)[0]),
+            written=FoldOutputs.of(networks, written.split(fold, FOLDS)[0]),
+        )
+
+    def _new_networks(self) -> Networks:
         torch.manual_seed(self.seed)
-        gate = Gate(GateConfig(dropout=0.3))
+        gate = Gate(GateConfig(rank=20, dropout=0.3))
         unreality = UnrealityNetwork(
             UnrealityConfig(PHRASE_FLAGS + HYPOTHESIS_FLAG, outputs=ALL_OUTPUTS, dropout=0.3),
             self.vectors,
         )
-        pretrained = self._pretrained()
-        config = replace(pretrained.config, outputs=ALL_OUTPUTS, dropout=0.25, word_vectors=True)
+        real = [*self.data.background, *(e.text for e in (*self.data.labelled, *self.data.mined))]
+        pretrained = pretrained_network(real, self.checkpoints, self.seed, self.listener)
+        known = pretrained.config.characters
+        written = TITLE_MARK + character_table(post.text for post in self.corpus.posts)
+        config = replace(
+            pretrained.config,
+            characters="".join(dict.fromkeys(known + written)),
+            outputs=ALL_OUTPUTS,
+            dropout=0.25,
+            word_vectors=True,
+        )
         torch.manual_seed(self.seed + 1)
         attention = AttentionNetwork(config, self.vectors)
-        adopt_reading(attention, pretrained)
+        copy_encoder(attention, pretrained)
         return {"gate": gate, "unreality network": unreality, "attention network": attention}
 
-    def _pretrained(self) -> AttentionNetwork:
-        posts = [
-            *self.background.posts,
-            *self.mined.posts,
-            *self.corpus.posts,
-            *self.labelled.posts,
-        ]
-        torch.manual_seed(self.seed)
-        characters = character_table((post.text for post in posts), 3 if self.background else 1)
-        network = AttentionNetwork(AttentionConfig(characters, embedding=96))
-        return self.checkpoints.trained(
-            "pre-training",
-            network,
-            lambda: pretrain(network, posts, PRETRAINING, seed=self.seed, listener=self.listener),
+    def _after_corpus(self) -> tuple[Networks, LabelledInputs]:
+        """New networks that have learnt the corpus, if there is one, and the mix that they saw."""
+        networks, size = self._new_networks(), len(self.corpus)
+        self.checkpoints.require_inputs(
+            self.data.corpus, self.data.mined, self.vectors.fingerprint(), part="corpus inputs"
         )
-
-    def _first_lessons(self) -> LabelledInputs:
-        size = max(len(self.corpus), 10 * len(self.labelled))
-        return (
-            self.corpus.dressed(1.2, self.background, self.seed)
-            + self.mined.having(Verdict.LEAD, Verdict.RELAY).each(3)
-            + self.mined.having(Verdict.NOISE).each(0.6)
-            + self.background.up_to(0.35 * size)
+        mix = (
+            self.corpus.augmented(1.2, self.background, self.seed)
+            + self.corpus.titled(0.1 * size, self.seed)
+            + self.mined.having(Verdict.LEAD, Verdict.RELAY).repeated(2)
+            + self.mined.having(Verdict.NOISE).repeated(0.5)
+            + self.background.sampled(0.4 * size or 3.5 * len(self.labelled))
         )
+        for name, network in networks.items() if self.corpus else ():
+            self._train(f"{name}: corpus", network, mix, SCHEDULES[type(network)].corpus)
+        return networks, mix
 
-    def _drills(self, networks: Networks) -> LabelledInputs:
+    def _learn_hard_cases(self, networks: Networks) -> LabelledInputs:
         def likeliest() -> list[int]:
-            log_odds = FoldScores.by(list(networks.values()), self.background).log_odds.sum(0)
-            return (-log_odds).argsort()[: int(CONFUSING_SHARE * len(log_odds))].tolist()
+            quick = list(networks.values())[:2]  # the LSTM would take as long as a stage
+            log_odds = lead_log_odds(FoldOutputs.of(quick, self.background).logits).sum(0)
+            return log_odds.topk(int(CONFUSING_SHARE * len(log_odds))).indices.tolist()
 
         confusing = self.background.pick(self.checkpoints.computed("confusing posts", likeliest))
-        return (
-            self.corpus.dressed(0.7, self.background, self.seed + 100)
-            + self.hard_cases.dressed(1.2, self.background, self.seed)
-            + (self.corpus + self.hard_cases).gapped(0.3, self.seed)
-            + self.mined.having(Verdict.LEAD, Verdict.RELAY).dressed(4, self.background, self.seed)
-            + self.mined.having(Verdict.NOISE).each(0.8)
-            + confusing.each(1)
-            + confusing.gapped(0.5, self.seed)
-            + self.background.up_to(0.7 * len(self.corpus))
+        self.checkpoints.require_inputs(
+            self.data.hard_cases, self.data.grave_cases, part="hard case inputs"
         )
-
-    def _finished(
-        self, schooled: Networks, labelled: Pool, revision: LabelledInputs, purpose: str
-    ) -> list[Network]:
-        networks = copy.deepcopy(schooled, {id(self.vectors): self.vectors})
-        own = labelled.each(1)
-        if self.corpus:
-            own = labelled.each(0.5) + labelled.dressed(1, self.background, self.seed)
-            own += labelled.gapped(0.4, self.seed)
-            own += self.reminders.dressed(1.5, self.background, self.seed)
+        written, size = self.corpus + self.hard_cases + self.grave, len(self.corpus)
+        seed = self.seed + 1
+        mix = (
+            self.corpus.augmented(0.6, self.background, seed)
+            + self.hard_cases.augmented(1.1, self.background, seed)
+            + self.grave.augmented(2.2, self.background, seed)
+            + written.where(lambda example: example.denies).repeated(1)
+            + written.gapped(0.15, seed)
+            + written.titled(0.2 * size, seed)
+            + written.conditional(0.04 * size, seed)
+            + self.mined.having(Verdict.LEAD, Verdict.RELAY).augmented(3, self.background, seed)
+            + self.mined.having(Verdict.NOISE).repeated(0.7)
+            + confusing.repeated(1)
+            + confusing.gapped(0.3, seed)
+            + self.background.sampled(0.7 * size)
+        )
         for name, network in networks.items():
-            course = COURSES[type(network)]
-            lessons = own + revision.thinned_to(course.revision * len(labelled))
-            schedule = course.finish if self.corpus else course.first
-            self._teach(f"{name}: {purpose}", network, lessons, schedule)
+            self._train(f"{name}: hard cases", network, mix, SCHEDULES[type(network)].hard_cases)
+        return mix
+
+    def _fine_tuned(
+        self, start: Networks, labelled: Pool, replay: LabelledInputs, purpose: str
+    ) -> list[Network]:
+        networks = copy.deepcopy(start, {id(self.vectors): self.vectors})
+        own = labelled.repeated(1)
+        if self.corpus:
+            own = labelled.repeated(0.6) + labelled.augmented(0.6, self.background, self.seed)
+            own += labelled.gapped(0.2, self.seed)
+            own += self.reminders.augmented(1.5, self.background, self.seed)
+        for name, network in networks.items():
+            schedules = SCHEDULES[type(network)]
+            mix = own + replay.thinned_to(schedules.replay * len(labelled))
+            schedule = schedules.fine_tuning if self.corpus else schedules.corpus
+            self._train(f"{name}: {purpose}", network, mix, schedule)
         return list(networks.values())
 
-    def _teach(
-        self,
-        stage: str,
-        network: Network,
-        lessons: LabelledInputs,
-        schedule: TrainingSchedule,
-        number: int = 0,
+    def _train(
+        self, stage: str, network: Network, mix: LabelledInputs, schedule: TrainingSchedule
     ) -> None:
-        steps = math.ceil(sum(lessons.rates) / schedule.batch)
+        steps = math.ceil(sum(mix.rates) / schedule.batch)
         schedule = replace(schedule, epochs=max(schedule.epochs, math.ceil(FEWEST_STEPS / steps)))
-        seed = self.seed + number
         self.checkpoints.trained(
             stage,
             network,
             lambda: train_network(
-                network, lessons, schedule, seed=seed, stage=stage, listener=self.listener
+                network, mix, schedule, seed=self.seed, stage=stage, listener=self.listener
             ),
         )

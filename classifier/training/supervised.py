@@ -1,4 +1,4 @@
-"""Posts with the answers that a network should give, and teaching them to it."""
+"""Posts with the answers that a network should give, and training on them."""
 
 import random
 from collections.abc import Sequence
@@ -9,36 +9,17 @@ import torch
 from torch import Tensor
 
 from classifier.labels import Example
-from classifier.models import network as columns
+from classifier.models.heads import LOSS_WEIGHTS, log_probabilities, targets_for
 from classifier.models.inputs import NetworkInput
 from classifier.models.network import Network
 from classifier.training.loop import TrainingSchedule, fit
 from classifier.training.progress import Listener, silent
 
-# The verdict is the task; category and reason are learnt on the side.
-HEAD_WEIGHTS = (
-    (columns.VERDICT_COLUMNS, 1.0),
-    (columns.CATEGORY_COLUMNS, 0.5),
-    (columns.REASON_COLUMNS, 0.3),
-)
-
-
-def targets_for(examples: Sequence[Example]) -> Tensor:
-    """One row per example, laid out like logits. A head whose answer is unknown is all zeros."""
-    answers = (*columns.VERDICTS, *columns.CATEGORIES, *columns.REASONS)
-    rows = [[answer in (e.verdict, e.category, e.reason) for answer in answers] for e in examples]
-    return torch.tensor(rows, dtype=torch.float).reshape(len(examples), len(answers))
-
 
 def cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
     """Each post's loss, over the heads that the network has. Targets may be soft."""
-    targets = targets[:, : logits.shape[1]].to(logits.device)
-    losses = [
-        -weight * (targets[:, head] * logits[:, head].log_softmax(1)).sum(1)
-        for head, weight in HEAD_WEIGHTS
-        if head.start < logits.shape[1]
-    ]
-    return torch.stack(losses).sum(0)
+    weighted = (targets * LOSS_WEIGHTS)[:, : logits.shape[1]].to(logits.device)
+    return -(weighted * log_probabilities(logits)).sum(1)
 
 
 @dataclass(frozen=True)
@@ -74,7 +55,7 @@ class LabelledInputs:
 
 def train_network(
     network: Network,
-    lessons: LabelledInputs,
+    data: LabelledInputs,
     schedule: TrainingSchedule,
     *,
     seed: int,
@@ -82,14 +63,14 @@ def train_network(
     listener: Listener = silent,
 ) -> None:
     def loss_of(batch: list[int]) -> Tensor:
-        output = network.read([lessons.posts[index] for index in batch])
-        return cross_entropy(output.logits, lessons.targets[batch]).mean()
+        output = network.read([data.posts[index] for index in batch])
+        return cross_entropy(output.logits, data.targets[batch]).mean()
 
-    lengths = [len(post.text) for post in lessons.posts] if network.pads else None
+    lengths = [len(post.text) for post in data.posts] if network.pads else None
     fit(
         network,
         loss_of,
-        lessons.draw,
+        data.draw,
         schedule,
         lengths=lengths,
         seed=seed,

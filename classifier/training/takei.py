@@ -74,7 +74,7 @@ class TakeiTrainer:
         parser: str = DEFAULT_PARSER,
         listener: Listener = silent,
     ) -> None:
-        checkpoints.belong_to(vectors.fingerprint(), part="vectors")
+        checkpoints.require_inputs(vectors.fingerprint(), part="vectors")
         self.examples = without_relays(examples)
         self.background, self.negatives, self.vectors = background, negatives, vectors
         self.lexicon, self.parser = lexicon, parser

@@ -34,7 +34,7 @@ class Experiment:
     listener: Listener = silent
 
     def __post_init__(self) -> None:
-        self.checkpoints.belong_to(
+        self.checkpoints.require_inputs(
             self.train, self.test, self.background, self.stream, self.negatives
         )
 

@@ -8,17 +8,32 @@ from typing import TYPE_CHECKING
 from django.core.management.base import CommandError
 
 from classifier.labels import Example
+from classifier.starter.examples import apply_labels
 from classifier.training.progress import Listener
 from newsroom.cli.progress import Progress
 from newsroom.posts.incoming import IncomingPost
 from newsroom.sources.files import Rejected, read_posts
 
+if TYPE_CHECKING:
+    from classifier.models.vectors import WordVectors
+
 CHIVE, TRAINED = "chive", "train"
 
 
-def read_examples(path: Path, progress: Progress) -> list[Example]:
+def read_examples(path: Path, progress: Progress, *, starter_labels: bool = False) -> list[Example]:
+    """With `starter_labels`, a post that the starter has labels for takes them.
+
+    The file's own verdict wins where the two differ.
+    """
     posts = list(_posts(path, progress, labels=True))
-    examples = [Example(p.text, p.label, p.category, p.reason) for p in posts if p.label]
+    known = apply_labels(post.text for post in posts)[0] if starter_labels else []
+    by_text, examples = {example.text: example for example in known}, []
+    for post in posts:
+        example = by_text.get(post.text)
+        if post.label and (example is None or example.verdict != post.label):
+            example = Example(post.text, post.label, post.category, post.reason)
+        if example:
+            examples.append(example)
     if not examples:
         raise CommandError(
             f'{path} has no labelled post: give each a "label" of lead, relay or noise.'
@@ -49,10 +64,6 @@ def _posts(path: Path, progress: Progress, *, labels: bool) -> Iterator[Incoming
             progress.note(f"{path}: {line}")
         else:
             yield line
-
-
-if TYPE_CHECKING:
-    from classifier.models.vectors import WordVectors
 
 
 def add_vectors_argument(parser: ArgumentParser, default: str) -> None:

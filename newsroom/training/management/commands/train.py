@@ -33,6 +33,7 @@ class Command(HinomiCommand):
         add("--out", type=Path, required=True, metavar="DIR", help="a new folder for the model")
         add("--background", type=Path, metavar="FILE", help="ordinary posts, taken for noise")
         add("--corpus", action="store_true", help="learn the starter's corpus first")
+        add("--exclude", type=Path, metavar="FILE", help="test posts, to keep out of training")
         add(
             "--preset",
             choices=presets.NAMES,
@@ -52,29 +53,31 @@ class Command(HinomiCommand):
 
         require_free(out)
         with Progress("Reading") as progress, TemporaryDirectory() as scratch:
-            labelled = read_examples(options["file"], progress)
             background = read_texts(options["background"], progress)
-            material = TrainingData(labelled, background)
             if options["corpus"]:
-                mined, unread = starter.split_background(background)
-                material = TrainingData(
-                    labelled,
-                    unread,
+                mined, unlabelled = starter.apply_labels(background)
+                data = TrainingData(
+                    read_examples(options["file"], progress, starter_labels=True),
+                    unlabelled,
                     mined,
                     corpus=starter.base_corpus(),
                     hard_cases=starter.hard_cases(),
+                    grave_cases=starter.grave_cases(),
                     reminders=starter.reminders(),
                     held_out=starter.held_out(),
                 )
+            else:
+                data = TrainingData(read_examples(options["file"], progress), background)
+            data = data.without(set(read_texts(options["exclude"], progress)))
             if not background:
                 progress.note("Without --background, expect many false alarms on a real stream.")
-            texts = [*background, *(example.text for example in material.examples)]
+            texts = [*data.background, *(example.text for example in data.examples)]
             source = options["vectors"] or (
                 TRAINED if options["preset"] in presets.TAKEI else CHIVE
             )
             model = Build(
                 name=out.resolve().name,
-                material=material,
+                data=data,
                 vectors=lambda: chosen_vectors(source, texts, seed),
                 lexicon=starter_lexicon(),
                 checkpoints=Checkpoints(options["checkpoints"] or Path(scratch)),
