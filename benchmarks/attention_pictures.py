@@ -11,7 +11,7 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 
 from benchmarks.paper_examples import POLICE, RIVER
-from classifier.models.network import lead_log_odds
+from classifier.models.logits import lead_log_odds
 from classifier.scorer import Scorer
 from classifier.starter.examples import examples_in
 from classifier.training import miyazaki

@@ -1,6 +1,8 @@
 """Every figure in docs/model-card.md, and its reliability plot.
 
-python -m benchmarks.starter [MODEL] [--plot docs/images/reliability.png]
+python -m benchmarks.starter [MODEL] [--development] [--plot docs/images/reliability.png]
+
+`--development` reads no test file. Use it while choosing between models.
 """
 
 import argparse
@@ -17,16 +19,19 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.paper_examples import paper_examples
 from classifier import starter
-from classifier.judgement import Judgement
-from classifier.labels import Category, Example, Verdict, are_leads
+from classifier.judgement import Judgement, PhraseKind
+from classifier.labels import Category, Example, Harm, Importance, Verdict, are_leads, is_news
+from classifier.plea_screen import may_be_pleas
 from classifier.scorer import Scorer
-from classifier.signals.lexicon import starter_lexicon
+from classifier.signals.lexicon import Lexicon, starter_incident_words, starter_lexicon
 from classifier.starter.examples import corpus, examples_in
 from classifier.text.normalise import readable
-from classifier.training.metrics import measure
+from classifier.training.metrics import measure, measure_heads
 
 SHARED = Path("../shared")
-WRITTEN = Path(__file__).parent / "data" / "written-test.jsonl"
+DATA = Path(__file__).parent / "data"
+WRITTEN = DATA / "written-test.jsonl"
+DRAMA, DRAMA_TITLE = DATA / "drama.jsonl", "灰色の砦"
 EDGES = [0, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 1.001]
 
 Judged = list[tuple[Example, Judgement]]
@@ -60,6 +65,44 @@ def report_finding(name: str, posts: Judged, threshold: float) -> None:
         f"{name}: precision {figures.precision:.3f}, recall {figures.recall:.3f},"
         f" F1 {figures.f1:.3f} ({low:.2f} to {high:.2f}), AP {figures.average_precision:.3f}"
     )
+
+
+def report_heads(name: str, posts: Judged, *more: str) -> None:
+    """Every file has labels for importance and harm. `more` names its other heads."""
+    figures = measure_heads(*zip(*posts, strict=True))
+    print(f"{name}:", ", ".join(f"{h} {figures[h]:.3f}" for h in ("priority", "importance", *more)))
+    first = sorted(posts, key=lambda post: -post[1].priority)[:100]
+    urgent = [sum(e.importance == Importance.URGENT for e, _ in part) for part in (first, posts)]
+    print("  urgent posts among the first 100: {} of {}".format(*urgent))
+
+    harms = [(isinstance(e.harm, Harm), j.harm is not None) for e, j in posts]
+    found, missed, false = map(harms.count, [(True, True), (True, False), (False, True)])
+    print(
+        f"  harm: {found} of {found + missed} found and {false} false;"
+        f" precision {found / max(found + false, 1):.2f}, recall {found / (found + missed):.2f}"
+    )
+    screened = may_be_pleas([example.text for example, _ in posts])
+    pleas = [s for (e, _), s in zip(posts, screened, strict=True) if e.harm == Harm.IN_DANGER]
+    print(f"  plea screen: {sum(pleas)} of {len(pleas)} in danger, {np.mean(screened):.1%} of all")
+
+    leads = having(posts, Verdict.LEAD)
+    groups = {str(grade): [j for e, j in leads if e.importance == grade] for grade in Importance}
+    groups["news and urgent"] = [j for e, j in leads if is_news(e)]
+    for grade, own in groups.items():
+        flagged = sum(judgement.lead for judgement in own)
+        print(f"  {grade} leads flagged: {flagged} of {len(own)}, {flagged / max(len(own), 1):.3f}")
+
+
+def report_drama(scorer: Scorer) -> None:
+    examples = examples_in(DRAMA)
+    unlisted, listed = (
+        scorer.score([e.text for e in examples], Lexicon(phrases, starter_incident_words()))
+        for phrases in ({}, {PhraseKind.TV: [DRAMA_TITLE]})
+    )
+    for verdict, name in ((Verdict.NOISE, "on a drama"), (Verdict.LEAD, "by its viewers")):
+        rows = zip(examples, unlisted, listed, strict=True)
+        kept = [after.lead for e, before, after in rows if e.verdict == verdict and before.lead]
+        print(f"of {len(kept)} flagged posts {name}, {sum(kept)} stay once its title is listed")
 
 
 def report_stream(stream: Judged, filtered: Judged, threshold: float) -> None:
@@ -148,8 +191,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", nargs="?", type=Path, default=starter.MODEL)
     parser.add_argument("--plot", type=Path)
+    parser.add_argument("--development", action="store_true")
     options = parser.parse_args()
     scorer, posts = Scorer.load(options.model), SHARED / "posts"
+    evening = judged(scorer, examples_in(posts / "written-evening.jsonl"))
+    report_heads("development evening", evening)
+    report_drama(scorer)
+    if options.development:
+        return
+
+    report_heads("held-out evening", judged(scorer, examples_in(DATA / "held-out-evening.jsonl")))
+    report_heads(
+        "importance", judged(scorer, examples_in(posts / "test-importance.jsonl")), "damage"
+    )
     filtered, disaster, written = (
         judged(scorer, examples_in(path))
         for path in (posts / "test-filtered.jsonl", posts / "test-disaster.jsonl", WRITTEN)

@@ -11,8 +11,9 @@ from classifier.card import ModelCard
 from classifier.labels import Absent, Category, Damage, Harm, Importance, Stance, Subject, Verdict
 from classifier.model import Model
 from classifier.models import heads
-from classifier.models.heads import Head, lead_log_odds, log_probabilities, news_chance
+from classifier.models.heads import Head
 from classifier.models.inputs import NetworkInput
+from classifier.models.logits import lead_log_odds, log_probabilities, news_chance
 from classifier.models.unreality import UnrealityNetwork
 
 # A denial is noise, yet its incident needs it. From these log-odds it passes the cutoffs.

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, Self
 
 import safetensors.torch
-import torch
 from torch import Tensor
 
 from classifier.card import WEIGHTS_FILE, Member, ModelCard, ModelError, read_card, write_card

@@ -72,7 +72,8 @@ class Scorer:
         phrases = [lexicon.find_phrases(text) for text in texts]
         results = graded = self._read(texts, phrases, lexicon, forced, explain)
         plain = [
-            is_plain_noise(r.prediction.score, r.prediction.relay_chance, threshold) for r in results
+            is_plain_noise(r.prediction.score, r.prediction.relay_chance, threshold)
+            for r in results
         ]
         if not self.card.heads:
             wanted = [explain or not noise for noise in plain]

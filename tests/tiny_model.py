@@ -17,7 +17,7 @@ def save_tiny_model(folder, name="tiny", lead="火事"):
     examples += [Example(text, Verdict.NOISE) for text in ("おはよう", "隣が留守", "昼だ", "")]
     torch.manual_seed(0)
     gate = Gate(GateConfig(bits=14))
-    lessons = LabelledInputs.of([NetworkInput(example.text) for example in examples], examples)
-    train_network(gate, lessons, TrainingSchedule(epochs=40, learning_rate=0.05), seed=0)
+    data = LabelledInputs.of([NetworkInput(example.text) for example in examples], examples)
+    train_network(gate, data, TrainingSchedule(epochs=40, learning_rate=0.05), seed=0)
     Model.of(ModelCard(name), [gate]).save(folder)
     return folder

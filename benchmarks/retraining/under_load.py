@@ -17,7 +17,7 @@ import django
 
 from benchmarks.retraining import desk
 from classifier.labels import Example
-from classifier.starter.examples import examples_in, split_background
+from classifier.starter.examples import apply_labels, examples_in
 from tests.running_desk import RunningDesk, eventually
 
 VERDICTS, LIVE_PER_SECOND, BATCHES_PER_SECOND = 5_000, 100, 2
@@ -27,7 +27,7 @@ def main() -> None:
     options = desk.parser_for(__doc__).parse_args()
     posts = options.shared / "posts"
     background = desk.texts_in(posts / "background.jsonl.gz", options.seed)
-    verdicts = [*examples_in(posts / "train.jsonl"), *split_background(background)[0]][:VERDICTS]
+    verdicts = [*examples_in(posts / "train.jsonl"), *apply_labels(background)[0]][:VERDICTS]
     with TemporaryDirectory() as folder:
         os.environ.update(DATABASE_URL="", REDIS_URL="", HINOMI_PLACE_FILE_URLS="")
         running = RunningDesk(Path(folder))

@@ -6,7 +6,7 @@ from benchmarks.speed import baselines
 from benchmarks.speed.reporting import print_table
 from classifier.model import Model
 from classifier.models.attention import AttentionNetwork
-from classifier.models.network import lead_log_odds
+from classifier.models.logits import lead_log_odds
 from classifier.scorer import Scorer
 
 SAMPLE = 6_000  # posts for the bare networks, which are slow

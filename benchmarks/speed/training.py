@@ -10,7 +10,7 @@ from benchmarks.speed import baselines
 from benchmarks.speed.reporting import print_table
 from classifier.labels import are_leads, without_relays
 from classifier.models.attention import AttentionConfig, AttentionNetwork, character_table
-from classifier.models.network import lead_log_odds
+from classifier.models.logits import lead_log_odds
 from classifier.starter.examples import examples_in
 from classifier.training.loop import TrainingSchedule
 from classifier.training.metrics import measure

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from classifier.models.inputs import Flags, NetworkInput
 from classifier.models.heads import BINARY_OUTPUTS
+from classifier.models.inputs import Flags, NetworkInput
 from classifier.models.network import Network, Output
 from classifier.models.vectors import UNKNOWN, WordVectors
 

@@ -3,20 +3,23 @@
 from dataclasses import dataclass
 
 from classifier.judgement import Judgement
-from classifier.labels import Verdict
+from classifier.labels import Stance, Verdict
 from classifier.signals.places.finding import find_places
 from classifier.signals.places.gazetteer import Gazetteer
 from classifier.signals.places.place import Place, Point
-from classifier.signals.speaker.marks import Belief, Speaker
-from classifier.signals.speaker.wording import might_deny_or_plead, who_is_speaking
 
-LOWEST_DOUBTFUL_SCORE = 0.02
+
+@dataclass(frozen=True, slots=True)
+class Speaker:
+    stance: Stance | None = None  # None where the post does not show how its writer knows
+    life_at_risk: bool = False  # a first-hand report of someone in danger or gravely hurt
+    denies: bool = False  # it disputes that a reported incident happened
 
 
 @dataclass(frozen=True, slots=True)
 class Circumstances:
     places: tuple[Place, ...] = ()
-    speaker: Speaker = Speaker()  # noqa: RUF009 - frozen
+    speaker: Speaker = Speaker()
 
 
 def circumstances_of(
@@ -27,17 +30,9 @@ def circumstances_of(
     *,
     explain: bool = False,
 ) -> Circumstances:
-    """Empty for a post that the gate set aside, unless it may matter to an incident after all."""
+    """Empty for a post that the gate set aside, unless it denies an incident."""
     passed = judgement.attention is not None or judgement.lead or judgement.verdict != Verdict.NOISE
-    if not (explain or passed or might_deny_or_plead(text)):
+    if not (explain or passed or judgement.denies):
         return Circumstances()
-    speaker = who_is_speaking(text, _belief(judgement))
+    speaker = Speaker(judgement.stance, judgement.life_at_risk, judgement.denies)
     return Circumstances(find_places(text, gazetteer, geotag), speaker)
-
-
-def _belief(judgement: Judgement) -> Belief:
-    if judgement.verdict == Verdict.RELAY:
-        return Belief.NO_LEAD
-    if judgement.lead:
-        return Belief.LEAD
-    return Belief.DOUBTFUL if judgement.score >= LOWEST_DOUBTFUL_SCORE else Belief.NO_LEAD

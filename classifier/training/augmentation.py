@@ -36,7 +36,9 @@ _NOT_THE_SHOW = (
 )
 _NAMING_THE_SHOW = ("{}", "{}", "{}", "T見てる。{}", "T見てるけど{}", "{} T", "Tなう {}")
 # A written lead that names the writer's own surroundings would not be said of a show.
-_AT_HOME = re.compile("近所|うちの|我が家|自宅|家の[前裏近]|向かいの|[隣裏]の家|実家|窓の外|外で|外から|リアル")
+_AT_HOME = re.compile(
+    "近所|うちの|我が家|自宅|家の[前裏近]|向かいの|[隣裏]の家|実家|窓の外|外で|外から|リアル"
+)
 
 
 def with_asides(
@@ -99,7 +101,7 @@ def with_titles(
 def with_conditions(
     leads: Sequence[NetworkInput], conditions: Sequence[NetworkInput], seed: int
 ) -> list[NetworkInput]:
-    """Each lead beside a hypothetical sentence, and with the hypothesis flag. It is still a lead."""
+    """Each lead with a hypothetical sentence after it, and with the hypothesis flag."""
     rng = random.Random(seed)
     short = [p.text for p in conditions if 0 < len(p.text) <= _LONGEST_ASIDE / 2 and not p.marked]
     return [

@@ -13,6 +13,7 @@ from classifier.card import ModelCard
 from classifier.inference import combined_scores, cutoff_log_odds
 from classifier.labels import Verdict, are_leads, is_news
 from classifier.models import heads
+from classifier.models.logits import lead_log_odds, targets_for
 from classifier.models.network import Network
 from classifier.priority import PLAIN_NOISE
 from classifier.signals.lexicon import Lexicon
@@ -26,7 +27,7 @@ from classifier.training.calibration import (
 from classifier.training.dataset import Pool
 from classifier.training.metrics import measure
 
-# Log-odds. Missing a tremor is cheap and missing a plea is not, so news is flagged on less evidence.
+# In log-odds. A missed tremor is cheap and a missed plea is not, so news needs less evidence.
 NEWS_BONUS = 1.5
 
 
@@ -80,7 +81,7 @@ def calibrated_card(
     everything = FoldOutputs.joined([part for fold in folds for part in vars(fold).values()])
 
     counts = np.repeat([1.0, ordinary_count], [len(labelled.pool), len(ordinary.pool)])
-    fitted = calibrate(heads.lead_log_odds(real.logits).double().numpy(), real.is_lead, counts)
+    fitted = calibrate(lead_log_odds(real.logits).double().numpy(), real.is_lead, counts)
     members = zip(card.members, fitted.weights.tolist(), strict=True)
     card = replace(
         card,
@@ -104,7 +105,7 @@ def calibrated_card(
 
 def _head_weights(card: ModelCard, posts: FoldOutputs) -> dict[str, dict[str, list[float]]]:
     """A head is fitted on the posts for which it will be shown: denial on all, the rest on few."""
-    targets = heads.targets_for(posts.pool.examples).numpy()
+    targets = targets_for(posts.pool.examples).numpy()
     is_real = np.array([example.verdict != Verdict.NOISE for example in posts.pool.examples])
     shown = is_real | (posts.scores(card) >= PLAIN_NOISE * card.threshold)
     fitted = {}

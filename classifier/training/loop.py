@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from classifier.models.network import batches_by_length
 from classifier.training.progress import Listener, Step
 
-# Batches are cut from pools sorted by length: little padding, and new company every epoch.
+# Batches are cut from pools sorted by length: little padding, and different batches every epoch.
 BATCHES_PER_POOL = 20
 # A batch's gradient is added up over parts small enough for the CPU's cache: nearly twice as fast.
 CHARACTERS_PER_PART = 3_000
@@ -81,7 +81,9 @@ def fit(
     rates = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: _annealed(step, len(batches)) if schedule.anneal else 1.0
     )
-    in_bfloat16 = schedule.mixed_precision and torch.cpu.get_capabilities().get("avx512_bf16", False)
+    in_bfloat16 = schedule.mixed_precision and torch.cpu.get_capabilities().get(
+        "avx512_bf16", False
+    )
     for done, batch in enumerate(batches, 1):
         optimiser.zero_grad()
         loss = 0.0

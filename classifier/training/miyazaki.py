@@ -55,8 +55,8 @@ class MiyazakiTrainer:
         listener: Listener = silent,
     ) -> None:
         examples = without_relays(examples)
-        self.lessons = LabelledInputs.of(characters_only([e.text for e in examples]), examples)
-        self.characters = character_table(post.text for post in self.lessons.posts)
+        self.data = LabelledInputs.of(characters_only([e.text for e in examples]), examples)
+        self.characters = character_table(post.text for post in self.data.posts)
         self.checkpoints, self.seed, self.listener = checkpoints, seed, listener
 
     def train(self, variant: MiyazakiVariant) -> AttentionNetwork:
@@ -68,7 +68,7 @@ class MiyazakiTrainer:
             if variant.pretrained:
                 copy_encoder(network, self._pretrained())
             train_network(
-                network, self.lessons, SCHEDULE, seed=self.seed, stage=stage, listener=self.listener
+                network, self.data, SCHEDULE, seed=self.seed, stage=stage, listener=self.listener
             )
 
         return self.checkpoints.trained(stage, network, train)
@@ -80,7 +80,7 @@ class MiyazakiTrainer:
             stage,
             network,
             lambda: pretrain(
-                network, self.lessons.posts, seed=self.seed, stage=stage, listener=self.listener
+                network, self.data.posts, seed=self.seed, stage=stage, listener=self.listener
             ),
         )
 

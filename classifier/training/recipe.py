@@ -17,8 +17,9 @@ from classifier.labels import Example, Verdict
 from classifier.model import Model
 from classifier.models.attention import AttentionConfig, AttentionNetwork, character_table
 from classifier.models.gate import Gate, GateConfig
-from classifier.models.heads import ALL_OUTPUTS, lead_log_odds
+from classifier.models.heads import ALL_OUTPUTS
 from classifier.models.inputs import TITLE_MARK, WINDOW, NetworkInput
+from classifier.models.logits import lead_log_odds
 from classifier.models.network import Network
 from classifier.models.unreality import (
     HYPOTHESIS_FLAG,
@@ -67,7 +68,8 @@ class Schedules:
     replay: float  # posts of the earlier stages that come up in fine-tuning, per labelled post
 
 
-PRETRAINING = _for_lstm(2, 64, 4e-3, decay=0.05)
+PRETRAINING = _for_lstm(3, 48, 5e-3, decay=0.05)
+PRETRAINING_CHARACTERS = 10_000_000  # a large background gets fewer epochs, to read about so many
 SCHEDULES: dict[type[Network], Schedules] = {
     Gate: Schedules(
         corpus=_annealed(4, 512, 0.02),
@@ -82,7 +84,7 @@ SCHEDULES: dict[type[Network], Schedules] = {
         replay=3,
     ),
     AttentionNetwork: Schedules(
-        corpus=_for_lstm(5, 64, 5e-3),
+        corpus=_for_lstm(3, 64, 5e-3),
         hard_cases=_for_lstm(5, 96, 4e-3),
         fine_tuning=_for_lstm(3, 64, 2e-3),
         replay=2,
@@ -99,10 +101,12 @@ def pretrained_network(
     characters = character_table(distinct, 3 if len(distinct) >= MANY_TEXTS else 1)
     network = AttentionNetwork(AttentionConfig(characters, embedding=96))
     posts = [NetworkInput(text) for text in distinct]
+    epochs = round(PRETRAINING_CHARACTERS / max(sum(map(len, distinct)), 1))
+    schedule = replace(PRETRAINING, epochs=min(max(epochs, 1), PRETRAINING.epochs))
     return checkpoints.trained(
         "pre-training",
         network,
-        lambda: pretrain(network, posts, PRETRAINING, seed=seed, listener=listener),
+        lambda: pretrain(network, posts, schedule, seed=seed, listener=listener),
     )
 
 

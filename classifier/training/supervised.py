@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 
 from classifier.labels import Example
-from classifier.models.heads import LOSS_WEIGHTS, log_probabilities, targets_for
 from classifier.models.inputs import NetworkInput
+from classifier.models.logits import LOSS_WEIGHTS, log_probabilities, targets_for
 from classifier.models.network import Network
 from classifier.training.loop import TrainingSchedule, fit
 from classifier.training.progress import Listener, silent

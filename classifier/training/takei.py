@@ -26,9 +26,8 @@ from classifier.training.progress import Listener, silent
 from classifier.training.sampling import Sampling, mixed_negatives, random_negatives
 from classifier.training.supervised import LabelledInputs, train_network
 
-SCHEDULE = TrainingSchedule(
-    epochs=30
-)  # the paper gives no batch size or optimiser: the first paper's
+# The paper gives no batch size or optimiser, so they are the first paper's.
+SCHEDULE = TrainingSchedule(epochs=30)
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,7 @@ VARIANTS = {
 
 
 class TakeiTrainer:
-    """Trains any of the variants on one data set, working out each post's evidence once."""
+    """Trains any of the variants on one data set, working out each post's inputs once."""
 
     def __init__(
         self,
@@ -80,12 +79,12 @@ class TakeiTrainer:
         self.lexicon, self.parser = lexicon, parser
         self.checkpoints, self.listener = checkpoints, listener
         self._has_phrase = cache(lambda text: bool(lexicon.find_phrases(text)))
-        self._evidence: dict[HypothesisRule, dict[str, NetworkInput]] = {
+        self._inputs: dict[HypothesisRule, dict[str, NetworkInput]] = {
             rule: {} for rule in HypothesisRule
         }
 
-    def evidence(self, texts: Sequence[str], rule: HypothesisRule) -> list[NetworkInput]:
-        known = self._evidence[rule]
+    def inputs(self, texts: Sequence[str], rule: HypothesisRule) -> list[NetworkInput]:
+        known = self._inputs[rule]
         new = [text for text in texts if text not in known]
         found = network_inputs(
             new, self.lexicon, rule=rule, parser=self.parser, listener=self.listener
@@ -100,12 +99,10 @@ class TakeiTrainer:
 
         def train() -> None:
             examples = self._examples(variant, seed)
-            lessons = LabelledInputs.of(
-                self.evidence([e.text for e in examples], variant.rule), examples
+            data = LabelledInputs.of(
+                self.inputs([e.text for e in examples], variant.rule), examples
             )
-            train_network(
-                network, lessons, SCHEDULE, seed=seed, stage=stage, listener=self.listener
-            )
+            train_network(network, data, SCHEDULE, seed=seed, stage=stage, listener=self.listener)
 
         return self.checkpoints.trained(stage, network, train)
 

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from classifier.card import CARD_FILE, WEIGHTS_FILE, ModelError
+from classifier.card import CARD_FILE, FORMAT, WEIGHTS_FILE, ModelError
 from classifier.model import Model
 from classifier.models.network import CATEGORIES, CATEGORY_COLUMNS, VERDICT_COLUMNS, VERDICTS
 from classifier.scorer import Scorer
@@ -55,7 +55,7 @@ def edit_card(folder, **changes):
         (lambda folder: (folder / CARD_FILE).write_text("[]"), "damaged"),
         (lambda folder: (folder / WEIGHTS_FILE).unlink(), "cannot be read"),
         (lambda folder: (folder / WEIGHTS_FILE).write_bytes(b"cut off"), "checksum"),
-        (lambda folder: edit_card(folder, format=2), "newer Hinomi"),
+        (lambda folder: edit_card(folder, format=FORMAT + 1), "newer Hinomi"),
         (lambda folder: edit_card(folder, threshold=7), "threshold"),
         (
             lambda folder: edit_card(folder, members=[{"kind": "gate", "config": {}}]),

@@ -39,7 +39,7 @@ def record_model(examples, folder):
     from classifier.card import ModelCard
     from classifier.model import Model
     from classifier.models import attention, gate, unreality
-    from classifier.models.network import ALL_OUTPUTS
+    from classifier.models.heads import ALL_OUTPUTS
     from classifier.models.vectors import WordVectors
     from classifier.scorer import Scorer
     from classifier.signals.lexicon import Lexicon

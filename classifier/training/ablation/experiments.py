@@ -6,7 +6,8 @@ from functools import cache
 
 from classifier.labels import Example, Verdict, are_leads, without_relays
 from classifier.models.inputs import NetworkInput
-from classifier.models.network import Network, lead_log_odds
+from classifier.models.logits import lead_log_odds
+from classifier.models.network import Network
 from classifier.models.vectors import WordVectors
 from classifier.signals.lexicon import starter_lexicon
 from classifier.signals.parsers import DEFAULT_PARSER
@@ -46,13 +47,13 @@ class Experiment:
             everything = filtered + [Example(text, Verdict.NOISE) for text in self.stream]
             tests = {"Miyazaki et al., table 2: with the stream": everything} | tests
         tables = [ResultTable(title) for title in tests]
-        evidence = cache(lambda title: miyazaki.characters_only([e.text for e in tests[title]]))
+        inputs = cache(lambda title: miyazaki.characters_only([e.text for e in tests[title]]))
         for seed in range(self.seeds):
             trainer = self.miyazaki_trainer(seed)
             for name, variant in miyazaki.VARIANTS.items():
                 network = trainer.train(variant)
                 for table in tables:
-                    self._add(table, name, seed, network, tests[table.title], evidence(table.title))
+                    self._add(table, name, seed, network, tests[table.title], inputs(table.title))
         for table in tables:
             table.add("Query filtering", _filtering(starter_queries().values(), tests[table.title]))
         return tables
@@ -78,8 +79,8 @@ class Experiment:
         table, test = ResultTable("Takei et al., tables 2 and 3"), without_relays(self.test)
         for seed in range(self.seeds):
             for name, variant in takei.VARIANTS.items():
-                evidence = trainer.evidence([example.text for example in test], variant.rule)
-                self._add(table, name, seed, trainer.train(name, variant, seed), test, evidence)
+                inputs = trainer.inputs([example.text for example in test], variant.rule)
+                self._add(table, name, seed, trainer.train(name, variant, seed), test, inputs)
         return [table]
 
     def _add(
@@ -89,10 +90,10 @@ class Experiment:
         seed: int,
         network: Network,
         test: Sequence[Example],
-        evidence: Sequence[NetworkInput],
+        inputs: Sequence[NetworkInput],
     ) -> None:
         def compute() -> dict[str, float]:
-            scores = lead_log_odds(network.judge(evidence).logits).double().sigmoid()
+            scores = lead_log_odds(network.judge(inputs).logits).double().sigmoid()
             return asdict(measure(are_leads(test), scores, THRESHOLD))
 
         figures = self.checkpoints.computed(f"{table.title}, seed {seed}: {row}", compute)

@@ -13,10 +13,10 @@ Array = NDArray[np.floating]
 
 VERDICTS_COMPARED = 500  # the latest
 # In log-odds from the threshold: where a verdict puts a post, and the furthest that a score can.
-SETTLED, SURE = 3, 6
+VERDICT_MARGIN, MAX_MARGIN = 3, 6
 # Of the probe: how alike any two posts are taken to be, and how loosely it fits the verdicts.
-KINSHIP, SLACK = 0.3, 0.3
-_SAME = 0.999  # the likeness of posts that differ by rounding alone
+BASE_SIMILARITY, RIDGE = 0.3, 0.3
+_SAME = 0.999  # the similarity of posts that differ by rounding alone
 _LONGEST = 280  # characters that are compared
 
 
@@ -49,47 +49,47 @@ def most_instructive(
     if not posts:
         return []
     reviewed = reviewed[-VERDICTS_COMPARED:]
-    likeness = _likeness([*(p.text for p in posts), *(p.text for p in reviewed), *offered])
+    similarity = _similarity([*(p.text for p in posts), *(p.text for p in reviewed), *offered])
     waiting, judged = slice(len(posts)), slice(len(posts), len(posts) + len(reviewed))
 
     margins = _margins([post.score for post in posts], threshold)
     if reviewed:
-        corrections = _probe(likeness[judged, judged], reviewed, threshold)
-        margins += (likeness[waiting, judged] + KINSHIP) @ corrections
+        corrections = _probe(similarity[judged, judged], reviewed, threshold)
+        margins += (similarity[waiting, judged] + BASE_SIMILARITY) @ corrections
     # It falls slowly, since a new kind of lead starts far below the threshold.
     doubt = 1 / (1 + abs(margins)) + np.array([post.disagreement for post in posts]) / 2
-    doubt = doubt.astype(likeness.dtype)
+    doubt = doubt.astype(similarity.dtype)
 
-    covered = likeness[waiting, len(posts) :].max(1, initial=0)
+    covered = similarity[waiting, len(posts) :].max(1, initial=0)
     picks: list[int] = []
     while len(picks) < count and covered.min() < _SAME:
-        gains = doubt * ((likeness[waiting, waiting] - covered).clip(min=0) @ doubt)
+        gains = doubt * ((similarity[waiting, waiting] - covered).clip(min=0) @ doubt)
         picks.append(best := int(np.where(covered < _SAME, gains, -1).argmax()))
-        covered = np.maximum(covered, likeness[best, waiting])
+        covered = np.maximum(covered, similarity[best, waiting])
     return picks
 
 
-def _probe(likeness: Array, reviewed: Sequence[Reviewed], threshold: float) -> Array:
+def _probe(similarity: Array, reviewed: Sequence[Reviewed], threshold: float) -> Array:
     """Kernel ridge regression on the model's errors, so that verdicts count before any run.
 
-    Leads and the rest have an equal say.
+    Leads and the rest have equal weight.
     """
     is_lead = np.array([post.is_lead for post in reviewed])
     margins = _margins([post.score or 0 for post in reviewed], threshold)
-    errors = np.where(is_lead, SETTLED, -SETTLED) - margins
+    errors = np.where(is_lead, VERDICT_MARGIN, -VERDICT_MARGIN) - margins
     errors[[post.score is None for post in reviewed]] = 0  # the active model has likely learnt it
     leads = np.clip(is_lead.mean(), 0.1, 0.9)
-    slack = 2 * SLACK * np.where(is_lead, leads, 1 - leads)
-    return np.linalg.solve(likeness + KINSHIP + np.diag(slack), errors)
+    ridge = 2 * RIDGE * np.where(is_lead, leads, 1 - leads)
+    return np.linalg.solve(similarity + BASE_SIMILARITY + np.diag(ridge), errors)
 
 
 def _margins(scores: Sequence[float], threshold: float) -> Array:
     shares = np.clip([*scores, threshold], 1e-9, 1 - 1e-9)
     log_odds = np.log(shares / (1 - shares))
-    return np.clip(log_odds[:-1] - log_odds[-1], -SURE, SURE)
+    return np.clip(log_odds[:-1] - log_odds[-1], -MAX_MARGIN, MAX_MARGIN)
 
 
-def _likeness(texts: Sequence[str]) -> Array:
+def _similarity(texts: Sequence[str]) -> Array:
     """The cosine (texts, texts) of their characters and pairs, the rare ones counting most."""
     numbers: dict[str, int] = {}
     grams = [[numbers.setdefault(gram, len(numbers)) for gram in _grams(text)] for text in texts]
@@ -97,8 +97,8 @@ def _likeness(texts: Sequence[str]) -> Array:
     rarity = 1 + np.log((1 + len(texts)) / (1 + np.bincount(columns)[columns]))
     weights = rarity / np.sqrt(np.bincount(rows, rarity**2))[rows]
     vectors = csr_array((weights.astype(np.float32), (rows, columns)))
-    likeness: Array = (vectors @ vectors.T).toarray()
-    return likeness
+    similarity: Array = (vectors @ vectors.T).toarray()
+    return similarity
 
 
 def _grams(text: str) -> list[str]:

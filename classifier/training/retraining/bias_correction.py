@@ -9,13 +9,13 @@ from classifier.inference import Inference
 from classifier.model import Model
 from classifier.models.inputs import NetworkInput
 
-BORDERLINE = 0.2  # the share of the posts, nearest to the threshold, that is levelled by
+BORDERLINE = 0.2  # the share of the posts, nearest to the threshold, that the shift is measured on
 
 
 def correct_bias(candidate: Model, active: Model, posts: Sequence[NetworkInput]) -> Model:
     """Verdicts that are mostly noise pull all scores down a little, and leads push them up.
 
-    `posts` were not among the lessons, and should score as they did.
+    `posts` were not trained on, and should score as they did.
     """
     if not (count := int(BORDERLINE * len(posts))):
         return candidate
@@ -28,4 +28,4 @@ def correct_bias(candidate: Model, active: Model, posts: Sequence[NetworkInput])
 
 
 def _log_odds(model: Model, posts: Sequence[NetworkInput]) -> Tensor:
-    return Inference(model, posts, [True] * len(posts)).pooled()[:, 0].logit(eps=1e-6)
+    return Inference(model, posts, [True] * len(posts)).scores().logit(eps=1e-6)

@@ -1,7 +1,7 @@
-"""How much a default run studies, and how hard.
+"""How many posts a default run trains on, and at what learning rates.
 
 The work, and with it the change, grows with the number of verdicts, and with how many of them are
-leads that the active model misses.
+leads that the active model misses or grades wrongly.
 """
 
 from collections.abc import Iterable, Sequence
@@ -12,9 +12,9 @@ from classifier.training.retraining.stages import Stage, numbered
 
 MOST_VERDICTS = 3_000  # to an epoch; a larger desk gives each epoch a fresh sample
 # Posts to an epoch beside each verdict, and the fewest. They keep what the model knows in place.
-REVISION, FEWEST_REVISED = 2.0, 200
+REPLAYED, FEWEST_REPLAYED = 2.0, 200
 NEGATIVES, FEWEST_NEGATIVES = 0.5, 60
-POOL_EPOCHS = 4  # revision and negatives are drawn from pools that last this many epochs
+POOL_EPOCHS = 4  # replayed posts and negatives are drawn from pools that last this many epochs
 FEWEST_TO_PRETRAIN = 500
 # A run is gentle up to the first share of missed leads among the latest verdicts, and boldest from
 # the second. False alarms do not count: a gentle run removes them, and keeps the leads like them.
@@ -27,7 +27,7 @@ SCHEDULES = {
     Stage.ATTENTION: TrainingSchedule(4, batch=32, learning_rate=1e-3, anneal=True, clip=1),
 }
 # What the boldest run multiplies each learning rate by.
-HASTE = {Stage.GATE: 3, Stage.UNREALITY: 4, Stage.ATTENTION: 2}
+RATE_FACTORS = {Stage.GATE: 3, Stage.UNREALITY: 4, Stage.ATTENTION: 2}
 # Rough CPU-milliseconds a post. Only their proportions matter, for the time that is left.
 COSTS = {
     Stage.SIFTING: 0.5,
@@ -52,8 +52,8 @@ class Budget:
         return min(round(sum(self.weights)), MOST_VERDICTS)
 
     @property
-    def revised(self) -> int:
-        return max(round(REVISION * self.verdicts), FEWEST_REVISED)
+    def replayed(self) -> int:
+        return max(round(REPLAYED * self.verdicts), FEWEST_REPLAYED)
 
     @property
     def negatives(self) -> int:
@@ -72,22 +72,22 @@ class Budget:
     def rates(self) -> list[float]:
         """How often each verdict comes up in an epoch.
 
-        No stream is mostly leads, so where the verdicts are, the rest are given more of a say.
+        No stream is mostly leads, so where the verdicts are, the rest are repeated.
         """
         pairs = list(zip(self.weights, self.is_lead, strict=True))
         leads = sum(weight for weight, is_lead in pairs if is_lead)
-        say = min(max(leads / max(sum(self.weights) - leads, 1), 1), MOST_REPEATS)
-        rates = [weight if is_lead else weight * say for weight, is_lead in pairs]
-        scale = self._lessons / sum(rates)
+        repeats = min(max(leads / max(sum(self.weights) - leads, 1), 1), MOST_REPEATS)
+        rates = [weight if is_lead else weight * repeats for weight, is_lead in pairs]
+        scale = self._verdicts_per_epoch / sum(rates)
         return [rate * scale for rate in rates]
 
     def schedule(self, kind: Stage) -> TrainingSchedule:
         gentle = SCHEDULES[kind]
-        return replace(gentle, learning_rate=gentle.learning_rate * self._up_to(HASTE[kind]))
+        return replace(gentle, learning_rate=gentle.learning_rate * self._up_to(RATE_FACTORS[kind]))
 
     def plan(self, networks: Iterable[tuple[Stage, int]]) -> dict[str, float]:
         """Each stage's share of the work, for networks of these kinds and numbers."""
-        known = self.revised + min(self.negatives, self.stream)
+        known = self.replayed + min(self.negatives, self.stream)
         plan: dict[str, float] = {
             Stage.SIFTING: COSTS[Stage.SIFTING] * self.sifted,
             Stage.READING: COSTS[Stage.READING] * (len(self.weights) + POOL_EPOCHS * known),
@@ -96,12 +96,12 @@ class Budget:
             if kind == Stage.ATTENTION and self.pretraining:
                 cost = COSTS[Stage.PRETRAINING] * self.pretraining
                 plan[numbered(Stage.PRETRAINING, number)] = cost
-            posts = SCHEDULES[kind].epochs * (self._lessons + known)
+            posts = SCHEDULES[kind].epochs * (self._verdicts_per_epoch + known)
             plan[numbered(kind, number)] = COSTS[kind] * posts
         return plan
 
     @property
-    def _lessons(self) -> float:
+    def _verdicts_per_epoch(self) -> float:
         """Verdicts to an epoch, repeats included."""
         return min(sum(self.weights) * self._up_to(MOST_REPEATS), MOST_VERDICTS)
 

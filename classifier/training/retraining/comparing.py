@@ -3,13 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
+from typing import Self
 
 import numpy as np
 from scipy.stats import mannwhitneyu
 from sklearn.metrics import precision_recall_curve
 
+from classifier.judgement import Judgement
 from classifier.labels import Example, Verdict, are_leads
-from classifier.training.metrics import measure
+from classifier.training.metrics import measure, measure_heads
 from classifier.training.retraining.outcome import (
     FEWEST_OF_EACH,
     RECALLS,
@@ -20,6 +22,12 @@ from classifier.training.retraining.outcome import (
 
 # How far F1 and average precision may fall. Any training at all moves a few posts either way.
 DESK_TOLERANCE, STARTER_TOLERANCE = 0.005, 0.015
+HEAD_TOLERANCE = 0.04  # the finer heads are measured on fewer posts
+HEAD_OBJECTIONS = {
+    "priority": Objection.WORSE_GRADES,
+    "importance": Objection.WORSE_GRADES,
+    "harm": Objection.WORSE_HARM,
+}
 CHANCE = 0.001  # the p-value below which scores are taken to follow the verdicts
 FLOOD_TIMES, FLOOD_SHARE = 2, 0.002  # of the active model's flags, and of the stream on top
 
@@ -43,28 +51,33 @@ class EvaluationSet:
 
 @dataclass(frozen=True)
 class ModelScores:
-    scores: Sequence[float]  # of `Exam.texts`
+    scores: Sequence[float]  # of `EvaluationSet.texts`
     threshold: float
+    judgements: Sequence[Judgement] = ()  # without them, the finer heads are not compared
+
+    @classmethod
+    def of(cls, judgements: Sequence[Judgement], threshold: float) -> Self:
+        return cls([judgement.score for judgement in judgements], threshold, judgements)
 
 
-def compare(exam: EvaluationSet, active: ModelScores, candidate: ModelScores) -> Comparison:
-    before, after = _showing(exam, active), _showing(exam, candidate)
-    leads = sum(are_leads(exam.desk))
+def compare(posts: EvaluationSet, active: ModelScores, candidate: ModelScores) -> Comparison:
+    before, after = _result(posts, active), _result(posts, candidate)
+    leads = sum(are_leads(posts.desk))
     return Comparison(
         active=before,
         candidate=after,
         leads=leads,
-        noise=len(exam.desk) - leads,
-        kinds=dict(Counter(map(_kind, exam.desk))),
-        stream=len(exam.stream),
-        objections=list(_objections(exam, before, after, exam.parts(candidate.scores)[0])),
+        noise=len(posts.desk) - leads,
+        kinds=dict(Counter(map(_kind, posts.desk))),
+        stream=len(posts.stream),
+        objections=list(_objections(posts, before, after, posts.parts(candidate.scores)[0])),
     )
 
 
 def _objections(
-    exam: EvaluationSet, before: ModelResult, after: ModelResult, scores: np.ndarray
+    posts: EvaluationSet, before: ModelResult, after: ModelResult, scores: np.ndarray
 ) -> Iterator[Objection]:
-    is_lead = np.array(are_leads(exam.desk), bool)
+    is_lead = np.array(are_leads(posts.desk), bool)
     if min(is_lead.sum(), (~is_lead).sum()) < FEWEST_OF_EACH:
         yield Objection.TOO_FEW
     elif not mannwhitneyu(scores[is_lead], scores[~is_lead], alternative="greater")[1] < CHANCE:
@@ -74,30 +87,45 @@ def _objections(
         yield Objection.WORSE_ON_DESK
     if _falls(before.starter, after.starter, STARTER_TOLERANCE):
         yield Objection.WORSE_ON_STARTER
-    if after.flagged > FLOOD_TIMES * before.flagged + FLOOD_SHARE * len(exam.stream):
+    if after.flagged > FLOOD_TIMES * before.flagged + FLOOD_SHARE * len(posts.stream):
         yield Objection.FLOOD
+    yield from dict.fromkeys(
+        HEAD_OBJECTIONS.get(name.split()[-1], Objection.WORSE_DETAILS)
+        for name, figure in before.heads.items()
+        if after.heads[name] < figure - HEAD_TOLERANCE
+    )
 
 
 def _falls(before: dict[str, float], after: dict[str, float], tolerance: float) -> bool:
     return any(after[name] < before[name] - tolerance for name in ("f1", "average_precision"))
 
 
-def _showing(exam: EvaluationSet, answers: ModelScores) -> ModelResult:
-    desk, starter, stream = exam.parts(answers.scores)
+def _result(posts: EvaluationSet, answers: ModelScores) -> ModelResult:
+    desk, starter, stream = posts.parts(answers.scores)
     threshold = answers.threshold
     right = Counter(
         _kind(example)
-        for example, score in zip(exam.desk, desk, strict=True)
+        for example, score in zip(posts.desk, desk, strict=True)
         if (score >= threshold) == (example.verdict == Verdict.LEAD)
     )
     return ModelResult(
         threshold=threshold,
-        desk=asdict(measure(are_leads(exam.desk), desk, threshold)),
-        starter=asdict(measure(are_leads(exam.starter), starter, threshold)),
-        precisions=_precisions(are_leads(exam.desk), desk),
+        desk=asdict(measure(are_leads(posts.desk), desk, threshold)),
+        starter=asdict(measure(are_leads(posts.starter), starter, threshold)),
+        precisions=_precisions(are_leads(posts.desk), desk),
         right=dict(right),
         flagged=int((stream >= threshold).sum()),
+        heads=_head_figures(posts, answers.judgements) if answers.judgements else {},
     )
+
+
+def _head_figures(posts: EvaluationSet, judgements: Sequence[Judgement]) -> dict[str, float]:
+    figures, start = {}, 0
+    for part, examples in (("desk", posts.desk), ("starter", posts.starter)):
+        found = measure_heads(examples, judgements[start : start + len(examples)], FEWEST_OF_EACH)
+        figures |= {f"{part} {name}": figure for name, figure in found.items()}
+        start += len(examples)
+    return figures
 
 
 def _precisions(is_lead: list[bool], scores: np.ndarray) -> list[float | None]:

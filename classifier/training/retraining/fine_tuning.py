@@ -1,4 +1,4 @@
-"""Teaching one trained network more, while holding it to the answers that it gives now."""
+"""Training one network further, while holding it to the answers that it gives now."""
 
 import copy
 from dataclasses import dataclass, replace
@@ -8,12 +8,14 @@ import torch
 from torch import Tensor, nn
 
 from classifier.models.attention import AttentionNetwork
-from classifier.models.network import ALL_OUTPUTS, Network, lead_log_odds
+from classifier.models.heads import ALL_OUTPUTS, FINER_HEADS
+from classifier.models.logits import SAME_HEAD, lead_log_odds, log_probabilities
+from classifier.models.network import Network
 from classifier.models.vectors import WordVectors
 from classifier.training.loop import TrainingSchedule, fit
 from classifier.training.pretraining import LanguageModel
 from classifier.training.progress import Listener
-from classifier.training.supervised import HEAD_WEIGHTS, LabelledInputs, cross_entropy
+from classifier.training.supervised import LabelledInputs, cross_entropy
 
 LABEL_SHARE = 0.2  # of an anchor's target; the rest is what the network says of it now
 # Cross-entropy hardly minds a sure answer growing less sure, and that is how borderline posts
@@ -28,17 +30,27 @@ NEXT_CHARACTER_WEIGHT = 0.1  # its prediction heads are never saved, so they sta
 class Anchors:
     """Posts on which a network should not change its mind."""
 
-    lessons: LabelledInputs
+    data: LabelledInputs
     log_odds: Tensor  # (posts,)
 
     @classmethod
-    def of(cls, network: Network, lessons: LabelledInputs) -> Self:
+    def of(cls, network: Network, data: LabelledInputs) -> Self:
         """By the network's own answers, not the model's, so that its weight in the score holds."""
-        logits = network.judge(lessons.posts).logits.clone()
-        answers = torch.cat([logits[:, head].softmax(1) for head, _ in HEAD_WEIGHTS], 1)
-        answers = nn.functional.pad(answers, (0, ALL_OUTPUTS - answers.shape[1]))
-        targets = torch.lerp(answers, lessons.targets, LABEL_SHARE)
-        return cls(replace(lessons, targets=targets), lead_log_odds(logits))
+        logits = network.judge(data.posts).logits.clone()
+        targets = torch.lerp(_as_targets(logits), data.targets, LABEL_SHARE)
+        return cls(replace(data, targets=targets), lead_log_odds(logits))
+
+
+def holding_finer_heads(network: Network, verdicts: LabelledInputs) -> LabelledInputs:
+    """The verdicts, with the network's present answer for each finer head that has no label."""
+    unlabelled = verdicts.targets @ SAME_HEAD == 0
+    unlabelled[:, : FINER_HEADS[0].columns.start] = False
+    present = _as_targets(network.judge(verdicts.posts).logits)
+    return replace(verdicts, targets=torch.where(unlabelled, present, verdicts.targets))
+
+
+def _as_targets(logits: Tensor) -> Tensor:
+    return nn.functional.pad(log_probabilities(logits).exp(), (0, ALL_OUTPUTS - logits.shape[1]))
 
 
 class FineTuner(nn.Module):
@@ -69,14 +81,14 @@ class FineTuner(nn.Module):
     ) -> None:
         """Without `verdicts`, an attention network learns to predict each anchor's characters."""
         network, language = self.network, None
-        lessons = anchors.lessons if verdicts is None else anchors.lessons + verdicts
+        data = anchors.data if verdicts is None else anchors.data + verdicts
         if verdicts is None and isinstance(network, AttentionNetwork):
             torch.manual_seed(seed)
             language = LanguageModel(network)
 
         def loss_of(batch: list[int]) -> Tensor:
             device = next(network.parameters()).device
-            inputs = [t.to(device) for t in network.encode([lessons.posts[i] for i in batch])]
+            inputs = [t.to(device) for t in network.encode([data.posts[i] for i in batch])]
             logits = network(*inputs).logits
             indexes = torch.tensor(batch)
             held = indexes < len(anchors.log_odds)
@@ -86,7 +98,7 @@ class FineTuner(nn.Module):
                 before.clamp(min=PLAINLY_NOISE),
                 reduction="sum",
             )
-            loss = cross_entropy(logits, lessons.targets[batch]).mean()
+            loss = cross_entropy(logits, data.targets[batch]).mean()
             loss = loss + HOLD_WEIGHT * drift.to(device) / len(batch)
             if language is not None:
                 loss = loss + NEXT_CHARACTER_WEIGHT * language(inputs[0], inputs[-1])
@@ -95,9 +107,9 @@ class FineTuner(nn.Module):
         fit(
             nn.ModuleList([self] if language is None else [self, language.heads]),
             loss_of,
-            lessons.draw,
+            data.draw,
             schedule,
-            lengths=[len(post.text) for post in lessons.posts] if network.pads else None,
+            lengths=[len(post.text) for post in data.posts] if network.pads else None,
             seed=seed,
             stage=stage,
             listener=listener,

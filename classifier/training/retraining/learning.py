@@ -13,10 +13,12 @@ import torch
 
 from classifier import presets
 from classifier.card import ModelError
-from classifier.labels import Example, Verdict, are_leads
+from classifier.judgement import Judgement
+from classifier.labels import Absent, Example, Verdict, are_leads
 from classifier.model import Model
+from classifier.models.heads import ALL_OUTPUTS
 from classifier.models.inputs import NetworkInput
-from classifier.models.network import ALL_OUTPUTS, Network
+from classifier.models.network import Network
 from classifier.scorer import Scorer
 from classifier.signals.lexicon import Lexicon
 from classifier.training.checkpoints import Checkpoints
@@ -26,7 +28,7 @@ from classifier.training.progress import Listener, silent
 from classifier.training.retraining.bias_correction import correct_bias
 from classifier.training.retraining.budget import MOST_VERDICTS, POOL_EPOCHS, PRETRAINING, Budget
 from classifier.training.retraining.cutoffs import lower_cutoffs
-from classifier.training.retraining.fine_tuning import Anchors, FineTuner
+from classifier.training.retraining.fine_tuning import Anchors, FineTuner, holding_finer_heads
 from classifier.training.retraining.negatives import plainly_ordinary
 from classifier.training.retraining.split import Split
 from classifier.training.retraining.stages import Stage, numbered
@@ -35,7 +37,7 @@ from classifier.training.scoring import score_with_progress
 from classifier.training.supervised import LabelledInputs
 
 LATEST_VERDICTS = 200  # on which the active model's misses are counted
-LEVELLING_POSTS = 1_500
+BIAS_CORRECTION_POSTS = 1_500
 
 
 @dataclass(frozen=True)
@@ -61,22 +63,30 @@ class Retraining:
         """Each stage's share of the work. Empty for the papers' presets, which have their own."""
         if self.preset != presets.DEFAULT or not self.sides.taught:
             return {}
-        return self._effort.plan((kind, number) for kind, number, _ in self._networks())
+        return self._budget.plan((kind, number) for kind, number, _ in self._networks())
 
     @cached_property
     def _examples(self) -> list[Example]:
         return [case.example for case in self.sides.taught]
 
     @cached_property
-    def _effort(self) -> Budget:
+    def _budget(self) -> Budget:
         is_lead = are_leads(self._examples)
         latest = sorted(self.sides.taught, key=lambda case: case.id)[-LATEST_VERDICTS:]
         judgements = self.active.score([case.example.text for case in latest], self.lexicon)
         missed = fmean(
-            case.example.verdict == Verdict.LEAD and not judgement.lead
+            self._is_missed(case.example, judgement)
             for case, judgement in zip(latest, judgements, strict=True)
         )
         return Budget(self.sides.weights, is_lead, missed, len(self.stream))
+
+    def _is_missed(self, example: Example, judgement: Judgement) -> bool:
+        """A lead that the active model does not flag, or gives another grade or harm."""
+        corrected = bool(self.active.card.heads) and (
+            example.importance not in (None, judgement.importance)
+            or example.harm not in (None, judgement.harm or Absent.NONE)
+        )
+        return example.verdict == Verdict.LEAD and (corrected or not judgement.lead)
 
     def _networks(self) -> Iterator[tuple[Stage, int, Network]]:
         """Each with its kind, and its number among those of that kind."""
@@ -96,25 +106,25 @@ class Retraining:
         return plainly_ordinary(texts, judgements, threshold, leads[-MOST_VERDICTS:])
 
     def _tuned(self) -> Model:
-        effort, active = self._effort, self.active.model
+        budget, active = self._budget, self.active.model
         negatives = mixed_negatives(
-            self._ordinary(self.stream[: effort.sifted]),
-            POOL_EPOCHS * effort.negatives,
+            self._ordinary(self.stream[: budget.sifted]),
+            POOL_EPOCHS * budget.negatives,
             self.seed,
             lambda text: bool(self.lexicon.find_phrases(text)),
         )
-        revised = self._revision()
-        rest = sorted(set(self.corpus) - set(revised), key=lambda example: example.text)
-        taught, revision, unrevised, noise, text = self._pools(
+        replayed = self._replayed()
+        rest = sorted(set(self.corpus) - set(replayed), key=lambda example: example.text)
+        taught, replay, unused, noise, text = self._pools(
             self._examples,
-            revised,
-            random.Random(self.seed).sample(rest, min(LEVELLING_POSTS, len(rest))),
+            replayed,
+            random.Random(self.seed).sample(rest, min(BIAS_CORRECTION_POSTS, len(rest))),
             negatives,
             # These are never taught as noise.
-            [Example(text, Verdict.NOISE) for text in self.stream[: effort.pretraining]],
+            [Example(text, Verdict.NOISE) for text in self.stream[: budget.pretraining]],
         )
-        verdicts = replace(taught.each(1), rates=effort.rates())
-        known = revision.up_to(effort.revised) + noise.up_to(effort.negatives)
+        verdicts = replace(taught.repeated(1), rates=budget.rates())
+        known = replay.sampled(budget.replayed) + noise.sampled(budget.negatives)
         networks = [
             self._tune(kind, number, network, verdicts, known, text.posts)
             for kind, number, network in self._networks()
@@ -125,23 +135,24 @@ class Retraining:
             "from": active.card.name,
             "posts": {
                 "verdicts": len(taught),
-                "corpus": len(revision),
+                "corpus": len(replay),
                 "negatives": len(noise),
                 "pre-training": len(text),
             },
-            "missed": round(effort.missed, 3),
-            "schedules": {kind.value: vars(effort.schedule(kind)) for kind, *_ in self._networks()},
+            "missed": round(budget.missed, 3),
+            "schedules": {kind.value: vars(budget.schedule(kind)) for kind, *_ in self._networks()},
         }
         tuned = Model(replace(active.card, provenance=provenance), tuple(networks))
         leads = taught.having(Verdict.LEAD).posts
         gated = [post for post in leads if not self.lexicon.incident_spans(post.text)]
-        return lower_cutoffs(correct_bias(tuned, active, unrevised.posts), active, gated)
+        return lower_cutoffs(correct_bias(tuned, active, unused.posts), active, gated)
 
     def _pools(self, *groups: Sequence[Example]) -> list[Pool]:
         posts = iter(
             network_inputs(
                 [example.text for group in groups for example in group],
                 self.lexicon,
+                marks_titles=self.active.card.marks_titles,
                 rule=self.active.rule,
                 parser=self.active.parser,
                 stage=Stage.READING,
@@ -150,12 +161,12 @@ class Retraining:
         )
         return [Pool(group, [next(posts) for _ in group]) for group in groups]
 
-    def _revision(self) -> list[Example]:
+    def _replayed(self) -> list[Example]:
         """Weighted towards leads as the verdicts are towards noise, so that neither side wins."""
         leads = [example for example in self.corpus if example.verdict == Verdict.LEAD]
         others = [example for example in self.corpus if example.verdict != Verdict.LEAD]
-        taught_leads = fmean(self._effort.is_lead)
-        count, rng = POOL_EPOCHS * self._effort.revised, random.Random(self.seed)
+        taught_leads = fmean(self._budget.is_lead)
+        count, rng = POOL_EPOCHS * self._budget.replayed, random.Random(self.seed)
         wanted = round(count * (0.75 - taught_leads / 2))
         return rng.sample(leads, min(wanted, len(leads))) + rng.sample(
             others, min(count - wanted, len(others))
@@ -170,15 +181,16 @@ class Retraining:
         known: LabelledInputs,
         text: Sequence[NetworkInput],
     ) -> Network:
-        pupil = FineTuner(network)
-        learn = partial(pupil.learn, seed=self.seed + number, listener=self.listener)
+        tuner = FineTuner(network)
+        learn = partial(tuner.learn, seed=self.seed + number, listener=self.listener)
         if kind == Stage.ATTENTION and text:
             unlabelled = LabelledInputs(text, torch.zeros(len(text), ALL_OUTPUTS), [1] * len(text))
             stage = numbered(Stage.PRETRAINING, number)
             learn(None, Anchors.of(network, unlabelled), PRETRAINING, stage=stage)
-        schedule = self._effort.schedule(kind)
+        schedule = self._budget.schedule(kind)
+        verdicts = holding_finer_heads(network, verdicts)
         learn(verdicts, Anchors.of(network, known), schedule, stage=numbered(kind, number))
-        return pupil.network
+        return tuner.network
 
     def _from_scratch(self) -> Model:
         # These bring in gensim, which the default run has no use for.
@@ -188,12 +200,12 @@ class Retraining:
         rng = random.Random(self.seed)
         cases = zip(self.sides.taught, self.sides.weights, strict=True)
         labelled = [case.example for case, weight in cases if rng.random() < weight]
-        material = TrainingData(labelled, self._ordinary(self.stream), corpus=self.corpus)
-        texts = [*self.stream, *(example.text for example in material.examples)]
+        data = TrainingData(labelled, self._ordinary(self.stream), corpus=self.corpus)
+        texts = [*self.stream, *(example.text for example in data.examples)]
         with TemporaryDirectory() as scratch:
             return Build(
                 name="",
-                material=material,
+                data=data,
                 vectors=lambda: embeddings.from_texts(lambda: texts, seed=self.seed),
                 lexicon=self.lexicon,
                 checkpoints=Checkpoints(Path(scratch)),

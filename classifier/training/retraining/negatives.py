@@ -30,14 +30,14 @@ def plainly_ordinary(
     ]
     if min(len(plain), len(leads)) < FEWEST_POSTS:
         return plain
-    likeness = _likeness(leads, plain)
-    cut = np.quantile(likeness[: len(leads)], LEAST_TYPICAL)
+    similarity = _similarity(leads, plain)
+    cut = np.quantile(similarity[: len(leads)], LEAST_TYPICAL)
     # Leads that have nothing in common must not rule out the whole stream.
-    cut = max(cut, np.median(likeness[len(leads) :]))
-    return [text for text, like in zip(plain, likeness[len(leads) :], strict=True) if like <= cut]
+    cut = max(cut, np.median(similarity[len(leads) :]))
+    return [text for text, like in zip(plain, similarity[len(leads) :], strict=True) if like <= cut]
 
 
-def _likeness(leads: Sequence[str], others: Sequence[str]) -> np.ndarray:
+def _similarity(leads: Sequence[str], others: Sequence[str]) -> np.ndarray:
     """The model cannot point out a kind of lead that it has yet to learn, so n-grams do."""
     texts = [f" {readable(text).text[:WINDOW]} " for text in (*leads, *others)]
     ngrams = TfidfVectorizer(analyzer="char", ngram_range=(1, 2)).fit_transform(texts)

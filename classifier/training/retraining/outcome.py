@@ -1,7 +1,7 @@
 """What a comparison found, as plain values that a page can read without the numeric libraries."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Self
 
@@ -14,6 +14,9 @@ class Objection(StrEnum):
     WORSE_ON_DESK = "worse_on_desk"
     WORSE_ON_STARTER = "worse_on_starter"
     FLOOD = "flood"
+    WORSE_GRADES = "worse_grades"
+    WORSE_HARM = "worse_harm"
+    WORSE_DETAILS = "worse_details"  # damage, subject, stance or denial
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class ModelResult:
     # For each category of the leads, and reason of the noise: how many posts it got right.
     right: dict[str, int]
     flagged: int  # of the stream sample
+    # `metrics.measure_heads` on each set, with keys such as "desk harm" and "starter damage".
+    heads: dict[str, float] = field(default_factory=dict)
 
 
 RECALLS = tuple(step / 20 for step in range(1, 21))
@@ -38,7 +43,7 @@ class Comparison:
     candidate: ModelResult
     leads: int
     noise: int
-    kinds: dict[str, int]  # how many posts each key of `Showing.right` has
+    kinds: dict[str, int]  # how many posts each key of `ModelResult.right` has
     stream: int
     objections: Sequence[Objection]  # to promoting the candidate; none if it is no worse
 

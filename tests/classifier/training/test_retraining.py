@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from classifier.card import ModelError
 from classifier.judgement import Judgement
-from classifier.labels import Category, Example, Verdict
+from classifier.labels import Absent, Category, Damage, Example, Harm, Importance, Verdict
 from classifier.scorer import Scorer
 from classifier.training.retraining import budget
 from classifier.training.retraining.active_learning import Reviewed, Unreviewed, most_instructive
@@ -137,6 +137,30 @@ def test_objections(scores, objections):
     assert Comparison.from_json(asdict(comparison)) == comparison
 
 
+@pytest.mark.parametrize(
+    ("change", "objections"),
+    [
+        ({}, []),
+        ({"importance": Importance.ROUTINE}, [Objection.WORSE_GRADES]),
+        ({"priority": -1}, [Objection.WORSE_GRADES]),
+        ({"harm": None}, [Objection.WORSE_HARM]),
+        ({"damage": ()}, [Objection.WORSE_DETAILS]),
+    ],
+)
+@pytest.mark.parametrize("first", [0, 60], ids=["desk", "starter"])
+def test_objections_to_worse_heads(change, objections, first):
+    labels = {"importance": Importance.NEWS, "harm": Harm.HURT, "damage": (Damage.FIRE,)}
+    examples = [replace(e, **labels) if e.verdict == LEAD else e for e in labelled(30)]
+    lead = Judgement(0.9, True, LEAD, None, priority=3, **labels)
+    right = ([lead] * 30 + [Judgement(0.1, False, NOISE, None)] * 30) * 2
+    changed = [*right[:first], *[replace(lead, **change)] * 10, *right[first + 10 :]]
+    scores = (ModelScores.of(judgements, 0.5) for judgements in (right, changed))
+    comparison = compare(EvaluationSet(examples, examples, []), *scores)
+    assert comparison.objections == objections
+    assert comparison.active.heads["desk harm"] == 1
+    assert Comparison.from_json(asdict(comparison)) == comparison
+
+
 def test_shuffled_verdicts_are_objected_to_even_if_nothing_got_worse():
     exam = EvaluationSet(random.Random(0).sample(labelled(30), 60), labelled(30), [])
     same = ModelScores(RIGHT + RIGHT, 0.5)
@@ -183,6 +207,29 @@ def test_it_learns_from_positives_alone_and_keeps_the_rest(
     assert {step.stage for step in steps} == set(run.plan()) > {"pre-training"}
     assert model.vectors is tiny_model.vectors
     assert model.card.provenance["posts"]["verdicts"] == 150
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        ({}, (Importance.URGENT, Harm.IN_DANGER)),
+        ({"importance": Importance.NOTABLE}, (Importance.NOTABLE, Harm.IN_DANGER)),
+        ({"harm": Absent.NONE}, (Importance.URGENT, None)),
+    ],
+)
+def test_it_learns_a_corrected_head_and_keeps_the_others(
+    retraining, few_examples, few_phrases, monkeypatch, labels, expected
+):
+    for kind, schedule in budget.SCHEDULES.items():
+        monkeypatch.setitem(budget.SCHEDULES, kind, replace(schedule, learning_rate=0.01))
+    plea = "水が首まで、たすけて"
+    corpus = [example for example in few_examples if example.text != plea]
+    run = replace(retraining([Example(plea, LEAD, **labels)] * 20), corpus=corpus * 30)
+    texts = [plea, *(example.text for example in corpus)]
+    before, after = (s.score(texts, few_phrases) for s in (run.active, Scorer(run.run("next"))))
+    assert (after[0].importance, after[0].harm) == expected
+    assert [j.importance for j in after[1:5]] == [j.importance for j in before[1:5]]
+    assert [(j.damage, j.denies) for j in after] == [(j.damage, j.denies) for j in before]
 
 
 def test_cutoffs_do_not_hide_what_the_desk_has_taught(retraining, tiny_model, few_phrases):

@@ -75,6 +75,11 @@ def _line(post: IncomingPost, judgement: Judgement, found: Circumstances) -> dic
         "hypothesis": judgement.hypothesis,
         "verdict": judgement.verdict,
         "category": judgement.category,
+        "importance": judgement.importance,
+        "harm": judgement.harm,
+        "damage": judgement.damage,
+        "subject": judgement.subject,
+        "priority": judgement.priority,
         "places": [
             # The four fixed keys are always there, null where the place does not settle them.
             {"name": None, "prefecture": None, "lat": None, "lon": None} | place.to_json()

@@ -1,1 +1,0 @@
-"""Who is speaking in a post."""
