@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from classifier.models.heads import BINARY_OUTPUTS
+from classifier.models.heads import BINARY_OUTPUTS, FINER_COLUMNS
 from classifier.models.inputs import NetworkInput
 from classifier.models.network import Network, Output
 from classifier.models.ngrams import code_points
@@ -36,6 +36,9 @@ class AttentionConfig:
     # Beyond the paper:
     dropout: float = 0.0
     word_vectors: bool = False  # each character also gets the vector of the word that it is in
+    # The finer heads also take their strongest evidence from any one state. Attention finds one
+    # subject in a post, which may list several kinds of damage.
+    max_pooling: bool = False
 
 
 def character_table(texts: Iterable[str], at_least: int = 2) -> str:
@@ -87,6 +90,9 @@ class AttentionNetwork(Network):
             nn.ELU(),
             nn.Linear(second, config.outputs),
         )
+        if config.max_pooling:
+            finer = config.outputs - FINER_COLUMNS.start
+            self.detectors = nn.ModuleList(nn.Linear(config.hidden, finer) for _ in range(2))
         self.vectors = vectors if config.word_vectors else None
         if self.vectors is not None:
             self.word_projection = nn.Linear(self.vectors.width, config.embedding, bias=False)
@@ -125,6 +131,11 @@ class AttentionNetwork(Network):
         ahead, weights_ahead = attend(forwards, lengths, self.config.attention)
         behind, weights_behind = attend(backwards, lengths, self.config.attention)
         logits = self.classifier(self.dropout(torch.cat([ahead, behind], 1)))
+        if self.config.max_pooling:
+            padding = torch.arange(words.shape[1], device=words.device) >= lengths[:, None]
+            for detector, states in zip(self.detectors, (forwards, backwards), strict=True):
+                found = detector(states).masked_fill(padding[..., None], -torch.inf).amax(1)
+                logits = logits + nn.functional.pad(found, (FINER_COLUMNS.start, 0))
         if weights_ahead is None or weights_behind is None:
             return Output(logits)
         return Output(logits, (weights_ahead + mirror(weights_behind, lengths)) / 2)

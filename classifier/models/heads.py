@@ -33,13 +33,12 @@ class Head:
 
 
 def _harm(example: Example) -> Harm | Absent | None:
+    """Noise counts as no harm, since the words of peril are mostly used in jest."""
     return Absent.NONE if example.verdict == Verdict.NOISE else example.harm
 
 
 def _has_damage(tag: Damage) -> Callable[[Example], bool | None]:
     def label_of(example: Example) -> bool | None:
-        if example.verdict == Verdict.NOISE:
-            return False
         return None if example.damage is None else tag in example.damage
 
     return label_of
@@ -58,15 +57,16 @@ HEADS = tuple(
         ("verdict", (Verdict.LEAD, Verdict.NOISE, Verdict.RELAY), 1.0, attrgetter("verdict")),
         ("category", list(Category), 0.3, attrgetter("category")),
         ("reason", list(Reason), 0.2, attrgetter("reason")),
-        ("importance", list(Importance), 0.8, attrgetter("importance")),
+        ("importance", list(Importance), 1.0, attrgetter("importance")),
         ("harm", (Absent.NONE, *Harm), 1.0, _harm),
         ("stance", (Absent.NONE, *Stance), 0.2, attrgetter("stance")),
         ("subject", list(Subject), 0.25, attrgetter("subject")),
         ("denial", (False, True), 1.0, attrgetter("denies")),
-        *((f"{tag} damage", (False, True), 0.6, _has_damage(tag)) for tag in Damage),
+        *((f"{tag} damage", (False, True), 1.0, _has_damage(tag)) for tag in Damage),
     )
 )
 VERDICT, CATEGORY, REASON, IMPORTANCE, HARM, STANCE, SUBJECT, DENIAL, *DAMAGE = HEADS
 FINER_HEADS = HEADS[3:]
+FINER_COLUMNS = slice(FINER_HEADS[0].columns.start, None)
 BINARY_OUTPUTS = 2
 ALL_OUTPUTS = HEADS[-1].columns.stop

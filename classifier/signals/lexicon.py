@@ -25,8 +25,13 @@ _Hit = tuple[int, int, PhraseKind]  # start and end in the normalised text
 
 class Lexicon:
     def __init__(
-        self, phrases: Mapping[PhraseKind, Iterable[str]], incident_words: Iterable[str]
+        self,
+        phrases: Mapping[PhraseKind, Iterable[str]],
+        incident_words: Iterable[str],
+        always: Iterable[str] = (),
     ) -> None:
+        """The listed titles that are also in `always` count without evidence in the post."""
+        self._always = frozenset(_folded(always))
         self._entries = [
             (phrase, PhraseKind(kind))
             for kind, listed in phrases.items()
@@ -76,6 +81,8 @@ class Lexicon:
         return self._evidence_needed(searchable(title).text)
 
     def _evidence_needed(self, normalised: str) -> Evidence:
+        if normalised in self._always:
+            return Evidence.NONE
         return evidence_needed(normalised, names_incident=bool(self.incident_spans(normalised)))
 
     def has_incident_word(self, text: str) -> bool:

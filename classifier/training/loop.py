@@ -27,6 +27,8 @@ class TrainingSchedule:
     weight_decay: float = 0.0
     anneal: bool = False  # warm up, then fall to zero
     clip: float | None = None
+    # Adam's. A large one gives smaller steps to weights that seldom have a gradient.
+    epsilon: float = 1e-8
     mixed_precision: bool = False  # bfloat16 where the CPU has it: an LSTM trains twice as fast
 
 
@@ -76,7 +78,11 @@ def fit(
     ]
     module.to("cuda" if torch.cuda.is_available() else "cpu").train()
     optimiser = torch.optim.AdamW(
-        module.parameters(), schedule.learning_rate, weight_decay=schedule.weight_decay, fused=True
+        module.parameters(),
+        schedule.learning_rate,
+        eps=schedule.epsilon,
+        weight_decay=schedule.weight_decay,
+        fused=True,
     )
     rates = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: _annealed(step, len(batches)) if schedule.anneal else 1.0

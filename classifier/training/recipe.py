@@ -54,6 +54,11 @@ def _annealed(epochs: int, batch: int, rate: float, decay: float = 0) -> Trainin
     return TrainingSchedule(epochs, batch, rate, decay, anneal=True)
 
 
+def _for_gate(epochs: int, batch: int, rate: float) -> TrainingSchedule:
+    """With the usual epsilon it memorises each post by its rare n-grams."""
+    return replace(_annealed(epochs, batch, rate), epsilon=3e-3)
+
+
 def _for_lstm(epochs: int, batch: int, rate: float, decay: float = 0.1) -> TrainingSchedule:
     return replace(_annealed(epochs, batch, rate, decay), clip=1, mixed_precision=True)
 
@@ -72,22 +77,22 @@ PRETRAINING = _for_lstm(3, 48, 5e-3, decay=0.05)
 PRETRAINING_CHARACTERS = 10_000_000  # a large background gets fewer epochs, to read about so many
 SCHEDULES: dict[type[Network], Schedules] = {
     Gate: Schedules(
-        corpus=_annealed(4, 512, 0.02),
-        hard_cases=_annealed(4, 512, 0.015),
-        fine_tuning=_annealed(4, 256, 0.01),
-        replay=3,
+        corpus=_for_gate(3, 1024, 0.2),
+        hard_cases=_for_gate(4, 1024, 0.2),
+        fine_tuning=_for_gate(5, 512, 0.12),
+        replay=2,
     ),
     UnrealityNetwork: Schedules(
-        corpus=_annealed(6, 256, 3e-3, decay=0.1),
-        hard_cases=_annealed(6, 256, 2e-3, decay=0.1),
+        corpus=_annealed(4, 256, 3e-3, decay=0.1),
+        hard_cases=_annealed(5, 256, 2e-3, decay=0.1),
         fine_tuning=_annealed(4, 256, 1e-3, decay=0.1),
         replay=3,
     ),
     AttentionNetwork: Schedules(
         corpus=_for_lstm(3, 64, 5e-3),
-        hard_cases=_for_lstm(5, 96, 4e-3),
-        fine_tuning=_for_lstm(3, 64, 2e-3),
-        replay=2,
+        hard_cases=_for_lstm(4, 96, 4e-3),
+        fine_tuning=_for_lstm(4, 64, 2e-3),
+        replay=1.5,
     ),
 }
 
@@ -187,6 +192,7 @@ class Recipe:
             outputs=ALL_OUTPUTS,
             dropout=0.25,
             word_vectors=True,
+            max_pooling=True,
         )
         torch.manual_seed(self.seed + 1)
         attention = AttentionNetwork(config, self.vectors)
@@ -248,6 +254,7 @@ class Recipe:
         if self.corpus:
             own = labelled.repeated(0.6) + labelled.augmented(0.6, self.background, self.seed)
             own += labelled.gapped(0.2, self.seed)
+            own += self.mined.having(Verdict.LEAD, Verdict.RELAY).repeated(0.5)
             own += self.reminders.augmented(1.5, self.background, self.seed)
         for name, network in networks.items():
             schedules = SCHEDULES[type(network)]

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from classifier.models.attention import AttentionNetwork
-from classifier.models.heads import ALL_OUTPUTS, FINER_HEADS
+from classifier.models.heads import ALL_OUTPUTS, FINER_COLUMNS
 from classifier.models.logits import SAME_HEAD, lead_log_odds, log_probabilities
 from classifier.models.network import Network
 from classifier.models.vectors import WordVectors
@@ -44,7 +44,7 @@ class Anchors:
 def holding_finer_heads(network: Network, verdicts: LabelledInputs) -> LabelledInputs:
     """The verdicts, with the network's present answer for each finer head that has no label."""
     unlabelled = verdicts.targets @ SAME_HEAD == 0
-    unlabelled[:, : FINER_HEADS[0].columns.start] = False
+    unlabelled[:, : FINER_COLUMNS.start] = False
     present = _as_targets(network.judge(verdicts.posts).logits)
     return replace(verdicts, targets=torch.where(unlabelled, present, verdicts.targets))
 

@@ -173,3 +173,10 @@ def test_the_web_process_can_import_it_all_without_torch_or_spacy():
         "sys.exit(bool({'torch', 'spacy'} & set(sys.modules)))"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_an_ordinary_title_can_be_made_to_count_always():
+    phrases, text = {PhraseKind.TV: ["雨の日", "竜巻"]}, "雨の日、竜巻が来た"
+    assert not Lexicon(phrases, ["竜巻"]).find_phrases(text)
+    found = Lexicon(phrases, ["竜巻"], always=["雨の日"]).find_phrases(text)
+    assert [span.text for span in found] == ["雨の日"]
