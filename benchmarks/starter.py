@@ -95,14 +95,17 @@ def report_heads(name: str, posts: Judged, *more: str) -> None:
 
 def report_drama(scorer: Scorer) -> None:
     examples = examples_in(DRAMA)
-    unlisted, listed = (
-        scorer.score([e.text for e in examples], Lexicon(phrases, starter_incident_words()))
-        for phrases in ({}, {PhraseKind.TV: [DRAMA_TITLE]})
+    listed = {PhraseKind.TV: [DRAMA_TITLE]}
+    unlisted, by_evidence, always = (
+        scorer.score([e.text for e in examples], Lexicon(phrases, starter_incident_words(), titles))
+        for phrases, titles in (({}, []), (listed, []), (listed, [DRAMA_TITLE]))
     )
     for verdict, name in ((Verdict.NOISE, "on a drama"), (Verdict.LEAD, "by its viewers")):
-        rows = zip(examples, unlisted, listed, strict=True)
-        kept = [after.lead for e, before, after in rows if e.verdict == verdict and before.lead]
-        print(f"of {len(kept)} flagged posts {name}, {sum(kept)} stay once its title is listed")
+        rows = [i for i, e in enumerate(examples) if e.verdict == verdict and unlisted[i].lead]
+        print(
+            f"of {len(rows)} flagged posts {name}, {sum(by_evidence[i].lead for i in rows)} stay"
+            f" once its title is listed, and {sum(always[i].lead for i in rows)} if it always counts"
+        )
 
 
 def report_stream(stream: Judged, filtered: Judged, threshold: float) -> None:

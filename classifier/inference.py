@@ -16,8 +16,9 @@ from classifier.models.inputs import NetworkInput
 from classifier.models.logits import lead_log_odds, log_probabilities, news_chance
 from classifier.models.unreality import UnrealityNetwork
 
-# A denial is noise, yet its incident needs it. From these log-odds it passes the cutoffs.
-POSSIBLE_DENIAL = -2.0
+# A relay or a denial is no lead, yet its incident needs it, and possible harm is worth a second
+# look. With this chance of any of them, a post passes the cutoffs.
+WORTH_READING = 0.15
 
 
 class Prediction(NamedTuple):
@@ -161,8 +162,13 @@ class Inference:
     def _passes(self, logits: Tensor, cutoff: float) -> list[bool]:
         passes = cutoff_log_odds(self.card, logits) >= cutoff
         if self.card.heads:
-            no, yes = logits[..., heads.DENIAL.columns].mean(0).T
-            passes |= yes - no >= POSSIBLE_DENIAL
+            chances = log_probabilities(logits.mean(0)).exp()
+            others = [
+                chances[:, heads.VERDICT.columns][:, -1],
+                chances[:, heads.DENIAL.columns][:, -1],
+                chances[:, heads.HARM.columns][:, 1:].sum(1),
+            ]
+            passes |= torch.stack(others).amax(0) >= WORTH_READING
         return passes.tolist()
 
     def _logits_with_hypothesis(self, indexes: list[int]) -> Tensor:

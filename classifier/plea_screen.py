@@ -13,11 +13,13 @@ from safetensors import safe_open
 
 from classifier import starter
 from classifier.card import WEIGHTS_FILE, read_card
+from classifier.labels import Harm
 from classifier.models.heads import HARM
 from classifier.models.ngrams import ngram_rows
 from classifier.text.normalise import readable
 
-LOWEST_CHANCE = 0.05  # that someone is in danger or hurt
+# That someone is in danger. About one post in a hundred reaches it, in a surge too.
+LOWEST_CHANCE = 0.005
 _LONGEST = 280  # characters that are read
 _TEXTS_AT_A_TIME = 500
 
@@ -30,21 +32,21 @@ class _Gate(NamedTuple):
 
 
 def may_be_pleas(texts: Sequence[str]) -> list[bool]:
-    """For each text, whether it may say that someone is in danger or hurt."""
+    """For each text, whether it may say that someone is in danger."""
     return [
         chance >= LOWEST_CHANCE
         for first in range(0, len(texts), _TEXTS_AT_A_TIME)
-        for chance in harm_chances(texts[first : first + _TEXTS_AT_A_TIME]).tolist()
+        for chance in danger_chances(texts[first : first + _TEXTS_AT_A_TIME]).tolist()
     ]
 
 
-def harm_chances(texts: Sequence[str]) -> NDArray[np.float64]:
+def danger_chances(texts: Sequence[str]) -> NDArray[np.float64]:
     gate = _starter_gate()
     read = [readable(text).text[:_LONGEST] or " " for text in texts]
     rows, starts, lengths = ngram_rows(read, gate.longest, gate.bits)
     totals = np.add.reduceat(gate.table.take(rows.ravel(), axis=0), starts * gate.longest)
     odds = np.exp(totals / np.sqrt(lengths)[:, None] + gate.biases)
-    chances: NDArray[np.float64] = 1 - odds[:, 0] / odds.sum(1)
+    chances: NDArray[np.float64] = odds[:, HARM.answers.index(Harm.IN_DANGER)] / odds.sum(1)
     return chances
 
 

@@ -11,7 +11,7 @@ from classifier.judgement import PhraseKind
 from classifier.labels import are_leads, without_relays
 from classifier.models.heads import HARM
 from classifier.models.inputs import NetworkInput
-from classifier.plea_screen import harm_chances, may_be_pleas
+from classifier.plea_screen import danger_chances, may_be_pleas
 from classifier.scorer import Scorer
 from classifier.signals.lexicon import Lexicon, starter_incident_words
 from classifier.starter import examples
@@ -81,7 +81,7 @@ def test_a_conditional_clause_does_not_bury_a_report(scorer):
 
 def test_a_listed_title_quietens_a_drama_but_not_its_viewers(scorer):
     posts = examples.examples_in(DRAMA)
-    lexicon = Lexicon({PhraseKind.TV: [DRAMA_TITLE]}, starter_incident_words())
+    lexicon = Lexicon({PhraseKind.TV: [DRAMA_TITLE]}, starter_incident_words(), [DRAMA_TITLE])
     judged = list(
         zip(are_leads(posts), scorer.score([e.text for e in posts], lexicon), strict=True)
     )
@@ -93,8 +93,8 @@ def test_a_listed_title_quietens_a_drama_but_not_its_viewers(scorer):
 def test_the_plea_screen_gives_the_gates_chances(scorer):
     texts = ["たすけて 水がもう首まできてる 宮崎市", "また揺れた", "お昼はカレー"]
     logits = scorer.model.networks[0].judge([NetworkInput(text) for text in texts]).logits
-    unharmed = logits[:, HARM.columns].softmax(1)[:, 0].numpy()
-    assert harm_chances(texts) == pytest.approx(1 - unharmed, abs=1e-4)
+    in_danger = logits[:, HARM.columns].softmax(1)[:, 1].numpy()
+    assert danger_chances(texts) == pytest.approx(in_danger, abs=1e-4)
     assert may_be_pleas([*texts, "", "@user"]) == [True, False, False, False, False]
     assert may_be_pleas([]) == []
 
