@@ -57,7 +57,7 @@ EXAMPLES = [
         Stance.CAUGHT,
     ),
     Example("新宿のそれはデマです", Verdict.NOISE, reason=Reason.COMMENT, denies=True),
-    Example("速報、工場で火災と報道", Verdict.RELAY, Category.FIRE),
+    Example("速報、工場で火災と報道", Verdict.RELAY, Category.FIRE, denies=False),
     Example("今月も家計は火の車", Verdict.NOISE, reason=Reason.FIGURATIVE, denies=False),
     Example("火事になったら困る", Verdict.NOISE, reason=Reason.HYPOTHETICAL, denies=False),
     Example("おはようございます", Verdict.NOISE, reason=Reason.UNRELATED, denies=False),

@@ -5,7 +5,7 @@ import pytest
 
 from classifier.card import CARD_FILE, FORMAT, WEIGHTS_FILE, ModelError
 from classifier.model import Model
-from classifier.models.network import CATEGORIES, CATEGORY_COLUMNS, VERDICT_COLUMNS, VERDICTS
+from classifier.models.heads import HEADS
 from classifier.scorer import Scorer
 from classifier.training.features import network_inputs
 
@@ -20,8 +20,8 @@ def test_each_network_learns_a_few_examples_by_heart(tiny_model, few_examples, f
     posts = network_inputs([example.text for example in few_examples], few_phrases)
     for network in tiny_model.networks:
         for example, logits in zip(few_examples, network.judge(posts).logits, strict=True):
-            assert VERDICTS[logits[VERDICT_COLUMNS].argmax()] == example.verdict
-            assert example.category in (None, CATEGORIES[logits[CATEGORY_COLUMNS].argmax()])
+            for head in HEADS:
+                assert head.label_of(example) in (None, head.answers[logits[head.columns].argmax()])
 
 
 def test_training_leaves_the_programs_arithmetic_as_it_was(tiny_model):
@@ -34,6 +34,7 @@ def test_a_saved_model_judges_as_it_did(tiny_model, folder, few_phrases):
     after = Scorer.load(folder).score(texts, few_phrases, explain=True)
     for old, new in zip(before, after, strict=True):
         assert new.score == pytest.approx(old.score, abs=0.005)
+        assert new.priority == pytest.approx(old.priority, abs=0.02)
         assert new.attention == pytest.approx(old.attention, abs=0.005)
 
 
@@ -56,6 +57,7 @@ def edit_card(folder, **changes):
         (lambda folder: (folder / WEIGHTS_FILE).unlink(), "cannot be read"),
         (lambda folder: (folder / WEIGHTS_FILE).write_bytes(b"cut off"), "checksum"),
         (lambda folder: edit_card(folder, format=FORMAT + 1), "newer Hinomi"),
+        (lambda folder: edit_card(folder, heads={"harm": {}}), "does not fit"),
         (lambda folder: edit_card(folder, threshold=7), "threshold"),
         (
             lambda folder: edit_card(folder, members=[{"kind": "gate", "config": {}}]),
