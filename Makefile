@@ -48,10 +48,11 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Rebuilds the starter model into runs/starter from the real posts in POSTS. The rows left out quote
-# one of the papers' examples, on which the model is checked.
+# Rebuilds the starter model from the real posts in POSTS, and resumes if it was stopped. Test
+# posts are left out, and so are the rows that quote one of the papers' examples.
 POSTS ?= ../shared/posts
 starter: install
+	rm -rf runs/starter
 	mkdir -p runs
 	{ grep -v 煙は立たない $(POSTS)/train.jsonl && gzip -dc $(POSTS)/quake-tweets.jsonl.gz && \
 		gzip -dc $(POSTS)/quake-day.jsonl.gz | grep '"id": "[0-9]*[13579]"'; } > runs/labelled.jsonl

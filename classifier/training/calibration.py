@@ -85,14 +85,14 @@ def choose_threshold(scores: Array, is_lead: NDArray[np.bool_], ordinary_scores:
     return round(best, 3)
 
 
-def choose_cutoff(of_leads: Array, of_real_doubts: Array, of_news: Array) -> float | None:
-    """The log-odds that nearly all would-be leads reach, and nearly all real posts that come close.
+def choose_cutoff(of_leads: Array, of_real_leads: Array, of_news: Array) -> float | None:
+    """The log-odds that nearly all would-be leads reach, and nearly all the real ones among them.
 
     Every flagged lead that is news or urgent reaches it.
     None, which lets every post through, if there are too few leads to tell.
     """
     if len(of_leads) * GATE_LOSS < 1:
         return None
-    groups = [group for group in (of_leads, of_real_doubts) if len(group)]
+    groups = [group for group in (of_leads, of_real_leads) if len(group)]
     lowest = min(np.quantile(group, GATE_LOSS, method="lower") for group in groups)
     return math.floor(100 * of_news.min(initial=lowest)) / 100

@@ -127,10 +127,11 @@ def _with_cutoffs(
     # A post with an incident word skips the cutoffs, so only the others can be lost there.
     gated = np.array([not lexicon.incident_spans(post.text) for post in posts.pool.posts])
     nearness = np.where(gated, posts.scores(card) / card.threshold, 0)
-    doubtful = (nearness >= 1 / 4) & (np.arange(len(gated)) < len(real.pool))
+    close = nearness >= 1 / 2
+    is_real = np.arange(len(gated)) < len(real.pool)
     news = (nearness >= 1) & posts.is_lead & np.array(list(map(is_news, posts.pool.examples)))
     gate_cutoff, word_cutoff = (
-        choose_cutoff(log_odds[nearness >= 1 / 2], log_odds[doubtful], log_odds[news])
+        choose_cutoff(log_odds[close], log_odds[close & is_real], log_odds[news])
         for log_odds in (cutoff_log_odds(card, posts.logits[:n]).double().numpy() for n in (1, 2))
     )
     return replace(card, gate_cutoff=gate_cutoff, word_cutoff=word_cutoff)

@@ -91,8 +91,8 @@ SCHEDULES: dict[type[Network], Schedules] = {
     AttentionNetwork: Schedules(
         corpus=_for_lstm(3, 64, 5e-3),
         hard_cases=_for_lstm(4, 96, 4e-3),
-        fine_tuning=_for_lstm(4, 64, 2e-3),
-        replay=1.5,
+        fine_tuning=_for_lstm(2, 64, 2e-3),
+        replay=1.2,
     ),
 }
 
@@ -255,7 +255,7 @@ class Recipe:
             own = labelled.repeated(0.6) + labelled.augmented(0.6, self.background, self.seed)
             own += labelled.gapped(0.2, self.seed)
             own += self.mined.having(Verdict.LEAD, Verdict.RELAY).repeated(0.5)
-            own += self.reminders.augmented(1.5, self.background, self.seed)
+            own += self.reminders.augmented(2.5, self.background, self.seed)
         for name, network in networks.items():
             schedules = SCHEDULES[type(network)]
             mix = own + replay.thinned_to(schedules.replay * len(labelled))

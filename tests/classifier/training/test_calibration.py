@@ -53,7 +53,7 @@ def test_the_gate_cutoff_loses_half_a_percent_and_needs_enough_leads():
     assert choose_cutoff(np.arange(100.0), np.array([]), np.array([])) is None
 
 
-def test_many_easy_written_leads_do_not_outvote_a_few_real_doubts():
+def test_many_easy_written_leads_do_not_outvote_a_few_real_ones():
     assert choose_cutoff(np.arange(1_001.0), np.array([7.0, -2.001]), np.array([])) == -2.01
 
 
