@@ -104,7 +104,7 @@ def report_drama(scorer: Scorer) -> None:
         rows = [i for i, e in enumerate(examples) if e.verdict == verdict and unlisted[i].lead]
         print(
             f"of {len(rows)} flagged posts {name}, {sum(by_evidence[i].lead for i in rows)} stay"
-            f" once its title is listed, and {sum(always[i].lead for i in rows)} if it always counts"
+            f" once it is listed, and {sum(always[i].lead for i in rows)} if it always counts"
         )
 
 
