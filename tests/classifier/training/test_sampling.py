@@ -1,8 +1,8 @@
 import random
 
-from classifier.labels import Example, Verdict
+from classifier.labels import Example, Harm, Stance, Verdict
 from classifier.models.inputs import WINDOW, NetworkInput
-from classifier.training.augmentation import augment
+from classifier.training.augmentation import with_asides, with_titles
 from classifier.training.dataset import Pool
 from classifier.training.sampling import mixed_negatives, random_negatives
 from classifier.training.supervised import LabelledInputs
@@ -45,6 +45,15 @@ def test_folds_cover_every_post_once_share_the_leads_and_keep_copies_together():
 
 def test_a_variation_keeps_the_posts_words_and_its_question_mark():
     posts = [NetworkInput("揺れた?"), NetworkInput("火事だ!!"), NetworkInput("あ" * WINDOW)] * 30
-    variations = augment(posts, [NetworkInput("眠い(^^)")], seed=0)
+    variations = with_asides(posts, [NetworkInput("眠い(^^)")], seed=0)
     assert all(old.text.rstrip("!") in new.text for old, new in zip(posts, variations, strict=True))
     assert {"火事だ(^^)", "眠い(^^)火事だ!!"} <= {post.text for post in variations}
+
+
+def test_a_title_makes_a_lead_fiction_unless_it_is_the_writers_own():
+    plea = Example("水が首まで", Verdict.LEAD, harm=Harm.IN_DANGER, stance=Stance.CAUGHT)
+    examples = [Example("爆発した", Verdict.LEAD), Example("近所で火事", Verdict.LEAD), plea] * 40
+    pairs = list(with_titles(examples, [NetworkInput(e.text) for e in examples], seed=0))
+    assert all(post.marked and (post.flags.tv or post.flags.virtual) for _, post in pairs)
+    assert {e.text for e, _ in pairs if e.verdict == Verdict.NOISE} == {"爆発した"}
+    assert {e.text for e, _ in pairs if e.verdict == Verdict.LEAD} == {e.text for e in examples}
