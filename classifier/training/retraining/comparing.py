@@ -120,7 +120,8 @@ def _result(posts: EvaluationSet, answers: ModelScores) -> ModelResult:
 
 
 def _head_figures(posts: EvaluationSet, judgements: Sequence[Judgement]) -> dict[str, float]:
-    figures, start = {}, 0
+    figures: dict[str, float] = {}
+    start = 0
     for part, examples in (("desk", posts.desk), ("starter", posts.starter)):
         found = measure_heads(examples, judgements[start : start + len(examples)], FEWEST_OF_EACH)
         figures |= {f"{part} {name}": figure for name, figure in found.items()}
