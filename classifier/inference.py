@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import Any, NamedTuple
 
 import torch
@@ -13,12 +14,13 @@ from classifier.model import Model
 from classifier.models import heads
 from classifier.models.heads import Head
 from classifier.models.inputs import NetworkInput
-from classifier.models.logits import lead_log_odds, log_probabilities, news_chance
+from classifier.models.logits import lead_log_odds, news_chance
 from classifier.models.unreality import UnrealityNetwork
 
 # A relay or a denial is no lead, yet its incident needs it, and possible harm is worth a second
 # look. With this chance of any of them, a post passes the cutoffs.
 WORTH_READING = 0.15
+_DAMAGE_TAGS = tuple(Damage)
 
 
 class Prediction(NamedTuple):
@@ -30,7 +32,7 @@ class Prediction(NamedTuple):
 
 
 class Details(NamedTuple):
-    """What the finer heads say, named as in `Judgement`."""
+    """What the finer heads say, in the order of `Judgement`."""
 
     importance: Importance | None = None
     harm: Harm | None = None
@@ -40,14 +42,11 @@ class Details(NamedTuple):
     denies: bool = False
 
 
-def pooled_logits(card: ModelCard, logits: Tensor) -> Tensor:
-    """The model's logits (posts, outputs) from each network's (networks, posts, outputs)."""
-    weights = torch.tensor([[member.weight] * logits.shape[2] for member in card.members])
-    biases = torch.zeros(logits.shape[2])
-    for head in heads.FINER_HEADS if card.heads else ():
-        weights[:, head.columns] = torch.tensor(card.heads[head.name]["weights"])[:, None]
-        biases[head.columns] = torch.tensor(card.heads[head.name]["biases"])
-    return (weights[:, None] * logits).sum(0) + biases
+def pooled_logits(card: ModelCard, logits: Tensor, head: Head) -> Tensor:
+    """One head's logits (posts, answers), from each network's (networks, posts, outputs)."""
+    own = card.heads.get(head.name) or {"weights": [m.weight for m in card.members], "biases": [0]}
+    weights = torch.tensor(own["weights"], dtype=torch.float)
+    return torch.tensordot(weights, logits[..., head.columns], 1) + torch.tensor(own["biases"])
 
 
 def combined_scores(card: ModelCard, logits: Tensor) -> Tensor:
@@ -55,14 +54,18 @@ def combined_scores(card: ModelCard, logits: Tensor) -> Tensor:
     weights = torch.tensor([member.weight for member in card.members])
     log_odds = weights @ lead_log_odds(logits) + card.bias
     if card.news_bonus:
-        log_odds += card.news_bonus * news_chance(pooled_logits(card, logits))
+        log_odds += card.news_bonus * news_chance(pooled_logits(card, logits, heads.IMPORTANCE))
     return log_odds.double().sigmoid()
 
 
 def cutoff_log_odds(card: ModelCard, logits: Tensor) -> Tensor:
     """What a cutoff is compared with, given the logits of the networks that have read so far."""
     log_odds = lead_log_odds(logits).mean(0)
-    return log_odds + card.news_bonus * news_chance(logits.mean(0)) if card.news_bonus else log_odds
+    return (
+        log_odds + card.news_bonus * news_chance(logits[..., heads.IMPORTANCE.columns].mean(0))
+        if card.news_bonus
+        else log_odds
+    )
 
 
 class Inference:
@@ -107,68 +110,64 @@ class Inference:
     def set_hypothesis(self, indexes: list[int]) -> None:
         self.logits[:, indexes] = self._logits_with_hypothesis(indexes)
 
-    def probabilities(self) -> Tensor:
-        """(posts, outputs), each head summing to 1. The first column is the score."""
-        logits, scores = pooled_logits(self.card, self.logits), self.scores().float()[:, None]
-        others = slice(1, heads.VERDICT.columns.stop)
-        probabilities = log_probabilities(logits).exp()
-        probabilities[:, :1] = scores
-        probabilities[:, others] = logits[:, others].softmax(1) * (1 - scores)
-        return probabilities
-
     def predictions(self) -> list[Prediction]:
-        chances = self.probabilities()
-        has_category = chances.shape[1] > heads.CATEGORY.columns.start
+        scores = self.scores()
+        others = pooled_logits(self.card, self.logits, heads.VERDICT)[:, 1:].softmax(1)
+        verdicts = torch.cat([scores[:, None], others * (1 - scores[:, None])], 1)
+        categories = [None] * len(scores)
+        if self.logits.shape[2] > heads.CATEGORY.columns.start:
+            categories = self._likeliest(heads.CATEGORY, self.logits)
         each = lead_log_odds(self.logits).sigmoid()
         return list(
             map(
                 Prediction,
-                self.scores().tolist(),
-                _likeliest(heads.VERDICT, chances),
-                _likeliest(heads.CATEGORY, chances) if has_category else [None] * len(chances),
-                chances[:, heads.VERDICT.columns][:, 2:].sum(1).tolist(),
+                scores.tolist(),
+                [heads.VERDICT.answers[column] for column in verdicts.argmax(1).tolist()],
+                categories,
+                verdicts[:, 2:].sum(1).tolist(),
                 (each.amax(0) - each.amin(0)).tolist(),
             )
         )
 
     def expected_grades(self) -> list[float]:
         """Each post's importance, from 0 to 3, supposing that it is real."""
-        chances = pooled_logits(self.card, self.logits)[:, heads.IMPORTANCE.columns].softmax(1)
+        chances = pooled_logits(self.card, self.logits, heads.IMPORTANCE).softmax(1)
         return (chances @ torch.arange(len(Importance), dtype=torch.float)).tolist()
 
     def details(self) -> dict[int, Details]:
         """By index, for the posts that every network read."""
-        chances = log_probabilities(pooled_logits(self.card, self.logits[:, self.in_full])).exp()
+        logits = self.logits[:, self.in_full]
         # The median grade: a post that is likelier than not to be news or above is graded so.
-        grades = (chances[:, heads.IMPORTANCE.columns].cumsum(1) < 0.5).sum(1).tolist()
+        chances = pooled_logits(self.card, logits, heads.IMPORTANCE).softmax(1)
+        grades = (chances.cumsum(1) < 0.5).sum(1).tolist()
         # Likewise, the two kinds of harm count together against none.
-        none, in_danger, hurt = chances[:, heads.HARM.columns].T.tolist()
+        chances = pooled_logits(self.card, logits, heads.HARM).softmax(1)
         harms = [
-            None if no >= 0.5 else Harm.IN_DANGER if danger >= injury else Harm.HURT
-            for no, danger, injury in zip(none, in_danger, hurt, strict=True)
+            None if none >= 0.5 else Harm.IN_DANGER if in_danger >= hurt else Harm.HURT
+            for none, in_danger, hurt in chances.tolist()
         ]
-        tags = zip(*(_likeliest(head, chances) for head in heads.DAMAGE), strict=True)
+        tags = zip(*(self._likeliest(head, logits) for head in heads.DAMAGE), strict=True)
         found = map(
             Details,
             [heads.IMPORTANCE.answers[grade] for grade in grades],
             harms,
-            [tuple(tag for tag, has in zip(Damage, row, strict=True) if has) for row in tags],
-            _likeliest(heads.SUBJECT, chances),
-            [None if s is Absent.NONE else s for s in _likeliest(heads.STANCE, chances)],
-            _likeliest(heads.DENIAL, chances),
+            [tuple(compress(_DAMAGE_TAGS, row)) for row in tags],
+            self._likeliest(heads.SUBJECT, logits),
+            [None if s is Absent.NONE else s for s in self._likeliest(heads.STANCE, logits)],
+            self._likeliest(heads.DENIAL, logits),
         )
         return dict(zip(self.in_full, found, strict=True))
+
+    def _likeliest(self, head: Head, logits: Tensor) -> list[Any]:
+        columns = pooled_logits(self.card, logits, head).argmax(1)
+        return [head.answers[column] for column in columns.tolist()]
 
     def _passes(self, logits: Tensor, cutoff: float) -> list[bool]:
         passes = cutoff_log_odds(self.card, logits) >= cutoff
         if self.card.heads:
-            chances = log_probabilities(logits.mean(0)).exp()
-            others = [
-                chances[:, heads.VERDICT.columns][:, -1],
-                chances[:, heads.DENIAL.columns][:, -1],
-                chances[:, heads.HARM.columns][:, 1:].sum(1),
-            ]
-            passes |= torch.stack(others).amax(0) >= WORTH_READING
+            for head, first in ((heads.VERDICT, 2), (heads.DENIAL, 1), (heads.HARM, 1)):
+                chances = logits[..., head.columns].mean(0).softmax(1)
+                passes |= chances[:, first:].sum(1) >= WORTH_READING
         return passes.tolist()
 
     def _logits_with_hypothesis(self, indexes: list[int]) -> Tensor:
@@ -179,7 +178,3 @@ class Inference:
             if posts and isinstance(network, UnrealityNetwork) and network.reads_hypothesis:
                 row[:] = network.judge(posts).logits
         return logits
-
-
-def _likeliest(head: Head, chances: Tensor) -> list[Any]:
-    return [head.answers[column] for column in chances[:, head.columns].argmax(1).tolist()]

@@ -82,18 +82,20 @@ class Scorer:
         for result, grading, noise, spans in zip(results, graded, plain, phrases, strict=True):
             score, verdict, category, relay_chance, disagreement = result.prediction
             details = grading.details
+            if noise and details.importance:
+                details = Details(denies=details.denies)
             judgements.append(
                 Judgement(
-                    score=score,
-                    lead=score >= threshold,
-                    verdict=verdict,
-                    category=category,
-                    attention=result.attention,
-                    phrases=spans,
-                    hypothesis=result.hypothesis,
-                    disagreement=disagreement,
-                    priority=priority(score, relay_chance, grading.expected_grade, threshold),
-                    **({"denies": details.denies} if noise else details._asdict()),
+                    score,
+                    score >= threshold,
+                    verdict,
+                    category,
+                    result.attention,
+                    spans,
+                    result.hypothesis,
+                    disagreement,
+                    *details,
+                    priority(score, relay_chance, grading.expected_grade, threshold),
                 )
             )
         return judgements
@@ -115,6 +117,8 @@ class Scorer:
             self._quick,
             [
                 make_input(normalised[post].text[start : start + WINDOW], Flags.of(phrases[post]))
+                if phrases[post]
+                else NetworkInput(normalised[post].text[start : start + WINDOW])
                 for post, start in windows
             ],
             [

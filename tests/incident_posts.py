@@ -1,4 +1,4 @@
-"""Judged posts for the grouping, with real places and marks but no model."""
+"""Judged posts for the grouping, with real places but no model."""
 
 import itertools
 from datetime import timedelta
@@ -19,15 +19,17 @@ from newsroom.scoring.batches import columns_of
 from newsroom.scoring.judge import Finding
 
 PLEA = "助けてください。{}です。家が崩れて母が下敷きになっていて動けません"
+IN_DANGER = {"harm": "in_danger", "importance": "urgent", "priority": 4}
 TOWNS = ["輪島市河井町", "七尾市石崎町", "氷見市朝日本町", "石川県川永市宮の区", "新潟市西区寺尾"]
 _numbers = itertools.count(1)
 
 
-def judge(posts, category="fire", verdict="lead", score=0.9):
-    """As a worker would."""
-    judgement = Judgement(score, verdict == "lead", verdict, category)
+def judge(posts, category="fire", verdict="lead", score=0.9, **heads):
+    """As a worker would, with a model that sees the danger in `PLEA`."""
     rows = []
     for post in posts:
+        marks = IN_DANGER if PLEA.partition("{}")[2] in post.text else {"priority": score}
+        judgement = Judgement(score, verdict == "lead", verdict, category, **marks | heads)
         found = circumstances_of(post.text, judgement, packaged_gazetteer(), explain=True)
         rows.append({"id": post.pk, "lane": None} | columns_of(Finding(judgement, {}, found)))
     update_rows(Post, rows)

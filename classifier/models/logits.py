@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from classifier.labels import Example, Importance
-from classifier.models.heads import ALL_OUTPUTS, HEADS, IMPORTANCE, VERDICT
+from classifier.models.heads import ALL_OUTPUTS, HEADS, VERDICT
 
 LOSS_WEIGHTS = torch.tensor([head.loss_weight for head in HEADS for _ in head.answers])
 # (outputs, outputs): 1 where two columns belong to one head.
@@ -25,9 +25,9 @@ def lead_log_odds(logits: Tensor) -> Tensor:
     return verdicts[..., 0] - verdicts[..., 1:].logsumexp(-1)
 
 
-def news_chance(logits: Tensor) -> Tensor:
+def news_chance(importance_logits: Tensor) -> Tensor:
     """The chance that a post is graded news or urgent, supposing that it is real."""
-    return logits[..., IMPORTANCE.columns].softmax(-1)[..., Importance.NEWS.grade :].sum(-1)
+    return importance_logits.softmax(-1)[..., Importance.NEWS.grade :].sum(-1)
 
 
 def targets_for(examples: Sequence[Example]) -> Tensor:

@@ -13,6 +13,7 @@ from newsroom.posts.models import Post
 from newsroom.posts.verdicts import give_verdict, undo_verdict
 from newsroom.rules.models import Mute
 from tests.incident_posts import (
+    IN_DANGER,
     PLEA,
     TOWNS,
     arrive,
@@ -78,14 +79,6 @@ def test_a_quake_is_one_incident_and_its_fire_and_plea_are_others():
     assert Post.objects.ranked().first() == plea
 
 
-def test_a_plea_that_the_model_takes_for_noise_leads_and_a_joke_does_not():
-    lead = tell("中野区で火事")
-    plea = tell(PLEA.format("石巻市"), "other", verdict="noise", score=0.01)
-    joke = tell("書類が崩れて生き埋め、助けて", "other", verdict="noise", score=0.15)
-    assert list(Post.objects.ranked()) == [plea, lead, joke]
-    assert listed() == [incident_of(plea), incident_of(lead)]
-
-
 def test_an_outage_does_not_creep_from_town_to_town():
     towns = ["横浜市", "大田区", "江戸川区", "松戸市", "取手市", "つくば市", "石岡市", "水戸市"]
     posts = arrive([f"{a}と{b}、停電してる" for a, b in pairwise(towns)], "outage")
@@ -131,8 +124,8 @@ def test_repeats_relays_and_denials_are_no_witnesses():
     tell("中野区の火事、まだ燃えてる", author="ann", picture="https://example.com/a.jpg")
     tell("ニュースで見た、中野区で住宅火災", verdict="relay")
     tell("【火災情報】中野区で建物火災が発生", verdict="relay")
-    tell("中野区の火事はデマです", verdict="noise", score=0.01)
-    tell("那覇市の火事はデマです", verdict="noise", score=0.01)
+    tell("中野区の火事はデマです", verdict="noise", score=0.01, denies=True)
+    tell("那覇市の火事はデマです", verdict="noise", score=0.01, denies=True)
     [incident] = listed()
     assert incident == incident_of(first)
     assert (incident.witnesses, incident.with_pictures, incident.denials) == (1, 1, 1)
@@ -160,7 +153,11 @@ def test_an_original_that_arrives_after_its_copy_is_the_witness():
 
 def test_two_pleas_in_their_own_words_stay_two():
     tell(PLEA.format("珠洲市"), "other")
-    tell("七尾市です。屋根が落ちて祖父が閉じ込められています、救助を呼んでください", "other")
+    tell(
+        "七尾市です。屋根が落ちて祖父が閉じ込められています、救助を呼んでください",
+        "other",
+        **IN_DANGER,
+    )
     assert [incident.life_at_risk for incident in listed()] == [True, True]
 
 
