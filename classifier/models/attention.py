@@ -132,9 +132,10 @@ class AttentionNetwork(Network):
         behind, weights_behind = attend(backwards, lengths, self.config.attention)
         logits = self.classifier(self.dropout(torch.cat([ahead, behind], 1)))
         if self.config.max_pooling:
-            padding = torch.arange(words.shape[1], device=words.device) >= lengths[:, None]
+            padding = torch.arange(words.shape[1], device=words.device)[:, None] >= lengths
             for detector, states in zip(self.detectors, (forwards, backwards), strict=True):
-                found = detector(states).masked_fill(padding[..., None], -torch.inf).amax(1)
+                by_time = detector(states.transpose(0, 1))  # as they lie in memory, to save a copy
+                found = by_time.masked_fill_(padding[..., None], -torch.inf).amax(0)
                 logits = logits + nn.functional.pad(found, (FINER_COLUMNS.start, 0))
         if weights_ahead is None or weights_behind is None:
             return Output(logits)
