@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from classifier.models.attention import AttentionNetwork
-from classifier.models.heads import ALL_OUTPUTS, FINER_COLUMNS
+from classifier.models.heads import ALL_OUTPUTS, FINER_COLUMNS, STANCE
 from classifier.models.logits import SAME_HEAD, lead_log_odds, log_probabilities
 from classifier.models.network import Network
 from classifier.models.vectors import WordVectors
@@ -23,6 +23,8 @@ LABEL_SHARE = 0.2  # of an anchor's target; the rest is what the network says of
 HOLD_WEIGHT = 1.0
 # Below these log-odds an anchor may move freely, which leaves room to learn a new subject.
 PLAINLY_NOISE = -5.0
+# Editors never label stance, subject, denial or damage, so those logits are held on every post.
+FIXED_COLUMNS, FIXED_WEIGHT = slice(STANCE.columns.start, None), 0.1
 NEXT_CHARACTER_WEIGHT = 0.1  # its prediction heads are never saved, so they start untrained
 
 
@@ -86,6 +88,8 @@ class FineTuner(nn.Module):
             torch.manual_seed(seed)
             language = LanguageModel(network)
 
+        fixed = network.judge(data.posts).logits[:, FIXED_COLUMNS].clone()
+
         def loss_of(batch: list[int]) -> Tensor:
             device = next(network.parameters()).device
             inputs = [t.to(device) for t in network.encode([data.posts[i] for i in batch])]
@@ -97,6 +101,9 @@ class FineTuner(nn.Module):
                 torch.where(before < PLAINLY_NOISE, now.clamp(min=PLAINLY_NOISE), now),
                 before.clamp(min=PLAINLY_NOISE),
                 reduction="sum",
+            )
+            drift = drift + FIXED_WEIGHT * nn.functional.smooth_l1_loss(
+                logits[:, FIXED_COLUMNS].cpu(), fixed[batch], reduction="sum"
             )
             loss = cross_entropy(logits, data.targets[batch]).mean()
             loss = loss + HOLD_WEIGHT * drift.to(device) / len(batch)

@@ -37,6 +37,7 @@ from classifier.training.scoring import score_with_progress
 from classifier.training.supervised import LabelledInputs
 
 LATEST_VERDICTS = 200  # on which the active model's misses are counted
+DENIAL_SHARE = 0.1  # added to the replayed posts
 BIAS_CORRECTION_POSTS = 1_500
 
 
@@ -168,9 +169,10 @@ class Retraining:
         taught_leads = fmean(self._budget.is_lead)
         count, rng = POOL_EPOCHS * self._budget.replayed, random.Random(self.seed)
         wanted = round(count * (0.75 - taught_leads / 2))
-        return rng.sample(leads, min(wanted, len(leads))) + rng.sample(
-            others, min(count - wanted, len(others))
-        )
+        sample = rng.sample(leads, min(wanted, len(leads)))
+        sample += rng.sample(others, min(count - wanted, len(others)))
+        denials = [example for example in others if example.denies]  # too rare to leave to chance
+        return sample + rng.sample(denials, min(round(DENIAL_SHARE * count), len(denials)))
 
     def _tune(
         self,
