@@ -111,6 +111,7 @@ def make_post(db):
 
     from newsroom.posts.incoming import IncomingPost
     from newsroom.posts.models import Post
+    from newsroom.posts.priority import rank_of
     from newsroom.posts.storing import store_posts
 
     numbers = itertools.count(1)
@@ -125,10 +126,15 @@ def make_post(db):
                 "lead": lead,
                 "verdict": "lead" if lead else "noise",
                 "category": "fire",
+                "priority": score,
                 "scored_at": timezone.now(),
             } | fields
         stored = Post.objects.filter(pk=Post.objects.get(external_id=id).pk)
         stored.update(**fields)
+        if score is not None:
+            stored.update(
+                rank=rank_of(*stored.values_list("priority", "created_at", "received_at")[0])
+            )
         return stored.get()
 
     return make

@@ -14,6 +14,7 @@ from newsroom.incidents.models import AlertCheck, Incident
 from newsroom.incidents.queue import group_judged
 from newsroom.posts.incoming import IncomingPost, Media
 from newsroom.posts.models import Post
+from newsroom.posts.priority import prioritised
 from newsroom.posts.storing import store_posts
 from newsroom.scoring.batches import columns_of
 from newsroom.scoring.judge import Finding
@@ -32,7 +33,7 @@ def judge(posts, category="fire", verdict="lead", score=0.9, **heads):
         judgement = Judgement(score, verdict == "lead", verdict, category, **marks | heads)
         found = circumstances_of(post.text, judgement, packaged_gazetteer(), explain=True)
         rows.append({"id": post.pk, "lane": None} | columns_of(Finding(judgement, {}, found)))
-    update_rows(Post, rows)
+    update_rows(Post, prioritised(rows))
     group_judged([post.pk for post in posts])
 
 

@@ -11,7 +11,7 @@ from benchmarks.speed.reporting import machine
 
 MEASUREMENTS = (
     *("scorer", "lexicon", "training"),
-    *("throughput", "latency", "surge", "pages", "start", "chores"),
+    *("throughput", "latency", "surge", "plea", "pages", "start", "chores"),
 )
 
 

@@ -14,7 +14,7 @@ from django.utils import timezone
 from benchmarks.speed.traffic import AUTHORS, records_in
 from newsroom.accounts.models import Role, User
 from newsroom.api.tokens import issue_token
-from newsroom.db.bulk import insert_new
+from newsroom.db.bulk import insert_new, update_rows
 from newsroom.db.migrate import ensure_database
 from newsroom.desk.board import add_starter_columns
 from newsroom.incidents.grouping import group_next_batch
@@ -22,6 +22,8 @@ from newsroom.incidents.models import Incident, Report
 from newsroom.posts.counting import rebuild_counts
 from newsroom.posts.incoming import IncomingPost, Media
 from newsroom.posts.models import Annotation, Post, SearchEntry
+from newsroom.posts.models.post import BY_SCORE
+from newsroom.posts.priority import rank_of
 from newsroom.posts.storing import store_posts
 from newsroom.rules.models import Mute, QueryMatch
 from newsroom.scoring.batches import judge_next_batch
@@ -96,6 +98,8 @@ def _judge_seed(start: datetime, step: float) -> None:
     _execute(
         f"UPDATE posts_post SET received_at = {_time(_received('id', start.timestamp(), step))}"
     )
+    times = Post.objects.values_list("id", "priority", "created_at", "received_at")
+    update_rows(Post, [{"id": id, "rank": rank_of(*columns)} for id, *columns in times])
     Incident.objects.update(active_at=start)
 
 
@@ -131,6 +135,7 @@ def _copy_seed(times: int, start: float, step: float) -> None:
         received_at=received,
         copy_key=f"CASE WHEN id IN {VIRAL} THEN copy_key ELSE (copy_key / 2) + k * 1000003 END",
         score=f"score * (1 - {id} * 7919 % 1009 / 100000.0)",
+        rank=f"rank + k * {span / 3600}",
     )
     post = f"post_id + k * {SEED}"
     _copy(SearchEntry, times, post_id=post)
@@ -179,7 +184,11 @@ def _copy(model: type[Model], times: int, **changed: str) -> None:
 def _give_verdicts(editors: list[User], count: int) -> None:
     """On most of the best posts but the last hour's. One in fifty gets a second verdict."""
     rng = random.Random(0)
-    older = Post.objects.ranked().values_list("id", "received_at", "lead")[: count * 10 // 9]
+    older = (
+        Post.objects.ranked()
+        .order_by(*BY_SCORE)
+        .values_list("id", "received_at", "lead")[: count * 10 // 9]
+    )
     recent = timezone.now() - timedelta(hours=1)
     rows = []
     for id, received_at, lead in older:

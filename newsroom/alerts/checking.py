@@ -13,6 +13,7 @@ from django.db.models import Q
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
+from classifier.labels import Importance
 from newsroom.alerts.models import Alert, AlertReason, AlertRule, Destination
 from newsroom.alerts.outbox import lock_destinations, queue_alert, recent_alerts
 from newsroom.alerts.policy import (
@@ -54,7 +55,12 @@ class _RuleMatch:
         if reason == AlertReason.GROWN:
             return self.matching[-1]
         urgent = [report for report in self.state.reports if report.life_at_risk]
-        return max(urgent or self.matching, key=lambda report: report.score)
+        return max(urgent or self.matching, key=_weight)
+
+
+def _weight(report: FirstHandReport) -> tuple[int, float]:
+    """So that an alert quotes the post whose grade raised it."""
+    return Importance(report.importance or Importance.ROUTINE).grade, report.score
 
 
 def raise_alerts() -> bool:

@@ -9,7 +9,7 @@ from classifier.signals.places.prefectures import PREFECTURES
 from newsroom.alerts.addresses import ADDRESS_HELP, parse_address
 from newsroom.alerts.models import MAX_DESTINATIONS, MAX_RULES, AlertRule, Destination, Reach
 from newsroom.incidents.region import desk_prefectures
-from newsroom.posts.choices import CATEGORIES
+from newsroom.posts.choices import CATEGORIES, DAMAGES, HARMS, IMPORTANCES
 
 
 class ConditionsForm(forms.ModelForm):
@@ -22,6 +22,20 @@ class ConditionsForm(forms.ModelForm):
         required=False,
         help_text=_("Tick none for all."),
     )
+    harms = forms.MultipleChoiceField(
+        label=_("Harm"),
+        choices=list(HARMS.items()),
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+        help_text=_("Tick none if it does not matter."),
+    )
+    damages = forms.MultipleChoiceField(
+        label=_("Damage"),
+        choices=list(DAMAGES.items()),
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+        help_text=_("Tick none if it does not matter."),
+    )
     prefectures = forms.MultipleChoiceField(
         label=_("Prefectures"),
         choices=[(name, name) for name in PREFECTURES],
@@ -32,7 +46,8 @@ class ConditionsForm(forms.ModelForm):
     class Meta:
         model = AlertRule
         fields = [
-            *("categories", "reach", "prefectures", "unplaced", "query"),
+            *("min_importance", "categories", "harms", "damages"),
+            *("reach", "prefectures", "unplaced", "query"),
             *("min_score", "min_witnesses", "any_life_at_risk"),
         ]
         widgets = {
@@ -42,6 +57,7 @@ class ConditionsForm(forms.ModelForm):
             "destinations": forms.CheckboxSelectMultiple,
         }
         help_texts = {
+            "min_importance": _("One witness’s post must have this grade or a higher one."),
             "query": _("Optional. One witness’s post must match, as in 爆発 OR (工場 煙)."),
             "min_score": _("Of its strongest witness, up to 100. With 0, every lead counts."),
             "min_witnesses": _("Copies and one author’s repeats count once."),
@@ -49,6 +65,8 @@ class ConditionsForm(forms.ModelForm):
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, label_suffix="", **options)  # type: ignore[misc]
+        grade: Any = self.fields["min_importance"]
+        grade.choices = {"": _("Any")} | IMPORTANCES
         ours = "、".join(desk_prefectures()) or _("all of Japan")
         self.fields["reach"].help_text = _("This desk covers %(area)s.") % {"area": ours}
 

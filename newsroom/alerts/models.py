@@ -11,7 +11,7 @@ from django.utils.translation import pgettext_lazy
 
 from newsroom.incidents.models import Incident
 from newsroom.jobs.models import Leased
-from newsroom.posts.choices import CATEGORIES
+from newsroom.posts.choices import CATEGORIES, DAMAGES, HARMS, IMPORTANCES
 from newsroom.posts.erasing import posts_erased
 from newsroom.posts.models import Post
 from newsroom.rules.models import validate_query
@@ -105,6 +105,11 @@ class AlertRule(models.Model):
 
     name = models.CharField(_("name"), max_length=100, unique=True)
     enabled = models.BooleanField(_("enabled"), default=True)
+    min_importance = models.CharField(
+        _("lowest grade"), max_length=16, choices=IMPORTANCES, blank=True
+    )
+    harms = models.JSONField(default=list, blank=True)  # any of these, if there are some
+    damages = models.JSONField(default=list, blank=True)  # likewise
     categories = models.JSONField(default=list, blank=True)  # none means all
     reach = models.CharField(_("area"), max_length=16, choices=Reach, default=Reach.OURS)
     prefectures = models.JSONField(default=list, blank=True)  # for `Reach.CHOSEN`
@@ -117,7 +122,7 @@ class AlertRule(models.Model):
         _("fewest witnesses"), default=2, validators=[MinValueValidator(1), MaxValueValidator(1000)]
     )
     any_life_at_risk = models.BooleanField(
-        _("a life at risk alerts whatever its score and witnesses"), default=True
+        _("a life at risk alerts whatever its grade, score and witnesses"), default=True
     )
     destinations = models.ManyToManyField(Destination, "rules", verbose_name=_("send to"))
 
@@ -131,6 +136,10 @@ class AlertRule(models.Model):
     @property
     def category_names(self) -> list[str]:
         return [str(CATEGORIES[category]) for category in self.categories]
+
+    @property
+    def harm_and_damage_names(self) -> list[str]:
+        return [str((HARMS | DAMAGES)[tag]) for tag in (*self.harms, *self.damages)]
 
 
 class DeliveryKind(models.TextChoices):

@@ -13,6 +13,7 @@ from newsroom.alerts.models import AlertReason, AlertRule, Reach
 from newsroom.incidents.matching.tally import Standing
 from newsroom.incidents.models import Report
 from newsroom.incidents.region import desk_prefectures
+from newsroom.posts.choices import damage_bits, importances_from
 from newsroom.posts.models import Post
 from newsroom.posts.search import matches
 
@@ -37,6 +38,9 @@ class FirstHandReport(NamedTuple):
     standing: str
     score: float
     life_at_risk: bool
+    importance: str
+    harm: str
+    damage: int
 
 
 class LastAlert(NamedTuple):
@@ -61,6 +65,9 @@ class IncidentState:
     witnesses: list[FirstHandReport] = field(default_factory=list)
     score: float = 0
     life_at_risk: bool = False
+    importances: set[str] = field(default_factory=set)
+    harms: set[str] = field(default_factory=set)
+    damage: int = 0
 
     def add(self, report: FirstHandReport) -> None:
         self.reports.append(report)
@@ -68,6 +75,9 @@ class IncidentState:
             self.witnesses.append(report)
         self.score = max(self.score, report.score)
         self.life_at_risk |= report.life_at_risk
+        self.importances.add(report.importance)
+        self.harms.add(report.harm)
+        self.damage |= report.damage
 
     def reason_to_alert(self, last: LastAlert | None) -> AlertReason | None:
         if self.life_at_risk and not (last and last.life_at_risk):
@@ -110,11 +120,18 @@ class Conditions:
         rule = self.rule
         if rule.categories and state.category not in rule.categories:
             return False
+        if rule.harms and state.harms.isdisjoint(rule.harms):
+            return False
+        if rule.damages and not state.damage & damage_bits(rule.damages):
+            return False
         # A life at risk that could be here must alert even without an address.
         may_be_here = not state.area and (rule.unplaced or state.life_at_risk)
         if self.area and not (self.area & state.area or may_be_here):
             return False
         if state.life_at_risk and rule.any_life_at_risk:
             return True
+        lowest = rule.min_importance
+        if lowest and state.importances.isdisjoint(importances_from(lowest)):
+            return False
         score = round(100 * state.score, 6)  # or 0.29 would fall short of 29
         return score >= rule.min_score and len(state.witnesses) >= rule.min_witnesses

@@ -4,8 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 from django.utils.translation import gettext as _
 from rest_framework import serializers
+
+from newsroom.desk.filters import split_values
 
 MAX_ID = 2**63 - 1
 MAX_UNKNOWN_NAMED = 10
@@ -21,6 +24,10 @@ JSON_TYPES: dict[type, tuple[type, ...]] = {
 class IdField(serializers.IntegerField):
     def __init__(self, **options: Any) -> None:
         super().__init__(min_value=1, max_value=MAX_ID, **options)
+
+
+class ChoicesField(serializers.ListField):
+    """A query parameter with several values."""
 
 
 class Parameters(serializers.Serializer):
@@ -40,7 +47,12 @@ class Parameters(serializers.Serializer):
     @classmethod
     def read(cls, data: Any, **options: Any) -> dict[str, Any]:
         """Raises the framework's `ValidationError`."""
-        serializer = cls(data=data.dict() if hasattr(data, "dict") else data, **options)
+        if isinstance(data, QueryDict):
+            lists = [
+                name for name, field in cls().fields.items() if isinstance(field, ChoicesField)
+            ]
+            data = data.dict() | {name: split_values(data.getlist(name)) for name in lists}
+        serializer = cls(data=data, **options)
         if data is None:  # JSON's null, which the framework takes for no data at all
             serializer.fail("invalid", datatype="null")
         serializer.is_valid(raise_exception=True)
@@ -73,8 +85,11 @@ def _parameter(field: forms.Field) -> serializers.Field:
             return serializers.BooleanField(**options)
         case forms.ModelChoiceField():
             return IdField(**options)
-        case forms.ChoiceField():
+        case forms.MultipleChoiceField():
             choices: Any = field.choices
+            return ChoicesField(child=serializers.ChoiceField(choices), **options)
+        case forms.ChoiceField():
+            choices = field.choices
             return serializers.ChoiceField([pair for pair in choices if pair[0]], **options)
         case forms.IntegerField():
             limits = {"min_value": field.min_value, "max_value": field.max_value}

@@ -5,6 +5,7 @@ from newsroom.api import reference, tokens
 from newsroom.api.endpoints import (
     account,
     changes,
+    corrections,
     decisions,
     exports,
     incidents,
@@ -28,6 +29,8 @@ endpoints = [
     path("judge/", judgements.JudgeText.as_view()),
     path("verdicts/", verdicts.Verdicts.as_view()),
     path("verdicts/<int:id>/undo/", verdicts.Undo.as_view()),
+    path("corrections/", corrections.Corrections.as_view()),
+    path("corrections/<int:id>/undo/", corrections.Undo.as_view()),
     path("incidents/", incidents.Incidents.as_view()),
     path("incidents/<int:id>/", decisions.OneIncident.as_view()),
     path("incidents/<int:id>/posts/", incidents.Timeline.as_view()),

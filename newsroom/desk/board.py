@@ -24,7 +24,7 @@ def add_column(editor: User, name: str, filters: str) -> Column:
 @transaction.atomic
 def add_starter_columns(editor: User) -> None:
     if not editor.columns.exists():
-        add_column(editor, _("Likeliest leads"), "")
+        add_column(editor, _("Most important"), "")
         add_column(editor, _("Latest leads"), "leads=on&order=newest&show=all")
         add_column(editor, _("Missed by queries"), "uncaught=on")
         add_column(editor, _("With pictures"), "leads=on&media=on")

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
+from classifier.labels import Verdict
 from classifier.text import query
 from newsroom.accounts.models import User
 from newsroom.db.bulk import in_values
@@ -12,8 +13,8 @@ from newsroom.desk.pagination import count_copies
 from newsroom.desk.plea_copies import PleaCopies, plea_copies_of
 from newsroom.desk.stamps import stamp
 from newsroom.posts.choices import PHRASE_KINDS
-from newsroom.posts.fetching import posts_by_id, standing_verdicts
-from newsroom.posts.models import Annotation, Post
+from newsroom.posts.fetching import posts_by_id, standing_corrections, standing_verdicts
+from newsroom.posts.models import Annotation, Correction, Post
 from newsroom.posts.storing import storable
 from newsroom.rules.models import Query, QueryMatch
 from newsroom.scoring.batches import columns_of
@@ -28,6 +29,8 @@ class Card:
     own: Annotation | None = None
     others: list[Annotation] = field(default_factory=list)
     plea_copies: PleaCopies | None = None  # of a plea that has been copied
+    corrections: list[Correction] = field(default_factory=list)  # the standing ones
+    viewer_id: int | None = None
 
     @property
     def segments(self) -> list[Segment]:
@@ -37,6 +40,11 @@ class Card:
     def percent(self) -> int:
         # Rounded first, or 0.29 would show as 28.
         return int(round(100 * (self.post.score or 0), 6))
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Neither the model nor a correction says that it reports anything real."""
+        return not (self.post.lead or self.post.verdict == Verdict.RELAY or self.corrections)
 
     @property
     def phrases(self) -> list[tuple[str, str]]:
@@ -50,7 +58,9 @@ class Card:
         """Everything that its HTML depends on. A verdict never changes, so its id is enough."""
         fields = [getattr(self.post, field.attname) for field in Post._meta.concrete_fields]
         others = [(verdict.pk, verdict.editor.username) for verdict in self.others]
-        return fields, self.queries, self.copies, self.plea_copies, self.own and self.own.pk, others
+        own = self.own and self.own.pk
+        corrections = [(each.pk, each.editor_id == self.viewer_id) for each in self.corrections]
+        return fields, self.queries, self.copies, self.plea_copies, own, others, corrections
 
     @property
     def pressed(self) -> str:
@@ -81,7 +91,7 @@ class Card:
     def seen_by(self, editor: User) -> "Card":
         standing = {each.editor_id: each for each in sorted(self.verdicts, key=lambda v: v.pk)}
         own = standing.pop(editor.pk, None)
-        return replace(self, own=own, others=[*standing.values()])
+        return replace(self, own=own, others=[*standing.values()], viewer_id=editor.pk)
 
 
 def cards_for(posts: Sequence[Post], editor: User) -> list[Card]:
@@ -97,11 +107,16 @@ def cards_for(posts: Sequence[Post], editor: User) -> list[Card]:
         verdicts[verdict.post_id].append(verdict)
     copies = count_copies({post.copy_key for post in posts})
     plea_copies = plea_copies_of(posts)
+    corrections = standing_corrections([post.pk for post in posts if post.uncorrected])
     cards = []
     for post in posts:
-        count = copies.get(post.copy_key, 1)
         card = Card(
-            post, queries[post.pk], count, None, verdicts[post.pk], plea_copies.get(post.pk)
+            post,
+            queries[post.pk],
+            copies=copies.get(post.copy_key, 1),
+            others=verdicts[post.pk],
+            plea_copies=plea_copies.get(post.pk),
+            corrections=list(corrections.get(post.pk, {}).values()),
         )
         cards.append(card.seen_by(editor))
     return cards

@@ -1,17 +1,18 @@
 """The form that reads a `Selection` from a query string or a saved column."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
 from typing import Any
 
 from django import forms
+from django.utils.datastructures import MultiValueDict
 from django.utils.http import urlencode
 from django.utils.translation import gettext_lazy as _
 
 from classifier.text.query import QuerySyntaxError, parse
 from newsroom.desk.selection import Order, Selection, Show
 from newsroom.incidents.region import WHERE_CHOICES, RegionFilter
-from newsroom.posts.choices import CATEGORIES
+from newsroom.posts.choices import CATEGORIES, DAMAGES, HARMS, IMPORTANCES
 from newsroom.posts.fetching import latest_sources
 from newsroom.posts.incoming import MAX_NAME_LENGTH
 from newsroom.rules.models import Query, explain
@@ -23,13 +24,27 @@ MAX_HOURS = 24 * 366 * 10
 ANY = _("Any")
 LABELS: dict[str, Mapping[str, Any]] = {
     "category": CATEGORIES,
+    "not_category": CATEGORIES,
+    "importance": IMPORTANCES,
+    "harm": HARMS,
+    "damage": DAMAGES,
     "where": dict(RegionFilter.choices),
     "show": dict(Show.choices),
     "order": dict(Order.choices),
 }
 
 EVERYTHING = Selection()
-TO_REVIEW = Selection(show=Show.OPEN, order=Order.SCORE, hours=24, where=RegionFilter.OURS)
+TO_REVIEW = Selection(show=Show.OPEN, order=Order.PRIORITY, hours=24, where=RegionFilter.OURS)
+
+
+def split_values(given: str | Iterable[str]) -> list[str]:
+    """A filter's values may be repeated parameters, or joined by commas."""
+    joined = given if isinstance(given, str) else ",".join(given)
+    return [value for value in dict.fromkeys(joined.split(",")) if value]
+
+
+def _several(label: Any, choices: Mapping[str, Any]) -> forms.Field:
+    return forms.MultipleChoiceField(label=label, choices=dict(choices), required=False)
 
 
 class SelectionForm(forms.Form):
@@ -42,8 +57,8 @@ class SelectionForm(forms.Form):
         widget=PlainSelect,
         error_messages={"invalid_choice": _("That query no longer exists.")},
     )
-    category = forms.ChoiceField(
-        label=_("Category"), choices={"": ANY} | CATEGORIES, required=False, widget=PlainSelect
+    importance = forms.ChoiceField(
+        label=_("Lowest grade"), choices={"": ANY} | IMPORTANCES, required=False, widget=PlainSelect
     )
     where = forms.ChoiceField(label=_("Where"), choices=WHERE_CHOICES, widget=PlainSelect)
     source = forms.CharField(
@@ -66,10 +81,19 @@ class SelectionForm(forms.Form):
     uncaught = forms.BooleanField(label=_("Only leads that no query caught"), required=False)
     media = forms.BooleanField(label=_("Has pictures or video"), required=False)  # type: ignore[assignment]
     with_muted = forms.BooleanField(label=_("Include muted authors"), required=False)
+    category = _several(_("Categories"), CATEGORIES)
+    not_category = _several(_("Leave out"), CATEGORIES)
+    harm = _several(_("Harm"), HARMS)
+    damage = _several(_("Damage"), DAMAGES)
 
     def __init__(self, data: Mapping[str, Any], defaults: Selection = TO_REVIEW) -> None:
         """Whatever `data` leaves out is as in `defaults`."""
-        super().__init__(asdict(defaults) | dict(data.items()), label_suffix="")
+        values = asdict(defaults) | dict(data.items())
+        for name, field in self.base_fields.items():
+            if isinstance(field, forms.MultipleChoiceField):
+                repeated = data.getlist(name) if isinstance(data, MultiValueDict) else None
+                values[name] = split_values(repeated or values[name])
+        super().__init__(values, label_suffix="")
         self.defaults = defaults
 
     def clean_q(self) -> str:
@@ -86,7 +110,10 @@ class SelectionForm(forms.Form):
             raise forms.ValidationError(
                 [f"{field.label}: {error}" for field in self for error in field.errors]
             )
-        fields = dict(self.cleaned_data)
+        fields: dict[str, Any] = {
+            name: tuple(value) if isinstance(value, list) else value
+            for name, value in self.cleaned_data.items()
+        }
         fields["min_score"] = (fields.pop("score") or 0) / 100
         fields["query"] = fields["query"] and fields["query"].pk
         fields["author"] = fields["author"].lstrip("@＠")
@@ -96,7 +123,7 @@ class SelectionForm(forms.Form):
         """The same selection, whatever the defaults of the form that reads it."""
         values = {name: self.data.get(name, "") for name in self.fields}
         return urlencode(
-            {name: value for name, value in values.items() if value or name == "hours"}
+            {name: value for name, value in values.items() if value or name == "hours"}, doseq=True
         )
 
     def summary(self) -> list[str]:
@@ -106,7 +133,8 @@ class SelectionForm(forms.Form):
             field = self.fields[name]
             on_a_tab = name == "hours" or (name == "show" and value != Show.SET_ASIDE)
             if value and not on_a_tab and value != getattr(self.defaults, name, None):
-                shown = LABELS.get(name, {}).get(value, value)
+                chosen = value if isinstance(value, list) else [value]
+                shown = ", ".join(str(LABELS.get(name, {}).get(each, each)) for each in chosen)
                 written = "" if value is True else f": {shown}"
                 labels.append(f"{field.label}{written}")
         return labels

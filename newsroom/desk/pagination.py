@@ -10,7 +10,7 @@ from django.db.models import Count, Max, Q, QuerySet
 
 from newsroom.db.bulk import in_values
 from newsroom.desk.plea_copies import CopyGroup, copy_groups, last_verdicts
-from newsroom.desk.selection import Order, Selection, Show
+from newsroom.desk.selection import Selection, Show
 from newsroom.posts.models import Annotation, Lane, Post
 from newsroom.rules.muting import without_muted
 
@@ -152,7 +152,7 @@ def why_empty(selection: Selection, page: int) -> EmptyReason:
         return EmptyReason.PAST_THE_END
     if not Selection(hours=selection.hours, with_muted=True).posts().exists():
         return EmptyReason.QUIET_PERIOD
-    if selection.order == Order.SCORE and Post.objects.filter(lane__lt=Lane.RESCORE).exists():
+    if selection.is_ranked and Post.objects.filter(lane__lt=Lane.RESCORE).exists():
         return EmptyReason.SCORING
     by_verdicts = {
         Show.OPEN.value: EmptyReason.ALL_REVIEWED,

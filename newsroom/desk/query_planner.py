@@ -67,7 +67,7 @@ def period_start(since: datetime) -> tuple[int, bool]:
     return first_id or BigIntegerField.MAX_BIGINT, count < FEW_POSTS
 
 
-def by_score(
+def by_rank(
     posts: QuerySet[Post], filters: Sequence[Candidates], first_id: int, *, few: bool
 ) -> QuerySet[Post]:
     """`few` says that there are no more than `FEW_POSTS` from `first_id` on."""

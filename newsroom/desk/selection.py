@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 from functools import lru_cache
 
 from django.db import models
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery, TextField, Value
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, TextField, Value
 from django.db.models.functions import Cast, Lower
-from django.db.models.lookups import Exact
+from django.db.models.lookups import Exact, GreaterThan
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -19,8 +19,17 @@ from newsroom.desk import query_planner
 from newsroom.desk.query_planner import Candidates
 from newsroom.incidents.region import RegionFilter, desk_prefectures, located
 from newsroom.posts import search
+from newsroom.posts.choices import damage_bits, importances_from
 from newsroom.posts.models import Annotation, Post
-from newsroom.posts.models.post import HAS_MEDIA, MAY_BE_LOCAL, RANKING, SET_ASIDE, flagged
+from newsroom.posts.models.post import (
+    BY_PRIORITY,
+    BY_SCORE,
+    GRADED,
+    HAS_MEDIA,
+    MAY_BE_LOCAL,
+    SET_ASIDE,
+    flagged,
+)
 from newsroom.rules.models import QueryMatch
 from newsroom.rules.muting import without_muted
 
@@ -36,8 +45,12 @@ class Show(models.TextChoices):
 
 
 class Order(models.TextChoices):
+    PRIORITY = "priority", _("Most important first")
     SCORE = "score", _("Likeliest leads first")
     NEWEST = "newest", _("Last received first")
+
+
+RANKINGS: dict[str, tuple[str, ...]] = {Order.PRIORITY: BY_PRIORITY, Order.SCORE: BY_SCORE}
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +59,11 @@ class Selection:
 
     q: str = ""  # in the query language
     query: int | None = None  # the id of one of the desk's queries
-    category: str = ""  # as the model gave it to a lead
+    category: tuple[str, ...] = ()  # leads to which the model gave any of these
+    not_category: tuple[str, ...] = ()
+    importance: str = ""  # the lowest
+    harm: tuple[str, ...] = ()  # any of these
+    damage: tuple[str, ...] = ()  # any of these
     where: str = RegionFilter.ANYWHERE  # or a prefecture
     source: str = ""
     author: str = ""
@@ -58,7 +75,7 @@ class Selection:
     media: bool = False
     with_muted: bool = False
     show: str = Show.ALL
-    order: str = Order.NEWEST  # by score leaves out posts that have none yet
+    order: str = Order.NEWEST  # the others leave out posts that have no score yet
 
     def posts(self) -> QuerySet[Post]:
         """Copies are not folded. Raises `QuerySyntaxError` for a faulty `q`."""
@@ -69,8 +86,9 @@ class Selection:
         """Ever longer prefixes of `posts()`, for a caller that wants only the first pages."""
         posts, candidates = self._matching()
         first_id, few = self._period()
-        if self._by_score:
-            yield query_planner.by_score(posts, candidates, first_id, few=few).order_by(*RANKING)
+        if self.is_ranked:
+            narrowed = query_planner.by_rank(posts, candidates, first_id, few=few)
+            yield narrowed.order_by(*RANKINGS[self.order])
         else:
             yield from query_planner.by_arrival(posts.order_by("-id"), candidates, first_id)
 
@@ -86,7 +104,12 @@ class Selection:
     # Open pages ask for the same selections every second, and one takes milliseconds to build.
     @lru_cache(maxsize=64)  # noqa: B019 - a selection is a small value
     def _filtered(self, *, local: bool) -> tuple[QuerySet[Post], list[Candidates]]:
-        filters = [*self._by_content(), *self._by_judgement(local=local), *self._by_verdicts()]
+        filters = [
+            *self._by_content(),
+            *self._by_grade(),
+            *self._by_judgement(local=local),
+            *self._by_verdicts(),
+        ]
         posts = Post.objects.present().filter(*(condition for condition, _where in filters))
         if not self.with_muted:
             posts = without_muted(posts)
@@ -113,14 +136,30 @@ class Selection:
             # Given `[]` as a parameter, SQLite would check each candidate's row again.
             yield HAS_MEDIA, Candidates("SELECT id FROM posts_post WHERE NOT (media = '[]')", ())
 
+    def _by_grade(self) -> Iterator[Filter]:
+        wanted = Q()
+        if self.importance:
+            wanted &= Q(importance__in=importances_from(self.importance))
+        if self.harm:
+            wanted &= Q(harm__in=self.harm)
+        if self.damage:
+            wanted &= Q(GreaterThan(F("damage").bitand(damage_bits(self.damage)), 0))
+        if wanted:
+            graded = Candidates.of(Post.objects.filter(GRADED, wanted))
+            yield GRADED & wanted, replace(graded, clustered=True)
+
     def _by_judgement(self, *, local: bool) -> Iterator[Filter]:
         leads = Post.objects.filter(lead=True)
         if self.category:
-            yield Q(category=self.category), Candidates.of(leads.filter(category=self.category))
+            in_category = Q(category__in=self.category)
+            yield in_category, Candidates.of(leads.filter(in_category))
+        if self.not_category:
+            yield ~Q(category__in=self.not_category), None
         if self.uncaught:
             yield Q(~ExistsForRow(QueryMatch.objects.filter(post=OuterRef("pk")))), None
         if self.leads or self.uncaught or self.category:
-            yield (flagged(True), None) if self._by_score else (Q(lead=True), Candidates.of(leads))
+            by_score = self.is_ranked and self.order == Order.SCORE
+            yield (flagged(True), None) if by_score else (Q(lead=True), Candidates.of(leads))
         if self.where == RegionFilter.UNKNOWN and self.show != Show.SET_ASIDE:
             yield located(self.where), None
         elif local:
@@ -129,7 +168,7 @@ class Selection:
         if self.min_score:
             high = Post.objects.present().filter(flagged(False, True), score__gte=self.min_score)
             yield Q(score__gte=self.min_score), Candidates.of(high, in_order=False)
-        if self._by_score:
+        if self.is_ranked:
             yield Q(score__isnull=False), None
 
     def _by_verdicts(self) -> Iterator[Filter]:
@@ -162,8 +201,8 @@ class Selection:
         )
 
     @property
-    def _by_score(self) -> bool:
-        return self.order == Order.SCORE and self.show != Show.SET_ASIDE
+    def is_ranked(self) -> bool:
+        return self.order in RANKINGS and self.show != Show.SET_ASIDE
 
 
 def _is(field: str, value: str) -> Q:

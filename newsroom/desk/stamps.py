@@ -11,7 +11,10 @@ from newsroom.desk.plea_copies import count_plea_copies
 from newsroom.posts.models import Annotation, Post
 
 # Whatever alters a card alters one of these too.
-FIELDS = ("scored_at", "edited_at", "deleted_at", "failure", "repost_count", "verification")
+FIELDS = (
+    *("scored_at", "corrected_at", "edited_at", "deleted_at"),
+    *("failure", "repost_count", "verification"),
+)
 
 
 def stamp(post: object, copies: tuple[int, int], verdict_ids: Iterable[int]) -> str:

@@ -20,5 +20,7 @@ urlpatterns = [
     path("teach/", lists.teach, name="teach"),
     path("verdicts/", cards.give, name="give"),
     path("verdicts/undo/", cards.undo, name="undo"),
+    path("corrections/", cards.correct, name="correct"),
+    path("corrections/undo/", cards.undo_corrections, name="undo_corrections"),
     path("pulse/", cards.pulse, name="pulse"),
 ]

@@ -14,6 +14,7 @@ from django.utils import timezone
 from newsroom.formats.tables import TABLE_FORMATS, table_chunks
 from newsroom.incidents.models import Incident
 from newsroom.incidents.records import INCIDENT_COLUMNS, geojson_feature, incident_record
+from newsroom.posts.choices import damage_tags
 from newsroom.posts.models import Annotation, Post
 
 CHUNK_SIZE = 1_000
@@ -27,6 +28,7 @@ _ARRIVAL = ("source", "received_at")
 _POST_FIELDS = ("external_id", "undated", "deleted_at", *_CONTENT, *_DETAILS, *_ARRIVAL)
 _LABEL = ("label", "category", "reason")
 _JUDGEMENT = ("score", "lead", "model_verdict", "model_category", "places")
+_GRADES = ("importance", "harm", "damage", "subject", "priority")
 _VERDICT = ("not_for_us", "ruling", "model_name", "model_score")
 FORMATS = ("jsonl", *TABLE_FORMATS)
 INCIDENT_FORMATS = (*FORMATS, "geojson")
@@ -40,7 +42,7 @@ class Export:
 
 def post_export(posts: QuerySet[Post]) -> Export:
     """In the order of `posts`. `label` is the editors' settled verdict, never the model's."""
-    columns = ("id", *_CONTENT, *_LABEL, *_JUDGEMENT, *_DETAILS, *_ARRIVAL)
+    columns = ("id", *_CONTENT, *_LABEL, *_JUDGEMENT, *_DETAILS, *_ARRIVAL, *_GRADES, "incident")
     return Export(columns, (record for ids in _id_chunks(posts) for record in _posts(ids)))
 
 
@@ -68,11 +70,13 @@ def _id_chunks(rows: QuerySet[Any]) -> Iterator[list[int]]:
 
 
 def _posts(ids: list[int]) -> Iterator[Record]:
-    judgement = ("score", "lead", "verdict", "category", "places")
+    judgement = ("score", "lead", "verdict", "category", "places", *_GRADES)
     rows = Post.objects.present().filter(id__in=ids).values("id", *_POST_FIELDS, *judgement)
     posts = {row["id"]: row for row in rows}
     settled = Annotation.objects.settled().filter(post__in=ids)
     labels = {row[0]: row[1:] for row in settled.values_list("post", "verdict", *_LABEL[1:])}
+    listed = Incident.objects.listed().filter(reports__post__in=ids)
+    incidents = dict(listed.values_list("reports__post", "id"))
     for post in filter(None, map(posts.get, ids)):
         yield _content(post) | {
             **dict(zip(_LABEL, labels.get(post["id"], ("", "", "")), strict=True)),
@@ -80,6 +84,9 @@ def _posts(ids: list[int]) -> Iterator[Record]:
             "model_verdict": post["verdict"],
             "model_category": post["category"],
             "places": "、".join(dict.fromkeys(place["name"] for place in post["places"])),
+            **{name: post[name] or None for name in ("importance", "harm", "subject")},
+            "damage": damage_tags(post["damage"]),
+            "incident": incidents.get(post["id"]),
         }
 
 

@@ -23,6 +23,10 @@ SUBJECTS = {
     "animal": _("Dangerous animal"),
     "collapse": _("Collapse"),
     "rescue": _("Rescue"),
+    "aircraft": _("Air accident"),
+    "ship": _("Accident at sea"),
+    "crowd": _("Crowd crush"),
+    "chemical": _("Chemical leak"),
 }
 STANDINGS = {
     Standing.WITNESS.value: _("Witness"),

@@ -57,10 +57,10 @@ def merge_reports(gone: int, kept: int) -> None:
 
 def _group(post_ids: Collection[int]) -> None:
     all_facts = read_post_facts(post_ids)
-    reports = Report.objects.filter(in_values("post", post_ids))
-    changed, moved_from = _update_reports(
-        list(reports.annotate(handled=F("incident__handled"))), all_facts
-    )
+    grouped = Report.objects.filter(in_values("post", post_ids))
+    reports = list(grouped.annotate(handled=F("incident__handled")))
+    regraded = [report.post_id for report in reports if _is_regraded(report, all_facts)]
+    changed, moved_from = _update_reports(reports, all_facts)
     arrivals = sorted(
         filter(_belongs_in_an_incident, all_facts.values()), key=lambda new: (new.at, new.post.pk)
     )
@@ -70,7 +70,16 @@ def _group(post_ids: Collection[int]) -> None:
     # A witness's second post adds no witness, but may bring the place or word that a rule needs.
     placed = Report.objects.filter(in_values("post", [arrival.post.pk for arrival in arrivals]))
     repeats = placed.filter(live=True, standing=Standing.REPEAT)
-    request_alert_check(set(repeats.values_list("incident", flat=True)))
+    # So may a new grade, harm or damage on a post that was grouped before.
+    revised = Report.objects.filter(in_values("post", regraded), live=True)
+    request_alert_check(set((repeats | revised).values_list("incident", flat=True)))
+
+
+def _is_regraded(report: Report, all_facts: dict[int, PostFacts]) -> bool:
+    post = all_facts[report.post_id].post
+    return any(
+        getattr(report, name) != getattr(post, name) for name in ("importance", "harm", "damage")
+    )
 
 
 def _belongs_in_an_incident(facts: PostFacts) -> bool:

@@ -170,6 +170,9 @@ class Report(models.Model):
     placement_hash = models.BigIntegerField(db_column="gist")  # of its text, category and places
     score = models.FloatField()  # 1 once editors call it a lead, and 0 if it is not for us
     pictures = models.BooleanField()
+    importance = models.CharField(max_length=16, blank=True)  # this and the next two as on the post
+    harm = models.CharField(max_length=16, blank=True)
+    damage = models.IntegerField(default=0)
     life_at_risk = models.BooleanField()
     live = models.BooleanField()  # it may raise an alert
 

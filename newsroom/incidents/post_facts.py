@@ -32,6 +32,7 @@ _POST_FIELDS = (
     *("network", "text", "author", "author_name", "media", "copy_key", "live", "verification"),
     *("created_at", "received_at", "edited_at", "deleted_at"),
     *("score", "lead", "verdict", "category", "places", "life_at_risk", "denies"),
+    *("importance", "harm", "damage", "subject"),
 )
 # These are most of a round's work. Cached, so that a round can do them before taking its lock.
 _read_clues = lru_cache(maxsize=1024)(read_clues)
@@ -85,6 +86,7 @@ class PostFacts:
             self.at,
             self.category,
             self.places,
+            model_subject=self.post.subject,
             voice=author_hash_of(self.post),
             life_at_risk=self.post.life_at_risk,
             category_is_certain=bool(self.verdict and self.verdict.category),
@@ -105,7 +107,7 @@ class PostFacts:
     @cached_property
     def placement_hash(self) -> int:
         names = [place.name for place in self.places]
-        return _hash(self.category, self.post.text, *names)
+        return _hash(self.category, self.post.text, *names, *filter(None, [self.post.subject]))
 
     def columns(self) -> dict[str, Any]:
         """The columns of its `Report` that depend only on the post."""
@@ -120,6 +122,9 @@ class PostFacts:
             "placement_hash": self.placement_hash,
             "score": score * wanted,
             "pictures": bool(post.media),
+            "importance": post.importance,
+            "harm": post.harm,
+            "damage": post.damage,
             "life_at_risk": post.life_at_risk and wanted,
             "live": post.live and wanted and post.received_at > timezone.now() - STILL_LIVE,
         }

@@ -14,7 +14,7 @@ from newsroom.db.bulk import in_values, insert_new
 from newsroom.incidents.models import AlertCheck, Fingerprint, Report, Ungrouped, Verification
 from newsroom.jobs.queues import Queue
 from newsroom.posts.erasing import posts_erased
-from newsroom.posts.models import Annotation, Post
+from newsroom.posts.models import Annotation, Correction, Post
 from newsroom.rules.models import Mute
 
 MUTE_LOOKBACK = timedelta(days=2)
@@ -51,7 +51,8 @@ def group_judged(post_ids: Collection[int]) -> None:
 
 
 @receiver(post_save, sender=Annotation)
-def _regroup_on_verdict(instance: Annotation, **_: Any) -> None:
+@receiver(post_save, sender=Correction)
+def _regroup_on_verdict_or_correction(instance: Annotation | Correction, **_: Any) -> None:
     Ungrouped.objects.create(post_id=instance.post_id)
 
 

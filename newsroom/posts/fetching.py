@@ -1,4 +1,4 @@
-"""Reading and locking stored posts, and reading their verdicts and source names."""
+"""Reading and locking stored posts, and reading their verdicts, corrections and source names."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from newsroom.db.bulk import in_values
-from newsroom.posts.models import Alias, Annotation, Post, Tombstone
+from newsroom.posts.models import Alias, Annotation, Correction, Post, Tombstone
 
 MAX_SOURCES_READ, MAX_SOURCES = 5_000, 200
 # One index look-up for each source, where DISTINCT would read every post.
@@ -70,6 +70,15 @@ def settled_verdicts(post_ids: Collection[int]) -> list[Annotation]:
     if not post_ids:
         return []
     return list(Annotation.objects.settled().filter(in_values("post", post_ids)))
+
+
+def standing_corrections(post_ids: Collection[int]) -> dict[int, dict[str, Correction]]:
+    """By post id and field, with their editors. Posts without any are left out."""
+    corrections = Correction.objects.in_force().filter(in_values("post", post_ids))
+    standing: dict[int, dict[str, Correction]] = {}
+    for correction in corrections.select_related("editor").order_by("id"):
+        standing.setdefault(correction.post_id, {})[correction.field] = correction
+    return standing
 
 
 def latest_sources() -> list[str]:

@@ -38,9 +38,15 @@ SCORING_QUEUE = Queue(
 def lanes_for(texts: list[str], *, live: bool) -> list[Lane]:
     if not live:
         return [Lane.IMPORT] * len(texts)
+    # Late, so that a process that stores no live post does not load NumPy.
+    from classifier.plea_screen import may_be_pleas
+
     answers = posts_arriving.send(Post, texts=texts)
     promising = {text for _, answer in answers for text in answer or ()}
-    return [Lane.PROMISING if text in promising else Lane.LIVE for text in texts]
+    return [
+        Lane.PLEA if plea else Lane.PROMISING if text in promising else Lane.LIVE
+        for text, plea in zip(texts, may_be_pleas(texts), strict=True)
+    ]
 
 
 def nudge_workers() -> None:

@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 
 from classifier.text.normalise import searchable
 from newsroom.accounts.models import User
-from newsroom.rules.edits import AnyRule, RuleEdit, State, model_of, rule_from, state_of
+from newsroom.rules.edits import AnyRule, RuleEdit, State, edits_from, model_of, rule_from, state_of
 from newsroom.rules.models import (
     Change,
     ChangeAction,
@@ -75,7 +75,7 @@ def revert_change(change: Change, user: User | None) -> Change:
     if Change.objects.filter(reverts=change).exists():
         raise ValidationError(_("This change has been reverted already."))
     subject = change.subject
-    edits = [RuleEdit(*pair) for pair in change.edits]
+    edits = edits_from(subject, change.edits)
     stored = model_of(subject).objects.in_bulk([edit.latest["id"] for edit in edits])
     current = {id: state_of(rule) for id, rule in stored.items()}
     intact = [edit for edit in edits if current.get(edit.latest["id"]) == edit.after]

@@ -37,6 +37,14 @@ def state_of(rule: AnyRule) -> State:
     }
 
 
+def edits_from(subject: str, pairs: list[Any]) -> list[RuleEdit]:
+    """From the history. A field that was added since they were recorded has its default."""
+    return [
+        RuleEdit(*(state and state_of(rule_from(subject, state)) for state in pair))
+        for pair in pairs
+    ]
+
+
 def model_of(subject: str) -> Any:
     return apps.get_model("rules", subject)
 
@@ -56,7 +64,7 @@ class EditDescription:
 def describe(change: Change) -> list[EditDescription]:
     """Its first few edits: the fields that differ, or all that are set on a new or removed rule."""
     described = []
-    for edit in (RuleEdit(*pair) for pair in change.sample):
+    for edit in edits_from(change.subject, change.sample):
         fields = []
         for field in model_of(change.subject)._meta.fields:
             if field.primary_key or not field.editable:

@@ -17,6 +17,7 @@ from newsroom.rules.phrase_files import PhraseReader
 
 MAX_FILE_BYTES = 50 * 2**20
 NIGHT_ENDS = 5  # o'clock
+ALWAYS_HELP = _("Even where nothing in the post shows that a programme or a work is meant.")
 
 
 def expiry_after(span: str) -> datetime:
@@ -74,7 +75,8 @@ class QueryForm(RuleForm):
 class PhraseForm(RuleForm):
     class Meta:
         model = Phrase
-        fields = ["text", "kind", "expires_at"]
+        fields = ["text", "kind", "always", "expires_at"]
+        help_texts = {"always": ALWAYS_HELP}
         widgets = {"expires_at": forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M")}
 
 
@@ -95,6 +97,9 @@ class AddPhrasesForm(forms.Form):
         widget=forms.Textarea({"rows": 3, "lang": "ja"}),
     )
     kind = forms.ChoiceField(label=_("List"), choices=LISTS)
+    always = forms.BooleanField(
+        label=_("Count this title always"), help_text=ALWAYS_HELP, required=False
+    )
     expires_at = ExpiryField()
     file = forms.FileField(
         label=_("Or a file"),
@@ -114,7 +119,7 @@ class AddPhrasesForm(forms.Form):
         if self.errors:
             return
         fields = self.cleaned_data
-        self.reader = PhraseReader(fields["kind"], fields["expires_at"])
+        self.reader = PhraseReader(fields["kind"], fields["expires_at"], fields["always"])
         self.reader.read_lines(fields["lines"].splitlines())
         if file := fields["file"]:
             try:

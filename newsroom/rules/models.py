@@ -100,6 +100,8 @@ class Phrase(Rule):
     kind = models.CharField(_("list"), max_length=16, choices=LISTS)
     text = models.CharField(_("text"), max_length=MAX_LENGTH)
     folded = FoldedTextField(editable=False, blank=True)
+    # A title that is an ordinary word otherwise needs a sign that the work is meant.
+    always = models.BooleanField(_("count this title always"), default=False)
     expires_at = models.DateTimeField(_("expires"), null=True, blank=True)
 
     class Meta:

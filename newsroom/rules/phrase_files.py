@@ -35,6 +35,7 @@ class PhraseReader:
 
     kind: str
     expires_at: datetime | None = None
+    always: bool = False
     phrases: list[Phrase] = field(default_factory=list)
     skipped: list[tuple[str, str]] = field(default_factory=list)  # each skipped row, and why
 
@@ -86,7 +87,7 @@ class PhraseReader:
                 self._add(cells["text"], kind, expires_at)
 
     def _add(self, text: str, kind: str, expires_at: datetime | None) -> None:
-        self.phrases.append(Phrase(kind=kind, text=text, expires_at=expires_at))
+        self.phrases.append(Phrase(kind=kind, text=text, expires_at=expires_at, always=self.always))
         check_count(len(self.phrases) + len(self.skipped))
 
     def _skip(self, row: Row, cause: str) -> None:

@@ -31,11 +31,11 @@ class PhrasePreview:
     def __init__(self, phrases: Sequence[Phrase]) -> None:
         self._phrases = [phrase for phrase in phrases if phrase.kind != INCIDENT_WORD]
         listed = [*Phrase.objects.filter(kind=INCIDENT_WORD), *self._phrases]
-        self.lexicon = build_lexicon((phrase.kind, phrase.text) for phrase in listed)
+        self.lexicon = build_lexicon((phrase.kind, phrase.text, phrase.always) for phrase in listed)
 
     def condition(self, phrase: Phrase) -> str:
         """When the phrase counts, in words."""
-        if phrase.kind in (INCIDENT_WORD, PhraseKind.IDIOM):
+        if phrase.always or phrase.kind in (INCIDENT_WORD, PhraseKind.IDIOM):
             return str(CONDITIONS[Evidence.NONE])
         return str(CONDITIONS[self.lexicon.evidence_needed(phrase.text)])
 

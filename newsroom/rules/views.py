@@ -134,7 +134,8 @@ def edit_phrase(request: DeskRequest, phrase_id: int) -> HttpResponse:
     is_valid = form.is_valid()  # which writes the form's values to `phrase`
     phrase_preview = PhrasePreview([phrase])
     leads = phrase_preview.leads_hit(phrase)
-    must_confirm = bool(leads) and is_valid and not {"text", "kind"}.isdisjoint(form.changed_data)
+    may_hit_more = {"text", "kind", "always"} if phrase.always else {"text", "kind"}
+    must_confirm = bool(leads) and is_valid and not may_hit_more.isdisjoint(form.changed_data)
     if is_valid and (not must_confirm or request.POST.get("confirm") == phrase.text):
         form.save_as(request.user)
         if not form.errors:

@@ -1,5 +1,6 @@
 """One round of a worker: lease a batch, judge it, and write the findings back."""
 
+import time
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,12 +12,16 @@ from classifier.text.spans import merge_spans
 from newsroom.db.bulk import in_values, insert_new, update_rows
 from newsroom.incidents.queue import group_judged
 from newsroom.jobs.leases import Lease
+from newsroom.posts.choices import damage_bits
 from newsroom.posts.counting import recounting
-from newsroom.posts.models import Post
+from newsroom.posts.models import Lane, Post
+from newsroom.posts.priority import prioritised
 from newsroom.posts.queue import OUT_OF_QUEUE, SCORING_QUEUE
 from newsroom.rules.models import Query, QueryMatch
 from newsroom.scoring.judge import Finding, Judge, current_judge
 
+POSTS_AT_A_TIME = 200
+QUICK_SECONDS = 0.0005  # for one post
 SELF_TEST_TEXT = "火事になったら困る"  # passes through every network and the parser
 
 
@@ -32,10 +37,29 @@ def _self_test() -> None:
 
 def _judge(lease: Lease[Post]) -> None:
     judge = current_judge()  # after the claim, so that a request to rescore is never missed
-    posts = list(lease.rows().values_list("id", "text", "lat", "lon"))
-    geotags = [(lat, lon) if lat and lon else None for *_, lat, lon in posts]
-    findings = judge.judge([text for _, text, *_ in posts], geotags)
-    save_findings(lease, judge, dict(zip([id for id, *_ in posts], findings, strict=True)))
+    in_order = SCORING_QUEUE.waiting() & lease.rows()
+    posts: list[Any] = list(
+        in_order.values_list("id", "text", "lat", "lon", "created_at", named=True)
+    )
+    findings: dict[int, Finding] = {}
+    step = POSTS_AT_A_TIME
+    while some := posts[len(findings) : len(findings) + step]:
+        began = time.monotonic()
+        found = judge.judge(
+            [post.text for post in some],
+            [(post.lat, post.lon) if post.lat and post.lon else None for post in some],
+            [post.created_at for post in some],
+        )
+        findings |= zip([post.id for post in some], found, strict=True)
+        # A batch of reports takes seconds, so it ends early for a plea, whether in it or waiting.
+        if Post.objects.filter(lane=Lane.PLEA).exists():
+            break
+        # Small steps would make ordinary posts, which are quick, a third slower.
+        is_quick = time.monotonic() - began < QUICK_SECONDS * len(some)
+        step = len(posts) if is_quick else POSTS_AT_A_TIME
+    save_findings(lease.only(findings), judge, findings)
+    if len(findings) < len(posts):
+        lease.release()
 
 
 def save_findings(lease: Lease[Post], judge: Judge, findings: Mapping[int, Finding]) -> None:
@@ -47,7 +71,9 @@ def save_findings(lease: Lease[Post], judge: Judge, findings: Mapping[int, Findi
     }
     with transaction.atomic(), recounting(rows):
         ours = sorted(lease.lock())
-        update_rows(Post, [rows[id] for id in ours], **shared, scored_at=timezone.now())
+        update_rows(
+            Post, prioritised([rows[id] for id in ours]), **shared, scored_at=timezone.now()
+        )
         group_judged(ours)
         _store_matches({id: findings[id] for id in ours})
 
@@ -72,6 +98,11 @@ def columns_of(finding: Finding) -> dict[str, Any]:
         "lead": judgement.lead,
         "verdict": judgement.verdict,
         "category": judgement.category or "",
+        "importance": judgement.importance or "",
+        "harm": judgement.harm or "",
+        "damage": damage_bits(judgement.damage),
+        "subject": judgement.subject or "",
+        "priority": judgement.priority,
         "attention": pack_attention(judgement.attention or ()),
         "phrases": [[span.kind, span.start, span.end] for span in judgement.phrases],
         "hypothesis": judgement.hypothesis,

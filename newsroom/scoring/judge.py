@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -36,15 +37,27 @@ class Judge:
     gazetteer: Gazetteer
 
     def judge(
-        self, texts: Sequence[str], geotags: Sequence[Point | None] = (), *, explain: bool = False
+        self,
+        texts: Sequence[str],
+        geotags: Sequence[Point | None] = (),
+        times: Sequence[datetime | None] = (),
+        *,
+        explain: bool = False,
     ) -> list[Finding]:
+        """`times` says when each was posted, for the phrases that have expired since."""
         matches = [self.rulebook.queries.match(text) for text in texts]
-        judgements = self.scorer.score(
-            texts,
-            self.rulebook.lexicon,
-            explain=explain,
-            in_full={index for index, matched in enumerate(matches) if matched},
-        )
+        lexicons = list(map(self.rulebook.lexicon_for, texts, times or [None] * len(texts)))
+        by_index: dict[int, Judgement] = {}
+        for lexicon in set(lexicons):
+            indexes = [index for index, each in enumerate(lexicons) if each is lexicon]
+            scored = self.scorer.score(
+                [texts[index] for index in indexes],
+                lexicon,
+                explain=explain,
+                in_full={position for position, index in enumerate(indexes) if matches[index]},
+            )
+            by_index |= zip(indexes, scored, strict=True)
+        judgements = [by_index[index] for index in range(len(texts))]
         circumstances = [
             circumstances_of(text, judgement, self.gazetteer, geotag, explain=explain)
             for text, judgement, geotag in zip(

@@ -1,14 +1,14 @@
-"""The desk's training data: verdicts and a sample of the stream, never deleted posts."""
+"""The desk's training data: verdicts, corrections and a stream sample, never deleted posts."""
 
 import random
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 
-from django.db.models import F, Max, Min, Q, QuerySet
+from django.db.models import Exists, F, Max, Min, OuterRef, Q, QuerySet
 
-from classifier.labels import Category, Example, Reason, Verdict
+from classifier.labels import Absent, Category, Example, Harm, Importance, Reason, Verdict
 from classifier.training.retraining.split import LabelledPost
-from newsroom.posts.models import Annotation, Post
+from newsroom.posts.models import Annotation, Correction, Post
 from newsroom.rules.muting import without_muted
 from newsroom.training import sampling
 
@@ -29,22 +29,58 @@ def usable_verdicts() -> QuerySet[Annotation]:
 
 
 def labelled_posts() -> list[LabelledPost]:
+    """Those that have only corrections, and then those with a verdict, oldest first."""
+    corrections = _usable_corrections()
     fields = ("post", "post__text", "verdict", "category", "reason")
     rows = list(usable_verdicts().order_by("-id").values_list(*fields)[:MAX_VERDICTS])
+    rows += _implied_verdicts(corrections)
     keys = event_keys([row[0] for row in rows])
-    return [
-        LabelledPost(
-            id,
-            Example(
-                text,
-                Verdict(verdict),
-                Category(category) if category else None,
-                Reason(reason) if reason else None,
-            ),
-            tuple(keys[id]),
+    labelled = []
+    for id, text, verdict, category, reason in reversed(rows):
+        corrected = {} if verdict == Verdict.NOISE else corrections.get(id, {})
+        importance, harm = corrected.get("importance"), corrected.get("harm")
+        example = Example(
+            text,
+            Verdict(verdict),
+            Category(category) if category else None,
+            Reason(reason) if reason else None,
+            importance=Importance(importance) if importance else None,
+            harm=Absent.NONE if harm == Absent.NONE else Harm(harm) if harm else None,
         )
-        for id, text, verdict, category, reason in reversed(rows)
-    ]
+        labelled.append(LabelledPost(id, example, tuple(keys[id])))
+    return labelled
+
+
+def _usable_corrections() -> dict[int, dict[str, str]]:
+    """The standing values by post id and field, unless the post was edited since."""
+    usable = (
+        Correction.objects.in_force()
+        .filter(post__deleted_at__isnull=True)
+        .exclude(post__text="")
+        .exclude(post__edited_at__gt=F("created_at"))
+    )
+    corrections: dict[int, dict[str, str]] = defaultdict(dict)
+    for id, field, value in usable.order_by("-id").values_list("post", "field", "value")[
+        :MAX_VERDICTS
+    ]:
+        corrections[id].setdefault(field, value)
+    return corrections
+
+
+def _implied_verdicts(
+    corrections: Mapping[int, Mapping[str, str]],
+) -> Iterator[tuple[int, str, str, str, str]]:
+    """For corrected posts without any verdict. Only a real incident has a grade or a harm."""
+    reviewed = Annotation.objects.in_force().filter(post=OuterRef("pk"))
+    for posts in _in_batches(list(corrections)):
+        unreviewed = posts.filter(~Exists(reviewed)).order_by("-id")
+        for id, text, lead, verdict in unreviewed.values_list("id", "text", "lead", "verdict"):
+            # An editor may well press "routine" or "nobody harmed" on noise.
+            affirmed = {*corrections[id].values()} - {Importance.ROUTINE, Absent.NONE}
+            if verdict == Verdict.RELAY:
+                yield id, text, Verdict.RELAY, "", ""
+            elif lead or affirmed:
+                yield id, text, Verdict.LEAD, "", ""
 
 
 def event_keys(ids: Sequence[int]) -> dict[int, list[Hashable]]:

@@ -35,6 +35,23 @@ OBJECTIONS = {
         "It does worse on the held-out part of the starter corpus."
     ),
     Objection.FLOOD: gettext_lazy("It flags more than twice as much of the stream."),
+    Objection.WORSE_GRADES: gettext_lazy("It is worse at telling which posts are news."),
+    Objection.WORSE_HARM: gettext_lazy("It is worse at finding people who are in danger or hurt."),
+    Objection.WORSE_DETAILS: gettext_lazy("It is worse at damage, subject, stance or denials."),
+}
+# The two halves of each key of `ModelResult.heads`.
+HEAD_SETS = {
+    "desk": gettext_lazy("{figure}, on the desk's corrections"),
+    "starter": gettext_lazy("{figure}, on the starter's held-out posts"),
+}
+HEAD_FIGURES = {
+    "priority": gettext_lazy("Average precision of the order for news"),
+    "importance": gettext_lazy("Grades right"),
+    "harm": gettext_lazy("F1 for harm"),
+    "damage": gettext_lazy("F1 for damage"),
+    "subject": gettext_lazy("Subjects right"),
+    "stance": gettext_lazy("Stances right"),
+    "denial": gettext_lazy("F1 for denials"),
 }
 
 
@@ -69,6 +86,13 @@ def summary(comparison: Comparison, rate: PostRate) -> list[tuple[str, str, str]
             _("Average precision on the starter's held-out posts"),
             [one.starter["average_precision"] for one in both],
             _exact,
+        ),
+        *(
+            (wording.format(figure=name), [one.heads.get(key) for one in both], _exact)
+            for part, wording in HEAD_SETS.items()
+            for head, name in HEAD_FIGURES.items()
+            for key in [f"{part} {head}"]
+            if key in comparison.active.heads
         ),
         (rate.unit, [rate.flagged(one.flagged, comparison.stream) for one in both], number),
         (_("Threshold"), [one.threshold for one in both], out_of_100),

@@ -117,7 +117,7 @@ def _score(
 
     for scorer in scorers:
         judgements = score_with_progress(scorer, texts, lexicon, Stage.COMPARING, listener)
-        results.append(ModelScores([each.score for each in judgements], scorer.card.threshold))
+        results.append(ModelScores.of(judgements, scorer.card.threshold))
     return results
 
 

@@ -13,7 +13,7 @@ from classifier import presets
 from newsroom.accounts.models import User
 from newsroom.jobs.celery import send_on_commit
 from newsroom.jobs.leases import Lease, acquire, unleased
-from newsroom.posts.models import Annotation
+from newsroom.posts.models import Annotation, Correction
 from newsroom.posts.storing import storable
 from newsroom.training.models import Run, Schedule
 
@@ -31,7 +31,7 @@ def request_run(
     user: User | None, preset: str = presets.DEFAULT, seed: int = 0, *, scheduled: bool = False
 ) -> Run:
     fail_abandoned()
-    if not Annotation.objects.in_force().exists():
+    if not (Annotation.objects.in_force().exists() or Correction.objects.in_force().exists()):
         raise RunRefused(_("There are no verdicts to learn from yet."))
     try:
         with transaction.atomic():
@@ -48,7 +48,7 @@ def request_due_run() -> None:
     if not (schedule and schedule.due_at) or Run.objects.filter(is_open=True).exists():
         return
     unchanged = Schedule.objects.filter(pk=schedule.pk, due_at=schedule.due_at)
-    if unchanged.update(due_at=schedule.next_due_at(schedule.due_at)) and _has_new_verdicts():
+    if unchanged.update(due_at=schedule.next_due_at(schedule.due_at)) and _has_new_labels():
         with suppress(RunRefused):
             request_run(None, scheduled=True)
 
@@ -88,7 +88,10 @@ def fail_abandoned() -> None:
         end(abandoned, Run.State.FAILED, failure=WORKER_DIED)
 
 
-def _has_new_verdicts() -> bool:
+def _has_new_labels() -> bool:
     finished = Run.objects.filter(state=Run.State.DONE, preset=presets.DEFAULT)
     last = finished.order_by("-id").first()
-    return not last or Annotation.objects.filter(created_at__gte=last.started_at).exists()
+    return not last or any(
+        model.objects.filter(created_at__gte=last.started_at).exists()
+        for model in (Annotation, Correction)
+    )

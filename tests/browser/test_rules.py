@@ -50,8 +50,7 @@ def test_a_query_is_previewed_saved_applied_and_reverted(desk, page_for):
 
 
 def test_selected_text_becomes_a_phrase_that_expires_by_itself(desk, page_for):
-    before = phrase_spans(desk)
-    assert "tv" not in before
+    assert "tv" not in phrase_spans(desk)
     page = page_for("team_lead", "/?show=all")
     card = page.locator(".card", has_text=TITLE)
     card.locator(".text").evaluate(
@@ -75,7 +74,13 @@ def test_selected_text_becomes_a_phrase_that_expires_by_itself(desk, page_for):
 
     # In SQL, because the passing of time raises no revision and notifies no worker either.
     desk.sql("UPDATE rules_phrase SET expires_at = created_at WHERE text = ?", TITLE)
-    eventually(lambda: phrase_spans(desk) == before, "the phrase to expire")
+    applied = "SELECT 1 FROM rules_change WHERE action = 'expired' AND NOT pending"
+    eventually(lambda: desk.sql(applied), "the phrase to expire")
+    desk.ingest({"id": "later", "text": f"今夜の{TITLE}、よかった"})
+    desk.wait_until_scored()
+    assert "tv" in phrase_spans(desk)  # the post is from its time
+    [(later,)] = desk.sql("SELECT phrases FROM posts_post WHERE external_id = 'later'")
+    assert "tv" not in str(later)
 
 
 def test_a_mute_reaches_another_editor_and_can_be_undone(page_for):

@@ -16,14 +16,15 @@ NOBODY, EDITOR, TEAM_LEAD, ADMIN = range(4)
 RULES = {
     NOBODY: "{login,logout,language}/ {setup,demo}/*/ healthz metrics api/",
     EDITOR: """
-        / {password,preferences,search,judge,pulse,banner,status,teach}/ posts/*/ verdicts/{,undo/}
+        / {password,preferences,search,judge,pulse,banner,status,teach}/ posts/*/
+        {verdicts,corrections}/{,undo/}
         board/{,start/,add/} board/*/{,edit/,move/,remove/}
         incidents/{,map/,pins/,handover/} incidents/posts/*/{,contact/}
         incidents/*/{,summary/,status/,assign/,rename/,note/,pin/,unpin/,merge/,split/}
         alerts/{,feed/,*/,*/retry/} sources/{,*/lift/,*/restore/}
         files/ files/*/{,choose/,stop/,report/} export/{posts,incidents}.* tokens/{,*/revoke/}
         api/v1/{,docs/,schema/,me/,judge/,models/active/} api/v1/posts/{,ranked/,*/}
-        api/v1/verdicts/{,*/undo/} api/v1/exports/{posts,incidents}.*
+        api/v1/{verdicts,corrections}/{,*/undo/} api/v1/exports/{posts,incidents}.*
         api/v1/incidents/ api/v1/incidents/*/{,posts/,notes/,merge/,split/}
     """,
     TEAM_LEAD: """

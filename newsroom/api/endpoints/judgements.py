@@ -1,11 +1,13 @@
 """The model's judgement of a text, and the endpoint that judges one without storing it."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.response import Response
 
+from classifier.labels import Subject
 from classifier.signals.places.place import PlaceKind
 from newsroom.accounts.models import Role
 from newsroom.api.access import ApiRequest, JudgingThrottle, Throttle
@@ -13,7 +15,15 @@ from newsroom.api.endpoint import Endpoint, operation
 from newsroom.api.inputs import Body
 from newsroom.api.openapi import error_response
 from newsroom.desk.cards import Card, preview_card
-from newsroom.posts.choices import CATEGORIES, PHRASE_KINDS, STANCES, VERDICTS
+from newsroom.posts.choices import (
+    CATEGORIES,
+    DAMAGES,
+    HARMS,
+    IMPORTANCES,
+    PHRASE_KINDS,
+    STANCES,
+    VERDICTS,
+)
 from newsroom.posts.incoming import MAX_TEXT_LENGTH
 from newsroom.scoring.judge_requests import judge_texts
 
@@ -36,6 +46,16 @@ class PlaceSerializer(serializers.Serializer):
     end = serializers.IntegerField()
 
 
+class ChoiceOrNullField(serializers.ChoiceField):
+    """Gives null for a column that is empty."""
+
+    def __init__(self, choices: Iterable[str], **options: Any) -> None:
+        super().__init__([*map(str, choices)], allow_null=True, **options)
+
+    def to_representation(self, value: str) -> str | None:
+        return value or None
+
+
 class JudgedSerializer(serializers.Serializer):
     """Of a `Card`. Offsets count the code points of `text`."""
 
@@ -46,6 +66,17 @@ class JudgedSerializer(serializers.Serializer):
     lead = serializers.BooleanField(source="post.lead", help_text="It reaches the threshold")
     verdict = serializers.ChoiceField(list(VERDICTS), source="post.verdict", allow_blank=True)
     category = serializers.ChoiceField(list(CATEGORIES), source="post.category", allow_blank=True)
+    importance = ChoiceOrNullField(
+        IMPORTANCES, source="post.importance", help_text="Null for plain noise"
+    )
+    harm = ChoiceOrNullField(HARMS, source="post.harm")
+    damage = serializers.ListField(
+        child=serializers.ChoiceField(list(DAMAGES)), source="post.damage_tags"
+    )
+    subject = ChoiceOrNullField(Subject, source="post.subject", help_text="Finer than `category`")
+    priority = serializers.FloatField(
+        source="post.priority", help_text="The desk's order among posts of one age, highest first"
+    )
     phrases = serializers.SerializerMethodField()
     hypothesis = serializers.BooleanField(source="post.hypothesis")
     queries = serializers.ListField(child=serializers.CharField(), help_text="Those that match")

@@ -27,6 +27,9 @@ class PhraseSerializer(Body):
     id = serializers.IntegerField(read_only=True)
     kind = serializers.ChoiceField(list(LISTS), help_text="The list that it is on")
     text = serializers.CharField(max_length=MAX_LENGTH)
+    always = serializers.BooleanField(
+        default=False, help_text="The title counts with no sign in the post that a work is meant"
+    )
     expires_at = serializers.DateTimeField(allow_null=True, default=None)
     created_at = serializers.DateTimeField(read_only=True)
 
@@ -125,7 +128,9 @@ class OnePhrase(PhraseEndpoint):
         seen = state_of(phrase)
         vars(phrase).update(PhraseSerializer.read(request.data, partial=True))
         phrase.clean()
-        if (phrase.kind, phrase.text) != (seen["kind"], seen["text"]):
+        if (phrase.kind, phrase.text) != (seen["kind"], seen["text"]) or phrase.always > seen[
+            "always"
+        ]:
             for _phrase, warning in self.warnings([phrase]):
                 raise ValidationError({"text": warning})
         save_rule(phrase, request.user, seen=seen)

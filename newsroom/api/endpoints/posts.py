@@ -12,6 +12,7 @@ from newsroom.api.access import ApiRequest
 from newsroom.api.bodies import JsonLinesParser, JsonParser, NdjsonParser, items_of
 from newsroom.api.endpoint import Endpoint, operation
 from newsroom.api.endpoints import ingest
+from newsroom.api.endpoints.corrections import CorrectionSerializer
 from newsroom.api.endpoints.judgements import JudgedSerializer, JudgementSerializer
 from newsroom.api.endpoints.verdicts import VerdictSerializer
 from newsroom.api.inputs import parameters_of
@@ -28,7 +29,10 @@ PageFilters: Any = parameters_of(SelectionForm)
 
 
 class PostSerializer(JudgedSerializer):
-    """`verdict` and `category` are the model's; the editors' are in `verdicts`."""
+    """`verdict` and `category` are the model's; the editors' are in `verdicts`.
+
+    `importance`, `harm`, `life_at_risk` and `priority` take `corrections` into account.
+    """
 
     id = serializers.IntegerField(source="post.pk", help_text="On this desk")
     network = serializers.CharField(source="post.network")
@@ -51,6 +55,7 @@ class PostSerializer(JudgedSerializer):
         [state for state in VERIFICATIONS if state], source="post.verification", allow_blank=True
     )
     verdicts = VerdictSerializer(many=True, help_text="Each editor's standing verdict")
+    corrections = CorrectionSerializer(many=True, help_text="Those that override the model")
 
 
 class ExplainedPostSerializer(PostSerializer, JudgementSerializer):
@@ -132,7 +137,7 @@ class Ranked(PostList):
         "rank_posts", Role.EDITOR, parameters=ListParameters, responses=PostSerializer(many=True)
     )
     def get(self, request: ApiRequest) -> Response:
-        """The desk's own list: unreviewed posts of the last 24 hours, likeliest leads first."""
+        """The desk's own list: unreviewed posts of the last 24 hours, most important first."""
         return self.posts(TO_REVIEW)
 
 

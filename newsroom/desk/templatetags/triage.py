@@ -12,17 +12,42 @@ from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 from django.utils.timezone import get_current_timezone_name, localtime
 from django.utils.translation import get_language
+from django.utils.translation import gettext as _
 
 from newsroom.accounts.models import User
 from newsroom.desk.cards import Card
 from newsroom.desk.highlighting import Segment
-from newsroom.posts.choices import CATEGORIES, REASONS
+from newsroom.posts.choices import CATEGORIES, CORRECTABLE, REASONS
 
 _cards = LocMemCache("cards", {"TIMEOUT": 600, "OPTIONS": {"MAX_ENTRIES": 3_000}})
 
 register = template.Library()
 register.simple_tag(lambda: REASONS, name="reasons")
 register.simple_tag(lambda: CATEGORIES, name="categories")
+
+
+@register.simple_tag
+def correction_keys() -> list[dict[str, object]]:
+    """The scripts read the keys from the dialog that this fills."""
+    keys = [
+        ("5", "importance", "routine", _("Shaking with no damage, a delay, a jam")),
+        ("6", "importance", "notable", _("A line suspended, an outage, things fallen indoors")),
+        ("7", "importance", "news", _("A fire, a crash with injuries, flooded streets")),
+        ("8", "importance", "urgent", _("Someone trapped or dead, an attack, a building down")),
+        ("D", "harm", "in_danger", _("Trapped, missing, under attack or in need of rescue now")),
+        ("I", "harm", "hurt", _("Injured or dead")),
+        ("S", "harm", "none", _("Everyone is safe, or it was a near miss")),
+    ]
+    return [
+        {
+            "key": key,
+            "field": field,
+            "value": value,
+            "label": CORRECTABLE[field][value],
+            "meaning": meaning,
+        }
+        for key, field, value, meaning in keys
+    ]
 
 
 @register.simple_tag

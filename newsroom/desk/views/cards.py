@@ -1,6 +1,6 @@
-"""The JSON views that return updated cards: the pulse, verdicts and undos.
+"""The JSON views that return updated cards: the pulse, verdicts, corrections and undos.
 
-A verdict or an undo on several posts is saved for all of them or for none.
+A change to several posts is saved for all of them or for none.
 """
 
 from collections.abc import Mapping, Sequence
@@ -19,8 +19,9 @@ from newsroom.desk.polled_cards import cards_asked_for
 from newsroom.desk.presence import open_posts, opened_by_colleagues, record_open_post
 from newsroom.desk.stamps import current_stamps
 from newsroom.desk.templatetags.triage import card_html
+from newsroom.posts.corrections import correct_posts, undo_correction
 from newsroom.posts.fetching import PostGone, posts_by_id
-from newsroom.posts.models import Annotation
+from newsroom.posts.models import Annotation, Correction, Post
 from newsroom.posts.verdicts import give_verdicts, undo_verdict
 from newsroom.web.polling import shared
 
@@ -60,6 +61,14 @@ def _error_response(error: ValidationError) -> HttpResponse:
     return JsonResponse({"error": " ".join(error.messages)}, status=400)
 
 
+def _undeleted(ids: Sequence[int]) -> list[Post]:
+    """Deleted posts are skipped, since their cards say so. Raises `PostGone` for a missing one."""
+    posts = posts_by_id(ids)
+    if len(posts) < len(set(ids)):
+        raise PostGone
+    return [post for post in posts if not post.deleted_at]
+
+
 NOT_FOR_US = "not_for_us"  # a button of its own, but a lead all the same
 
 
@@ -69,11 +78,8 @@ def give(request: DeskRequest) -> HttpResponse:
     choice = request.POST.get("verdict", "")
     try:
         ids = IdsField().clean(request.POST.get("posts"))
-        posts = posts_by_id(ids)
-        if len(posts) < len(set(ids)):
-            raise PostGone
         verdicts = give_verdicts(
-            [post for post in posts if not post.deleted_at],  # their cards say they were deleted
+            _undeleted(ids),
             request.user,
             Verdict.LEAD if choice == NOT_FOR_US else choice,
             category=request.POST.get("category", ""),
@@ -95,6 +101,32 @@ def undo(request: DeskRequest) -> HttpResponse:
         with transaction.atomic():
             verdicts = Annotation.objects.filter(pk__in=ids).order_by("id")
             post_ids = [undo_verdict(verdict, request.user).post_id for verdict in verdicts]
+    except ValidationError as error:
+        return _error_response(error)
+    return JsonResponse({"cards": _rendered_by_id(request, post_ids)})
+
+
+@role_required(Role.EDITOR)
+@require_POST
+def correct(request: DeskRequest) -> HttpResponse:
+    field, value = request.POST.get("field", ""), request.POST.get("value", "")
+    try:
+        ids = IdsField().clean(request.POST.get("posts"))
+        made = correct_posts([post.pk for post in _undeleted(ids)], request.user, field, value)
+    except ValidationError as error:
+        return _error_response(error)
+    given = {post_id: correction.pk for post_id, correction in made.items()}
+    return JsonResponse({"cards": _rendered_by_id(request, ids), "given": given})
+
+
+@role_required(Role.EDITOR)
+@require_POST
+def undo_corrections(request: DeskRequest) -> HttpResponse:
+    try:
+        ids = IdsField().clean(request.POST.get("corrections"))
+        with transaction.atomic():
+            corrections = Correction.objects.filter(pk__in=ids).order_by("post")  # in lock order
+            post_ids = [undo_correction(each, request.user).post_id for each in corrections]
     except ValidationError as error:
         return _error_response(error)
     return JsonResponse({"cards": _rendered_by_id(request, post_ids)})

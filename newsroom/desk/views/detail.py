@@ -23,6 +23,7 @@ def detail(request: DeskRequest, post_id: int) -> HttpResponse:
     by_author = [other for other in by_same_author(post) if other not in copies]
     card, *others = cards_for([post, *copies, *by_author], request.user)
     verdicts = Annotation.objects.filter(post=post).exclude(verdict="")
+    corrections = post.corrections.exclude(field="").select_related("editor", "undone_by")
     context = {
         "post": post,
         "card": card,
@@ -30,6 +31,7 @@ def detail(request: DeskRequest, post_id: int) -> HttpResponse:
         "by_author": others[len(copies) :],
         "image_searches": image_searches(post),
         "history": verdicts.select_related("editor", "undone_by").order_by("-id"),
+        "corrections": corrections.order_by("-id") if post.corrected_at else (),
     }
     return render(request, "desk/detail.html", context)
 

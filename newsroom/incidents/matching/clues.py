@@ -12,7 +12,14 @@ from classifier.signals.places.areas import area_of
 from classifier.signals.places.place import Place, PlaceKind, Point
 from classifier.text.normalise import searchable
 from classifier.text.tokens import words
-from newsroom.incidents.matching.subjects import FREQUENT, SUBJECTS, USUAL, cues_in, subject_of
+from newsroom.incidents.matching.subjects import (
+    FREQUENT,
+    GROUPED_AS,
+    SUBJECTS,
+    USUAL,
+    cues_in,
+    subject_of,
+)
 
 READ_LENGTH = 500  # code points of a post
 MAX_SPOTS = 4
@@ -89,6 +96,7 @@ def read_clues(
     category: str,
     places: Sequence[Place] = (),
     *,
+    model_subject: str = "",
     voice: int | None = None,
     life_at_risk: bool = False,
     category_is_certain: bool = False,
@@ -101,6 +109,11 @@ def read_clues(
     if any(ROUTE_KIND.get(category) == place.kind for place in places):
         named.append(USUAL[Category(category)])  # a line bears out `rail`, and a road `traffic`
     subject = _subject(category, named, life_at_risk, category_is_certain)
+    if judged := GROUPED_AS.get(model_subject, model_subject):
+        overruled = category_is_certain and SUBJECTS[judged].category != category
+        # A quake's fires and pleas stay incidents of their own.
+        if not (overruled or (judged == "quake" and subject in ("fire", "rescue"))):
+            subject = judged
     if subject:
         category = SUBJECTS[subject].category
     spots = tuple(map(Spot.of, _scenes(places, text)[:MAX_SPOTS]))

@@ -79,7 +79,14 @@ SUBJECTS = {
     "rescue": Subject(
         Category.OTHER, "救助|救出|レスキュー|溺れ|水難|遭難|生き埋め|下敷き|行方不明", 3, 6
     ),
+    # Only the model finds these.
+    "aircraft": Subject(Category.TRAFFIC, "", 10, 6),
+    "ship": Subject(Category.TRAFFIC, "", 20, 6),
+    "crowd": Subject(Category.OTHER, "", 3, 4),
+    "chemical": Subject(Category.OTHER, "", 5, 6),
 }
+# The model's subjects that grouping does not tell apart.
+GROUPED_AS = {"tsunami": "quake", "unexplained": ""}
 # What a post is taken to be about when none of its words says.
 USUAL = {
     Category.FIRE: "fire",
@@ -93,9 +100,10 @@ FREQUENT = {"fire", "crash", "rail", "quake", "flood", "snow", "blackout"}
 UNSPECIFIED = Subject(Category.OTHER, "", 5, 4)
 LONGEST_PATIENCE_HOURS = max(subject.patience_hours for subject in SUBJECTS.values())
 
-_CUES = regex.compile("|".join(subject.cue for subject in SUBJECTS.values()))
+_CUE_OF = {name: subject.cue for name, subject in SUBJECTS.items() if subject.cue}
+_CUES = regex.compile("|".join(_CUE_OF.values()))
 # Several times slower, so it is only asked about what the other has found.
-_NAMED = regex.compile("|".join(f"(?P<{name}>{each.cue})" for name, each in SUBJECTS.items()))
+_NAMED = regex.compile("|".join(f"(?P<{name}>{cue})" for name, cue in _CUE_OF.items()))
 
 
 def cues_in(text: str) -> dict[str, str]:

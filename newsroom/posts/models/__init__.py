@@ -1,4 +1,5 @@
 from newsroom.posts.models.annotation import Annotation
+from newsroom.posts.models.correction import Correction
 from newsroom.posts.models.count import Counted, HourlyCount
 from newsroom.posts.models.external_ids import Alias, CountedRepost, Tombstone
 from newsroom.posts.models.post import Lane, Post, SearchEntry
@@ -6,6 +7,7 @@ from newsroom.posts.models.post import Lane, Post, SearchEntry
 __all__ = [
     "Alias",
     "Annotation",
+    "Correction",
     "Counted",
     "CountedRepost",
     "HourlyCount",

@@ -1,7 +1,7 @@
 """Verdicts and undos, which are only ever appended."""
 
 from functools import cache
-from typing import Any, NoReturn, Self
+from typing import Self
 
 from django.conf import settings
 from django.db import models
@@ -10,11 +10,8 @@ from django.utils import timezone
 
 from newsroom.db.planner_hints import ExistsForRow
 from newsroom.posts.choices import CATEGORIES, REASONS, VERDICTS, display_method
+from newsroom.posts.models.append_only import AppendOnly, AppendOnlyQuerySet
 from newsroom.posts.models.post import Post
-
-
-def _refuse_change() -> NoReturn:
-    raise TypeError("Annotations are only ever appended; undo one instead.")
 
 
 @cache  # this and the next take longer to build than to run
@@ -38,7 +35,7 @@ def _is_settled() -> Q:
     )
 
 
-class AnnotationQuerySet(models.QuerySet["Annotation"]):
+class AnnotationQuerySet(AppendOnlyQuerySet["Annotation"]):
     def in_force(self) -> Self:
         """Verdicts that have not been undone."""
         # SQLite takes `undoes IS NULL` for a unique look-up, and would read every verdict by it.
@@ -61,14 +58,8 @@ class AnnotationQuerySet(models.QuerySet["Annotation"]):
             ~ExistsForRow(others.filter(ruling=True)),
         )
 
-    def update(self, **fields: Any) -> NoReturn:
-        _refuse_change()
 
-    def delete(self) -> NoReturn:
-        _refuse_change()
-
-
-class Annotation(models.Model):
+class Annotation(AppendOnly):
     """An editor's verdict on a post, or the undoing of one."""
 
     post = models.ForeignKey(Post, models.PROTECT, related_name="annotations")
@@ -103,11 +94,3 @@ class Annotation(models.Model):
 
     def __str__(self) -> str:
         return f"{self.verdict or 'undo'} on post {self.post_id}"
-
-    def save(self, **options: Any) -> None:
-        if not self._state.adding:
-            _refuse_change()
-        super().save(**options)
-
-    def delete(self, *args: Any, **options: Any) -> NoReturn:
-        _refuse_change()

@@ -4,21 +4,34 @@ from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Lower
 
+from classifier.labels import Importance
 from classifier.signals.places.place import Place
 from newsroom.jobs.models import QueueItem
 from newsroom.posts import incoming
-from newsroom.posts.choices import CATEGORIES, STANCES, VERDICTS, VERIFICATIONS, display_method
+from newsroom.posts.choices import (
+    CATEGORIES,
+    DAMAGES,
+    HARMS,
+    IMPORTANCES,
+    STANCES,
+    VERDICTS,
+    VERIFICATIONS,
+    damage_tags,
+    display_method,
+    importances_from,
+)
 
-# A life at risk goes above every felt quake and late train, whatever the model thinks of either.
-RANKING = ("-life_at_risk", "-lead", "-score", "-id")
+BY_PRIORITY = ("-rank", "-id")
+BY_SCORE = ("-life_at_risk", "-lead", "-score", "-id")
 # The conditions of partial indexes. A query has to repeat one for its index to be used.
 HAS_MEDIA = ~Q(media=[])
+GRADED = Q(importance__gt="")
 MAY_BE_LOCAL = Q(area__gt=0) | Q(life_at_risk=True)
 SET_ASIDE = Q(score__isnull=True, lane__isnull=True) & ~Q(failure="")
 
 
 def flagged(*values: bool) -> Q:
-    """`lead` among these values, written so that the ranking's index can seek a range of scores."""
+    """`lead` among these values, written so that the index by score can seek a range of scores."""
     # SQLite needs every value of its first columns named, and uses no index for a bare `lead`.
     return Q(life_at_risk__in=[False, True], lead__in=values)
 
@@ -26,10 +39,11 @@ def flagged(*values: bool) -> Q:
 class Lane(models.IntegerChoices):
     """Where a post waits to be judged. Workers empty the lower numbers first."""
 
-    PROMISING = 0  # live, with an incident word or a query's match
-    LIVE = 1
-    IMPORT = 2
-    RESCORE = 3
+    PLEA = 0  # live, and may say that someone is in danger or hurt
+    PROMISING = 1  # live, with an incident word or a query's match
+    LIVE = 2
+    IMPORT = 3
+    RESCORE = 4
 
 
 class PostQuerySet(models.QuerySet["Post"]):
@@ -44,7 +58,7 @@ class PostQuerySet(models.QuerySet["Post"]):
         return self.present().filter(SET_ASIDE)
 
     def ranked(self) -> Self:
-        return self.present().filter(score__isnull=False).order_by(*RANKING)
+        return self.present().filter(score__isnull=False).order_by(*BY_PRIORITY)
 
 
 class Post(QueueItem):
@@ -91,6 +105,16 @@ class Post(QueueItem):
     rules_revision = models.PositiveIntegerField(default=0)
     scored_at = models.DateTimeField(null=True, blank=True)
 
+    # How newsworthy it is. Editors' corrections override the model: see `priority`.
+    importance = models.CharField(max_length=16, choices=IMPORTANCES, blank=True)
+    harm = models.CharField(max_length=16, choices=HARMS, blank=True)
+    damage = models.IntegerField(default=0)  # a bit for each tag
+    subject = models.CharField(max_length=16, blank=True)  # finer than the category
+    priority = models.FloatField(default=0)  # the order among posts of one age
+    rank = models.FloatField(default=0)  # the order among all posts
+    uncorrected = models.JSONField(null=True, blank=True)  # the model's values, while overridden
+    corrected_at = models.DateTimeField(null=True, blank=True)  # or a correction was undone
+
     # Where it happened and who is speaking. Left empty on a plainly ordinary post.
     places = models.JSONField(default=list, blank=True)  # `Place.to_json` each, best first
     area = models.BigIntegerField(default=0)  # the prefectures of its places, a bit each
@@ -104,6 +128,8 @@ class Post(QueueItem):
     objects = PostQuerySet.as_manager()
 
     get_category_display = display_method("category", CATEGORIES)
+    get_importance_display = display_method("importance", IMPORTANCES)
+    get_harm_display = display_method("harm", HARMS)
     get_stance_display = display_method("stance", STANCES)
 
     class Meta:
@@ -113,12 +139,20 @@ class Post(QueueItem):
         indexes = [
             # With the columns that lists filter on, so that skipping a post reads no row.
             models.Index(
-                fields=[*RANKING, "received_at", "source", "area"],
+                fields=[*BY_PRIORITY, "received_at", "source", "area", "lead", "life_at_risk"],
+                condition=Q(deleted_at__isnull=True, score__isnull=False),
+                name="post_by_priority",
+            ),
+            models.Index(
+                fields=[*BY_SCORE, "received_at", "source", "area"],
                 condition=Q(deleted_at__isnull=True, score__isnull=False),
                 name="post_ranked",
             ),
             # For the filters that few posts pass: see `desk.query_planner`.
             models.Index(fields=["id", "category"], condition=Q(lead=True), name="post_lead_kinds"),
+            models.Index(
+                fields=["id", "importance", "harm", "damage"], condition=GRADED, name="post_graded"
+            ),
             models.Index(fields=["id"], condition=HAS_MEDIA, name="post_media"),
             models.Index(
                 fields=["id", "area", "life_at_risk"], condition=MAY_BE_LOCAL, name="post_located"
@@ -146,6 +180,18 @@ class Post(QueueItem):
     @property
     def found_places(self) -> list[Place]:
         return [Place.from_json(place) for place in self.places]
+
+    @property
+    def is_news(self) -> bool:
+        return self.importance in importances_from(Importance.NEWS)
+
+    @property
+    def damage_tags(self) -> list[str]:
+        return damage_tags(self.damage)
+
+    @property
+    def damage_names(self) -> list[str]:
+        return [str(DAMAGES[tag]) for tag in self.damage_tags]
 
 
 class SearchEntry(models.Model):

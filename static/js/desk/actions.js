@@ -2,7 +2,7 @@
 
 import { addresses, allCards, feedOf, isInView } from "./cards.js";
 import { showNew } from "./feeds.js";
-import { discard, give, retry, undoCard, undoLast } from "./saving.js";
+import { discard, give, retry, saveCorrection, undoCard, undoChange, undoLast } from "./saving.js";
 import { move, select, selected } from "./selection.js";
 import { setTicks, ticked } from "./ticks.js";
 
@@ -29,18 +29,26 @@ function giveAndAdvance(cards, choice, button) {
 
 export const judge = (verdict, button) => giveAndAdvance(targets(button), { verdict }, button);
 
-function pick(name, verdict, button) {
+/** `choice` is a button of the grade picker. The selection stays, since a verdict is still due. */
+export function correct(choice, cards = targets()) {
+  if (cards.length) saveCorrection(cards, choice.dataset.field, choice.value);
+}
+
+function pick(name, button, onChoice) {
   const cards = targets(button);
   if (!cards.length) return;
   const dialog = document.getElementById(name);
   dialog.querySelector("form").onsubmit = (event) => {
     event.preventDefault();
     dialog.close(); // first, since closing gives the focus back
-    const { value } = event.submitter;
-    if (value) giveAndAdvance(cards, { verdict: verdict(cards), [name]: value }, button);
+    if (event.submitter.value) onChoice(event.submitter, cards);
   };
   dialog.showModal();
 }
+
+const pickVerdict = (name, verdict, button) =>
+  pick(name, button, ({ value }, cards) =>
+    giveAndAdvance(cards, { verdict: verdict(cards), [name]: value }, button));
 
 // Giving a category keeps one's own "relay" or "not for us".
 function verdictForCategory(cards) {
@@ -60,10 +68,12 @@ function search() {
 }
 
 export const actions = {
-  reason: (button) => pick("reason", () => "noise", button),
-  category: (button) => pick("category", verdictForCategory, button),
+  reason: (button) => pickVerdict("reason", () => "noise", button),
+  category: (button) => pickVerdict("category", verdictForCategory, button),
+  grade: (button) => pick("grade", button, correct),
   undo: () => undoLast() || (selected() && isInView(selected()) && undoCard(selected())),
   undoCard: (button) => undoCard(cardOf(button)),
+  undoCorrection: (button) => undoChange(cardOf(button), button.dataset.field, button.dataset.id),
   retry: (button) => retry(cardOf(button) ? [cardOf(button)] : undefined),
   discard,
   tick: () => selected() && setTicks([selected()], !ticked().includes(selected())),
@@ -77,8 +87,10 @@ export const actions = {
   help: () => document.getElementById("help").showModal(),
 };
 
-document.addEventListener("click", ({ target }) => {
-  const button = target.closest("[data-do], [data-verdict]");
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("[data-do], [data-verdict]");
+  // The first click may have opened or closed a picker, so the second would hit something else.
+  if (event.detail > 1 && (button || event.target.closest(".picker"))) return event.preventDefault();
   if (button?.dataset.verdict) judge(button.dataset.verdict, button);
   else if (button) actions[button.dataset.do](button);
 });

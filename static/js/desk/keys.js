@@ -1,6 +1,6 @@
 // The keyboard. Keys are read by position, so they work with a Japanese input method on.
 
-import { actions, judge } from "./actions.js";
+import { actions, correct, judge } from "./actions.js";
 import { move, moveAcross, select, selected } from "./selection.js";
 
 const VERDICTS = ["lead", "relay", "noise", "not_for_us"];
@@ -13,6 +13,7 @@ const MOVES = {
 const ACTIONS = {
   KeyR: actions.reason,
   KeyC: actions.category,
+  KeyG: actions.grade,
   KeyU: actions.undo,
   KeyT: actions.retry,
   KeyX: actions.tick,
@@ -25,6 +26,12 @@ const ACTIONS = {
   Slash: actions.search,
 };
 
+// The button of a picker that this key presses.
+function choiceFor(picker, code) {
+  const key = code.match(/^(?:Digit|Numpad|Key)(\w)$/)?.[1];
+  return key && picker.querySelector(`[data-key="${key}"]`);
+}
+
 function actionFor({ code, key, shiftKey, repeat, target }) {
   const digit = code.match(/^(?:Digit|Numpad)([1-9])$/)?.[1];
   const dialog = document.querySelector("dialog[open]");
@@ -34,11 +41,13 @@ function actionFor({ code, key, shiftKey, repeat, target }) {
   if (!dialog && !shiftKey && MOVES[code]) return MOVES[code];
   if (repeat) return null; // a key held down must not judge the whole list
   if (dialog) {
-    const choice = dialog.matches(".picker") && dialog.querySelectorAll("[value]")[digit - 1];
+    const choice = dialog.matches(".picker") && choiceFor(dialog, code);
     return choice && (() => choice.click());
   }
   if (key === "?" || (shiftKey && code === "Slash")) return actions.help;
   if (shiftKey) return null;
+  const correction = choiceFor(document.getElementById("grade"), code);
+  if (correction) return () => correct(correction);
   return VERDICTS[digit - 1] ? () => judge(VERDICTS[digit - 1]) : ACTIONS[code];
 }
 

@@ -4,9 +4,12 @@ from newsroom.alerts import checking
 from newsroom.alerts.messages import message_for
 from newsroom.alerts.models import Alert, Delivery, Destination
 from newsroom.incidents import editing
+from newsroom.incidents.grouping import group_next_batch
 from newsroom.incidents.models import Incident
 from newsroom.incidents.queue import request_alert_check
 from newsroom.incidents.region import set_desk_prefectures
+from newsroom.posts.choices import damage_bits
+from newsroom.posts.corrections import correct_posts
 from newsroom.rules.models import Mute
 
 pytestmark = pytest.mark.both_setups
@@ -56,11 +59,18 @@ def test_each_destination_hears_once_when_its_first_rule_is_met(make_rule, witne
         ({"min_score": 58}, True),
         ({"min_score": 59}, False),
         ({"min_witnesses": 2}, False),
+        ({"min_importance": "notable"}, True),
+        ({"min_importance": "urgent"}, False),
+        ({"harms": ["in_danger", "hurt"]}, True),
+        ({"harms": ["in_danger"]}, False),
+        ({"damages": ["fire", "flood"]}, True),
+        ({"damages": ["flood"]}, False),
     ],
 )
 def test_a_rule_asks_for_all_its_conditions(make_rule, witness, rule, fires):
     make_rule(**rule)
-    witness("札幌市のﾋﾞﾙで火事", score=0.58)
+    marks = {"importance": "news", "harm": "hurt", "damage": damage_bits(["fire", "gas"])}
+    witness("札幌市のﾋﾞﾙで火事", score=0.58, **marks)
     assert Alert.objects.exists() == fires
 
 
@@ -75,6 +85,7 @@ def test_a_rule_asks_for_all_its_conditions(make_rule, witness, rule, fires):
         ({"unplaced": True}, "近所で火事", False, True),
         ({"reach": "anywhere"}, "那覇市で火事", False, True),
         ({"min_witnesses": 5, "min_score": 99}, "札幌市で火事", True, True),
+        ({"min_importance": "urgent"}, "札幌市で火事", True, True),
         ({"min_witnesses": 5, "any_life_at_risk": False}, "札幌市で火事", True, False),
     ],
 )
@@ -180,3 +191,22 @@ def test_a_surge_is_rolled_into_a_digest_but_a_life_at_risk_is_not(
     time_passes(minutes=5)
     witness("鹿児島市で火事")
     assert not Alert.objects.filter(delivery=None).exists()
+
+
+def test_a_new_desk_alerts_for_news_and_not_for_a_late_train(witness):
+    for text in ("山手線が遅れてる", "山手線、5分遅延"):
+        witness(text, category="rail", importance="routine")
+    assert (Incident.objects.get().witnesses, raised()) == (2, [])
+    witness("札幌市の工場が爆発した", importance="urgent")
+    assert raised() == [("new", 1)]
+
+
+def test_grading_a_post_up_raises_its_alert_and_quotes_it(make_rule, witness, editor):
+    make_rule(min_importance="news")
+    post = witness(score=0.6, importance="notable")
+    witness(score=0.99, importance="notable")
+    assert raised() == []
+    correct_posts([post.pk], editor, "importance", "news")
+    while group_next_batch() or checking.raise_alerts():
+        pass
+    assert Alert.objects.get().post == post

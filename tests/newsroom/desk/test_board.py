@@ -1,4 +1,9 @@
+import importlib
+from types import SimpleNamespace
+
 import pytest
+from django.apps import apps
+from django.db import connection
 
 from newsroom.desk.board import MAX_COLUMNS, add_column
 from newsroom.rules.models import Query
@@ -20,7 +25,7 @@ def test_a_column_keeps_its_filters(client, editor, make_post):
     address = f"/board/{editor.columns.get().pk}/"
     assert "電車が止まった" in client.get(address).text
     assert "隣が火事" not in client.get(address).text
-    assert '<option value="rail" selected>' in client.get(f"{address}edit/").text
+    assert 'name="category" value="rail" checked' in client.get(f"{address}edit/").text
 
     client.post(f"{address}edit/", {"name": "Fires", "q": "火事"})
     assert names(editor) == ["Fires"]
@@ -65,3 +70,13 @@ def test_a_column_says_when_its_query_is_gone(client, editor):
     column = add_column(editor, "x", f"query={query.pk}")
     query.delete()
     assert "That query no longer exists" in client.get(f"/board/{column.pk}/").text
+
+
+def test_an_upgrade_moves_saved_columns_to_the_new_default_order(editor):
+    saved = ["q=order%3Dscore&order=newest", "category=rail&order=score&hours=0"]
+    for filters in saved:
+        editor.columns.create(name="Old", filters=filters, position=0)
+    migration = importlib.import_module("newsroom.desk.migrations.0002_columns_by_priority")
+    migration.order_by_priority(apps, SimpleNamespace(connection=connection))
+    after = [column.filters for column in editor.columns.all()]
+    assert after == [saved[0], "category=rail&order=priority&hours=0"]

@@ -65,7 +65,7 @@ def test_the_period_counts_from_when_a_post_was_received(client, make_post, monk
     imported = [make_post(score=score, created_at=ago(days=900)).pk for score in (0.8, 0.7)]
     stale = make_post(score=0.9, received_at=ago(days=30))
     assert shown(client.get("/")) == imported
-    assert shown(client.get("/?hours=0")) == [stale.pk, *imported]
+    assert shown(client.get("/?hours=0")) == [*imported, stale.pk]
 
 
 def test_each_filter_narrows_the_list(client, make_post, editor):
@@ -150,7 +150,7 @@ def test_copies_fold_into_the_earliest(client, make_post):
 def test_a_flood_of_copies_hides_no_other_post(client, make_post):
     flood = [IncomingPost(PASTED, id=str(number)) for number in range(130)]
     store_posts(flood, source="test", live=False)
-    Post.objects.update(score=0.9, lead=True)
+    Post.objects.update(score=0.9, lead=True, rank=1e9)
     other = make_post(score=0.5)
     assert shown(client.get("/"))[1:] == [other.pk]
 

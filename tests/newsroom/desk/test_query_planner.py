@@ -10,6 +10,7 @@ from newsroom.db.bulk import update_rows
 from newsroom.desk import pagination, query_planner
 from newsroom.desk.pagination import count_copies, folded_page
 from newsroom.desk.selection import Selection
+from newsroom.posts.choices import HARMS, IMPORTANCES, damage_bits
 from newsroom.posts.incoming import IncomingPost
 from newsroom.posts.models import Annotation, Post
 from newsroom.posts.storing import store_posts
@@ -39,7 +40,11 @@ def filters(editor):
             "score": (score := chance.random()),
             "lead": score > 0.4,
             "life_at_risk": chance.random() < 0.2,
-            "category": chance.choice(["fire", "rail"]),
+            "category": chance.choice(["fire", "rail", "quake"]),
+            "rank": chance.random(),
+            "importance": (importance := chance.choice(["", *IMPORTANCES])),
+            "harm": importance and chance.choice(["", *HARMS]),
+            "damage": damage_bits(chance.sample(["fire", "power", "gas"], 2 * bool(importance))),
             "area": area_of(chance.sample(["東京都", "島根県"], chance.randrange(2))),
             "source": chance.choice(["Night", "night"]),
             "network": chance.choice(["x", "bluesky"]),
@@ -61,7 +66,11 @@ def filters(editor):
             for source in ("火事", "火 -煙", '"fire!" OR 煙', LONG_QUERY)
         ),
         ("query", query.pk, lambda post: post.pk in matched),
-        ("category", "rail", lambda post: post.lead and post.category == "rail"),
+        ("category", ("rail", "fire"), lambda post: post.lead and post.category != "quake"),
+        ("not_category", ("rail", "fire"), lambda post: post.category == "quake"),
+        ("importance", "news", lambda post: post.importance in ("news", "urgent")),
+        ("harm", ("hurt",), lambda post: post.harm == "hurt"),
+        ("damage", ("gas", "flood"), lambda post: "gas" in post.damage_tags),
         ("where", "島根県", lambda post: post.area == area_of(["島根県"])),
         ("source", "Night", lambda post: post.source == "Night"),
         ("network", "x", lambda post: post.network == "x"),
@@ -81,7 +90,11 @@ def test_a_list_is_the_same_whichever_way_it_is_found(filters, monkeypatch, few,
     monkeypatch.setattr(query_planner, "MAX_ID_SET", listed)
     monkeypatch.setattr(pagination, "ROWS_PER_CARD", 0.04)  # four rows at first
     chance = random.Random(few)
-    orders = {"newest": list(Post.objects.order_by("-id")), "score": list(Post.objects.ranked())}
+    orders = {
+        "newest": list(Post.objects.order_by("-id")),
+        "priority": list(Post.objects.order_by("-rank")),
+        "score": list(Post.objects.order_by("-life_at_risk", "-score")),
+    }
     for first in filters:
         chosen = {name: rest for name, *rest in (chance.choice(filters), first)}
         for order, posts in orders.items():

@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from newsroom.desk import urls
 from newsroom.desk.board import add_column
+from newsroom.posts.corrections import correct_posts
 from newsroom.posts.models import Post
 from newsroom.posts.verdicts import give_verdict
 from newsroom.training.models import Pick
@@ -29,9 +30,11 @@ ROUTES = {
     "remove_column": ("post", 4, TO_THE_BOARD),
     "post": ("get", 10, "黒い煙がすごい"),
     "judge": ("get", 2, "<textarea"),
-    "teach": ("get", 31, "黒い煙がすごい"),
+    "teach": ("get", 32, "黒い煙がすごい"),
     "give": ("post", 19, r'"given": \{"\d+": \d+\}'),
     "undo": ("post", 22, "data-post="),
+    "correct": ("post", 19, r'"given": \{"\d+": \d+\}'),
+    "undo_corrections": ("post", 24, "data-post="),
     "pulse": ("post", 12, "data-post="),
 }
 
@@ -59,6 +62,9 @@ def prepare(name, user):
     Pick.objects.all().delete()  # so that the teach queue is filled from empty each time
     post = Post.objects.filter(text="火事").first()
     verdict = give_verdict(post, user, "relay")
+    correction = None
+    if name in ("correct", "undo_corrections"):
+        correction = correct_posts([post.pk], user, "importance", "urgent")[post.pk]
     known = {"column_id": add_column(user, "Mine", "").pk, "post_id": post.pk}
     [pattern] = [route.pattern for route in urls.urlpatterns if route.name == name]
     everything = ",".join(map(str, Post.objects.values_list("pk", flat=True)))
@@ -66,6 +72,8 @@ def prepare(name, user):
         "search": {"q": "火"},
         "give": {"posts": post.pk, "verdict": "lead"},
         "undo": {"verdicts": verdict.pk},
+        "correct": {"posts": post.pk, "field": "importance", "value": "news"},
+        "undo_corrections": {"corrections": correction and correction.pk},
         "pulse": {"posts": everything, "stamps": everything},
     }
     address = reverse(f"desk:{name}", kwargs={key: known[key] for key in pattern.converters})

@@ -14,6 +14,7 @@ from newsroom.posts.models import Post
 from newsroom.posts.storing import store_posts
 from newsroom.posts.verdicts import give_verdict, undo_verdict
 from newsroom.sources.files import read_posts
+from tests.incident_posts import incident_of, tell
 
 pytestmark = pytest.mark.both_setups
 
@@ -131,3 +132,15 @@ def test_export_replaces_a_file_only_when_told_to(make_post, tmp_path):
     call_command("export", file, "--force")
     assert json.loads(file.read_text())["text"] == "火事だ"
     assert list(tmp_path.iterdir()) == [file]
+
+
+def test_a_post_has_its_grades_and_its_incident(make_post):
+    make_post("おはよう", score=0.01)
+    fire = tell("中野区で火事", importance="news", damage=("fire",), subject="fire", priority=3)
+    export = records.post_export(Post.objects.order_by("id"))
+    keys = ("importance", "harm", "damage", "subject", "priority", "incident")
+    assert [[record[key] for key in keys] for record in export.records] == [
+        [None, None, [], None, 0.01, None],
+        ["news", None, ["fire"], "fire", 3, incident_of(fire).pk],
+    ]
+    assert {*keys} <= {*export.columns}

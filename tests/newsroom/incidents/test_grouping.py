@@ -4,10 +4,13 @@ from itertools import pairwise
 import pytest
 from django.db import OperationalError
 
+from classifier.labels import Subject
 from newsroom.incidents import grouping
+from newsroom.incidents.matching.subjects import GROUPED_AS, SUBJECTS
 from newsroom.incidents.models import Fingerprint, Incident, Report, Ungrouped
 from newsroom.incidents.selection import IncidentSelection
 from newsroom.ops.management.commands.status import current_status
+from newsroom.posts.corrections import correct_posts, undo_correction
 from newsroom.posts.erasing import erase_posts
 from newsroom.posts.models import Post
 from newsroom.posts.verdicts import give_verdict, undo_verdict
@@ -77,6 +80,23 @@ def test_a_quake_is_one_incident_and_its_fire_and_plea_are_others():
     ]
     assert incident_of(fire).category == "fire"
     assert Post.objects.ranked().first() == plea
+
+
+def test_a_corrected_harm_sets_and_clears_an_incidents_life_at_risk(editor):
+    lead = tell("中野区で火事")
+    missed = tell("石巻市 水がもう首まで", "other", verdict="noise", score=0.01)
+    correction = correct_posts([missed.pk], editor, "harm", "in_danger")[missed.pk]
+    group()
+    assert list(Post.objects.ranked()) == [missed, lead]
+    assert [incident.life_at_risk for incident in listed()] == [True, False]
+    undo_correction(correction, editor)
+    group()
+    assert listed() == [incident_of(lead)]
+
+    plea = tell(PLEA.format("珠洲市"), "other")
+    correct_posts([plea.pk], editor, "harm", "none")
+    group()
+    assert not incident_of(plea).life_at_risk
 
 
 def test_an_outage_does_not_creep_from_town_to_town():
@@ -263,3 +283,15 @@ def test_posts_that_are_years_apart_can_share_a_round():
         arrive(["揺れた"], "quake", ago=days * 1440, live=False)
     group()
     assert len(listed()) == 300
+
+
+def test_the_models_subject_stands_unless_an_editor_gives_another_category(editor):
+    post = tell("大田区、機体から煙が出て脱出してる", subject="aircraft")
+    assert (incident_of(post).subject, incident_of(post).category) == ("aircraft", "traffic")
+    give_verdict(post, editor, "lead", category="fire")
+    group()
+    assert incident_of(post).subject == "fire"
+
+
+def test_grouping_knows_each_of_the_models_subjects():
+    assert {GROUPED_AS.get(subject, subject) for subject in Subject} == {*SUBJECTS, ""}

@@ -17,6 +17,7 @@ from newsroom.jobs.models import Heartbeat, SetAsideItem
 from newsroom.ops import retention
 from newsroom.ops.models import Retention
 from newsroom.ops.retention import prune
+from newsroom.posts.corrections import correct_posts
 from newsroom.posts.erasing import erase_posts
 from newsroom.posts.incoming import IncomingPost
 from newsroom.posts.models import Alias, Post, Tombstone
@@ -75,6 +76,7 @@ def test_only_old_ordinary_live_posts_go(old_post, editor, capsys):
     QueryMatch.objects.create(post=old_post("matched"), query=Query.objects.first())
     give_verdict(old_post("labelled"), editor, "noise")
     undo_verdict(give_verdict(old_post("undone"), editor, "noise"), editor)
+    correct_posts([old_post("corrected").pk], editor, "harm", "none")
     Pick.objects.create(post=old_post("picked"), model_name="starter")
     request_grouping([(reported := old_post("札幌市で火事", score=0.9)).pk])
     while group_next_batch():

@@ -158,3 +158,10 @@ def test_the_history_shows_which_words_changed(team_lead):
     assert described.fields == [
         ("query", [("kept", "熊 "), ("removed", "-熊本"), ("added", "-熊谷")])
     ]
+
+
+def test_a_change_recorded_before_a_field_existed_can_be_reverted(team_lead):
+    change = add_phrases(titles("櫓の番人と半鐘"), team_lead).change
+    del change.edits[0][1]["always"]
+    revert_change(change, team_lead)
+    assert not Phrase.objects.filter(text="櫓の番人と半鐘").exists()

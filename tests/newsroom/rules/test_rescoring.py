@@ -1,10 +1,13 @@
+from datetime import timedelta
+
 import pytest
 from django.utils import timezone
 
 from newsroom.posts.models import Post
+from newsroom.posts.queue import request_rescoring
 from newsroom.rules import rescoring
 from newsroom.rules.adding import add_phrases
-from newsroom.rules.changes import revert_change, save_rule
+from newsroom.rules.changes import remove_expired, revert_change, save_rule
 from newsroom.rules.models import Change, Phrase, Query
 
 pytestmark = pytest.mark.both_setups
@@ -52,4 +55,37 @@ def test_a_phrase_and_its_revert_reach_a_judged_post(team_lead, make_post, score
     change = add_phrases([Phrase(kind="tv", text="櫓の番人と半鐘")], team_lead).change
     assert marks() == [["tv", 0, 7]]
     revert_change(change, team_lead)
+    assert marks() == []
+
+
+def test_an_expired_phrase_still_counts_in_the_posts_from_its_time(
+    team_lead, make_post, score_waiting
+):
+    text, now = "櫓の番人と半鐘の火事がすごかった", timezone.now()
+    last_night = make_post(text, created_at=now - timedelta(hours=8))
+    this_morning = make_post(text)
+    phrase = Phrase(kind="tv", text="櫓の番人と半鐘", expires_at=now + timedelta(hours=1))
+    add_phrases([phrase], team_lead)
+    Phrase.objects.exclude(expires_at=None).update(expires_at=now - timedelta(hours=1))
+    for step in (bool, remove_expired):
+        step()
+        request_rescoring(Post.objects.all())
+        score_waiting()
+        marked = {post: bool(post.phrases) for post in Post.objects.all()}
+        assert marked == {last_night: True, this_morning: False}
+
+
+def test_a_title_can_be_made_to_count_always(team_lead, lead_client, make_post, score_waiting):
+    post = make_post("今夜の灯台、火事でみんな逃げてる")
+    [phrase] = add_phrases([Phrase(kind="tv", text="灯台")], team_lead).new
+
+    def marks():
+        requeued()
+        score_waiting()
+        return Post.objects.get(pk=post.pk).phrases
+
+    assert marks() == []
+    lead_client.post(f"/rules/phrases/{phrase.pk}/", {"kind": "tv", "text": "灯台", "always": "on"})
+    assert marks() == [["tv", 3, 5]]
+    revert_change(Change.objects.latest("id"), team_lead)
     assert marks() == []

@@ -3,7 +3,7 @@ import pytest
 from newsroom.posts.models import Post
 from newsroom.posts.queue import SCORING_QUEUE, request_rescoring
 from newsroom.rules.models import Phrase, Query, current_revision
-from newsroom.scoring.batches import save_findings
+from newsroom.scoring.batches import judge_next_batch, save_findings
 from newsroom.scoring.judge import Judge, current_judge
 from newsroom.versions.active import active_model
 
@@ -77,3 +77,37 @@ def test_a_broken_scorer_leaves_posts_queued(make_post, score_waiting, fail_on):
     with pytest.raises(RuntimeError):
         score_waiting()
     assert Post.objects.filter(lane__isnull=False, failure="").count() == 1
+
+
+PLEA = "たすけて 水がもう首まできてる 宮崎市"
+
+
+def test_a_plea_without_an_incident_word_overtakes_a_surge(make_post, monkeypatch):
+    monkeypatch.setattr("newsroom.scoring.batches.POSTS_AT_A_TIME", 1)
+    plea = make_post(PLEA, live=True)
+    for _ in range(3):
+        make_post("地震だ、揺れた", live=True)
+    judge_next_batch()
+    assert list(Post.objects.ranked()) == [plea]
+    assert SCORING_QUEUE.claimable().count() == 3
+
+
+def test_a_batch_ends_early_for_a_plea_that_arrives(make_post, monkeypatch, fail_on):
+    monkeypatch.setattr("newsroom.scoring.batches.POSTS_AT_A_TIME", 1)
+    for _ in range(3):
+        make_post("地震だ、揺れた", live=True)
+    fail_on(lambda text: not make_post(PLEA, live=True))  # arrives during the judging
+    judge_next_batch()
+    assert Post.objects.ranked().count() == 1
+    assert [post.text for post in SCORING_QUEUE.claimable()] == [PLEA, *["地震だ、揺れた"] * 2]
+
+
+def test_a_judged_post_stores_its_grades(make_post, score_waiting):
+    fire = make_post("隣の家が火事で燃えてる、中にまだ人が取り残されてる")
+    tremor, chatter = make_post("地震だ、ちょっと揺れた"), make_post("今日の昼ごはんはカレー")
+    score_waiting()
+    assert list(Post.objects.ranked()) == [fire, tremor, chatter]
+    assert [
+        (post.importance, post.harm, post.damage_tags, post.subject)
+        for post in Post.objects.ranked()
+    ] == [("urgent", "in_danger", ["fire"], "fire"), ("routine", "", [], "quake"), ("", "", [], "")]

@@ -4,6 +4,7 @@ import pytest
 from django.utils import timezone
 
 from newsroom.incidents.models import Incident, Report
+from newsroom.posts.corrections import correct_posts, undo_correction
 from newsroom.posts.erasing import erase_posts
 from newsroom.posts.models import Post
 from newsroom.posts.verdicts import give_verdict, undo_verdict
@@ -55,3 +56,32 @@ def test_the_stream_holds_only_posts_that_no_verdict_touches(review, make_post):
         make_post("ordinary")
     reviewed = {tie for case in labelled_posts() for tie in case.ties}
     assert list(stream_sample(100, 0, reviewed).values()) == ["ordinary"]
+
+
+def test_which_corrections_are_learnt(review, make_post, editor, team_lead):
+    def correct(post, field="importance", value="news"):
+        return correct_posts([post.pk], editor, field, value)[post.pk]
+
+    give_verdict(make_post("far", score=0.9, importance="urgent"), editor, "lead", not_for_us=True)
+    correct(twice := review("twice", "lead"))
+    correct(twice, value="routine")
+    correct(twice, "harm", "none")
+    undo_correction(correct(review("undone", "lead")), editor)
+    correct(review("noise", "noise"))
+    correct(disputed := review("disputed", "lead"))
+    give_verdict(disputed, team_lead, "noise")
+    correct(make_post("missed", score=0.1), "harm", "in_danger")
+    correct(make_post("flagged", score=0.9), value="routine")
+    correct(make_post("relayed", score=0.1, verdict="relay"))
+    correct(make_post("perhaps noise", score=0.1), value="routine")
+    correct(make_post("rewritten", edited_at=timezone.now() + timedelta(seconds=5)))
+    examples = [case.example for case in labelled_posts()]
+    assert {each.text: (each.verdict, each.importance, each.harm) for each in examples} == {
+        "far": ("lead", None, None),
+        "twice": ("lead", "routine", "none"),
+        "undone": ("lead", None, None),
+        "noise": ("noise", None, None),
+        "missed": ("lead", None, "in_danger"),
+        "flagged": ("lead", "routine", None),
+        "relayed": ("relay", "news", None),
+    }

@@ -19,7 +19,7 @@ from classifier.signals.lexicon import Lexicon
 from classifier.text.query import parse
 from newsroom.accounts.models import User
 from newsroom.alerts.checking import raise_alerts
-from newsroom.alerts.models import Alert, Delivery
+from newsroom.alerts.models import Alert, AlertRule, Delivery
 from newsroom.audit.models import Entry
 from newsroom.db.migrate import ensure_database
 from newsroom.incidents.grouping import group_next_batch
@@ -30,9 +30,12 @@ from newsroom.ops.backups.create import make_backup
 from newsroom.ops.backups.databases import current_database
 from newsroom.ops.backups.restore import USER_DATA_TABLES, restore_backup
 from newsroom.ops.backups.schema import EXCLUDED_TABLES, tables_of
-from newsroom.posts.models import Post
+from newsroom.posts.models import Lane, Post
+from newsroom.posts.priority import rank_of
 from newsroom.posts.search import matches
 from newsroom.rules.models import Phrase
+from newsroom.scoring import judge
+from newsroom.scoring.batches import judge_next_batch
 from newsroom.sources.models import Source
 from newsroom.training.models import Schedule
 from newsroom.versions.models import Activation, Version
@@ -164,6 +167,30 @@ def test_an_upgrade_keeps_the_weekday_and_marks_past_roll_backs(new_database):
         ensure_database()
         assert Schedule.objects.get().weekday == 2
         assert [each.pk for each in Activation.objects.filter(rolled_back=True)] == [2]
+
+
+@each_release
+def test_an_upgraded_desk_is_ranked_at_once_and_then_graded(release, new_database):
+    with new_database()():
+        restore_backup(release / "backup.zip")
+        assert not AlertRule.objects.exclude(min_importance="").exists()
+        leads = list(Post.objects.present().filter(lead=True))
+        assert Post.objects.ranked().first().life_at_risk
+        for post in leads:
+            assert post.priority > 0.8
+            expected = rank_of(post.priority, post.created_at, post.received_at)
+            assert post.rank == pytest.approx(expected, abs=0.001)
+            assert (post.importance, post.lane) == ("", Lane.RESCORE)
+
+        # Its active model is in format 1, which has no grades.
+        for cached in (judge.rulebook_at, judge.scorer_of):
+            cached.cache_clear()
+        while judge_next_batch():
+            pass
+        graded = Post.objects.filter(pk__in=[post.pk for post in leads], lead=True)
+        assert set(graded.values_list("model_name", flat=True)) == {"released"}
+        assert all(post.importance for post in graded)
+        assert any(post.is_news and "fire" in post.damage_tags for post in graded)
 
 
 @each_release
