@@ -1,10 +1,11 @@
 """One page of a list, with copies folded into their earliest post, or why the list is empty."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from enum import StrEnum, auto
 from itertools import islice
+from typing import TypeVar
 
 from django.db.models import Count, Max, Q, QuerySet
 
@@ -19,8 +20,12 @@ VERDICT_HIDES_COPIES_FOR = timedelta(days=1)
 ROWS_PER_CARD = 1.6  # rows fetched per card at first, so that a second query is seldom needed
 MAX_CHUNK_ROWS = 12_800  # rows
 MAX_COPIES_READ = 200  # of one text; the rest are only counted, from an index
+WHOLE_LIST_BATCH = 1_000  # rows or cards
 
-_Row = tuple[int, int, datetime, bool]  # id, copy key, when it was received, life at risk
+Item = TypeVar("Item")
+_COLUMNS = ("id", "copy_key", "received_at", "life_at_risk")
+_Row = tuple[int, int, datetime, bool]
+_Group = tuple[int | CopyGroup, int]  # a copy key or a plea, and the post that gives it its place
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,15 +37,31 @@ class Page:
 
 def folded_page(selection: Selection, number: int, size: int) -> Page:
     start = (number - 1) * size
-    groups = _distinct_posts(selection, min(int(ROWS_PER_CARD * number * size), MAX_CHUNK_ROWS))
-    found = list(islice(groups, start, start + size + 1))
-    shown = dict(found[:size])
+    chunks = _row_chunks(selection, min(int(ROWS_PER_CARD * number * size), MAX_CHUNK_ROWS))
+    found = list(islice(_distinct_posts(selection, chunks), start, start + size + 1))
+    return Page(number, _shown_posts(selection, found[:size]), len(found) > size)
+
+
+def folded_ids(selection: Selection) -> Iterator[int]:
+    """The post on each card, through all the pages."""
+    rows = selection.posts().values_list(*_COLUMNS).iterator()
+    for groups in _batched(_distinct_posts(selection, _batched(rows))):
+        yield from _shown_posts(selection, groups)
+
+
+def _batched(items: Iterator[Item]) -> Iterator[list[Item]]:
+    while batch := list(islice(items, WHOLE_LIST_BATCH)):
+        yield batch
+
+
+def _shown_posts(selection: Selection, groups: Iterable[_Group]) -> list[int]:
+    shown = dict(groups)
     if selection.show != Show.DISPUTED:  # each disputed post needs a ruling of its own
         copied = [key for key in shown if isinstance(key, int)]
         pleas = [key for key in shown if isinstance(key, CopyGroup)]
         shown.update(_earliest(selection, copied).items())
         shown.update(_earliest_pleas(selection, pleas).items())
-    return Page(number, list(shown.values()), len(found) > size)
+    return list(shown.values())
 
 
 def count_copies(keys: Collection[int]) -> dict[int, int]:
@@ -64,12 +85,10 @@ def _last_reviewed(keys: Collection[int]) -> dict[int, datetime]:
     return dict(verdicts.values_list("post__copy_key").annotate(Max("created_at")))
 
 
-def _distinct_posts(
-    selection: Selection, first_chunk_rows: int
-) -> Iterator[tuple[int | CopyGroup, int]]:
-    """Each copy key or plea once, with the post that gives it its place in the list."""
+def _distinct_posts(selection: Selection, chunks: Iterable[list[_Row]]) -> Iterator[_Group]:
+    """Each copy key or plea once, without the copies that a verdict has taken out of review."""
     seen: set[int | CopyGroup] = set()
-    for chunk in _row_chunks(selection, first_chunk_rows):
+    for chunk in chunks:
         pleas = [id for id, *_, at_risk in chunk if at_risk and selection.show != Show.DISPUTED]
         groups = copy_groups(pleas)
         reviewed, group_reviewed = {}, {}
@@ -90,7 +109,7 @@ def _distinct_posts(
 def _row_chunks(selection: Selection, length: int) -> Iterator[list[_Row]]:
     start = 0
     for posts in selection.prefixes():
-        rows = posts.values_list("id", "copy_key", "received_at", "life_at_risk")
+        rows = posts.values_list(*_COLUMNS)
         while chunk := list(rows[start : start + length]):
             yield chunk
             start += len(chunk)

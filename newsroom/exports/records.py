@@ -2,15 +2,18 @@
 
 import json
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
 from typing import Any
 
 from django.db.models import QuerySet
+from django.http import QueryDict
 from django.utils import timezone
 
+from newsroom.desk.pagination import folded_ids
+from newsroom.desk.selection import Selection
 from newsroom.formats.tables import TABLE_FORMATS, table_chunks
 from newsroom.incidents.models import Incident
 from newsroom.incidents.records import INCIDENT_COLUMNS, geojson_feature, incident_record
@@ -18,6 +21,7 @@ from newsroom.posts.choices import damage_tags
 from newsroom.posts.models import Annotation, Post
 
 CHUNK_SIZE = 1_000
+WITH_COPIES = "copies"  # a parameter beside a list's filters
 
 Record = dict[str, Any]
 
@@ -40,31 +44,47 @@ class Export:
     records: Iterator[Record]
 
 
+def list_export(selection: Selection, filters: QueryDict) -> Export:
+    """A row for each card of the list. With `copies=on`, or no filters, one for each post."""
+    if filters and filters.get(WITH_COPIES) != "on":
+        return _post_export(folded_ids(selection))
+    return post_export(selection.posts())
+
+
 def post_export(posts: QuerySet[Post]) -> Export:
     """In the order of `posts`. `label` is the editors' settled verdict, never the model's."""
+    return _post_export(_ids(posts))
+
+
+def _post_export(post_ids: Iterable[int]) -> Export:
     columns = ("id", *_CONTENT, *_LABEL, *_JUDGEMENT, *_DETAILS, *_ARRIVAL, *_GRADES, "incident")
-    return Export(columns, (record for ids in _id_chunks(posts) for record in _posts(ids)))
+    return Export(columns, (record for ids in _id_chunks(post_ids) for record in _posts(ids)))
 
 
 def verdict_export() -> Export:
     """Each editor's standing verdict on each post. Only the settled one carries `label`."""
     who = ("verdict", "editor", "verdict_at")
     columns = ("id", *_CONTENT, *_LABEL, *who, *_VERDICT, "deleted_at", *_DETAILS, *_ARRIVAL)
-    chunks = _id_chunks(Annotation.objects.standing().order_by("id"))
+    chunks = _id_chunks(_ids(Annotation.objects.standing().order_by("id")))
     return Export(columns, (record for ids in chunks for record in _verdicts(ids)))
 
 
 def incident_export(incidents: QuerySet[Incident]) -> Export:
     """In the order of `incidents`."""
-    return Export(INCIDENT_COLUMNS, (r for ids in _id_chunks(incidents) for r in _incidents(ids)))
+    chunks = _id_chunks(_ids(incidents))
+    return Export(INCIDENT_COLUMNS, (record for ids in chunks for record in _incidents(ids)))
 
 
-def _id_chunks(rows: QuerySet[Any]) -> Iterator[list[int]]:
+def _ids(rows: QuerySet[Any]) -> Iterator[int]:
+    return rows.values_list("id", flat=True).iterator()
+
+
+def _id_chunks(listed: Iterable[int]) -> Iterator[list[int]]:
     """The list is fixed first, at 8 bytes a row, and its content read only as it is written.
 
     A slow download then holds no query open, and a post that is deleted meanwhile stays out.
     """
-    ids = array("q", rows.values_list("id", flat=True).iterator())
+    ids = array("q", listed)
     for start in range(0, len(ids), CHUNK_SIZE):
         yield ids[start : start + CHUNK_SIZE].tolist()
 

@@ -19,7 +19,7 @@ from newsroom.exports.records import (
     Export,
     export_chunks,
     incident_export,
-    post_export,
+    list_export,
     verdict_export,
 )
 from newsroom.formats.tables import download
@@ -33,7 +33,7 @@ def posts(request: DeskRequest, format: str) -> HttpResponseBase:
         selection = SelectionForm(request.GET, EVERYTHING).selection()
     except ValidationError as error:
         return HttpResponseBadRequest("\n".join(error.messages), "text/plain; charset=utf-8")
-    return send_export(request, "posts", post_export(selection.posts()), format)
+    return send_export(request, "posts", list_export(selection, request.GET), format)
 
 
 @role_required(Role.TEAM_LEAD)

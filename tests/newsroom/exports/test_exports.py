@@ -1,9 +1,12 @@
 import io
 import json
+import re
 from datetime import UTC, datetime
+from html import unescape
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.urls import reverse
 
 from newsroom.exports import records
 from newsroom.exports.records import FORMATS
@@ -74,6 +77,30 @@ def test_a_list_is_exported_with_its_filter_and_order(client_for, editor, make_p
         ("火事かも", 0.6, ""),
     ]
     assert response["Content-Disposition"].startswith('attachment; filename="hinomi-posts-')
+
+
+def test_an_export_holds_the_cards_of_its_list(
+    client_for, editor, make_post, monkeypatch, tmp_path
+):
+    monkeypatch.setattr("newsroom.desk.pagination.WHOLE_LIST_BATCH", 2)
+    pasted = "動物園からライオンが逃げて街を歩いています"
+    first, *_ = [make_post(pasted + "！" * n, score=0.7 + n / 10) for n in range(3)]
+    other = make_post("火事だ", score=0.6)
+    client = client_for(editor)
+
+    def exported_from(page):
+        link = re.findall(r'href="(/export/posts.jsonl[^"]*)"', client.get(page).text)[0]
+        return [row["text"] for row in json_lines(client.get(unescape(link)))]
+
+    assert exported_from("/") == [first.text, other.text]
+    for post in (first, other):
+        give_verdict(post, editor, "noise")
+    assert "All reviewed" in client.get("/").text
+    assert exported_from("/") == []
+    assert len(exported_from(reverse("uploads:list"))) == 4
+    for filter, rows in {"show=open": 0, "show=open&copies=on": 2, "": 4}.items():
+        call_command("export", file := tmp_path / "posts.jsonl", "--force", "--filter", filter)
+        assert len(file.read_text().splitlines()) == rows
 
 
 def test_a_faulty_filter_exports_nothing(client_for, editor):

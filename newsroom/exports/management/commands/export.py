@@ -1,6 +1,6 @@
 import sys
 from argparse import ArgumentParser
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -8,7 +8,6 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.management.base import CommandError
-from django.forms import Form
 from django.http import QueryDict
 
 from newsroom.audit import log
@@ -19,11 +18,12 @@ from newsroom.desk.filters import EVERYTHING, SelectionForm
 from newsroom.exports.records import (
     FORMATS,
     INCIDENT_FORMATS,
+    WITH_COPIES,
     Export,
     Record,
     export_chunks,
     incident_export,
-    post_export,
+    list_export,
     verdict_export,
 )
 from newsroom.stories.forms import EVERY_INCIDENT, IncidentFilterForm
@@ -81,18 +81,19 @@ class Command(HinomiCommand):
 
 
 def _posts(filter: str) -> Export:
-    form = SelectionForm(_parse_filter(filter, SelectionForm), replace(EVERYTHING, with_muted=True))
-    return post_export(form.selection().posts())
+    filters = _parse_filter(filter, [*SelectionForm.base_fields, WITH_COPIES])
+    form = SelectionForm(filters, replace(EVERYTHING, with_muted=True))
+    return list_export(form.selection(), filters)
 
 
 def _incidents(filter: str) -> Export:
-    form = IncidentFilterForm(_parse_filter(filter, IncidentFilterForm), EVERY_INCIDENT)
+    form = IncidentFilterForm(_parse_filter(filter, IncidentFilterForm.base_fields), EVERY_INCIDENT)
     return incident_export(form.selection().incidents())
 
 
-def _parse_filter(filter: str, form: type[Form]) -> QueryDict:
-    given, names = QueryDict(filter.removeprefix("?")), form.base_fields
-    if unknown := given.keys() - names.keys():
+def _parse_filter(filter: str, names: Collection[str]) -> QueryDict:
+    given = QueryDict(filter.removeprefix("?"))
+    if unknown := given.keys() - set(names):
         raise CommandError(f"No filter is called {min(unknown)!r}. Use {', '.join(names)}.")
     return given
 
