@@ -10,7 +10,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from classifier.text.normalise import fold_kana, readable
+from classifier.text.normalise import fold_kana, readable, searchable
 from newsroom.db.bulk import in_values, insert_new
 from newsroom.posts.counting import count_received
 from newsroom.posts.erasing import erase_posts
@@ -133,14 +133,28 @@ MIN_COPY_LENGTH = 15
 
 _REPOST_PREFIX = re.compile(r"^(?:(?:rt|qt)\b[\s:]*)+")
 _DECORATION = re.compile(r"[\W_]+")
+_HASHTAG = re.compile(r"#(\w+)")
+# Any other hashtag may name a place. The gazetteer would miss #珠洲 and #中野, and hide a report.
+_PLACELESS_TAG = re.compile(
+    "(?:拡散|希望|お願い|します|rt|sos|至急|緊急|速報|救助|地震|火事|火災|事故)+"
+)
 
 
 def copy_key(text: str, network: str, external_id: str) -> int:
-    """The same for texts that differ only in links, mentions, hashtags, width, case or symbols.
+    """The same for texts that differ only in links, mentions, width, case or symbols.
 
-    A shorter text than `MIN_COPY_LENGTH` gets a key of its own.
+    Hashtags count, in any order, apart from a few such as #拡散希望. A shorter text than
+    `MIN_COPY_LENGTH` gets a key of its own.
     """
     letters = _DECORATION.sub("", _REPOST_PREFIX.sub("", readable(text).text))
     basis = fold_kana(letters) if len(letters) >= MIN_COPY_LENGTH else f"{network}:{external_id}"
+    tags = {
+        tag for tag in _HASHTAG.findall(searchable(text).text) if not _PLACELESS_TAG.fullmatch(tag)
+    }
+    key = _hash(basis)
+    return _hash(" ".join([str(key), *sorted(tags)])) if tags else key
+
+
+def _hash(basis: str) -> int:
     digest = hashlib.blake2b(basis.encode(errors="replace"), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)
