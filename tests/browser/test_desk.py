@@ -50,8 +50,10 @@ def press_with_ime(page, code, key="Process"):
 def test_keys_judge_move_on_and_undo_even_with_an_ime(list_for):
     page, (first, second, third) = list_for("editor", "keys", paused=True)
     press_with_ime(page, "Digit4")
-    for key in "r2c3u":  # without waiting for the server
+    for key in "r2c3":  # without waiting for the server
         page.keyboard.press(key)
+    expect(third).to_contain_text("Lead (Rail)")
+    page.keyboard.press("u")
     expect(pressed(first)).to_have_text("Not for us")
     expect(second).to_contain_text("Noise (Figurative)")
     expect(page.locator("[data-saving]")).to_have_count(0)
@@ -66,6 +68,7 @@ def test_keys_judge_move_on_and_undo_even_with_an_ime(list_for):
     page.keyboard.press("3")
     expect(third).to_contain_text("Lead (Rail)")
     expect(page.locator("[data-saving]")).to_have_count(0)
+    page.keyboard.press("k")  # nothing is selected past the last post
     page.keyboard.press("o")
     expect(page.locator(".history dt")).to_have_count(2)  # the undone one too, but not the 1
 

@@ -1,9 +1,10 @@
 // What an editor can do, whether by key or by a button with `data-do` or `data-verdict`.
 
-import { addresses, allCards, feedOf, isInView } from "./cards.js";
+import { addresses, allCards, feedOf } from "./cards.js";
 import { showNew } from "./feeds.js";
-import { discard, give, retry, saveCorrection, undoCard, undoChange, undoLast } from "./saving.js";
-import { move, select, selected } from "./selection.js";
+import { retry } from "./outbox.js";
+import { discard, give, saveCorrection, undoLast, undoOnCard } from "./saving.js";
+import { keyTarget, movePast } from "./selection.js";
 import { setTicks, ticked } from "./ticks.js";
 
 const cardOf = (button) => button?.closest(".card");
@@ -12,19 +13,15 @@ const cardOf = (button) => button?.closest(".card");
 function targets(button) {
   if (cardOf(button)) return [cardOf(button)];
   if (ticked().length) return ticked();
-  const card = selected();
-  if (card && isInView(card)) return [card];
-  select(card); // never a verdict on a post that cannot be seen
-  return [];
+  const card = keyTarget();
+  return card ? [card] : [];
 }
 
 function giveAndAdvance(cards, choice, button) {
   if (!cards.length) return;
   give(cards, choice);
   setTicks(cards, false);
-  if (button) return; // moving on may scroll, and the pointer is on the page
-  select(cards.at(-1));
-  move(1);
+  if (!button) movePast(cards.at(-1)); // moving on may scroll, which must not happen under a pointer
 }
 
 export const judge = (verdict, button) => giveAndAdvance(targets(button), { verdict }, button);
@@ -56,8 +53,13 @@ function verdictForCategory(cards) {
   return cards.length === 1 && own && own !== "noise" ? own : "lead";
 }
 
+function tick() {
+  const card = keyTarget();
+  if (card) setTicks([card], !ticked().includes(card));
+}
+
 function tickAll() {
-  const card = ticked()[0] ?? selected();
+  const card = ticked()[0] ?? keyTarget();
   if (card) setTicks(allCards(feedOf(card)).filter((c) => !c.matches(".reviewed")), true);
 }
 
@@ -71,18 +73,18 @@ export const actions = {
   reason: (button) => pickVerdict("reason", () => "noise", button),
   category: (button) => pickVerdict("category", verdictForCategory, button),
   grade: (button) => pick("grade", button, correct),
-  undo: () => undoLast() || (selected() && isInView(selected()) && undoCard(selected())),
-  undoCard: (button) => undoCard(cardOf(button)),
-  undoCorrection: (button) => undoChange(cardOf(button), button.dataset.field, button.dataset.id),
-  retry: (button) => retry(cardOf(button) ? [cardOf(button)] : undefined),
+  undo: undoLast,
+  undoCard: (button) => undoOnCard(cardOf(button), "verdict"),
+  undoCorrection: (button) => undoOnCard(cardOf(button), button.dataset.field),
+  retry,
   discard,
-  tick: () => selected() && setTicks([selected()], !ticked().includes(selected())),
+  tick,
   tickAll,
   untick: () => setTicks(ticked(), false),
   showNew: (button) => showNew(button && feedOf(button)),
-  reveal: (button) => (cardOf(button) ?? selected())?.querySelector(".media")?.classList.toggle("blurred"),
-  details: () => selected()?.querySelector("a.details")?.click(),
-  original: () => selected()?.querySelector("a.original")?.click(),
+  reveal: (button) => (cardOf(button) ?? keyTarget())?.querySelector(".media")?.classList.toggle("blurred"),
+  details: () => keyTarget()?.querySelector("a.details")?.click(),
+  original: () => keyTarget()?.querySelector("a.original")?.click(),
   search,
   help: () => document.getElementById("help").showModal(),
 };

@@ -3,7 +3,7 @@
 import { later, poll } from "../requests.js";
 import { mayRearrange } from "./activity.js";
 import { activate, allCards, keepingScrollPosition, parse, scrollerOf } from "./cards.js";
-import { restoreSelection, select } from "./selection.js";
+import { beginSelection, chosen, select } from "./selection.js";
 
 const POLL_MS = 1_000;
 const COLUMN_POLL_MS = 2_000; // a board has several
@@ -22,6 +22,7 @@ class Feed {
     this.counter = element.querySelector(".counter button");
     this.latest = allCards(element); // in the server's order; the new ones are not on the page yet
     this.leftAt = new WeakMap();
+    this.hasLoaded = !element.closest(".column");
   }
 
   get shown() {
@@ -59,9 +60,12 @@ class Feed {
     if (mayRearrange(this.element)) this.rearrange((card) => this.lingers(card));
     else this.extend();
     this.count();
+    this.hasLoaded = true;
+    beginWhenLoaded();
   }
 
   lingers(card) {
+    if (card === chosen()) return true;
     return performance.now() - this.leftAt.get(card) < (isReviewed(card) ? LINGER_MS : POLL_MS);
   }
 
@@ -88,7 +92,7 @@ class Feed {
       for (const card of this.latest.slice(last + 1)) this.insert(card, null);
     }
     const isRemovable = (card) =>
-      this.leftAt.has(card) && !isPending(card) && card.getBoundingClientRect().bottom < 0;
+      this.leftAt.has(card) && !isPending(card) && card !== chosen() && card.getBoundingClientRect().bottom < 0;
     const spent = this.shown.slice(0, -MAX_CARDS).filter(isRemovable);
     if (spent.length) keepingScrollPosition(this.element, () => spent.forEach((card) => card.remove()));
   }
@@ -102,7 +106,6 @@ class Feed {
     const waiting = this.latest.filter((card) => !card.isConnected).length;
     this.counter.hidden = !waiting;
     this.counter.lastElementChild.textContent = waiting;
-    restoreSelection();
   }
 
   showNew() {
@@ -111,6 +114,11 @@ class Feed {
     select(this.shown[0]);
     scrollerOf(this.element).scrollTop = 0;
   }
+}
+
+// Columns load in any order, and the keys begin in the leftmost.
+function beginWhenLoaded() {
+  if ([...feeds.values()].every((feed) => feed.hasLoaded)) beginSelection();
 }
 
 export function showNew(element) {
@@ -123,4 +131,5 @@ export function startFeeds() {
     feeds.set(element, feed);
     setTimeout(() => feed.poll(), element.closest(".column") ? 0 : POLL_MS);
   }
+  beginWhenLoaded();
 }

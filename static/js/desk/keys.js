@@ -1,7 +1,7 @@
 // The keyboard. Keys are read by position, so they work with a Japanese input method on.
 
 import { actions, correct, judge } from "./actions.js";
-import { move, moveAcross, select, selected } from "./selection.js";
+import { chosen, move, moveAcross, select } from "./selection.js";
 
 const VERDICTS = ["lead", "relay", "noise", "not_for_us"];
 const MOVES = {
@@ -36,7 +36,7 @@ function actionFor({ code, key, shiftKey, repeat, target }) {
   const digit = code.match(/^(?:Digit|Numpad)([1-9])$/)?.[1];
   const dialog = document.querySelector("dialog[open]");
   if (target.closest("input:not(.tick), textarea, select")) {
-    return code === "Escape" && !dialog && (() => (target.blur(), select(selected())));
+    return code === "Escape" && !dialog && (() => (target.blur(), select(chosen())));
   }
   if (!dialog && !shiftKey && MOVES[code]) return MOVES[code];
   if (repeat) return null; // a key held down must not judge the whole list

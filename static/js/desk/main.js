@@ -5,9 +5,7 @@ import { allCards } from "./cards.js";
 import { startFeeds } from "./feeds.js";
 import "./keys.js";
 import { startPulse } from "./pulse.js";
-import { restoreSelection } from "./selection.js";
 
 allCards().forEach(showAges);
-restoreSelection();
 startFeeds();
 startPulse();

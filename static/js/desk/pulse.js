@@ -1,7 +1,7 @@
 // Keeps the cards on the page current: colleagues' verdicts, edits, deletions, who has what open.
 
 import { later, poll } from "../requests.js";
-import { addresses, allCards, update } from "./cards.js";
+import { addresses, allCards, feedOf, keepingScrollPosition, update } from "./cards.js";
 import { chosen } from "./selection.js";
 
 const PULSE_MS = 1_000;
@@ -20,8 +20,11 @@ function openPost() {
 
 function showOpen(card, names = []) {
   const label = card.querySelector(".open");
-  label.hidden = !names.length;
-  label.lastElementChild.textContent = names.join(", ");
+  if (!card.isConnected || label.lastElementChild.textContent === names.join(", ")) return;
+  keepingScrollPosition(feedOf(card), () => {
+    label.hidden = !names.length;
+    label.lastElementChild.textContent = names.join(", ");
+  });
 }
 
 async function pulse() {

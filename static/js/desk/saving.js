@@ -1,134 +1,92 @@
-// Verdicts, corrections and undos reach the server one at a time and in order. What fails stays
-// marked as unsaved. A change's `kind` is "verdict", or the field that it corrects.
+// Verdicts and corrections, and undoing them. A change's `kind` is "verdict", or the field that it
+// corrects.
 
-import { ask } from "../requests.js";
-import { addresses, allCards, feedOf, update } from "./cards.js";
+import { addresses, feedOf } from "./cards.js";
+import { cancel, discardFailed, enqueue, isWaiting } from "./outbox.js";
 import { select } from "./selection.js";
 
-const KINDS = ["importance", "harm", "verdict"];
-
-const bar = document.getElementById("unsaved");
-const unsaved = new Map(); // card: a Map from kind to the function that sends the change again
-const history = []; // a step has a kind, and `ids`: a Map from card to the change's id, once it is saved
+// The changes made on this page. `ids` has the stored id by card, and `undoable` the cards not yet undone.
+const changes = [];
 const originalLists = new WeakMap(); // card: its list, for an undo after it has left
-let queue = Promise.resolve();
-let queued = 0;
 
-function enqueue(cards, task) {
-  queued += 1;
-  for (const card of cards) card.toggleAttribute("data-saving", true);
-  queue = queue
-    .then(task)
-    .catch(reportError)
-    .then(() => {
-      queued -= 1;
-      for (const card of cards) card.removeAttribute("data-saving");
-    });
+function ownId(card, kind) {
+  if (kind === "verdict") return card.querySelector(".verdicts").dataset.own;
+  return card.querySelector(`[data-id][data-field="${kind}"]`)?.dataset.id;
 }
 
-function markUnsaved(cards, kind, sendAgain = null) {
-  for (const card of cards) {
-    const changes = unsaved.get(card) ?? new Map();
-    if (sendAgain) changes.set(kind, sendAgain);
-    else changes.delete(kind);
-    if (changes.size) unsaved.set(card, changes);
-    else unsaved.delete(card);
-    card.toggleAttribute("data-unsaved", changes.size > 0);
-  }
-  bar.hidden = !unsaved.size;
-  bar.querySelector("output").textContent = unsaved.size;
-}
-
-async function send(cards, kind, url, fields, sendAgain) {
-  const answer = await ask(url, { fields });
-  // Not by the status alone: a proxy's own login page is a 200 too.
-  const saved = answer?.body.cards;
-  markUnsaved(cards, kind, saved ? null : sendAgain);
-  if (!saved) return void (bar.querySelector(".cause").textContent = answer?.body.error ?? "");
-  for (const card of new Set([...cards, ...allCards()])) {
-    if (saved[card.dataset.post]) update(card, saved[card.dataset.post]);
-  }
-  return answer.body;
+/** Takes a stored change out of those that U undoes. False if it was not made on this page. */
+function forget(card, kind, id) {
+  const change = changes.findLast((each) => each.kind === kind && each.ids.get(card) === id);
+  return Boolean(change?.undoable.delete(card));
 }
 
 function save(cards, kind, url, fields) {
-  const ids = new Map(cards.map((card) => [card, null]));
-  history.push({ kind, ids });
+  let idsBefore;
+  const change = {
+    cards,
+    kind,
+    url,
+    ids: new Map(),
+    undoable: new Set(cards),
+    fields() {
+      idsBefore ??= new Map(cards.map((card) => [card, ownId(card, kind)]));
+      return { posts: change.cards.map(({ dataset }) => dataset.post), ...fields };
+    },
+    onSaved({ given }) {
+      for (const card of change.cards) {
+        const id = given[card.dataset.post]?.toString();
+        // Saying the same again stores nothing. It is one step with a press on this page, and
+        // otherwise leaves nothing to undo.
+        if (id && (id !== idsBefore.get(card) || forget(card, kind, id))) change.ids.set(card, id);
+      }
+    },
+  };
+  changes.push(change);
   for (const card of cards) originalLists.set(card, card.parentElement);
-
-  async function sendChange(some) {
-    const posts = some.map(({ dataset }) => dataset.post);
-    const body = await send(some, kind, url, { posts, ...fields }, sendChange);
-    if (!body) return;
-    for (const card of some) {
-      const id = body.given[card.dataset.post];
-      forget(card, kind, id); // a double press is one step
-      ids.set(card, id);
-    }
-  }
-  enqueue(cards, () => sendChange(cards));
-}
-
-function forget(card, kind, id) {
-  history.findLast((step) => step.kind === kind && `${step.ids.get(card)}` === `${id}`)?.ids.delete(card);
+  enqueue(change);
 }
 
 /** `choice` has a verdict, and may have a reason or a category. */
 export function give(cards, choice) {
-  const ruling = "ruling" in feedOf(cards[0]).dataset ? "on" : "";
+  const ruling = feedOf(cards[0]).querySelector("[data-ruling]") ? "on" : "";
   save(cards, "verdict", addresses.give, { ruling, ...choice });
 }
 
 export const saveCorrection = (cards, field, value) => save(cards, field, addresses.correct, { field, value });
 
-function undoStep({ kind, ids }) {
+// A change whose answer was lost is sent again first, since only the answer has the ids to undo.
+function undo(change, cards) {
+  for (const card of cards) change.undoable.delete(card);
+  if (cancel(change, cards)) return;
+  const { kind } = change;
   const [url, name] = kind === "verdict" ? [addresses.undo, "verdicts"] : [addresses.undoCorrections, "corrections"];
-  async function sendUndo(some) {
-    const saved = some.filter((card) => ids.get(card));
-    markUnsaved(some, kind); // a change that never arrived is simply dropped
-    if (saved.length) await send(saved, kind, url, { [name]: saved.map((card) => ids.get(card)) }, sendUndo);
+  function fields() {
+    const ids = cards.flatMap((card) => change.ids.get(card) ?? []);
+    return ids.length ? { [name]: ids } : null;
   }
-  const cards = [...ids.keys()];
-  enqueue(cards, () => sendUndo(cards));
+  enqueue({ cards, kind, url, fields, undoes: change });
 }
 
-export function undoChange(card, kind, id) {
+/** Undoes the editor's latest change of this kind to one card, whenever it was made. */
+export function undoOnCard(card, kind) {
+  const unsaved = changes.findLast((each) => each.kind === kind && each.undoable.has(card) && isWaiting(each));
+  if (unsaved) return undo(unsaved, [card]);
+  const id = ownId(card, kind);
+  if (!id) return;
   forget(card, kind, id);
-  undoStep({ kind, ids: new Map([[card, id]]) });
+  undo({ kind, ids: new Map([[card, id]]), undoable: new Set() }, [card]);
 }
 
-export function undoCard(card) {
-  const own = card?.querySelector(".verdicts").dataset.own;
-  if (own) undoChange(card, "verdict", own);
-}
-
-/** Undoes the last step on this page and goes back to it. False if there is none. */
+/** Undoes the last change made on this page, and goes back to its card. */
 export function undoLast() {
-  while (history.length && !history.at(-1).ids.size) history.pop();
-  const step = history.pop();
-  if (!step) return false;
-  const cards = [...step.ids.keys()];
+  const change = changes.findLast(({ undoable }) => undoable.size);
+  if (!change) return;
+  const cards = [...change.undoable];
   for (const card of cards.toReversed()) if (!card.isConnected) originalLists.get(card).prepend(card);
-  undoStep(step);
+  undo(change, cards);
   select(cards[0]);
-  return true;
-}
-
-export function retry(cards = [...unsaved.keys()]) {
-  enqueue(cards, async () => {
-    for (const kind of KINDS) {
-      const sendAgainFor = (card) => unsaved.get(card)?.get(kind);
-      for (const [sendAgain, some] of Map.groupBy(cards.filter(sendAgainFor), sendAgainFor)) {
-        await sendAgain(some);
-      }
-    }
-  });
 }
 
 export function discard() {
-  for (const kind of KINDS) markUnsaved([...unsaved.keys()], kind);
+  for (const request of discardFailed()) request.undoable?.clear();
 }
-
-window.addEventListener("beforeunload", (event) => {
-  if (unsaved.size || queued) event.preventDefault();
-});

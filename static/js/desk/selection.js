@@ -1,54 +1,90 @@
-// Which card the keys act on. It stays with its post, whatever arrives around it.
+// Which card the keys act on. Once a page has begun, only the editor selects a card: if the selected
+// one goes, nothing takes its place.
 
 import { allCards, feedOf, isInView } from "./cards.js";
 
+const hint = document.getElementById("none-selected");
+const allFeeds = () => [...document.querySelectorAll(".feed")];
+
 let current = null;
-let chosenByEditor = Boolean(document.querySelector("[data-opened]"));
+let isChosen = false; // by the editor, as opposed to the card that a list begins on
+let lastOfList = null; // the card whose verdict left nothing to move on to
+let hasBegun = false;
+
+// Names this entry of the browser's history, so that Back and a reload find its selection.
+if (!history.state?.visit) history.replaceState({ visit: `visit-${Math.random()}` }, "");
+const { visit } = history.state;
 
 export const selected = () => (current?.isConnected ? current : null);
-/** As `selected`, but not the card that a page merely begins on. */
-export const chosen = () => (chosenByEditor ? selected() : null);
+export const chosen = () => (isChosen ? selected() : null);
 
-function mark(card) {
+function mark(card, byEditor = true) {
   current?.removeAttribute("aria-current");
-  current = card;
   card?.setAttribute("aria-current", "true");
+  [current, isChosen, lastOfList, hasBegun] = [card, byEditor, null, true];
+  hint.hidden = true;
+  if (!byEditor) return;
+  const place = { feed: card && allFeeds().indexOf(feedOf(card)), post: card?.dataset.post };
+  sessionStorage.setItem(visit, JSON.stringify(place));
 }
 
 export function select(card) {
   if (!card) return;
-  chosenByEditor = true;
   mark(card);
   card.focus({ preventScroll: true });
   card.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
+/** The card that a key may act on. Without one, it shows the editor why the key did nothing. */
+export function keyTarget() {
+  if (selected() && isInView(current)) return current;
+  if (chosen()) return void select(current);
+  if (current) mark(null, false);
+  hint.hidden = false;
+}
+
 export function move(steps) {
-  const cards = allCards(selected()?.closest(".column") ?? document);
-  select(cards[cards.indexOf(selected()) + steps] ?? selected());
+  const from = chosen() ?? (selected() && isInView(current) ? current : lastOfList);
+  if (!from?.isConnected) return select(allCards().find(isInView) ?? allCards()[0]);
+  const cards = allCards(from.closest(".column") ?? document);
+  if (from === lastOfList && steps < 0) select(from);
+  else select(cards[cards.indexOf(from) + steps] ?? selected());
+}
+
+/** After a verdict. A post's own page stays on that post. */
+export function movePast(card) {
+  const cards = allCards(feedOf(card));
+  const next = "opened" in feedOf(card).dataset ? card : cards[cards.indexOf(card) + 1];
+  if (next) return select(next);
+  document.activeElement.blur(); // or returning to the window would select it again
+  mark(null);
+  lastOfList = card;
 }
 
 export function moveAcross(steps) {
   const feeds = [...document.querySelectorAll(".column .feed:has(.card)")];
-  const feed = feeds[feeds.indexOf(selected() && feedOf(selected())) + steps];
+  const from = selected() ?? lastOfList;
+  const feed = feeds[feeds.indexOf(from && feedOf(from)) + steps];
   if (!feed) return;
   const { top } = feed.getBoundingClientRect();
   select(allCards(feed).find((card) => card.getBoundingClientRect().bottom > top));
 }
 
-export function restoreSelection() {
-  if (chosen()) return;
-  if (current) chosenByEditor = false;
-  const first = allCards().find(isInView) ?? allCards()[0];
-  // Columns load in any order, and the keys begin in the leftmost.
-  if (!selected() || !isInView(current) || feedOf(current) !== feedOf(first)) mark(first);
+/** Selects what the editor left selected here, or else the opened post or a live list's first. */
+export function beginSelection() {
+  if (hasBegun) return;
+  const left = JSON.parse(sessionStorage.getItem(visit));
+  const [opened, first] = ["[data-opened]", ".feed[data-url]"].map((feed) => document.querySelector(`${feed} .card`));
+  if (left) {
+    hasBegun = true;
+    select(allFeeds()[left.feed]?.querySelector(`.card[data-post="${left.post}"]`));
+  } else if (opened ?? first) {
+    mark(opened ?? first, Boolean(opened));
+  }
 }
 
 for (const type of ["focusin", "click"]) {
   document.addEventListener(type, ({ target }) => {
-    const card = target.closest(".card");
-    if (!card) return;
-    chosenByEditor = true;
-    mark(card);
+    if (target.closest(".card")) mark(target.closest(".card"));
   });
 }

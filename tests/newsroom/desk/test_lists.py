@@ -1,9 +1,15 @@
 import re
 from datetime import timedelta
+from importlib import import_module
+from types import SimpleNamespace
+from urllib.parse import urlencode
 
 import pytest
+from django.apps import apps
+from django.db import connection
 from django.utils import timezone
 
+from newsroom.desk.models import Column
 from newsroom.desk.views.lists import PAGE_SIZE
 from newsroom.posts.incoming import IncomingPost
 from newsroom.posts.models import Annotation, Post
@@ -215,3 +221,41 @@ def test_a_disagreement_waits_for_a_ruling(client_for, make_post, make_user, edi
     assert lead.get("/disagreements/count/").text == ""
     assert disputed.annotations.settled().get().verdict == "relay"
     assert disputed.annotations.standing().count() == 3
+
+
+SMOKE = "駅前のビルから黒い煙が出ていて消防車が来てる"
+TAGS = ["#渋谷 #火事", "#札幌", "＃珠洲", "", "#拡散希望 #渋谷 https://example.com/#top"]
+
+
+def test_texts_with_different_place_hashtags_are_different_cards(client, make_post, editor):
+    shibuya, *others, _copy = (make_post(f"{SMOKE} {tags}", score=0.9) for tags in TAGS)
+    assert sorted(shown(client.get("/"))) == [post.pk for post in (shibuya, *others)]
+    give_verdict(shibuya, editor, "noise")
+    assert sorted(shown(client.get("/"))) == [post.pk for post in others]
+
+
+def test_the_upgrade_gives_stored_posts_the_copy_keys_of_new_ones(make_post, monkeypatch):
+    keys = [make_post(f"{SMOKE} {tags}").copy_key for tags in TAGS]
+    Post.objects.update(copy_key=keys[TAGS.index("")])
+    migration = import_module("newsroom.posts.migrations.0014_hashtags_in_copy_keys")
+    monkeypatch.setattr(migration, "BATCH_SIZE", 2)
+    migration.add_hashtags(apps, SimpleNamespace(connection=connection))
+    assert list(Post.objects.order_by("id").values_list("copy_key", flat=True)) == keys
+
+
+@pytest.mark.parametrize(
+    ("words", "advice"),
+    [
+        ("火事OR火災", "put spaces around OR"),
+        ("火事、火災", "write OR for either word"),
+        ("火事-ゲーム", "put a space before the minus"),
+        ("(火事", 'role="alert">Words: '),
+    ],
+)
+def test_lists_and_columns_explain_a_mistyped_query(client, editor, make_post, words, advice):
+    make_post("火事だ", score=0.9)
+    column = Column.objects.create(
+        editor=editor, position=0, name="Mine", filters=urlencode({"q": words})
+    )
+    for path in ("/", "/search/", f"/board/{column.pk}/"):
+        assert advice in client.get(path, {"q": words}).text, path
