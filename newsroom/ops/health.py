@@ -58,7 +58,7 @@ QUEUES = (
         "scoring",
         _("Scoring live posts"),
         "scoring",
-        lambda: oldest_unscored(Lane.PROMISING, Lane.LIVE),
+        lambda: oldest_unscored(Lane.PLEA, Lane.PROMISING, Lane.LIVE),
         item_page="desk:post",
         retry=lambda ids: request_rescoring(Post.objects.filter(id__in=ids)),
     ),
