@@ -21,6 +21,7 @@ from newsroom.posts.counting import recounting
 from newsroom.posts.erasing import posts_erased
 from newsroom.posts.incoming import MAX_NAME_LENGTH, MAX_NETWORK_LENGTH
 from newsroom.posts.models import Annotation, Counted, HourlyCount, Post
+from newsroom.rules.phrase_text import split_phrases
 
 AnyRule = TypeVar("AnyRule", bound="Rule")
 INCIDENT_WORD = "incident"
@@ -124,11 +125,14 @@ class Phrase(Rule):
         return self.text
 
     def clean(self) -> None:
-        self.folded = searchable(self.text).text
         if not self.text:
             return  # the field reports that itself
         if "\0" in self.text or len(self.text.splitlines()) > 1:
             raise ValidationError(_("A phrase is one line of text."))
+        bare, *others = split_phrases(self.text)
+        if others:
+            raise ValidationError(_("This is several phrases. Add each by itself."))
+        self.text, self.folded = bare, searchable(bare).text
         if not self.folded:
             raise ValidationError(_("Links and @names are not read, so this would never match."))
         if len(self.folded) == 1 and self.kind != INCIDENT_WORD:

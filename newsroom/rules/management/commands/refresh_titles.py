@@ -6,6 +6,7 @@ from classifier.text.normalise import searchable
 from newsroom.cli.base import HinomiCommand
 from newsroom.rules.adding import add_phrases, known_phrases
 from newsroom.rules.models import Phrase
+from newsroom.rules.phrase_text import split_phrases
 
 
 class Command(HinomiCommand):
@@ -24,7 +25,7 @@ class Command(HinomiCommand):
             Phrase(kind=kind.value, text=text)
             for kind, texts in titles.items()
             for text in texts
-            if searchable(text).text not in known
+            if known.isdisjoint(searchable(each).text for each in (text, *split_phrases(text)))
         ]
         added = len(add_phrases(unknown, None).new)
         self.stdout.write(f"{sum(map(len, titles.values())):,} fetched, {added:,} added")
