@@ -15,7 +15,9 @@ from django.utils.translation import gettext as _
 
 from classifier.text.normalise import searchable
 from newsroom.accounts.models import User
+from newsroom.db.bulk import in_values
 from newsroom.rules.edits import AnyRule, RuleEdit, State, edits_from, model_of, rule_from, state_of
+from newsroom.rules.matches import matched_posts, restore_matches
 from newsroom.rules.models import (
     Change,
     ChangeAction,
@@ -65,7 +67,8 @@ def remove_rules(rules: Sequence[AnyRule], user: User | None) -> Change | None:
         return None
     subject = _subject_of(rules[0])
     stored = model_of(subject).objects.in_bulk([rule.pk for rule in rules])
-    return record(subject, _delete(subject, list(stored.values())), user)
+    matches = matched_posts(stored.values())
+    return record(subject, _delete(subject, list(stored.values())), user, removed_matches=matches)
 
 
 @transaction.atomic
@@ -81,14 +84,16 @@ def revert_change(change: Change, user: User | None) -> Change:
     intact = [edit for edit in edits if current.get(edit.latest["id"]) == edit.after]
     no_expiry = {"expires_at": None} if change.action == ChangeAction.EXPIRED else {}
 
-    undone = _delete(subject, [stored[edit.latest["id"]] for edit in intact if not edit.before])
-    undone += _restore(subject, [edit.latest | no_expiry for edit in intact if not edit.after])
+    added = [stored[edit.latest["id"]] for edit in intact if not edit.before]
+    matches = matched_posts(added)
+    undone = _delete(subject, added)
+    undone += _restore(change, [edit.latest | no_expiry for edit in intact if not edit.after])
     for before, after in intact:
         if before and after:
             with suppress(IntegrityError), transaction.atomic():  # its old name may be taken
                 rule_from(subject, before).save(update_fields=_written_fields(subject))
                 undone.append(RuleEdit(after, before))
-    if not (reverting := record(subject, undone, user, reverts=change)):
+    if not (reverting := record(subject, undone, user, reverts=change, removed_matches=matches)):
         raise ValidationError(_("A later change stands in the way. Revert that one first."))
     return reverting
 
@@ -122,6 +127,7 @@ def record(
     *,
     reverts: Change | None = None,
     expiry: bool = False,
+    removed_matches: dict[str, list[int]] | None = None,
 ) -> Change | None:
     """Record edits that have just been made, and have the workers apply them."""
     if not edits:
@@ -135,7 +141,7 @@ def record(
         else ChangeAction.REMOVED
     )
     if subject == RuleKind.PHRASE and not expiry:
-        decline([edit.before["text"] for edit in edits if edit.before])
+        _update_declined(edits, reverts)
     return Change.objects.create(
         user=user,
         subject=subject,
@@ -143,6 +149,7 @@ def record(
         edits=edits,
         sample=edits[:SAMPLE_SIZE],
         count=len(edits),
+        removed_matches=removed_matches or {},
         reverts=reverts,
         pending=subject != RuleKind.MUTE,
     )
@@ -153,6 +160,15 @@ def decline(texts: Sequence[str]) -> None:
     DeclinedPhrase.objects.bulk_create(
         (DeclinedPhrase(folded=searchable(text).text) for text in texts), ignore_conflicts=True
     )
+
+
+def _update_declined(edits: Sequence[RuleEdit], reverts: Change | None) -> None:
+    """A text that is removed or reworded is declined, until someone lists it again."""
+    # To undo a person's addition is to mend a slip, which says nothing against the phrase.
+    if not (reverts and reverts.user_id and not reverts.reverts_id):
+        decline([edit.before["text"] for edit in edits if edit.before])
+    listed = [searchable(edit.after["text"]).text for edit in edits if edit.after]
+    DeclinedPhrase.objects.filter(in_values("folded", listed)).delete()
 
 
 def _subject_of(rule: AnyRule) -> str:
@@ -186,10 +202,11 @@ def _refuse_if_in_use(query: Query) -> None:
             raise ValidationError(message % {"name": query, "users": users})
 
 
-def _restore(subject: str, states: Sequence[State]) -> list[RuleEdit]:
+def _restore(removal: Change, states: Sequence[State]) -> list[RuleEdit]:
     """Rules return under their old ids, unless their name or text has been added again since."""
     if not states:
         return []
+    subject = removal.subject
     rules = model_of(subject).objects
     recreated = [rule_from(subject, state) for state in states]
     if subject == RuleKind.PHRASE:
@@ -198,5 +215,7 @@ def _restore(subject: str, states: Sequence[State]) -> list[RuleEdit]:
         for rule in recreated:
             with suppress(IntegrityError), transaction.atomic():
                 rule.save(force_insert=True)
+                if subject == RuleKind.QUERY:
+                    restore_matches(removal, rule.pk)
     restored = rules.in_bulk([state["id"] for state in states])
     return [RuleEdit(None, state) for state in states if state["id"] in restored]

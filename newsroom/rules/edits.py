@@ -10,7 +10,7 @@ from django.apps import apps
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from newsroom.rules.models import LISTS, Change, Mute, Phrase, Query
+from newsroom.rules.models import LISTS, Change, ChangeAction, Mute, Phrase, Query
 
 AnyRule = Query | Phrase | Mute
 State = dict[str, Any]  # a rule's id and the fields that people edit, as JSON
@@ -70,12 +70,31 @@ def describe(change: Change) -> list[EditDescription]:
             if field.primary_key or not field.editable:
                 continue
             old, new = (_display_value(field, state[field.name]) if state else "" for state in edit)
+            if field.name == "expires_at" and (all(edit) or (edit.after and change.reverts_id)):
+                old, new = old or _("Never") * bool(edit.before), new or _("Never")
             if all(edit) and old != new:
                 fields.append((field.verbose_name, _word_diff(old, new)))
             elif not all(edit) and field.name in ("source", "kind", "expires_at", "note"):
                 fields += [(field.verbose_name, [("kept", old or new)])] * bool(old or new)
         described.append(EditDescription(str(rule_from(change.subject, edit.latest)), fields))
     return described
+
+
+def expiry_notes(reverted: Change, reverting: Change) -> list[str]:
+    """What a revert has done to expiries that its user may not expect."""
+    permanent = ended = 0
+    for before, after in reverting.edits:
+        if after and (expires_at := after.get("expires_at")):
+            ended += datetime.fromisoformat(expires_at) <= timezone.now()
+        elif after:
+            permanent += bool(
+                before.get("expires_at") if before else reverted.action == ChangeAction.EXPIRED
+            )
+    notes = {
+        _("Now without an expiry, and in force until removed: %d."): permanent,
+        _("Ending at once, because the earlier expiry has passed: %d."): ended,
+    }
+    return [note % count for note, count in notes.items() if count]
 
 
 def _display_value(field: Any, stored: Any) -> str:

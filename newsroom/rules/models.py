@@ -1,5 +1,6 @@
 """Phrases, queries and mutes, the history of changes, and the revision that workers watch."""
 
+from collections.abc import Collection
 from typing import Any, TypeVar
 
 from django.conf import settings
@@ -14,7 +15,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from classifier.text.normalise import searchable
-from classifier.text.query import QuerySyntaxError, parse
+from classifier.text.query import QuerySyntaxError, check_operators, parse
 from newsroom.jobs.models import QueueItem
 from newsroom.posts.choices import PHRASE_KINDS
 from newsroom.posts.counting import recounting
@@ -157,6 +158,7 @@ class DeclinedPhrase(models.Model):
 def validate_query(source: str) -> None:
     try:
         parse(source)
+        check_operators(source)
     except QuerySyntaxError as error:
         raise ValidationError(explain(error)) from error
 
@@ -175,6 +177,11 @@ class Query(Rule):
 
     def __str__(self) -> str:
         return self.name
+
+    def clean_fields(self, exclude: Collection[str] | None = None) -> None:
+        """A stored text stays valid, although `check_operators` might refuse it as a new one."""
+        is_stored = self.pk and Query.objects.filter(pk=self.pk, source=self.source).exists()
+        super().clean_fields({*(exclude or ()), "source"} if is_stored else exclude)
 
 
 class QueryMatch(models.Model):
@@ -271,6 +278,7 @@ class Change(QueueItem):
     edits = models.JSONField()  # [before, after] for each rule: its fields, or null
     sample = models.JSONField()  # the first few edits, so that the history need not load them all
     count = models.PositiveIntegerField()
+    removed_matches = models.JSONField(default=dict)  # the post ids of each query that it removed
     reverts = models.OneToOneField("self", models.PROTECT, null=True, related_name="reverted_by")
 
     # How far it has been applied to recent posts, going from the newest down: see `rescoring`.

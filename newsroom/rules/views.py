@@ -18,6 +18,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from django_htmx.http import HttpResponseClientRedirect, retarget
 
 from classifier.labels import Verdict
+from classifier.text.normalise import searchable
 from classifier.text.query import QuerySyntaxError
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
@@ -28,12 +29,13 @@ from newsroom.posts.choices import PHRASE_KINDS
 from newsroom.posts.models import Annotation, Post
 from newsroom.rules.adding import add_phrases, check_phrases
 from newsroom.rules.changes import decline, remove_rules, revert_change
-from newsroom.rules.edits import describe
+from newsroom.rules.edits import describe, expiry_notes
 from newsroom.rules.forms import AddPhrasesForm, MuteForm, PhraseForm, QueryForm, expiry_after
 from newsroom.rules.models import (
     LISTS,
     MAX_LENGTH,
     Change,
+    DeclinedPhrase,
     Mute,
     Phrase,
     Query,
@@ -278,6 +280,23 @@ def decline_suggestion(request: DeskRequest) -> HttpResponse:
 
 
 @role_required(Role.TEAM_LEAD)
+@require_safe
+def declined_phrases(request: DeskRequest) -> HttpResponse:
+    searched = searchable(request.GET.get("q", "")[:MAX_LENGTH]).text
+    declined = DeclinedPhrase.objects.filter(folded__contains=searched).order_by("-id")
+    page = Paginator(declined, PAGE_SIZE).get_page(request.GET.get("page"))
+    return render(request, "rules/declined.html", {"page": page})
+
+
+@role_required(Role.TEAM_LEAD)
+@require_POST
+def allow_phrase(request: DeskRequest, declined_id: int) -> HttpResponse:
+    DeclinedPhrase.objects.filter(pk=declined_id).delete()
+    back = reverse("rules:declined", query=request.GET)
+    return _report(request, _("It may be suggested again."), back)
+
+
+@role_required(Role.TEAM_LEAD)
 @require_http_methods(["GET", "POST"])
 def mutes(request: DeskRequest) -> HttpResponse:
     form = MuteForm(request.POST or None)
@@ -315,7 +334,9 @@ def unmute(request: DeskRequest, mute_id: int) -> HttpResponse:
 @role_required(Role.TEAM_LEAD)
 @require_safe
 def history(request: DeskRequest) -> HttpResponse:
-    changes = Change.objects.defer("edits").select_related("user").order_by("-id")
+    changes = (
+        Change.objects.defer("edits", "removed_matches").select_related("user").order_by("-id")
+    )
     if (subject := request.GET.get("subject")) in RuleKind.values:
         changes = changes.filter(subject=subject)
     reverted = changes.annotate(reverted_in=F("reverted_by"))
@@ -337,7 +358,7 @@ def revert(request: DeskRequest, change_id: int) -> HttpResponse:
         reverting = revert_change(change, request.user)
     except ValidationError as error:
         return _refuse(request, error.messages, "rules:history")
-    message = _("Reverted.")
+    message = " ".join([_("Reverted."), *expiry_notes(change, reverting)])
     if left := change.count - reverting.count:
         message += " " + _("Left as they are, because of later changes: %d.") % left
     return _report(request, message, "rules:history")

@@ -31,7 +31,8 @@ RULES = {
         disagreements/{,count/} dashboard/ incidents/region/ export/verdicts.*
         rules/queries/{,new/,new/preview/,*/,*/preview/,*/remove/}
         rules/phrases/{,*/,remove/,export.*,add/,preview/,dialog/}
-        rules/suggestions/{,accept/,decline/} rules/mutes/{,dialog/*/,*/remove/}
+        rules/suggestions/{,accept/,decline/,declined/,declined/*/allow/}
+        rules/mutes/{,dialog/*/,*/remove/}
         rules/history/{,*/revert/} alerts/rules/{,new/,preview/,*/,*/remove/}
         sources/bluesky/ sources/*/{rules,start,pause,test}/
         api/v1/{queries,phrases}/{,*/} api/v1/changes/{,*/revert/} api/v1/exports/verdicts.*

@@ -4,11 +4,13 @@ import pytest
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.utils import timezone
 
-from newsroom.posts.models import Post
+from newsroom.posts.counting import rebuild_counts, totals_since
+from newsroom.posts.erasing import erase_posts
+from newsroom.posts.models import Counted, Post
 from newsroom.rules.adding import add_phrases, known_phrases
 from newsroom.rules.changes import remove_expired, remove_rules, revert_change, save_rule
 from newsroom.rules.edits import describe, state_of
-from newsroom.rules.models import Change, Mute, Phrase, Query, current_revision
+from newsroom.rules.models import Change, Mute, Phrase, Query, QueryMatch, current_revision
 from newsroom.rules.muting import without_muted
 from newsroom.rules.rulebook import load_rulebook
 
@@ -46,6 +48,47 @@ def test_reverting_walks_back_through_every_state(team_lead, make, edit):
     for change in reversed(changes):
         revert_change(Change.objects.get(pk=change.pk), team_lead)
         assert stored() == states.pop()
+
+
+@pytest.mark.parametrize("removed_by", ["removal", "revert"])
+def test_a_query_returns_with_its_old_matches_and_its_yield(
+    team_lead, make_post, reviewed, removed_by
+):
+    addition = save_rule(query := Query(name="Bears", source="熊"), team_lead)
+    old = {"received_at": timezone.now() - 72 * HOUR}
+    posts = {
+        reviewed("熊", **old),
+        reviewed("熊本", "noise", **old),
+        make_post("熊", score=0.1, **old),
+    }
+    QueryMatch.objects.bulk_create(QueryMatch(query=query, post=post) for post in posts)
+    rebuild_counts()
+
+    def yields():
+        kinds = (Counted.MATCHED, Counted.QUERY_LEADS, Counted.QUERY_NOISE)
+        return [totals_since(kind, timezone.now() - 99 * HOUR) for kind in kinds]
+
+    if removed_by == "removal":
+        removal = remove_rules([query], team_lead)
+    else:
+        removal = revert_change(addition, team_lead)
+    assert yields() == [{}, {"": 1}, {"": 1}]
+    revert_change(Change.objects.get(pk=removal.pk), team_lead)
+    assert set(Post.objects.filter(query_matches__query=query.pk)) == posts
+    assert yields() == [{str(query.pk): count} for count in (3, 1, 1)]
+
+
+def test_a_match_does_not_return_to_a_post_that_is_gone_or_edited(team_lead, make_post):
+    query = Query.objects.create(name="Bears", source="熊")
+    kept, *others = posts = [make_post("熊", score=0.1) for _ in range(4)]
+    QueryMatch.objects.bulk_create(QueryMatch(query=query, post=post) for post in posts)
+    removal = remove_rules([query], team_lead)
+    removed, erased, edited = (Post.objects.filter(pk=post.pk) for post in others)
+    removed.delete()
+    erase_posts(erased)
+    edited.update(text="猫", edited_at=timezone.now())
+    revert_change(removal, team_lead)
+    assert list(Post.objects.filter(query_matches__query=query.pk)) == [kept]
 
 
 def test_a_revert_never_overwrites_a_later_edit(team_lead):

@@ -1,10 +1,13 @@
 from datetime import timedelta
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.utils import timezone
 
 from newsroom.posts.models import Annotation
-from newsroom.rules.models import Phrase
+from newsroom.rules.changes import decline, remove_expired, remove_rules, revert_change, save_rule
+from newsroom.rules.models import DeclinedPhrase, Phrase
 from newsroom.rules.suggestions import suggest_phrases
 
 
@@ -66,6 +69,43 @@ def test_accepting_and_declining_clear_the_page(chatter, lead_client):
     expiry = timezone.localtime(Phrase.objects.get(text="櫓の番人").expires_at)
     assert (expiry.hour, expiry.minute) == (5, 0)
     assert suggested() == {}
+
+
+def test_a_phrase_is_suggested_again_after_its_changed_expiry(chatter, team_lead):
+    chatter("爆発 #櫓の番人")
+    save_rule(phrase := Phrase(kind="tv", text="櫓の番人"), team_lead)
+    revert_change(remove_rules([phrase], team_lead), team_lead)
+    phrase = Phrase.objects.get(pk=phrase.pk)
+    phrase.expires_at = timezone.now() + timedelta(hours=1)
+    save_rule(phrase, team_lead)
+    Phrase.objects.filter(pk=phrase.pk).update(expires_at=timezone.now())
+    remove_expired()
+    assert "櫓の番人" in suggested()
+
+
+def test_an_upgrade_lifts_the_bans_on_phrases_that_are_still_listed(db):
+    Phrase.objects.create(kind="tv", text="櫓の番人")
+    decline(["櫓の番人", "半鐘の夜"])
+    import_module("newsroom.rules.migrations.0006_lift_bans_on_listed_phrases").lift_bans(
+        apps, None
+    )
+    assert [str(phrase) for phrase in DeclinedPhrase.objects.all()] == ["半鐘の夜"]
+
+
+def test_undoing_an_addition_does_not_decline_it(chatter, team_lead):
+    chatter("爆発 #櫓の番人")
+    revert_change(save_rule(Phrase(kind="tv", text="櫓の番人"), team_lead), team_lead)
+    assert "櫓の番人" in suggested()
+
+
+def test_declined_phrases_are_listed_and_can_be_allowed_again(chatter, lead_client, team_lead):
+    chatter("爆発 #櫓の番人 #半鐘の夜")
+    lead_client.post("/rules/suggestions/decline/", {"text": "半鐘の夜"})
+    remove_rules([Phrase.objects.create(kind="tv", text="櫓の番人")], team_lead)
+    [declined] = lead_client.get("/rules/suggestions/declined/?q=番人").context["page"]
+    page = lead_client.post(f"/rules/suggestions/declined/{declined.pk}/allow/", follow=True)
+    assert [str(phrase) for phrase in page.context["page"]] == ["半鐘の夜"]
+    assert list(suggested()) == ["櫓の番人"]
 
 
 def test_one_that_hits_a_lead_needs_a_confirmation(chatter, reviewed, lead_client):

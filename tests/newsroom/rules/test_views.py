@@ -1,12 +1,15 @@
 import re
+from datetime import timedelta
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
+from django.utils import timezone
 
 from newsroom.rules import urls
-from newsroom.rules.changes import save_rule
-from newsroom.rules.models import Change, Mute, Phrase, Query
+from newsroom.rules.changes import remove_expired, remove_rules, save_rule
+from newsroom.rules.models import Change, DeclinedPhrase, Mute, Phrase, Query
+from newsroom.rules.rulebook import load_rulebook
 
 HOSTILE = "<img src=x>"
 NEW_PHRASE = {"kind": "tv", "lines": "夜回り日記\n半鐘の夜"}
@@ -28,6 +31,8 @@ ROUTES = {
     "suggestions/": (None, 9),
     "suggestions/accept/": ({"text": "夜回り日記", "kind": "tv"}, 16),
     "suggestions/decline/": ({"text": "夜回り日記"}, 3),
+    "suggestions/declined/": (None, 4),
+    "suggestions/declined/<int:declined_id>/allow/": ({}, 3),
     "mutes/": (None, 4),
     "mutes/dialog/<int:post_id>/": (None, 4),
     "mutes/<int:mute_id>/remove/": ({}, 13),
@@ -49,6 +54,7 @@ def visit(team_lead, reviewed):
     change = save_rule(Mute(author="reverted"), team_lead)
     values = {"query_id": query.pk, "phrase_id": phrase.pk, "mute_id": mute.pk, "format": "csv"}
     values |= {"post_id": post.pk, "change_id": change.pk}
+    values["declined_id"] = DeclinedPhrase.objects.create(folded=name).pk
 
     def request(client, route):
         path = "/rules/" + re.sub(r"<\w+:(\w+)>", lambda found: str(values[found[1]]), route)
@@ -85,6 +91,38 @@ def test_a_broken_query_is_explained_and_kept_in_the_form(lead_client):
     preview = lead_client.post(reverse("rules:preview_query"), {"source": "煙 (火事"})
     assert "<mark>(</mark>" in preview.text
     assert not Change.objects.exists()
+
+
+def test_a_mistyped_operator_is_refused_unless_it_is_stored_already(lead_client):
+    page = lead_client.post(reverse("rules:query"), {"name": "Fire", "source": "火事、火災"})
+    assert "write OR" in page.text
+    assert not Change.objects.exists()
+
+    query = Query.objects.create(name="Flights", source="東京-大阪")
+    query.name = "Routes"
+    save_rule(query, None)
+    assert query.pk in load_rulebook().queries.match("東京-大阪が欠航")
+
+
+@pytest.mark.parametrize("action", ["expired", "changed"])
+def test_a_revert_says_that_it_makes_a_phrase_permanent(lead_client, team_lead, action):
+    phrase = Phrase.objects.create(kind="tv", text="櫓の番人")
+    phrase.expires_at = timezone.now() + timedelta(hours=1)
+    save_rule(phrase, team_lead)
+    if action == "expired":
+        Phrase.objects.filter(pk=phrase.pk).update(expires_at=timezone.now())
+        remove_expired()
+        assert "Bring back for good" in lead_client.get(reverse("rules:history")).text
+    address = reverse("rules:revert", args=[Change.objects.get(action=action).pk])
+    page = lead_client.post(address, follow=True)
+    assert "in force until removed: 1." in page.text
+    assert "Never" in str(page.context["rows"][0][1])
+
+
+def test_a_revert_says_that_the_expiry_has_passed(lead_client, team_lead):
+    phrase = Phrase.objects.create(kind="tv", text="櫓の番人", expires_at=timezone.now())
+    address = reverse("rules:revert", args=[remove_rules([phrase], team_lead).pk])
+    assert "earlier expiry has passed: 1." in lead_client.post(address, follow=True).text
 
 
 def test_two_team_leads_do_not_overwrite_each_other(lead_client):
