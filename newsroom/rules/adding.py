@@ -68,6 +68,15 @@ def add_phrases(phrases: Sequence[Phrase], user: User | None) -> AddOutcome:
     return outcome
 
 
+@transaction.atomic
+def add_unless_listed(phrase: Phrase, user: User) -> Phrase | None:
+    """Add a phrase that has been checked. If any list has its text, return that one instead."""
+    lock_rules(user)
+    if not (listed := Phrase.objects.filter(folded=phrase.folded).first()):
+        add_phrases([phrase], user)
+    return listed
+
+
 def known_phrases(candidates: Sequence[str] | None = None) -> set[str]:
     """The folded texts that are on any list, or that a team lead removed or turned down."""
     only = {} if candidates is None else {"folded__in": candidates}

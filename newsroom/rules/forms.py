@@ -1,5 +1,6 @@
 """The forms that edit queries, phrases and mutes."""
 
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -10,10 +11,10 @@ from django.utils.translation import gettext_lazy as _
 
 from newsroom.accounts.models import User
 from newsroom.formats.tables import UnreadableFile
-from newsroom.rules.changes import save_rule
-from newsroom.rules.edits import state_of
+from newsroom.rules.changes import lock_rules, save_rule
 from newsroom.rules.models import LISTS, Change, Mute, Phrase, Query
 from newsroom.rules.phrase_files import PhraseReader
+from newsroom.web.stale_forms import StaleGuard
 
 MAX_FILE_BYTES = 50 * 2**20
 NIGHT_ENDS = 5  # o'clock
@@ -42,24 +43,23 @@ class ExpiryField(forms.TypedChoiceField):
         )
 
 
-class RuleForm(forms.ModelForm):
-    """Carries the rule as its user first saw it, so that a colleague's edit is not overwritten."""
-
-    seen = forms.JSONField(widget=forms.HiddenInput, required=False)
+class RuleForm(StaleGuard, forms.ModelForm):
+    change: Change | None = None  # once it is saved, unless nothing differed
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, label_suffix="", **options)  # type: ignore[misc]
-        if self.instance.pk:
-            self.initial["seen"] = state_of(self.instance)
 
-    def save_as(self, user: User) -> Change | None:
+    def read_stored(self) -> Mapping[str, Any] | None:
+        lock_rules(None)  # before the rule's own row, as in every other change
+        return super().read_stored()
+
+    def save_as(self, user: User) -> bool:
         """A refusal is added to the form's errors."""
-        if self.is_valid():
-            try:
-                return save_rule(self.instance, user, seen=self.cleaned_data["seen"])
-            except ValidationError as error:
-                self.add_error(None, error)
-        return None
+
+        def save() -> None:
+            self.change = save_rule(self.instance, user)
+
+        return self.save_if_current(save)
 
 
 class QueryForm(RuleForm):

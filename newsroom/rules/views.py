@@ -12,6 +12,7 @@ from django.db.models import Count, F, QuerySet
 from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.timezone import localtime
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
@@ -27,7 +28,7 @@ from newsroom.audit.models import AuditAction
 from newsroom.formats.tables import TABLE_FORMATS, download
 from newsroom.posts.choices import PHRASE_KINDS
 from newsroom.posts.models import Annotation, Post
-from newsroom.rules.adding import add_phrases, check_phrases
+from newsroom.rules.adding import add_phrases, add_unless_listed, check_phrases
 from newsroom.rules.changes import decline, remove_rules, revert_change
 from newsroom.rules.edits import describe, expiry_notes
 from newsroom.rules.forms import AddPhrasesForm, MuteForm, PhraseForm, QueryForm, expiry_after
@@ -48,6 +49,8 @@ from newsroom.rules.phrase_preview import PhrasePreview
 from newsroom.rules.query_preview import preview_query
 from newsroom.rules.samples import MatchedPost, Sample
 from newsroom.rules.suggestions import MIN_AUTHORS, suggest_phrases
+from newsroom.web.confirming import confirmation_page
+from newsroom.web.repeats import safe_to_repeat
 
 PAGE_SIZE = 50
 MAX_SHOWN = 20
@@ -66,18 +69,17 @@ def queries(request: DeskRequest) -> HttpResponse:
 def edit_query(request: DeskRequest, query_id: int | None = None) -> HttpResponse:
     query = None if query_id is None else get_object_or_404(Query, pk=query_id)
     form = QueryForm(request.POST or None, instance=query)
-    if form.is_bound:
-        change = form.save_as(request.user)
-        if not form.errors:
-            message = _("Saved “%s”.") if change else _("“%s” is unchanged.")
-            return _report(request, message % form.instance, "rules:queries")
+    if form.save_as(request.user):
+        message = _("Saved “%s”.") if form.change else _("“%s” is unchanged.")
+        return _report(request, message % form.instance, "rules:queries")
     return render(request, "rules/query.html", {"form": form, "query_id": query_id})
 
 
+@safe_to_repeat
 @role_required(Role.TEAM_LEAD)
 @require_POST
 def query_preview(request: DeskRequest, query_id: int | None = None) -> HttpResponse:
-    saved = None if query_id is None else get_object_or_404(Query, pk=query_id)
+    saved = None if query_id is None else Query.objects.filter(pk=query_id).first()
     context: dict[str, object] = {"saved": saved}
     if source := request.POST.get("source", "").replace("\r\n", "\n").strip():
         try:
@@ -89,9 +91,24 @@ def query_preview(request: DeskRequest, query_id: int | None = None) -> HttpResp
 
 
 @role_required(Role.TEAM_LEAD)
-@require_POST
+@require_http_methods(["GET", "POST"])
 def remove_query(request: DeskRequest, query_id: int) -> HttpResponse:
-    query = get_object_or_404(Query, pk=query_id)
+    if not (query := Query.objects.filter(pk=query_id).first()):
+        return _report(
+            request, _("That query has been removed already."), "rules:queries", level=messages.INFO
+        )
+    if request.method != "POST":
+        return confirmation_page(
+            request,
+            question=_("Remove “%s”?") % query,
+            consequence=_(
+                "Posts that it matches: %s. History can bring it back with its matches, but "
+                "retention may meanwhile remove old posts that only this query kept."
+            )
+            % f"{query.matches.count():,}",
+            button=_("Remove"),
+            back=reverse("rules:query", args=[query_id]),
+        )
     try:
         remove_rules([query], request.user)
     except ValidationError as error:
@@ -138,10 +155,9 @@ def edit_phrase(request: DeskRequest, phrase_id: int) -> HttpResponse:
     leads = phrase_preview.leads_hit(phrase)
     may_hit_more = {"text", "kind", "always"} if phrase.always else {"text", "kind"}
     must_confirm = bool(leads) and is_valid and not may_hit_more.isdisjoint(form.changed_data)
-    if is_valid and (not must_confirm or request.POST.get("confirm") == phrase.text):
-        form.save_as(request.user)
-        if not form.errors:
-            return _report(request, _("Saved “%s”.") % phrase, _list_url(phrase.kind))
+    is_confirmed = not must_confirm or request.POST.get("confirm") == phrase.text
+    if is_confirmed and form.save_as(request.user):
+        return _report(request, _("Saved “%s”.") % phrase, _list_url(phrase.kind))
     context = {
         "form": form,
         "condition": phrase_preview.condition(phrase),
@@ -198,6 +214,7 @@ def phrase_dialog(request: DeskRequest) -> HttpResponse:
     return render(request, "rules/dialog_phrase.html", {"form": form})
 
 
+@safe_to_repeat
 @role_required(Role.TEAM_LEAD)
 @require_POST
 def preview_phrases(request: DeskRequest) -> HttpResponse:
@@ -267,8 +284,23 @@ def accept_suggestion(request: DeskRequest) -> HttpResponse:
             [_("“%s” hits confirmed leads, so it was not added.") % phrase],
             SUGGESTIONS_PAGE,
         )
-    add_phrases([phrase], request.user)
-    return _report(request, _("Added “%s”.") % phrase, SUGGESTIONS_PAGE)
+    if not (listed := add_unless_listed(phrase, request.user)):
+        return _report(request, _("Added “%s”.") % phrase, SUGGESTIONS_PAGE)
+    if (listed.kind, listed.expires_at) == (phrase.kind, phrase.expires_at):
+        return _report(
+            request, _("“%s” is listed already.") % listed, SUGGESTIONS_PAGE, level=messages.INFO
+        )
+    cause = _(
+        "Not added: “%(phrase)s” was listed meanwhile. List: %(list)s. Expires: %(expiry)s. "
+        "You can change it here."
+    ) % {
+        "phrase": listed,
+        "list": listed.get_kind_display(),
+        "expiry": f"{localtime(listed.expires_at):%Y-%m-%d %H:%M}"
+        if listed.expires_at
+        else _("Never"),
+    }
+    return _refuse(request, [cause], reverse("rules:phrase", args=[listed.pk]))
 
 
 @role_required(Role.TEAM_LEAD)
@@ -300,11 +332,11 @@ def allow_phrase(request: DeskRequest, declined_id: int) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 def mutes(request: DeskRequest) -> HttpResponse:
     form = MuteForm(request.POST or None)
-    if form.is_bound and (change := form.save_as(request.user)):
+    if form.save_as(request.user):
         message = _("Muted %s.") % form.instance
         if not Post.objects.filter(author=form.instance.author).exists():
             message += " " + _("No stored post has exactly this handle, so check its spelling.")
-        return _report(request, message, "rules:mutes", change)
+        return _report(request, message, "rules:mutes", form.change)
     if _in_dialog(request):
         return render(request, "rules/dialog_mute.html", {"form": form})
     page = Paginator(Mute.objects.order_by("-id"), PAGE_SIZE).get_page(request.GET.get("page"))
@@ -326,7 +358,10 @@ def mute_dialog(request: DeskRequest, post_id: int) -> HttpResponse:
 @role_required(Role.TEAM_LEAD)
 @require_POST
 def unmute(request: DeskRequest, mute_id: int) -> HttpResponse:
-    mute = get_object_or_404(Mute, pk=mute_id)
+    if not (mute := Mute.objects.filter(pk=mute_id).first()):
+        return _report(
+            request, _("That mute has ended already."), "rules:mutes", level=messages.INFO
+        )
     remove_rules([mute], request.user)
     return _report(request, _("%s is no longer muted.") % mute, "rules:mutes")
 

@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 from importlib import import_module
 
@@ -106,6 +107,22 @@ def test_declined_phrases_are_listed_and_can_be_allowed_again(chatter, lead_clie
     page = lead_client.post(f"/rules/suggestions/declined/{declined.pk}/allow/", follow=True)
     assert [str(phrase) for phrase in page.context["page"]] == ["半鐘の夜"]
     assert list(suggested()) == ["櫓の番人"]
+
+
+@pytest.mark.parametrize(
+    ("choice", "message"),
+    [
+        ({"kind": "tv"}, r"Not added: .* Expires: [-\d]+ 05:00"),
+        ({"kind": "virtual", "tonight": ""}, "Not added: .* List: TV programme"),
+        ({"kind": "tv", "tonight": ""}, "is listed already"),
+    ],
+)
+def test_accepting_what_a_colleague_has_added_says_how_it_is_listed(lead_client, choice, message):
+    address, form = "/rules/suggestions/accept/", {"text": "櫓の番人"}
+    lead_client.post(address, form | {"kind": "tv", "tonight": ""}, follow=True)
+    [shown] = lead_client.post(address, form | choice, follow=True).context["messages"]
+    assert re.search(message, str(shown))
+    assert Phrase.objects.get(text="櫓の番人").expires_at
 
 
 def test_one_that_hits_a_lead_needs_a_confirmation(chatter, reviewed, lead_client):

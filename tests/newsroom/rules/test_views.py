@@ -10,6 +10,7 @@ from newsroom.rules import urls
 from newsroom.rules.changes import remove_expired, remove_rules, save_rule
 from newsroom.rules.models import Change, DeclinedPhrase, Mute, Phrase, Query
 from newsroom.rules.rulebook import load_rulebook
+from tests.page_forms import form_values, values_in
 
 HOSTILE = "<img src=x>"
 NEW_PHRASE = {"kind": "tv", "lines": "夜回り日記\n半鐘の夜"}
@@ -25,7 +26,7 @@ ROUTES = {
     "phrases/<int:phrase_id>/": (None, 5),
     "phrases/remove/": ({"phrase": [1, 2, 3]}, 14),
     "phrases/export.<slug:format>": (None, 5),
-    "phrases/add/": (NEW_PHRASE, 16),
+    "phrases/add/": (NEW_PHRASE, 17),
     "phrases/preview/": (NEW_PHRASE, 5),
     "phrases/dialog/": (None, 2),
     "suggestions/": (None, 9),
@@ -125,13 +126,56 @@ def test_a_revert_says_that_the_expiry_has_passed(lead_client, team_lead):
     assert "earlier expiry has passed: 1." in lead_client.post(address, follow=True).text
 
 
-def test_two_team_leads_do_not_overwrite_each_other(lead_client):
+STALE_FORMS = [
+    (Query, {"name": "Bears", "source": "熊"}, "source"),
+    (Phrase, {"kind": "tv", "text": "櫓の番人"}, "text"),
+]
+
+
+@pytest.mark.parametrize(("model", "fields", "field"), STALE_FORMS)
+def test_two_team_leads_do_not_overwrite_each_other(lead_client, model, fields, field):
+    stored = model.objects.filter(pk=model.objects.create(**fields).pk)
+    address = reverse(f"rules:{model._meta.model_name}", args=[stored.get().pk])
+    form = form_values(lead_client, address)
+    assert lead_client.post(address, form | {field: "半鐘の夜"}).status_code == 302
+    refusal = lead_client.post(address, form | {field: "夜回り日記"})
+    assert ": 半鐘の夜" in refusal.text
+    assert getattr(stored.get(), field) == "半鐘の夜"
+    lead_client.post(address, values_in(refusal.text))
+    assert getattr(stored.get(), field) == "夜回り日記"
+
+
+@pytest.mark.parametrize(("model", "fields", "field"), STALE_FORMS)
+def test_saving_a_rule_that_has_gone_keeps_what_was_typed(lead_client, model, fields, field):
+    rule = model.objects.create(**fields)
+    address = reverse(f"rules:{model._meta.model_name}", args=[rule.pk])
+    form = form_values(lead_client, address)
+    rule.delete()
+    page = lead_client.post(address, form | {field: "夜回り日記"}).text
+    assert "Not saved" in page
+    assert "夜回り日記" in page
+
+
+def test_removing_a_query_asks_first(lead_client):
     query = Query.objects.create(name="Bears", source="熊")
-    address = reverse("rules:query", args=[query.pk])
-    form = {"name": "Bears", "seen": lead_client.get(address).context["form"]["seen"].value()}
-    assert lead_client.post(address, form | {"source": "クマ"}).status_code == 302
-    assert "changed this meanwhile" in lead_client.post(address, form | {"source": "猪"}).text
-    assert Query.objects.get(pk=query.pk).source == "クマ"
+    address = reverse("rules:remove_query", args=[query.pk])
+    assert f'href="{address}"' in lead_client.get(reverse("rules:query", args=[query.pk])).text
+    assert "Remove “Bears”?" in lead_client.get(address).text
+    assert not Change.objects.exists()
+    assert "Removed “Bears”" in lead_client.post(address, follow=True).text
+
+
+@pytest.mark.parametrize(
+    ("route", "text"),
+    [
+        ("remove_query", "removed already"),
+        ("unmute", "ended already"),
+        ("preview_query", "As typed"),
+    ],
+)
+def test_acting_on_a_rule_that_has_gone_is_no_error(lead_client, route, text):
+    address = reverse(f"rules:{route}", args=[9999])
+    assert text in lead_client.post(address, {"source": "熊"}, follow=True).text
 
 
 def test_a_phrase_that_hits_leads_is_added_only_once_that_has_been_seen(lead_client, reviewed):
