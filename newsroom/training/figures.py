@@ -214,8 +214,11 @@ def result_of(run: Run) -> str:
         return _(run.failure)
     if not (comparison := run.comparison):
         return ""
-    if comparison.objections:
-        return " ".join(str(OBJECTIONS[objection]) for objection in comparison.objections)
-    if run.promoted:
+    objections = [str(OBJECTIONS[objection]) for objection in comparison.objections]
+    if run.candidate and run.candidate.was_rolled_back:
+        return " ".join([_("Rolled back."), *objections])
+    if objections:
+        return " ".join(objections)
+    if run.promoted and run.candidate:
         return _("No worse than the model before it, so the schedule promoted it.")
     return _("No worse than the model that it started from.")

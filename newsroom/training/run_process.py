@@ -146,6 +146,5 @@ def _promote_and_prune(run: Run, candidate: Version, base: Version, *, no_worse:
     if wanted and promote(candidate, over=base):
         Run.objects.filter(id=run.pk).update(promoted=True)
     unused = Version.objects.filter(run__scheduled=True, activations=None).order_by("-id")
-    Version.objects.filter(
-        id__in=list(unused.values_list("id", flat=True)[MAX_UNUSED_CANDIDATES:])
-    ).delete()
+    for version in unused[MAX_UNUSED_CANDIDATES:]:
+        version.delete()

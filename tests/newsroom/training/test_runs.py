@@ -7,12 +7,13 @@ from django.utils import timezone
 
 from classifier.training.progress import Step
 from classifier.training.retraining.outcome import Objection
+from newsroom.audit.models import Entry
 from newsroom.posts.erasing import erase_posts
 from newsroom.posts.models import Post
 from newsroom.training import run_monitor, run_process, runs
 from newsroom.training.models import Run, Schedule
 from newsroom.training.run_progress import ProgressReporter
-from newsroom.versions.activation import promote, set_threshold
+from newsroom.versions.activation import promote, roll_back, set_threshold
 from newsroom.versions.active import active_model
 from newsroom.versions.models import Version
 from newsroom.versions.storage import store_version
@@ -99,6 +100,21 @@ def test_a_threshold_set_during_a_run_outlasts_its_promotion(
     assert (active_model().name, active_model().threshold) == (run.candidate.name, 0.7)
 
 
+def test_a_rolled_back_run_says_so_until_it_is_promoted_again(
+    teach_bears, run_here, admin, client_for
+):
+    teach_bears()
+    make_due()
+    run, client = run_here(), client_for(admin)
+    assert "the schedule promoted it" in page_of(run, client)
+    roll_back()
+    for page in (page_of(run, client), client.get(reverse("admin:training_run_changelist")).text):
+        assert "Rolled back." in page
+        assert "promoted it" not in page
+    promote(run.candidate)
+    assert "Rolled back." not in page_of(run, client)
+
+
 def test_shuffled_labels_are_not_promoted(teach_bears, run_here):
     teach_bears(shuffled=True)
     make_due()
@@ -115,6 +131,7 @@ def test_old_unused_candidates_of_the_schedule_are_dropped(teach_bears, run_here
         made.append(run_here().candidate)
         promote(made[0])
     assert list(Version.objects.filter(origin="trained").order_by("id")) == [made[0], made[2]]
+    assert Entry.objects.get(action="model_deleted").subject == made[1].name
 
 
 def test_one_run_goes_at_a_time_and_needs_verdicts(review, admin):
