@@ -10,6 +10,7 @@ from newsroom.alerts.addresses import ADDRESS_HELP, parse_address
 from newsroom.alerts.models import MAX_DESTINATIONS, MAX_RULES, AlertRule, Destination, Reach
 from newsroom.incidents.region import desk_prefectures
 from newsroom.posts.choices import CATEGORIES, DAMAGES, HARMS, IMPORTANCES
+from newsroom.web.stale_forms import StaleGuard
 
 
 class ConditionsForm(forms.ModelForm):
@@ -78,7 +79,7 @@ class ConditionsForm(forms.ModelForm):
         return self.cleaned_data["prefectures"]
 
 
-class AlertRuleForm(ConditionsForm):
+class AlertRuleForm(StaleGuard, ConditionsForm):
     class Meta(ConditionsForm.Meta):
         fields = ["name", *ConditionsForm.Meta.fields, "destinations", "enabled"]
 
@@ -90,7 +91,9 @@ class AlertRuleForm(ConditionsForm):
             )
 
 
-class DestinationForm(forms.ModelForm):
+class DestinationForm(StaleGuard, forms.ModelForm):
+    secret_fields = ("address",)
+
     class Meta:
         model = Destination
         fields = ["name", "address", "language", "origin", "hears_outages"]

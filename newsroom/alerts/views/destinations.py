@@ -63,12 +63,15 @@ def remove(request: DeskRequest, id: int) -> HttpResponse:
 
 def _edit(request: DeskRequest, destination: Destination) -> HttpResponse:
     form = DestinationForm(request.POST or None, instance=destination)
-    if not form.is_valid():
+
+    def save() -> None:
+        # Not the lease or the pause, which the dispatcher may have changed meanwhile.
+        destination.save(update_fields=list(form.cleaned_data) if destination.pk else None)
+        if "address" in form.changed_data:
+            resume(destination)
+
+    if not form.save_if_current(save):
         return render(request, "alerts/destination.html", {"form": form})
-    # Not the lease or the pause, which the dispatcher may have changed meanwhile.
-    destination.save(update_fields=list(form.fields) if destination.pk else None)
-    if "address" in form.changed_data:
-        resume(destination)
     return redirect("alerts:destinations")
 
 

@@ -27,9 +27,8 @@ def edit(request: DeskRequest, id: int | None = None) -> HttpResponse:
     browsers = Destination.objects.filter(kind=DestinationKind.BROWSER)
     initial = {} if rule else {"destinations": list(browsers)}
     form = AlertRuleForm(request.POST or None, instance=rule, initial=initial)
-    if not form.is_valid():
+    if not form.save_if_current(form.save):
         return render(request, "alerts/rule.html", {"form": form, "rule_id": id})
-    form.save()
     return redirect("alerts:rules")
 
 

@@ -8,6 +8,7 @@ from newsroom.alerts import urls
 from newsroom.alerts.models import AlertRule, Delivery, Destination
 from tests.jobs import heartbeat
 from tests.mock_services.receivers import SECRET, SLACK
+from tests.page_forms import form_values, values_in
 
 RULE = {"name": "Fires", "reach": "ours", "min_score": 0, "min_witnesses": 1, "enabled": "on"}
 ROUTES = {
@@ -101,3 +102,27 @@ def test_an_admin_adds_an_address_and_tests_it(receivers, deliver, client_for, a
 def test_pages_say_when_nothing_checks_the_rules(client_for, editor):
     heartbeat("alerts", 60)
     assert "No process" in client_for(editor).get("/alerts/feed/").json()["troubles"][0]
+
+
+def test_a_stale_rule_form_is_refused(connect, in_browser, client_for, team_lead):
+    chat, rule, client = connect("slack"), AlertRule.objects.get(), client_for(team_lead)
+    page = reverse("alerts:edit_rule", args=[rule.pk])
+    opened = form_values(client, page)
+    client.post(page, opened | {"destinations": [in_browser.pk, chat.pk], "categories": "fire"})
+    refused = client.post(page, opened | {"name": "Night"}).text
+    assert "Categories: Fire" in refused
+    assert AlertRule.objects.get().name == rule.name
+    client.post(page, values_in(refused))
+    saved = AlertRule.objects.get()
+    assert (saved.name, saved.categories, saved.destinations.count()) == ("Night", ["fire"], 2)
+
+
+def test_a_stale_address_form_is_refused_without_the_new_address(connect, client_for, admin):
+    hook, client = connect("webhook"), client_for(admin)
+    page = reverse("alerts:edit_destination", args=[hook.pk])
+    opened = form_values(client, page)
+    client.post(page, opened | {"address": f"{hook.address}-rotated"})
+    refused = client.post(page, opened | {"name": "Day desk"}).text
+    assert "Address: ••••" in refused
+    assert "-rotated" not in refused
+    assert Destination.objects.get(pk=hook.pk).address == f"{hook.address}-rotated"
