@@ -13,6 +13,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone, translation
 
+from newsroom.alerts.history import store_messages, with_failure
 from newsroom.alerts.messages import current_alerts, incident_of, message_for, with_alerts
 from newsroom.alerts.models import (
     MAX_DESTINATIONS,
@@ -83,6 +84,7 @@ def _next_message(destination_id: int) -> tuple[Delivery, OutgoingMessage] | Non
         row = due.filter(id=delivery.pk)
         try:
             if message := _compose(delivery):
+                store_messages(delivery, {delivery.destination.language: message.message})
                 return delivery, message
         except UNAVAILABLE:
             raise
@@ -137,7 +139,9 @@ def _record(delivery: Delivery, lease: Lease[Destination], failure: SendFailure 
     lease.release(busy_since=now, busy_until=now + pause)
     row, attempts = Delivery.objects.filter(id=delivery.pk), delivery.attempts + 1
     if not failure:
-        row.update(state=DeliveryState.SENT, attempts=attempts, problem="", http_status=None)
+        row.update(
+            state=DeliveryState.SENT, sent_at=now, attempts=attempts, problem="", http_status=None
+        )
         # The service is back, so retry its other deliveries now.
         waiting = delivery.destination.deliveries.filter(state=DeliveryState.WAITING)
         waiting.filter(due_at__gt=now).update(due_at=now)
@@ -151,6 +155,7 @@ def _record(delivery: Delivery, lease: Lease[Destination], failure: SendFailure 
         due_at=now + (pause if failure.pause_seconds else backoff),
         problem=failure.problem,
         http_status=failure.http_status,
+        failures=with_failure(delivery, failure.problem, failure.http_status),
     )
     if not delivery.attempts:
         logger.warning("An alert did not reach %r: %s", str(delivery.destination), failure.problem)

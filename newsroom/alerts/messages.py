@@ -1,6 +1,6 @@
 """The text of a delivery, in the active language."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from django.conf import settings
@@ -21,10 +21,21 @@ DIGEST_LINES = 8
 
 
 @dataclass(frozen=True, slots=True)
+class Excerpt:
+    """Words in a message that come from posts: an alert's quotation, or else its headline."""
+
+    line: int  # 0 is the title
+    text: str
+    alert: Alert
+    is_quotation: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Message:
     title: str
     lines: list[str]
     path: str  # of the page that it links to
+    excerpts: list[Excerpt] = field(default_factory=list)
 
 
 def with_alerts(deliveries: QuerySet[Delivery]) -> QuerySet[Delivery]:
@@ -68,21 +79,27 @@ def _single(alert: Alert) -> Message:
     facts = [_witnesses(alert), _time(alert.created_at)]
     if alert.life_at_risk and alert.reason == AlertReason.GROWN:
         facts.insert(0, alert.get_reason_display())
-    lines = [" · ".join(facts)]
+    lines, excerpts = [" · ".join(facts)], [Excerpt(0, _headline(alert), alert)]
     if post := alert.post:
         lines[0] += f" · {post.get_verification_display()}"
         lines.append(f"「{_one_line(post.text, QUOTATION_LENGTH)}」")
+        excerpts.append(Excerpt(len(lines), lines[-1], alert, is_quotation=True))
     title = _with_demo_prefix(f"{reason}: {_headline(alert)}")
-    return Message(title, lines, incident_of(alert).get_absolute_url())
+    return Message(title, lines, incident_of(alert).get_absolute_url(), excerpts)
 
 
 def _digest(delivery: Delivery, alerts: list[Alert]) -> Message:
     since = _time(min(alert.created_at for alert in alerts))
     title = _("Digest: %(count)s incidents since %(time)s") % {"count": len(alerts), "time": since}
-    lines = [f"{_headline(alert)} ({_witnesses(alert)})" for alert in alerts[:DIGEST_LINES]]
+    excerpts = [
+        Excerpt(line, _headline(alert), alert)
+        for line, alert in enumerate(alerts[:DIGEST_LINES], 1)
+    ]
+    lines = [f"{each.text} ({_witnesses(each.alert)})" for each in excerpts]
     if more := len(alerts[DIGEST_LINES:]):
         lines.append(_("and %(count)s more") % {"count": more})
-    return Message(_with_demo_prefix(title), lines, reverse("alerts:delivery", args=[delivery.pk]))
+    path = reverse("alerts:delivery", args=[delivery.pk])
+    return Message(_with_demo_prefix(title), lines, path, excerpts)
 
 
 def _outage(outage: Outage, *, recovered: bool) -> Message:

@@ -171,7 +171,7 @@ class DeliveryProblem(models.TextChoices):
 
 
 class Delivery(models.Model):
-    """One message to one destination. Its text is built when it is sent or shown, never stored."""
+    """One message to one destination. It is worded afresh for each attempt."""
 
     destination = models.ForeignKey(Destination, models.CASCADE, "deliveries", db_index=False)
     form = models.CharField(max_length=16, choices=DeliveryKind, default=DeliveryKind.SINGLE)
@@ -185,6 +185,11 @@ class Delivery(models.Model):
     problem = models.CharField(max_length=16, choices=DeliveryProblem, blank=True)
     http_status = models.PositiveSmallIntegerField(null=True, blank=True)
 
+    # For the log: see `history`.
+    wordings = models.JSONField(default=dict, blank=True)  # of the last attempt, by language
+    failures = models.JSONField(default=list, blank=True)  # a `Failure` for each cause
+    sent_at = models.DateTimeField(null=True, blank=True)
+
     class Meta:
         indexes = [
             models.Index(fields=["destination", "created_at"], name="delivery_recent"),
@@ -194,6 +199,32 @@ class Delivery(models.Model):
 
     def __str__(self) -> str:
         return f"Delivery {self.pk}"
+
+
+class RedactionQuerySet(models.QuerySet["Redaction"]):
+    def apply(self) -> None:
+        """Call it in a transaction."""
+        deliveries = Delivery.objects.filter(id__in=self.values("delivery"))
+        for delivery in deliveries.select_for_update(no_key=True).order_by("id"):
+            for each in self.filter(delivery=delivery):
+                delivery.wordings[each.language]["lines"][each.line] = each.replacement
+            delivery.save(update_fields=["wordings"])
+        self.delete()
+
+
+class Redaction(models.Model):
+    """A line of a stored message that was made from a post, and what replaces it on deletion."""
+
+    delivery = models.ForeignKey(Delivery, models.CASCADE, "redactions")
+    post = models.ForeignKey(Post, models.CASCADE, related_name="+")
+    language = models.CharField(max_length=8)
+    line = models.PositiveSmallIntegerField()  # 0 is the title
+    replacement = models.TextField()
+
+    objects = RedactionQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"Line {self.line} of delivery {self.delivery_id}"
 
 
 class AlertReason(models.TextChoices):
@@ -228,3 +259,4 @@ class Alert(models.Model):
 @receiver(posts_erased)
 def _unlink_erased_posts(post_ids: list[int], **_: Any) -> None:
     Alert.objects.filter(post__in=post_ids).update(post=None)
+    Redaction.objects.filter(post__in=post_ids).apply()

@@ -3,10 +3,13 @@
 from datetime import datetime, timedelta
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import Q, QuerySet
-from django.utils import timezone
+from django.utils import timezone, translation
 
+from newsroom.alerts.history import store_messages
+from newsroom.alerts.messages import message_for, with_alerts
 from newsroom.alerts.models import Alert, Delivery, DeliveryKind, DeliveryState, Destination, Outage
 from newsroom.alerts.policy import DIGEST_AFTER, SURGE_WINDOW
 from newsroom.incidents.models import AlertCheck
@@ -45,6 +48,8 @@ def queue_alert(alert: Alert, *, held: bool) -> None:
             alert.destination, DeliveryKind.SINGLE, urgent=alert.life_at_risk
         )
     alert.save()
+    if alert.delivery:
+        _store_if_for_browser(alert.delivery)
 
 
 def queue_digests() -> None:
@@ -62,6 +67,7 @@ def queue_digests() -> None:
         for destination in due:
             digest = _create_delivery(destination, DeliveryKind.DIGEST)
             held.filter(destination=destination).update(delivery=digest)
+            _store_if_for_browser(digest)
 
 
 def queue_test(destination: Destination) -> Delivery:
@@ -70,7 +76,7 @@ def queue_test(destination: Destination) -> Delivery:
 
 def queue_outage(outage: Outage, form: DeliveryKind) -> None:
     for destination in Destination.objects.filter(hears_outages=True):
-        _create_delivery(destination, form, outage=outage)
+        _store_if_for_browser(_create_delivery(destination, form, outage=outage))
 
 
 def sendable() -> QuerySet[Delivery]:
@@ -133,3 +139,15 @@ def _create_delivery(destination: Destination, form: DeliveryKind, **fields: Any
     # Open pages poll for browser deliveries, so nothing has to send them.
     state = DeliveryState.SENT if destination.is_browser else DeliveryState.WAITING
     return destination.deliveries.create(form=form, state=state, **fields)
+
+
+def _store_if_for_browser(delivery: Delivery) -> None:
+    """It counts as sent at once, and each reader gets it in their own language."""
+    if not delivery.destination.is_browser:
+        return
+    delivery, messages = with_alerts(Delivery.objects.all()).get(id=delivery.pk), {}
+    for language, _name in settings.LANGUAGES:
+        with translation.override(language):
+            if message := message_for(delivery):
+                messages[language] = message
+    store_messages(delivery, messages)

@@ -14,8 +14,9 @@ from django.views.decorators.http import require_POST, require_safe
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
 from newsroom.alerts.browser import announced, delivery_warnings
+from newsroom.alerts.history import past_failures, stored_message
 from newsroom.alerts.messages import incident_of, message_for, with_alerts
-from newsroom.alerts.models import Alert, Delivery
+from newsroom.alerts.models import Alert, Delivery, DeliveryState
 from newsroom.alerts.outbox import next_try_at, paused_until, try_again
 from newsroom.web.polling import same_for_everyone, shared
 
@@ -33,14 +34,24 @@ def log(request: DeskRequest) -> HttpResponse:
     page = Paginator(with_alerts(deliveries), PAGE_SIZE).get_page(request.GET.get("page"))
     context = {
         "page": page,
-        "rows": [
-            (each, message_for(each), next_try_at(each), paused_until(each.destination))
-            for each in page
-        ],
+        "rows": [_row(each) for each in page],
         "undelivered": undelivered,
         "held": Alert.objects.filter(delivery=None).values("incident").distinct().count(),
     }
     return render(request, "alerts/rows.html" if request.htmx else "alerts/log.html", context)
+
+
+def _row(delivery: Delivery) -> dict[str, object]:
+    """One that has not been tried yet shows what would be sent now."""
+    stored = stored_message(delivery)
+    return {
+        "delivery": delivery,
+        "message": stored or message_for(delivery),
+        "reworded": not stored and delivery.state == DeliveryState.SENT,  # by an older release
+        "failures": past_failures(delivery),
+        "next_try": next_try_at(delivery),
+        "paused_until": paused_until(delivery.destination),
+    }
 
 
 @role_required(Role.EDITOR)
