@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Prefetch, QuerySet
+from django.db.models import Prefetch, Q, QuerySet
 from django.template.loader import render_to_string
 
 from newsroom.incidents.matching.tally import Standing
-from newsroom.incidents.models import Event, Incident, Note, Permission, Report
+from newsroom.incidents.models import Event, Incident, Note, Permission, Report, VerificationChange
 from newsroom.incidents.region import RegionFilter
 from newsroom.incidents.selection import IncidentSelection, Shown
+from newsroom.incidents.verification import FALSE
 from newsroom.posts.models import Post
 
 MAX_ACCOUNTS, MAX_DENIALS, MAX_PICTURES = 8, 3, 24
@@ -34,6 +35,19 @@ def is_cleared(post: Post) -> bool:
     return granted and post.verification == "verified"
 
 
+def verification_changes(incident: Incident) -> QuerySet[VerificationChange]:
+    """Found through its posts, so that they follow a merge or a split."""
+    changes = VerificationChange.objects.filter(post__report__incident=incident)
+    return changes.select_related("editor", "post__checked")
+
+
+def _overturned(incident: Incident) -> list[VerificationChange]:
+    """Findings against a post or its pictures that a later save replaced."""
+    against = Q(state=FALSE) & ~Q(post__checked__state=FALSE)
+    refused = Q(permission=Permission.REFUSED) & ~Q(post__checked__permission=Permission.REFUSED)
+    return list(verification_changes(incident).filter(against | refused, post__deleted_at=None))
+
+
 def brief(incident: Incident, link: str = "") -> str:
     reports = shown_reports(incident)
     accounts = reports.filter(standing__in=[Standing.WITNESS, Standing.REPEAT])
@@ -45,6 +59,7 @@ def brief(incident: Incident, link: str = "") -> str:
         "accounts": [report.post for report in sorted(best, key=lambda report: report.at)],
         "denials": [report.post for report in denials],
         "pictures": pictures(incident),
+        "overturned": _overturned(incident),
         "notes": incident.notes.filter(event=Event.NOTE).select_related("editor"),
     }
     return _render_text("incidents/brief.txt", context)

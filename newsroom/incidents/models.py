@@ -242,19 +242,47 @@ class Permission(models.TextChoices):
     REFUSED = "refused", _("Refused")
 
 
-class Verification(models.Model):
-    """What editors have established about a post. `Post.verification` is what follows from it."""
+class Findings(models.Model):
+    """What editors have established about a post, and who last changed it."""
 
-    post = models.OneToOneField(Post, models.CASCADE, related_name="checked")
     state = models.CharField(_("verification"), max_length=16, choices=VERIFICATIONS, blank=True)
     note = models.TextField(_("how it was checked"), max_length=MAX_NOTE_LENGTH, blank=True)
     permission = models.CharField(_("pictures"), max_length=16, choices=Permission, blank=True)
     credit = models.CharField(_("credit"), max_length=200, blank=True)
     editor = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+
+    class Meta:
+        abstract = True
+
+    def findings(self) -> dict[str, str]:
+        return {name: getattr(self, name) for name in ("state", "note", "permission", "credit")}
+
+
+class Verification(Findings):
+    """A post's current findings. `Post.verification` is what follows from them."""
+
+    post = models.OneToOneField(Post, models.CASCADE, related_name="checked")
     updated_at = models.DateTimeField(auto_now=True)
 
     def __str__(self) -> str:
         return f"Post {self.post_id}: {self.get_state_display()}"
+
+
+class VerificationChange(Findings):
+    """A line in a post's history: its findings as one save left them."""
+
+    post = models.ForeignKey(Post, models.CASCADE, related_name="verification_changes")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        credit = f" ({self.credit})" if self.credit else ""
+        pictures = f"{gettext('Pictures')}: {self.get_permission_display()}{credit}"
+        return " · ".join(
+            filter(None, [self.get_state_display(), pictures, *self.note.split("\n")])
+        )
 
 
 class Contact(models.Model):

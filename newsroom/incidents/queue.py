@@ -11,7 +11,14 @@ from django.utils import timezone
 
 from classifier.labels import Verdict
 from newsroom.db.bulk import in_values, insert_new
-from newsroom.incidents.models import AlertCheck, Fingerprint, Report, Ungrouped, Verification
+from newsroom.incidents.models import (
+    AlertCheck,
+    Fingerprint,
+    Report,
+    Ungrouped,
+    Verification,
+    VerificationChange,
+)
 from newsroom.jobs.queues import Queue
 from newsroom.posts.erasing import posts_erased
 from newsroom.posts.models import Annotation, Correction, Post
@@ -66,4 +73,5 @@ def _regroup_on_mute(instance: Mute, **_: Any) -> None:
 def _regroup_on_erasure(post_ids: list[int], **_: Any) -> None:
     Fingerprint.objects.filter(post__in=post_ids).delete()
     Verification.objects.filter(post__in=post_ids).update(credit="")
+    VerificationChange.objects.filter(post__in=post_ids).update(credit="")
     request_grouping(Report.objects.filter(post__in=post_ids).values_list("post", flat=True))

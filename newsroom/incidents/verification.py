@@ -11,13 +11,19 @@ from django.utils.translation import gettext as _
 from newsroom.accounts.models import User
 from newsroom.db.bulk import in_values
 from newsroom.incidents.matching.tally import Standing
-from newsroom.incidents.models import Contact, GroupingLock, Permission, Report, Verification
+from newsroom.incidents.models import (
+    Contact,
+    GroupingLock,
+    Permission,
+    Report,
+    Verification,
+    VerificationChange,
+)
 from newsroom.incidents.post_facts import author_hash_of, read_post_facts
 from newsroom.incidents.recounting import recount
 from newsroom.posts.models import Post
 
 FALSE = "false"
-FINDINGS = ("state", "note", "permission", "credit")
 
 
 class AlreadyContacted(ValidationError):
@@ -29,15 +35,18 @@ def verify(post: Post, editor: User, **found: str) -> Verification:
     """Set any of `state`, `note`, `permission` and `credit`. Raises `ValidationError`."""
     GroupingLock.acquire()
     record = Verification.objects.filter(post=post).first() or Verification(post=post)
-    state_before = record.state
-    for name in FINDINGS:
-        setattr(record, name, found.get(name, getattr(record, name)))
+    before = record.findings()
+    for name, value in before.items():
+        setattr(record, name, found.get(name, value))
+    if record.findings() == before:
+        return record
     record.editor = editor
     record.full_clean()
     if record.permission == Permission.GRANTED and not record.credit:
         raise ValidationError(_("Say how the pictures are to be credited."))
     record.save()
-    if record.state != state_before:
+    VerificationChange.objects.create(post=post, editor=editor, **record.findings())
+    if record.state != before["state"]:
         _propagate_to_copies(post, record.state)
     return record
 

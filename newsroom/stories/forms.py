@@ -23,7 +23,6 @@ from newsroom.incidents.models import (
 )
 from newsroom.incidents.region import WHERE_CHOICES, RegionFilter, desk_prefectures
 from newsroom.incidents.selection import STATUS_CHOICES, IncidentSelection, Shown
-from newsroom.incidents.verification import FINDINGS
 from newsroom.posts.choices import CATEGORIES, VERIFICATIONS
 from newsroom.posts.models import Post
 from newsroom.web.stale_forms import FIELD, StaleGuard
@@ -211,5 +210,4 @@ class VerificationForm(StaleGuard):
         return self._findings()
 
     def _findings(self) -> dict[str, Any]:
-        stored = Verification.objects.filter(post=self.post).first() or Verification()
-        return {name: getattr(stored, name) for name in FINDINGS}
+        return (Verification.objects.filter(post=self.post).first() or Verification()).findings()

@@ -14,10 +14,10 @@ from django_htmx.http import HttpResponseClientRedirect
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
 from newsroom.desk.cards import cards_for
-from newsroom.incidents.briefing import brief, pictures, shown_reports
+from newsroom.incidents.briefing import brief, pictures, shown_reports, verification_changes
 from newsroom.incidents.choices import STANDINGS
 from newsroom.incidents.matching.tally import Standing
-from newsroom.incidents.models import Incident, Status
+from newsroom.incidents.models import Incident, Note, Status, VerificationChange
 from newsroom.incidents.verification import contacts_by_post
 from newsroom.stories import forms
 from newsroom.stories.lists import map_settings, pin_of
@@ -49,7 +49,7 @@ def render_page(request: DeskRequest, incident: Incident, refused: dict[str, Any
         "merge_form": forms.MergeForm(incident),
         "neighbours": _neighbours(incident),
         "other_addresses": _addresses_in_copies(incident),
-        "log": incident.notes.select_related("editor").reverse(),
+        "log": _log(incident),
     }
     context |= _summary(request, incident) | _timeline(request, incident) | refused
     return render(request, "incidents/incident.html", context | {"seen": context["reports"]})
@@ -76,6 +76,15 @@ def _summary(request: DeskRequest, incident: Incident) -> dict[str, Any]:
         "pictures": pictures(incident),
         "reports": f"{incident.posts}-{incident.denials}-{incident.notes.count()}",
     }
+
+
+def _log(incident: Incident) -> list[Note | VerificationChange]:
+    """Newest first."""
+    lines: list[Note | VerificationChange] = [
+        *incident.notes.select_related("editor"),
+        *verification_changes(incident),
+    ]
+    return sorted(lines, key=lambda line: line.created_at)[::-1]
 
 
 def _timeline(request: DeskRequest, incident: Incident) -> dict[str, Any]:

@@ -100,5 +100,6 @@ def _contact(request: DeskRequest, post: Post) -> dict[str, Any]:
 
 def _panel(request: DeskRequest, post: Post, **context: Any) -> HttpResponse:
     incident = Incident.objects.listed().filter(reports__post=post).first()
-    shown = {"form": VerificationForm(post), "incident": incident} | _contact(request, post)
-    return render(request, "incidents/verification.html", shown | context)
+    history = post.verification_changes.select_related("editor").reverse()
+    shown = {"form": VerificationForm(post), "incident": incident, "history": history}
+    return render(request, "incidents/verification.html", shown | _contact(request, post) | context)

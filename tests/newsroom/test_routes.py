@@ -105,6 +105,11 @@ def is_refused(client, method, address):
     return response.status_code in (401, 403)
 
 
+@pytest.fixture(autouse=True)
+def no_downloads(settings):
+    settings.PLACE_FILE_URLS = []  # fetching the place files is a route too
+
+
 def test_every_route_has_a_rule_and_every_rule_a_route():
     assert sorted(ROUTES) == sorted(LOWEST_ROLE)
 

@@ -7,8 +7,11 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from newsroom.incidents import editing
+from newsroom.incidents.briefing import brief
 from newsroom.incidents.models import Incident, Verification
 from newsroom.incidents.verification import verify
+from newsroom.posts.erasing import erase_posts
+from newsroom.posts.models import Post
 from newsroom.stories import urls
 from tests.incident_posts import PLEA, arrive, group, incident_of, tell
 from tests.page_forms import form_values, values_in
@@ -93,6 +96,20 @@ def test_a_stale_verification_is_refused_and_then_saved_knowingly(client_for, ed
     assert stored.get() == ("false", "refused", "")
     client.post(url, values_in(refusal))
     assert stored.get() == ("false", "granted", "視聴者提供")
+
+
+def test_a_replaced_finding_stays_in_the_history_the_log_and_the_brief(client_for, editor, admin):
+    post, client = tell("中野区で火事"), client_for(editor)
+    for _ in range(2):
+        verify(post, admin, state="false", permission="refused", note="別の火事の写真")
+    finding = "False · Pictures: Refused · 別の火事の写真"
+    assert finding not in brief(incident_of(post))
+    verify(post, editor, state="verified", permission="granted", credit="山田提供", note="")
+    assert f"admin: {finding}" in brief(incident_of(post))
+    assert client.get(address("verification", post)).text.count(finding) == 1
+    assert f"Post checked</a>: {finding}" in client.get(address("incident", post)).text
+    erase_posts(Post.objects.all())
+    assert "山田提供" not in client.get(address("verification", post)).text
 
 
 def test_a_verification_of_a_post_that_has_gone_keeps_its_note(client_for, editor, make_post):
