@@ -1,5 +1,5 @@
-// Requests that change cards reach the server one at a time, and in order for each card. One that
-// fails stays here, with its cards marked as unsaved, until it is sent again or discarded.
+// Requests that change cards reach the server one at a time, and in order for each card and
+// kind. One that fails stays here, marked as unsaved, until it is sent again or discarded.
 //
 // A request has `cards`, a `kind`, a `url`, and `fields()`, which is null if nothing is left to send.
 // It may have `onSaved(body)`, and the request that it `undoes`.
@@ -33,19 +33,19 @@ const earlierThan = (request) => [...outbox].slice(0, Math.max(0, [...outbox].in
 
 // A refused request may never go through, so it holds up only its own undo.
 const holdsUp = (earlier, request) =>
-  earlier === request.undoes || (!earlier.refusal && earlier.cards.some((card) => request.cards.includes(card)));
+  earlier === request.undoes ||
+  (!earlier.refusal && earlier.kind === request.kind && earlier.cards.some((card) => request.cards.includes(card)));
 
-/** Resolves to whether the server answered. */
 async function send(request) {
   const fields = request.fields();
-  if (!fields) return outbox.delete(request);
+  if (!fields) return void outbox.delete(request);
   const { mayBeStored } = request;
   request.mayBeStored = true;
   const answer = await ask(request.url, { fields, key: (request.key ??= newKey()) });
   // Not by the status alone: a proxy's own login page is a 200 too.
   const { cards: saved, error } = answer?.body ?? {};
   if (error) Object.assign(request, { refusal: error, key: null, mayBeStored });
-  if (!saved) return Boolean(answer);
+  if (!saved) return;
 
   // Retrying a refused request must not overwrite this later one.
   for (const earlier of earlierThan(request)) if (earlier.kind === request.kind) remove(earlier, request.cards);
@@ -54,14 +54,12 @@ async function send(request) {
   for (const card of new Set([...request.cards, ...allCards()])) {
     if (saved[card.dataset.post]) update(card, saved[card.dataset.post]);
   }
-  return true;
 }
 
 async function sendRound() {
-  let isAnswering = true;
   for (const request of outbox) {
     const mayGo = !request.refusal && !earlierThan(request).some((earlier) => holdsUp(earlier, request));
-    if (isAnswering && mayGo) isAnswering = await send(request);
+    if (mayGo) await send(request);
     request.failed = true; // if it is still here
     showStates();
   }
