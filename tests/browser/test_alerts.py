@@ -46,6 +46,7 @@ def test_an_alert_rings_once_and_reaches_slack_across_a_restart(desk, page_for, 
     expect(page.locator("#preview")).to_contain_text("Would have fired 0 times")
     page.get_by_label("Night channel").check()
     page.get_by_role("button", name="Save").click()
+    page.wait_for_url("**/alerts/rules/")
 
     page.context.add_init_script(RECORD_ANNOUNCEMENTS)
     tabs = [page, page.context.new_page()]
