@@ -35,7 +35,9 @@ class Changes(Endpoint):
     )
     def get(self, request: ApiRequest) -> Response:
         """Changes to queries, phrases and mutes, the latest first."""
-        changes = Change.objects.defer("edits").select_related("user").order_by("-id")
+        changes = (
+            Change.objects.defer("edits", "removed_matches").select_related("user").order_by("-id")
+        )
         return self.page(changes, ChangeSerializer)
 
 

@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -18,7 +19,15 @@ from newsroom.rules.adding import add_phrases, check_phrases
 from newsroom.rules.changes import remove_rules, save_rule
 from newsroom.rules.edits import state_of
 from newsroom.rules.models import LISTS, MAX_LENGTH, Phrase, phrases_containing
+from newsroom.rules.phrase_files import read_expiry
 from newsroom.rules.phrase_preview import PhrasePreview
+
+
+class ExpiryField(serializers.DateTimeField):
+    def to_internal_value(self, value: Any) -> datetime:
+        """A date alone means the end of that day, as in a file."""
+        time = super().to_internal_value(value)
+        return read_expiry(str(value)) or time
 
 
 class PhraseSerializer(Body):
@@ -30,7 +39,7 @@ class PhraseSerializer(Body):
     always = serializers.BooleanField(
         default=False, help_text="The title counts with no sign in the post that a work is meant"
     )
-    expires_at = serializers.DateTimeField(allow_null=True, default=None)
+    expires_at = ExpiryField(allow_null=True, default=None)
     created_at = serializers.DateTimeField(read_only=True)
 
 

@@ -54,3 +54,9 @@ def test_a_phrase_that_hits_confirmed_leads_must_be_insisted_on(api, make_post, 
         assert "confirm=true" in answer.json()["detail"]
     assert not Change.objects.exists()
     assert api.post("phrases/?confirm=true", [risky]).json()["added"]
+
+
+def test_a_date_alone_expires_at_the_end_of_that_day(api):
+    phrase = {"kind": "tv", "text": "Tower99", "expires_at": "2099-01-31"}
+    [added] = api.post("phrases/", [phrase]).json()["added"]
+    assert added["expires_at"] == "2099-01-31T23:59:59+09:00"

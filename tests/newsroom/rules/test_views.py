@@ -230,3 +230,9 @@ def test_only_team_leads_have_the_buttons_on_a_card(lead_client, client_for, edi
     make_post(score=0.9, author="bot")
     assert "Mute author" in lead_client.get("/").text
     assert "Mute author" not in client_for(editor).get("/").text
+
+
+def test_a_search_points_out_a_mistyped_operator(lead_client, make_post):
+    card = f'id="post-{make_post("東京-大阪が欠航", score=0.9).pk}"'
+    assert "put spaces around OR" in lead_client.get("/search/?q=火事OR火災").text
+    assert card in lead_client.get("/search/?q=東京-大阪").text

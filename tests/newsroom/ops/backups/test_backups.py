@@ -49,6 +49,7 @@ pytestmark = pytest.mark.both_setups
 # A migration may queue posts to be judged again, and drop what only coordinated old processes.
 BOOKKEEPING = {
     "posts_post.lane",
+    "posts_post.copy_key",  # a hash of the text
     "incidents_incident.growth",
     "incidents_turn.growth",
     "scoring_question.taken",
