@@ -118,7 +118,7 @@ def _word(typed: str, position: int, *, quoted: bool) -> _Lexeme:
     return _Lexeme("term", position, text, typed)
 
 
-class _Parser:
+class _QueryParser:
     def __init__(self, source: str) -> None:
         self._rest = _lexemes(source)
         self.ahead = next(self._rest)
@@ -186,7 +186,7 @@ def parse(source: str) -> Query:
         raise QuerySyntaxError(
             _("A query may have {limit:,} characters at most"), MAX_LENGTH, limit=MAX_LENGTH
         )
-    parser = _Parser(source)
+    parser = _QueryParser(source)
     query = parser.any_of(depth=0)
     if parser.ahead.kind == "close":
         raise QuerySyntaxError(_("This bracket was never opened"), parser.ahead.position)

@@ -50,7 +50,7 @@ _TIME_OF_DAY = re.compile(r"\d\s*(?:[:：時]|[ap]m)|\dT\d|\d{5}\.\d|\d{10}", re
 
 
 @dataclass(frozen=True)
-class _Table:
+class _PhraseTable:
     sheet: str
     top: list[Row]  # the rows above the header; or the first few, if there is none
     header: Row | None
@@ -88,14 +88,14 @@ class PhraseReader:
         if is_workbook(content):
             with open_sheets(file, content) as sheets:
                 return self._read_workbook(sheets)
-        table = _Table.of(Sheet("", delimited_rows(TextReader(content))))
+        table = _PhraseTable.of(Sheet("", delimited_rows(TextReader(content))))
         if table.header or not name.lower().endswith(".txt"):
             return self._read_table(table, self.kind)
         file.seek(0)  # a comma or a quote is part of the phrase
         return self.read_lines(TextReader(unpack(file)).lines())
 
     def _read_workbook(self, sheets: Iterable[Sheet]) -> None:
-        tables = [table for table in map(_Table.of, sheets) if table.header or table.top]
+        tables = [table for table in map(_PhraseTable.of, sheets) if table.header or table.top]
         kinds = _kinds_by_name() if len(tables) > 1 else {}
         has_headers = any(table.header for table in tables)
         for table in tables:
@@ -109,7 +109,7 @@ class PhraseReader:
             else:
                 self._read_table(table, kind or self.kind)
 
-    def _read_table(self, table: _Table, kind: str) -> None:
+    def _read_table(self, table: _PhraseTable, kind: str) -> None:
         if not (header := table.header):
             for row in chain(table.top, table.rows):
                 self._read_unnamed(row, kind, table.sheet)

@@ -40,7 +40,7 @@ class Corrections(Endpoint):
         return Response(CorrectionSerializer(correction).data, status.HTTP_201_CREATED)
 
 
-class Undo(Endpoint):
+class UndoCorrection(Endpoint):
     @operation("undo_correction", Role.EDITOR, request=None, responses={204: None})
     def post(self, request: ApiRequest, id: int) -> Response:
         """Take back your own correction, so that the one before it, or the model, stands again."""

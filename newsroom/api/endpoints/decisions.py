@@ -102,7 +102,7 @@ class Merge(Endpoint):
         return Response(IncidentSerializer(editing.merge(incident, request.user, other)).data)
 
 
-class Split(Endpoint):
+class SplitIncident(Endpoint):
     @operation(
         "split_incident", Role.EDITOR, request=SplitSerializer, responses={201: IncidentSerializer}
     )

@@ -23,7 +23,7 @@ from newsroom.rules.phrase_files import read_expiry
 from newsroom.rules.phrase_preview import PhrasePreview
 
 
-class ExpiryField(serializers.DateTimeField):
+class ExpiresAtField(serializers.DateTimeField):
     def to_internal_value(self, value: Any) -> datetime:
         """A date alone means the end of that day, as in a file."""
         time = super().to_internal_value(value)
@@ -39,7 +39,7 @@ class PhraseSerializer(Body):
     always = serializers.BooleanField(
         default=False, help_text="The title counts with no sign in the post that a work is meant"
     )
-    expires_at = ExpiryField(allow_null=True, default=None)
+    expires_at = ExpiresAtField(allow_null=True, default=None)
     created_at = serializers.DateTimeField(read_only=True)
 
 

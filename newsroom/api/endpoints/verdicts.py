@@ -61,7 +61,7 @@ class Verdicts(Endpoint):
         return Response(VerdictSerializer(verdict).data, status.HTTP_201_CREATED)
 
 
-class Undo(Endpoint):
+class UndoVerdict(Endpoint):
     @operation("undo_verdict", Role.EDITOR, request=None, responses={204: None})
     def post(self, request: ApiRequest, id: int) -> Response:
         """Take back your own verdict, so that your previous one on the post stands again."""

@@ -23,8 +23,8 @@ from newsroom.formats.tables.rows import MAX_COLUMNS, Row, Sheet
 from newsroom.formats.tables.xml_parts import (
     MAX_TEXT_LENGTH,
     MAX_WORKBOOK_BYTES,
-    Archive,
     Element,
+    WorkbookArchive,
     refuse_long_text,
 )
 from newsroom.formats.unpacking import HEAD_BYTES, UnreadableFile, check_size
@@ -57,7 +57,7 @@ def open_sheets(file: IO[bytes], content: io.BufferedReader) -> Iterator[list[Sh
         # An empty name gives a temporary database, which spills to disk past a small cache.
         strings = stack.enter_context(closing(sqlite3.connect("")))
         with _damage_reported():
-            book = _Workbook(Archive(file), strings)
+            book = _Workbook(WorkbookArchive(file), strings)
         yield [Sheet(name, book.rows(path)) for name, path in book.sheets]
 
 
@@ -72,7 +72,7 @@ def _is_seekable_zip(file: IO[bytes]) -> bool:
 
 
 class _Workbook:
-    def __init__(self, archive: Archive, strings: sqlite3.Connection) -> None:
+    def __init__(self, archive: WorkbookArchive, strings: sqlite3.Connection) -> None:
         self._archive = archive
         main = dict(self._relations("").values())["officeDocument"]
         relations = self._relations(main)

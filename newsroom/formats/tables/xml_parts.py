@@ -26,7 +26,7 @@ class Element(NamedTuple):
     text: str  # after its last child, if it has any
 
 
-class Archive:
+class WorkbookArchive:
     def __init__(self, file: IO[bytes]) -> None:
         self._packed = file.seek(0, io.SEEK_END)
         self._unpacked = 0
@@ -39,7 +39,7 @@ class Archive:
 
     def elements(self, path: str) -> Iterator[Element]:
         """Each element as it ends, so children come before their parent."""
-        parser = _Parser()
+        parser = _PartParser()
         with self._zip.open(path) as part:
             while chunk := part.read(CHUNK_BYTES):
                 spend()
@@ -68,7 +68,7 @@ class _CappedReads:
         return self._file.read(size)
 
 
-class _Parser:
+class _PartParser:
     """Builds no tree, so that memory does not grow with the elements that have been read."""
 
     def __init__(self) -> None:

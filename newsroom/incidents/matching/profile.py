@@ -9,7 +9,7 @@ from classifier.labels import Category
 from classifier.signals.places.areas import area_of, prefectures_in
 from classifier.signals.places.place import PlaceKind
 from newsroom.incidents.matching.clues import ROUTES, Clues, Spot, is_site
-from newsroom.incidents.matching.subjects import SUBJECTS, UNSPECIFIED, Subject
+from newsroom.incidents.matching.subjects import SUBJECTS, UNSPECIFIED, SubjectTraits
 
 MAX_WORDS, MAX_SPOTS, MAX_VOICES = 80, 16, 30
 # What a relay's place counts for, against a witness's 1. A bulletin names many in passing.
@@ -34,7 +34,7 @@ class Profile:
     # What most of its posts say.
     category: str = field(init=False)
     subject: str = field(init=False)
-    nature: Subject = field(init=False)
+    nature: SubjectTraits = field(init=False)
     centre: Spot | None = field(init=False)  # the site that is named most
 
     @classmethod
