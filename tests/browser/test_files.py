@@ -21,7 +21,8 @@ def test_a_spreadsheet_is_previewed_imported_and_exported(desk, page_for, tmp_pa
 
     page.get_by_label("Text", exact=True).select_option("3")
     expect(page.get_by_role("cell", name="2024-01-05 09:10")).to_be_visible()
-    page.get_by_role("button", name="Import").click()
+    with page.expect_navigation():
+        page.get_by_role("button", name="Import").click()
     advance_until_visible(page.get_by_role("heading", name="Imported"))
     expect(page.locator(".upload-counts dd")).to_have_text(["3", "2", "0", "1"])
     expect(page.get_by_role("row", name="row 5")).to_contain_text("きのう")

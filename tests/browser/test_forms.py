@@ -1,5 +1,7 @@
 """Forms on a slow or broken network."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -17,6 +19,7 @@ def page(incident, page_for):
     page = page_for("editor", "/incidents/")
     advance_until_visible(page.locator(".incident").first, 2)
     page.locator(".incident a").first.click()
+    page.wait_for_url(re.compile(r"/incidents/\d+/$"))  # and for its scripts
     return page
 
 

@@ -229,7 +229,9 @@ def test_it_learns_a_corrected_head_and_keeps_the_others(
     before, after = (s.score(texts, few_phrases) for s in (run.active, Scorer(run.run("next"))))
     assert (after[0].importance, after[0].harm) == expected
     assert [j.importance for j in after[1:5]] == [j.importance for j in before[1:5]]
-    assert [(j.damage, j.denies) for j in after] == [(j.damage, j.denies) for j in before]
+    # Only the leads were taught their damage. On noise it shows or not with the score.
+    assert [j.damage for j in after[:5]] == [j.damage for j in before[:5]]
+    assert [(j.lead, j.denies) for j in after] == [(j.lead, j.denies) for j in before]
 
 
 def test_cutoffs_do_not_hide_what_the_desk_has_taught(retraining, tiny_model, few_phrases):
