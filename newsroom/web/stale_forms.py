@@ -85,7 +85,7 @@ class StaleGuard(forms.Form):
             return True
         heading = _(
             "Not saved: this was changed after you opened it. "
-            "Save again to replace what is stored now:"
+            "Check the form, then save again. This is stored now:"
         )
         lines = [f"{field.label}: {self._shown(field, stored[field.name])}" for field in changed]
         self.add_error(None, [heading, *lines])
