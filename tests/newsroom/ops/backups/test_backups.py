@@ -12,6 +12,7 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 from django.db.migrations.state import ProjectState
 from django.test import Client
+from django.utils import timezone
 
 from classifier.model import Model
 from classifier.scorer import Scorer
@@ -40,6 +41,7 @@ from newsroom.sources.models import Source
 from newsroom.training.models import Schedule
 from newsroom.versions.models import Activation, Version
 from newsroom.versions.storage import store_version, verify_version
+from tests.jobs import set_clock
 from tests.releases import RELEASES
 from tests.servers import on_servers
 from tests.tiny_model import save_tiny_model
@@ -138,10 +140,13 @@ def test_a_released_database_is_migrated_with_all_its_rows(release, new_database
         assert_desk_works(release)
 
 
-def test_an_upgrade_finishes_the_work_that_was_waiting(new_database):
+def test_an_upgrade_finishes_the_work_that_was_waiting(new_database, monkeypatch):
     """That desk's grouping was stuck on a post of year 1, and a plea had yet to alert."""
     with new_database(OLDEST.with_name("0.1.0-95296ca"))():
         ensure_database()
+        # As if it were upgraded at once, since a plea of hours ago raises no alert.
+        stopped_at = Post.objects.get(external_id="waiting").received_at
+        set_clock(monkeypatch, seconds=(stopped_at - timezone.now()).total_seconds() + 60)
         assert not Alert.objects.filter(post__external_id="unchecked").exists()
         while group_next_batch() or raise_alerts():
             pass
