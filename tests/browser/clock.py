@@ -25,9 +25,20 @@ def install_clock(context, *, paused):
         context.clock.install(time=now)
 
 
+def is_idle(page):
+    from playwright.sync_api import Error
+
+    try:
+        return page.evaluate("pendingFetches") == 0
+    except Error as error:
+        if "Execution context was destroyed" in error.message:  # the next page is loading
+            return False
+        raise
+
+
 def advance(page, seconds):
     """Waits for pending requests first, which the jump would otherwise make time out."""
-    eventually(lambda: page.evaluate("pendingFetches") == 0, "the page's requests")
+    eventually(lambda: is_idle(page), "the page's requests")
     page.clock.fast_forward(seconds * 1000)
 
 
