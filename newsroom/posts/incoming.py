@@ -51,9 +51,12 @@ class IncomingPost:
     network: str = UNKNOWN_NETWORK
     created_at: datetime | None = None  # with a zone
     author: str = ""  # the handle, without @
+    author_handle: str = ""  # only where `author` is an id, as on Bluesky
     author_name: str = ""
     author_created_at: datetime | None = None
+    author_location: str = ""  # as their profile states it; cut to fit
     url: str = ""
+    reply_to: str = ""  # the id or an alias of the post that it answers or quotes, in its network
     media: tuple[Media, ...] = ()
     sensitive: bool = False
     lat: float | None = None
@@ -72,6 +75,7 @@ class IncomingPost:
             ("id", MAX_ID_LENGTH),
             ("network", MAX_NETWORK_LENGTH),
             ("author", MAX_NAME_LENGTH),
+            ("author_handle", MAX_NAME_LENGTH),
             ("author_name", MAX_NAME_LENGTH),
             ("url", MAX_URL_LENGTH),
         ):
@@ -80,6 +84,11 @@ class IncomingPost:
                 raise InvalidPost(fault.format(name=name, length=length, limit=limit))
         for alias in self.aliases:
             check_id(alias)
+        # What surrounds a post is not worth losing the post for.
+        if len(self.reply_to) > MAX_ID_LENGTH or not self.reply_to.isprintable():
+            object.__setattr__(self, "reply_to", "")
+        if len(self.author_location) > MAX_NAME_LENGTH:
+            object.__setattr__(self, "author_location", self.author_location[:MAX_NAME_LENGTH])
         if not self.id:
             time = self.created_at.astimezone(UTC).isoformat() if self.created_at else ""
             content = "\n".join((self.author, time, self.text)).encode(errors="replace")

@@ -48,7 +48,9 @@ def post_from_record(
         author=_string(record, "author").removeprefix("@"),
         author_name=_string(record, "author_name"),
         author_created_at=read_time(str(record.get("author_created_at") or ""), zone),
+        author_location=_optional_string(record, "author_location"),
         url=_string(record, "url"),
+        reply_to=_optional_string(record, "reply_to"),
         media=media,
         sensitive=str(record.get("sensitive")).lower() in ("true", "1", "yes"),
         lat=None if lon is None else lat,
@@ -118,6 +120,10 @@ def _time(record: dict[str, Any], key: str, zone: tzinfo | None) -> datetime | N
 
 
 # Other programs use the keys below for other things. An invalid value is dropped, not the post.
+
+
+def _optional_string(record: dict[str, Any], key: str) -> str:
+    return _string(record, key) if type(record.get(key)) in (str, int) else ""
 
 
 def _degrees(value: Any, limit: int) -> float | None:

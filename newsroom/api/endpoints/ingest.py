@@ -38,7 +38,11 @@ class NewPostSerializer(serializers.Serializer):
     author = serializers.CharField(required=False, max_length=incoming.MAX_NAME_LENGTH)
     author_name = serializers.CharField(required=False, max_length=incoming.MAX_NAME_LENGTH)
     author_created_at = serializers.DateTimeField(required=False)
+    author_location = serializers.CharField(required=False, help_text="As their profile states it")
     url = serializers.CharField(required=False, max_length=incoming.MAX_URL_LENGTH)
+    reply_to = serializers.CharField(
+        required=False, help_text="The id, in the same network, of the post replied to or quoted"
+    )
     media = MediaSerializer(many=True, required=False)
     sensitive = serializers.BooleanField(required=False)
     lat = serializers.FloatField(required=False)

@@ -67,9 +67,14 @@ class Post(QueueItem):
     external_id = models.CharField(max_length=incoming.MAX_ID_LENGTH)
     text = models.TextField(blank=True)
     author = models.CharField(max_length=incoming.MAX_NAME_LENGTH, blank=True)
+    # Where `author` is an id that nobody reads, as on Bluesky, the handle that goes with it.
+    author_handle = models.CharField(max_length=incoming.MAX_NAME_LENGTH, blank=True)
     author_name = models.CharField(max_length=incoming.MAX_NAME_LENGTH, blank=True)
     author_created_at = models.DateTimeField(null=True, blank=True)
+    author_location = models.CharField(max_length=incoming.MAX_NAME_LENGTH, blank=True)
     url = models.URLField(max_length=incoming.MAX_URL_LENGTH, blank=True)
+    # The id or alias of the post that it answers or quotes, which may not be stored.
+    reply_to = models.CharField(max_length=incoming.MAX_ID_LENGTH, blank=True)
     media = models.JSONField(default=list, blank=True)  # `incoming.Media` as objects
     sensitive = models.BooleanField(default=False)
     lat = models.FloatField(null=True, blank=True)
@@ -176,6 +181,11 @@ class Post(QueueItem):
 
     def __str__(self) -> str:
         return f"{self.network}:{self.external_id}"
+
+    @property
+    def handle(self) -> str:
+        """The author as pages show them."""
+        return self.author_handle or self.author
 
     @property
     def found_places(self) -> list[Place]:

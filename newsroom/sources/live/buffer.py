@@ -19,6 +19,8 @@ from newsroom.jobs.queues import isolate_failures
 from newsroom.posts.apply_events import apply_events
 from newsroom.posts.events import Event
 from newsroom.posts.incoming import IncomingPost, InvalidPost
+from newsroom.posts.models import Post
+from newsroom.posts.storing import storable
 from newsroom.sources.models import Source, SourceProblem, SourceState
 from newsroom.sources.networks.record import Reading
 
@@ -54,7 +56,10 @@ class EventBuffer:
             await asyncio.sleep(STORE_SECONDS)
 
     def wants(self, post: IncomingPost) -> bool:
-        return is_japanese(post) if self.source.japanese_only else bool(post.text.strip())
+        if not self.source.japanese_only:
+            return bool(post.text.strip() or post.media)
+        language = post.language.partition("-")[0]
+        return is_japanese(post) or (is_wordless(post) and language in _MAYBE_JAPANESE)
 
     def mark_alive(self) -> None:
         self._heard_at = timezone.now()
@@ -98,8 +103,12 @@ class EventBuffer:
         """Events first. If the cursor is then lost they are read again, and found to be stored."""
         now = time.monotonic()
 
+        def wanted(post: IncomingPost) -> bool:
+            # The language of a post without words is only that of its author's app.
+            return self.wants(post) or (is_wordless(post) and _has_stored_post(post))
+
         def apply(batch: Sequence[Event]) -> None:
-            applied = apply_events(batch, source=self.source.name, live=True, wanted=self.wants)
+            applied = apply_events(batch, source=self.source.name, live=True, wanted=wanted)
             if applied.stored:
                 self._stored_counts.append((now, applied.stored))
                 fields["last_post_at"] = timezone.now()
@@ -133,6 +142,17 @@ def clean_detail(detail: str) -> str:
 # One katakana alone is more often an emoticon, as in ¯\_(ツ)_/¯.
 _KANA = re.compile("[ぁ-ゖ]|[ァ-ヺｦ-ﾝ][ァ-ヺーｦ-ﾟ]")
 _HAN = re.compile("[一-鿿]")
+_LINK_OR_MENTION = re.compile(r"https?://\S+|@[\w.@-]+", re.ASCII)
+_MAYBE_JAPANESE = {"ja", "", "und", "zxx", "qam", "qme"}  # the last four are X's for no language
+
+
+def is_wordless(post: IncomingPost) -> bool:
+    """Whether it is pictures or a video, with at most links, mentions, digits and symbols."""
+    return bool(post.media) and not any(map(str.isalpha, _LINK_OR_MENTION.sub("", post.text)))
+
+
+def _has_stored_post(post: IncomingPost) -> bool:
+    return bool(post.author) and Post.objects.filter(author=storable(post.author)).exists()
 
 
 def is_japanese(post: IncomingPost) -> bool:

@@ -74,10 +74,17 @@ def _post(post: Record, uri: str, did: str, key: str, seen_at: datetime | None) 
         created_at=min(filter(None, times), default=None),
         author=did,  # Jetstream carries no handles
         url=f"https://bsky.app/profile/{did}/post/{key}",
+        reply_to=_reply_to(post),
         media=tuple(_media(post.child("embed"), did[:MAX_ID_LENGTH])),
         sensitive=not labels.isdisjoint(_SENSITIVE),
         language="ja" if "ja" in languages else next(iter(languages), ""),
     )
+
+
+def _reply_to(post: Record) -> str:
+    quoted = post.child("embed").child("record")
+    uri = (post.child("reply").child("parent") or quoted.child("record") or quoted).text("uri")
+    return uri if f"/{POSTS}/" in uri else ""  # a list or a feed can be quoted too
 
 
 def _with_whole_links(post: Record) -> str:

@@ -17,6 +17,7 @@ NETWORK = "mastodon"
 _MAX_HTML_LENGTH = 10 * MAX_TEXT_LENGTH
 _BLOCKS = {"p", "div", "blockquote", "pre", "ul", "ol", "h1", "h2", "h3", "h4", "h5", "h6"}
 _SKIPPED_TAGS = {"rt", "rp", "script", "style"}
+_LOCATION_FIELDS = {"location", "場所", "居住地", "所在地", "現在地", "生息地", "住まい", "地域"}
 _SHORTCODE = re.compile(r":(\w+):", re.ASCII)
 
 
@@ -68,7 +69,9 @@ def _version(status: Record, server: str) -> IncomingPost | Edit:
         author=f"{handle}@{server}" if server and "@" not in handle else handle,
         author_name=_without_emojis(account.text("display_name"), account),
         author_created_at=account.time("created_at"),
+        author_location=_location(account),
         url=status.text("url", "uri"),
+        reply_to=_reply_to(status, server),
         media=tuple(
             Media("image" if kind == "image" else "video", url, item.text("preview_url"))
             for item in status.children("media_attachments")
@@ -81,6 +84,23 @@ def _version(status: Record, server: str) -> IncomingPost | Edit:
         aliases=(_alias(server, status.id("id")),),
     )
     return Edit(post, edited_at) if (edited_at := status.time("edited_at")) else post
+
+
+def _reply_to(status: Record, server: str) -> str:
+    if status.has("in_reply_to_id"):
+        return _alias(server, status.id("in_reply_to_id"))
+    quote = status.child("quote")  # on Fedibird and Akkoma, the status itself
+    if quote.has("quoted_status_id"):
+        return _alias(server, quote.id("quoted_status_id"))
+    return (quote.child("quoted_status") or quote).text("uri")
+
+
+def _location(account: Record) -> str:
+    """Mastodon has no such member, so people name one of their profile's own fields for it."""
+    for field in account.children("fields"):
+        if field.text("name").strip().lower() in _LOCATION_FIELDS:
+            return plain_text(field.text("value"))
+    return account.text("location")  # Fedibird's
 
 
 def _without_emojis(text: str, owner: Record) -> str:

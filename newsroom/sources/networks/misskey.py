@@ -46,13 +46,19 @@ def _id(note: Record, server: str) -> str:
     return note.text("uri") or local_id(server, note.id("id"))
 
 
+def _linked_id(note: Record, name: str, server: str) -> str:
+    """The id of the note's `reply` or `renote`, which may come along or only be named."""
+    if linked := note.child(name):
+        return _id(linked, server)
+    return local_id(server, note.id(f"{name}Id")) if note.has(f"{name}Id") else ""
+
+
 def _event(note: Record, server: str) -> IncomingPost | Edit | Repost:
     is_empty = not (note.text("text") or note.text("cw") or note.values("files"))
     if not (is_empty and note.has("renoteId", "renote")):
         return _version(note, server)
-    if original := note.child("renote"):
-        return Repost(NETWORK, _id(note, server), _id(original, server), _version(original, server))
-    return Repost(NETWORK, _id(note, server), local_id(server, note.id("renoteId")))
+    original = _version(renote, server) if (renote := note.child("renote")) else None
+    return Repost(NETWORK, _id(note, server), _linked_id(note, "renote", server), original)
 
 
 def _version(note: Record, server: str) -> IncomingPost | Edit:
@@ -69,7 +75,9 @@ def _version(note: Record, server: str) -> IncomingPost | Edit:
         created_at=note.time("createdAt"),
         author=f"{user.text('username')}@{host}" if host else user.text("username"),
         author_name=plain_text(user.text("name")),
+        author_location=user.text("location"),
         url=note.text("url") or _id(note, server),
+        reply_to=_linked_id(note, "reply", server) or _linked_id(note, "renote", server),
         media=tuple(
             Media("image" if kind == "image" else "video", url, file.text("thumbnailUrl"))
             for file in files

@@ -46,7 +46,9 @@ def _version(post: Record) -> IncomingPost | Edit:
         author=author.text("screen_name"),
         author_name=author.text("name"),
         author_created_at=author.time("created_at", _TIME),
+        author_location=author.text("location"),
         url=page(author.text("screen_name"), post.id("id_str")),
+        reply_to=post.text("in_reply_to_status_id_str", "quoted_status_id_str"),
         media=tuple(
             attachment(item.text("media_url_https"), item.child("video_info").children("variants"))
             for item in entities.children("media")

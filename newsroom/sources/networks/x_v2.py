@@ -82,6 +82,7 @@ def _version(post: Record, includes: _Includes) -> IncomingPost | Edit:
     if not post.has("text"):
         raise InvalidPost(_('"text" is missing, so this is not a post'))
     author = includes.author(post)
+    referenced = {each.text("type"): each.id("id") for each in post.children(*_REFERENCES) if each}
     lat, lon = post.child("geo").child("coordinates").point()
     incoming = IncomingPost(
         text=plain_text(post.child("note_tweet", "note_post").text("text") or post.text("text")),
@@ -91,7 +92,9 @@ def _version(post: Record, includes: _Includes) -> IncomingPost | Edit:
         author=author.text("username"),
         author_name=author.text("name"),
         author_created_at=author.time("created_at"),
+        author_location=author.text("location"),
         url=page(author.text("username"), post.id("id")),
+        reply_to=referenced.get("replied_to") or referenced.get("quoted", ""),
         media=tuple(
             attachment(item.text("url", "preview_image_url"), item.children("variants"))
             for item in includes.attachments(post)
