@@ -24,3 +24,13 @@ class Submission(models.Model):
     def drop_old_bodies(cls) -> None:
         old = cls.objects.filter(created_at__lt=timezone.now() - BODIES_KEPT)
         old.filter(body__isnull=False).update(body=None)
+
+
+class TopicRevision(models.Model):
+    """Gets another random `revision` whenever its topic is announced: see `web.pushing`."""
+
+    topic = models.CharField(max_length=32, primary_key=True)
+    revision = models.BigIntegerField()
+
+    def __str__(self) -> str:
+        return self.topic
