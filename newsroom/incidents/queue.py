@@ -23,6 +23,7 @@ from newsroom.jobs.queues import Queue
 from newsroom.posts.erasing import posts_erased
 from newsroom.posts.models import Annotation, Correction, Post
 from newsroom.rules.models import Mute
+from newsroom.rules.watching import marks_changed
 
 MUTE_LOOKBACK = timedelta(days=2)
 _RELEVANT = Q(lead=True) | Q(verdict=Verdict.RELAY) | Q(denies=True) | Q(life_at_risk=True)
@@ -67,6 +68,13 @@ def _regroup_on_verdict_or_correction(instance: Annotation | Correction, **_: An
 def _regroup_on_mute(instance: Mute, **_: Any) -> None:
     recent = Post.objects.filter(received_at__gte=timezone.now() - MUTE_LOOKBACK)
     group_judged(list(recent.filter(author__iexact=instance.author).values_list("id", flat=True)))
+
+
+@receiver(marks_changed)
+def _regroup_on_mark(handles: set[str], **_: Any) -> None:
+    recent = Report.objects.filter(post__received_at__gte=timezone.now() - MUTE_LOOKBACK)
+    authors = recent.values_list("post", "post__author", "post__author_handle")
+    request_grouping(id for id, *names in authors if not handles.isdisjoint(map(str.lower, names)))
 
 
 @receiver(posts_erased)

@@ -29,6 +29,7 @@ from newsroom.rules.models import (
     Revision,
     RuleKind,
 )
+from newsroom.rules.watching import marks_changed
 
 SAMPLE_SIZE = 8
 IDS_PER_STATEMENT = 10_000  # SQLite takes 32,766 parameters
@@ -116,7 +117,7 @@ def lock_rules(user: User | None) -> None:
 
 
 def check_expiry(rule: AnyRule) -> None:
-    if not isinstance(rule, Query) and rule.expires_at and rule.expires_at <= timezone.now():
+    if isinstance(rule, Phrase | Mute) and rule.expires_at and rule.expires_at <= timezone.now():
         raise ValidationError({"expires_at": _("That time has passed.")})
 
 
@@ -142,6 +143,9 @@ def record(
     )
     if subject == RuleKind.PHRASE and not expiry:
         _update_declined(edits, reverts)
+    if subject == RuleKind.ACCOUNT:
+        handles = {state["author"].lower() for edit in edits for state in edit if state}
+        marks_changed.send(Change, handles=handles)
     return Change.objects.create(
         user=user,
         subject=subject,
@@ -151,7 +155,7 @@ def record(
         count=len(edits),
         removed_matches=removed_matches or {},
         reverts=reverts,
-        pending=subject != RuleKind.MUTE,
+        pending=subject in (RuleKind.QUERY, RuleKind.PHRASE),
     )
 
 

@@ -10,9 +10,9 @@ from django.apps import apps
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from newsroom.rules.models import LISTS, Change, ChangeAction, Mute, Phrase, Query
+from newsroom.rules.models import Change, ChangeAction, Mute, Phrase, Query, WatchedAccount
 
-AnyRule = Query | Phrase | Mute
+AnyRule = Query | Phrase | Mute | WatchedAccount
 State = dict[str, Any]  # a rule's id and the fields that people edit, as JSON
 _WORDS = re.compile(r"[^\s()（）]+|.", re.DOTALL)
 MAX_DIFF_WORDS = 2_000  # comparing takes quadratic time
@@ -74,7 +74,7 @@ def describe(change: Change) -> list[EditDescription]:
                 old, new = old or _("Never") * bool(edit.before), new or _("Never")
             if all(edit) and old != new:
                 fields.append((field.verbose_name, _word_diff(old, new)))
-            elif not all(edit) and field.name in ("source", "kind", "expires_at", "note"):
+            elif not all(edit) and field.name in ("source", "kind", "expires_at", "note", "mark"):
                 fields += [(field.verbose_name, [("kept", old or new)])] * bool(old or new)
         described.append(EditDescription(str(rule_from(change.subject, edit.latest)), fields))
     return described
@@ -103,7 +103,7 @@ def _display_value(field: Any, stored: Any) -> str:
         return f"{timezone.localtime(value):%Y-%m-%d %H:%M}"
     if isinstance(value, bool):
         return _("yes") if value else _("no")
-    return str(LISTS[value] if field.name == "kind" else value or "")
+    return str(dict(field.choices)[value] if field.choices else value or "")
 
 
 def _word_diff(old: str, new: str) -> list[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""Phrases, queries and mutes, the history of changes, and the revision that workers watch."""
+"""Phrases, queries, mutes and watched accounts, their history, and the rules' revision."""
 
 from collections.abc import Collection
 from typing import Any, TypeVar
@@ -22,6 +22,7 @@ from newsroom.posts.counting import recounting
 from newsroom.posts.erasing import posts_erased
 from newsroom.posts.incoming import MAX_NAME_LENGTH, MAX_NETWORK_LENGTH
 from newsroom.posts.models import Annotation, Counted, HourlyCount, Post
+from newsroom.rules.handles import read_handle
 from newsroom.rules.phrase_text import split_phrases
 
 AnyRule = TypeVar("AnyRule", bound="Rule")
@@ -250,12 +251,48 @@ class Mute(models.Model):
             raise ValidationError(_("Give the handle as a card shows it, not a link."))
 
 
+class Mark(models.TextChoices):
+    OFFICIAL = "official", _("Official")
+    OUTLET = "outlet", _("News outlet")
+    LOCAL = "local", _("Trusted local")
+
+
+class WatchedAccount(models.Model):
+    """An account that a team lead vouches for. Anyone can take a display name, but not a handle."""
+
+    author = models.CharField(_("handle"), max_length=MAX_NAME_LENGTH)
+    network = models.CharField(_("network"), max_length=MAX_NETWORK_LENGTH, blank=True)  # or all
+    mark = models.CharField(_("mark"), max_length=16, choices=Mark)
+    name = models.CharField(_("name"), max_length=MAX_NAME_LENGTH, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                Lower("author"),
+                "network",
+                name="account_watched_once",
+                violation_error_message=_("This account is watched already."),
+            )
+        ]
+        verbose_name = _("watched account")
+        verbose_name_plural = _("watched accounts")
+
+    def __str__(self) -> str:
+        return f"@{self.author} ({self.network})" if self.network else f"@{self.author}"
+
+    def clean(self) -> None:
+        if self.author:  # or the field reports that itself
+            self.author, self.network = read_handle(self.author, self.network)
+
+
 class RuleKind(models.TextChoices):
     """Each value is the name of a model."""
 
     QUERY = "query", _("Queries")
     PHRASE = "phrase", _("Phrases")
     MUTE = "mute", _("Muted authors")
+    ACCOUNT = "watchedaccount", _("Watched accounts")
 
 
 class ChangeAction(models.TextChoices):

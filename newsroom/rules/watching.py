@@ -1,0 +1,33 @@
+"""Finding the posts whose authors team leads have marked."""
+
+from collections.abc import Iterable
+
+from django.db.models.functions import Lower
+from django.dispatch import Signal
+
+from newsroom.db.bulk import in_values
+from newsroom.posts.incoming import UNKNOWN_NETWORK
+from newsroom.posts.models import Post
+from newsroom.rules.models import WatchedAccount
+
+# Sent with `handles`, in lower case, inside the transaction that changes their marks.
+marks_changed = Signal()
+
+
+def watched_authors(posts: Iterable[Post]) -> dict[int, WatchedAccount]:
+    """By post id. A mark on the post's own network counts before one on every network."""
+    named = [
+        (post, name.lower()) for post in posts for name in (post.author, post.author_handle) if name
+    ]
+    listed = WatchedAccount.objects.annotate(handle=Lower("author"))
+    by_handle: dict[str, list[WatchedAccount]] = {}
+    for account in listed.filter(in_values("handle", {name for _, name in named})):
+        by_handle.setdefault(account.author.lower(), []).append(account)
+    found = {}
+    for post, name in named:
+        accounts = {account.network: account for account in by_handle.get(name, ())}
+        # A sheet or a program often names no network, and its handles are nearly always X's.
+        network = "x" if post.network == UNKNOWN_NETWORK else post.network
+        if match := accounts.get(post.network) or accounts.get(network) or accounts.get(""):
+            found[post.pk] = match
+    return found
