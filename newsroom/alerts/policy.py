@@ -10,9 +10,9 @@ from django.db.models import QuerySet
 from classifier.signals.places.areas import area_of
 from classifier.text.query import parse
 from newsroom.alerts.models import AlertReason, AlertRule, Reach
-from newsroom.incidents.matching.tally import Standing
 from newsroom.incidents.models import Report
 from newsroom.incidents.region import desk_prefectures
+from newsroom.incidents.tally import Standing
 from newsroom.posts.choices import damage_bits, importances_from
 from newsroom.posts.models import Post
 from newsroom.posts.search import matches

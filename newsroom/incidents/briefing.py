@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from django.db.models import Prefetch, Q, QuerySet
 from django.template.loader import render_to_string
 
-from newsroom.incidents.matching.tally import Standing
 from newsroom.incidents.models import Event, Incident, Note, Permission, Report, VerificationChange
 from newsroom.incidents.region import RegionFilter
 from newsroom.incidents.selection import IncidentSelection, Shown
+from newsroom.incidents.tally import Standing
 from newsroom.incidents.verification import FALSE
 from newsroom.posts.models import Post
 

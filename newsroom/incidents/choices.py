@@ -3,7 +3,7 @@
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
-from newsroom.incidents.matching.tally import Standing
+from newsroom.incidents.tally import Standing
 
 SUBJECTS = {
     "fire": _("Fire"),

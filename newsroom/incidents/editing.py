@@ -15,7 +15,6 @@ from classifier.signals.places.areas import area_of
 from classifier.signals.places.place import Point
 from newsroom.accounts.models import User
 from newsroom.incidents.grouping import merge_reports
-from newsroom.incidents.matching.tally import Standing
 from newsroom.incidents.models import (
     MAX_NOTE_LENGTH,
     Event,
@@ -26,6 +25,7 @@ from newsroom.incidents.models import (
     Status,
 )
 from newsroom.incidents.recounting import recount
+from newsroom.incidents.tally import Standing
 from newsroom.posts.storing import storable
 
 REOPEN_GROWTH = 0.25  # in witnesses, and at least one, reopens a dismissed incident

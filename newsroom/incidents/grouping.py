@@ -19,12 +19,12 @@ from newsroom.incidents.matching.affinity import LONGEST_HOURS
 from newsroom.incidents.matching.profile import Profile
 from newsroom.incidents.matching.sorter import Sorter
 from newsroom.incidents.matching.subjects import LONGEST_PATIENCE_HOURS
-from newsroom.incidents.matching.tally import Standing
 from newsroom.incidents.models import GroupingLock, Incident, Report, Ungrouped
 from newsroom.incidents.originals import find_originals
 from newsroom.incidents.post_facts import PostFacts, read_post_facts
 from newsroom.incidents.queue import GROUPING_QUEUE, request_alert_check
 from newsroom.incidents.recounting import entries_of, rebuild_profiles, recount
+from newsroom.incidents.tally import Standing
 from newsroom.incidents.verification import mark_copies_false
 from newsroom.jobs.leases import Lease
 

@@ -15,7 +15,7 @@ from classifier.signals.places.place import Place
 from newsroom.db.bulk import in_values
 from newsroom.incidents.matching.clues import Clues, read_clues
 from newsroom.incidents.matching.copies import Wording, read_wording
-from newsroom.incidents.matching.tally import Standing
+from newsroom.incidents.tally import Standing
 from newsroom.posts.fetching import settled_verdicts
 from newsroom.posts.incoming import is_plausible_time
 from newsroom.posts.models import Annotation, Post

@@ -11,10 +11,10 @@ from classifier.signals.places.place import PlaceKind
 from newsroom.db.bulk import in_values, update_rows
 from newsroom.incidents.matching.clues import Spot
 from newsroom.incidents.matching.profile import Profile
-from newsroom.incidents.matching.tally import Standing, Tally, TallyEntry, tally
 from newsroom.incidents.models import Event, Incident, Note, Report, Status
 from newsroom.incidents.post_facts import read_post_facts
 from newsroom.incidents.queue import request_alert_check
+from newsroom.incidents.tally import Standing, Tally, TallyEntry, tally
 
 PROFILE_SAMPLE = 100  # posts from each end of an incident, when its profile is rebuilt
 _UNCOUNTED = {Standing.COPY, Standing.WITHDRAWN}

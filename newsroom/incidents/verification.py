@@ -10,7 +10,6 @@ from django.utils.translation import gettext as _
 
 from newsroom.accounts.models import User
 from newsroom.db.bulk import in_values
-from newsroom.incidents.matching.tally import Standing
 from newsroom.incidents.models import (
     Contact,
     GroupingLock,
@@ -21,6 +20,7 @@ from newsroom.incidents.models import (
 )
 from newsroom.incidents.post_facts import author_hash_of, read_post_facts
 from newsroom.incidents.recounting import recount
+from newsroom.incidents.tally import Standing
 from newsroom.posts.models import Post
 
 FALSE = "false"

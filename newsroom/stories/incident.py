@@ -16,8 +16,8 @@ from newsroom.accounts.models import Role
 from newsroom.desk.cards import cards_for
 from newsroom.incidents.briefing import brief, pictures, shown_reports, verification_changes
 from newsroom.incidents.choices import STANDINGS
-from newsroom.incidents.matching.tally import Standing
 from newsroom.incidents.models import Incident, Note, Status, VerificationChange
+from newsroom.incidents.tally import Standing
 from newsroom.incidents.verification import contacts_by_post
 from newsroom.stories import forms
 from newsroom.stories.lists import map_settings, pin_of
