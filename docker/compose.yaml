@@ -12,6 +12,7 @@ x-part: &part
   env_file: [.env] # any of docs/settings.md
   environment:
     DATABASE_URL: postgres://hinomi:${POSTGRES_PASSWORD:?set it in docker/.env}@postgres/hinomi
+    HINOMI_SECRET_KEY: ${HINOMI_SECRET_KEY:?set it in docker/.env, from `openssl rand -hex 32`}
     REDIS_URL: redis://:${REDIS_PASSWORD:?set it in docker/.env}@redis
   depends_on:
     postgres: { condition: service_healthy }

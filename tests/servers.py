@@ -20,6 +20,7 @@ from tempfile import TemporaryDirectory
 import psycopg
 import redis
 
+SECRET_KEY = {"HINOMI_SECRET_KEY": "the-key-of-a-throw-away-desk-on-postgresql-0123456789"}
 # Set when DATABASE_URL and REDIS_URL name throw-away servers, not a real desk's.
 IN_USE = "THROW_AWAY_SERVERS"
 START_SECONDS = 90
@@ -125,7 +126,8 @@ class Servers:
 
     @property
     def environment(self):
-        return {"DATABASE_URL": self.postgresql.url, "REDIS_URL": self.redis.url, IN_USE: "true"}
+        addresses = {"DATABASE_URL": self.postgresql.url, "REDIS_URL": self.redis.url}
+        return addresses | SECRET_KEY | {IN_USE: "true"}
 
 
 @contextmanager
@@ -156,7 +158,7 @@ def new_databases(environment=os.environ, template="template1"):
         number = client.incr("desks")
     with psycopg.connect(database_url, autocommit=True) as database:
         database.execute(f"CREATE DATABASE desk_{number} TEMPLATE {template}")
-    return {
+    return SECRET_KEY | {
         "DATABASE_URL": f"{database_url.rpartition('/')[0]}/desk_{number}",
         "REDIS_URL": f"{redis_url.rpartition('/')[0]}/{number}",
     }

@@ -4,15 +4,14 @@ import os
 from tempfile import TemporaryDirectory
 
 from tests.running_desk import OFFLINE
-from tests.servers import on_servers
+from tests.servers import SECRET_KEY, on_servers
 
 _home = TemporaryDirectory(prefix="hinomi-test-")
 for _name in [name for name in os.environ if name.startswith("HINOMI_")]:
     del os.environ[_name]
 # Tests must never reach the desk that the developer's shell points at.
 os.environ["HINOMI_HOME"] = _home.name
-if not on_servers():
-    os.environ.update(DATABASE_URL="", REDIS_URL="")
+os.environ.update(SECRET_KEY if on_servers() else {"DATABASE_URL": "", "REDIS_URL": ""})
 os.environ.update(OFFLINE)
 # Or each of the many processes that tests start would compile the whole source again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)

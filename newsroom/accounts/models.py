@@ -1,4 +1,4 @@
-"""Users and their roles, the set-up link and the shared secret key."""
+"""Users and their roles, and the set-up link."""
 
 from typing import Any, ClassVar
 
@@ -120,15 +120,6 @@ class SetupLink(models.Model):
 
     def __str__(self) -> str:
         return f"Set-up link of {self.created_at:%Y-%m-%d %H:%M}"
-
-
-class SharedKey(models.Model):
-    """The secret key of a desk on PostgreSQL that was given none: see `adopt_shared_key`."""
-
-    key = models.TextField()
-
-    def __str__(self) -> str:
-        return "The shared secret key"
 
 
 def archive_editor() -> User:

@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
+from newsroom.db.encrypted import EncryptedField
 from newsroom.incidents.models import Incident
 from newsroom.jobs.models import Leased
 from newsroom.posts.choices import CATEGORIES, DAMAGES, HARMS, IMPORTANCES
@@ -40,7 +41,7 @@ class Destination(Leased):
 
     kind = models.CharField(max_length=16, choices=DestinationKind)
     name = models.CharField(_("name"), max_length=100, unique=True)
-    address = models.CharField(_("address"), max_length=2_000)
+    address = EncryptedField(_("address"), max_length=2_000)
     language = models.CharField(_("language"), max_length=8, choices=languages, default="ja")
     origin = models.CharField(_("this desk’s address"), max_length=200, blank=True)
     hears_outages = models.BooleanField(

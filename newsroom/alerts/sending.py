@@ -37,6 +37,8 @@ class SendFailure:
 
 def send(outgoing: OutgoingMessage) -> SendFailure | None:
     destination, message = outgoing.destination, outgoing.message
+    if not destination.address:  # it was encrypted with another key
+        return SendFailure(DeliveryProblem.ADDRESS)
     service = parse_address(destination.kind, destination.address)
     title, *lines = (text.translate(_TO_FULL_WIDTH) for text in (message.title, *message.lines))
     link = destination.origin and destination.origin + message.path

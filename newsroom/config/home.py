@@ -21,17 +21,16 @@ def open_home(chosen: str) -> Path:
     return home
 
 
-def secret_key(home: Path) -> str:
-    """Generated at the first start and kept, so that logins outlive a restart."""
-    file = home / "secret-key"
+def secret_key(file: Path) -> str:
+    """Generated at the first start, and kept."""
     try:
-        with FileLock(home / "secret-key.lock"):
+        with FileLock(file.with_suffix(".lock")):
             if not file.exists() or not file.stat().st_size:
                 file.touch(mode=0o600)
                 file.write_text(secrets.token_urlsafe(50))
             return file.read_text().strip()
     except OSError as error:
-        raise _unusable(home, error) from error
+        raise _unusable(file.parent, error) from error
 
 
 def require_writable(home: Path) -> None:

@@ -49,7 +49,6 @@ if HINOMI_PARSER == "cabocha" and not find_spec("CaboCha"):
     raise ImproperlyConfigured("HINOMI_PARSER=cabocha needs native CaboCha and the cabocha extra.")
 
 DEBUG = env.switch("HINOMI_DEBUG")
-SECRET_KEY = env.str("HINOMI_SECRET_KEY", "") or secret_key(HOME)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("HINOMI_ALLOWED_HOSTS", default=[])]
 
 PUBLIC_URL = env.str("HINOMI_URL", "")
@@ -156,8 +155,9 @@ if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
         # The cache is a connection's, and the limit a process's: the web server has sixteen.
+        # Without secure_delete, erased posts and replaced secrets can stay in the file.
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-32000; "
-        "PRAGMA soft_heap_limit=100000000",
+        "PRAGMA soft_heap_limit=100000000; PRAGMA secure_delete=ON",
     }
 else:
     # Without these, a server that vanishes from the network holds each process for hours.
@@ -169,6 +169,18 @@ else:
         "tcp_user_timeout": 60_000,  # milliseconds
     } | DATABASES["default"].get("OPTIONS", {})
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+# It signs logins, and encrypts stored secrets.
+SECRET_KEY = env.str("HINOMI_SECRET_KEY", "")
+SECRET_KEY_FILE = None if SECRET_KEY else HOME / "secret-key"
+if SECRET_KEY_FILE:
+    if DATABASES["default"]["ENGINE"] != "django.db.backends.sqlite3":
+        raise ImproperlyConfigured(
+            "A desk on PostgreSQL needs HINOMI_SECRET_KEY, which encrypts its tokens and alert "
+            "addresses. Make one with `openssl rand -hex 32`, set the same value on every host, "
+            "and keep a copy apart from your backups. Nothing has been changed."
+        )
+    SECRET_KEY = secret_key(SECRET_KEY_FILE)
 
 # Accounts
 

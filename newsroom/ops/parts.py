@@ -15,7 +15,6 @@ from django.conf import settings
 from django.db import connections
 from django.db.backends.signals import connection_created
 
-from newsroom.accounts.sessions import adopt_shared_key
 from newsroom.alerts.checking import raise_alerts
 from newsroom.alerts.outbox import queue_digests
 from newsroom.incidents.grouping import group_next_batch
@@ -43,7 +42,6 @@ def web(address: Address) -> None:
     from granian.constants import Interfaces
     from granian.log import LogLevels
 
-    adopt_shared_key()
     connections.close_all()  # requests are served by a child, with connections of its own
     Granian(
         "newsroom.config.wsgi:application",

@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
+from newsroom.db.encrypted import EncryptedField
 from newsroom.jobs.clock import is_recent
 from newsroom.jobs.models import Leased, QueueItem
 from newsroom.posts.incoming import MAX_NAME_LENGTH
@@ -62,7 +63,7 @@ class Source(Leased):
     kind = models.CharField(max_length=16, choices=SourceKind)
     name = models.CharField(_("name"), max_length=100, unique=True)  # `Post.source` of its posts
     address = models.CharField(_("address"), max_length=500)
-    token = models.CharField(_("token"), max_length=1_000, blank=True)
+    token = EncryptedField(_("token"), max_length=1_000, blank=True)
     federated = models.BooleanField(_("include other servers’ posts"), default=False)
     japanese_only = models.BooleanField(_("keep only Japanese posts"), default=True)
     enabled = models.BooleanField(default=False)

@@ -14,13 +14,13 @@ Migration = tuple[str, str]  # app and name
 EXCLUDED_TABLES = {
     "posts_searchentry",
     "accounts_setuplink",
-    "accounts_sharedkey",
     "desk_presence",
     "django_session",
     "jobs_heartbeat",
     "scoring_question",
     "web_submission",
     # Tables that older releases had, and left out of their backups.
+    "accounts_sharedkey",
     "ops_pulse",
     "scoring_heartbeat",
 }

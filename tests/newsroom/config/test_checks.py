@@ -92,6 +92,15 @@ def test_servers_that_do_not_answer_are_named_without_their_passwords(
         assert "s3cret" not in line
 
 
+def test_postgresql_needs_a_key_from_the_environment(new_desk):
+    address = f"postgres://127.0.0.1:{free_port()}/db"
+    new_desk.environment |= {"DATABASE_URL": address, "HINOMI_SECRET_KEY": ""}
+    refusal = new_desk.run("status", check=False)
+    [line] = refusal.stderr.splitlines()
+    assert refusal.returncode == 1
+    assert "needs HINOMI_SECRET_KEY" in line
+
+
 def test_sqlite_is_kept_off_a_network_drive(monkeypatch, tmp_path):
     database = SimpleNamespace(vendor="sqlite", settings_dict={"NAME": tmp_path / "hinomi.sqlite3"})
     mounts = [SimpleNamespace(mountpoint=str(tmp_path.parent), fstype="nfs4")]

@@ -10,6 +10,7 @@ from newsroom.audit.models import AuditAction
 from newsroom.cli.base import HinomiCommand
 from newsroom.ops.backups.archive import BackupError
 from newsroom.ops.backups.create import make_backup
+from newsroom.ops.stored_secrets import key_location
 
 
 class Command(HinomiCommand):
@@ -22,6 +23,11 @@ class Command(HinomiCommand):
     def handle(self, *, file: Path, **options: Any) -> None:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that no draft is left
         self.stdout.write(f"Backed up to {file}: {make_backup(file)}")
+        self.stderr.write(
+            f"The key to the desk's tokens, alert addresses and second factors is in "
+            f"{key_location()}, and in no backup. Keep a copy of it, apart from the backups.",
+            style_func=str,
+        )
         try:
             record(AuditAction.BACKED_UP, file.absolute())
         except DatabaseError as error:  # a desk that is full, or not yet upgraded, needs it most

@@ -12,6 +12,7 @@ from newsroom.config.logs import PART_VARIABLE
 from newsroom.db.migrate import ensure_database
 from newsroom.ops.address import Address, add_address_arguments
 from newsroom.ops.parts import PARTS
+from newsroom.ops.stored_secrets import unreadable_secrets_notice
 from newsroom.ops.supervisor import end_with_parent
 
 
@@ -30,6 +31,8 @@ class Command(HinomiCommand):
         else:
             check_environment()
             ensure_database()
+            if notice := unreadable_secrets_notice():
+                self.stderr.write(notice)
             if connection.vendor == "postgresql" and not settings.REDIS_URL:
                 self.stderr.write("Without REDIS_URL, every part must have the same HINOMI_HOME.")
             if name == "web" and not has_admin():

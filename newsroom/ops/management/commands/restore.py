@@ -9,6 +9,7 @@ from newsroom.audit.models import AuditAction
 from newsroom.cli.base import HinomiCommand
 from newsroom.ops.backups.archive import BackupError
 from newsroom.ops.backups.restore import restore_backup
+from newsroom.ops.stored_secrets import unreadable_secrets_notice
 
 
 class Command(HinomiCommand):
@@ -23,3 +24,5 @@ class Command(HinomiCommand):
         made_at = timezone.localtime(manifest.made_at)
         record(AuditAction.RESTORED, f"{file.absolute()} ({made_at:%Y-%m-%d %H:%M})")
         self.stdout.write(f"Restored the desk of {made_at:%Y-%m-%d %H:%M}: {manifest}")
+        if notice := unreadable_secrets_notice():
+            self.stdout.write(notice)

@@ -14,6 +14,7 @@ from newsroom.config.checks import check_environment
 from newsroom.db.migrate import ensure_database
 from newsroom.ops.address import Address, add_address_arguments
 from newsroom.ops.parts import share_cores
+from newsroom.ops.stored_secrets import unreadable_secrets_notice
 from newsroom.ops.supervisor import supervise
 from newsroom.versions.active import active_model
 
@@ -40,6 +41,8 @@ class Command(HinomiCommand):
         address.require_free()
         check_environment()
         ensure_database()
+        if notice := unreadable_secrets_notice():
+            self.stderr.write(notice)
         active_model()  # a missing model is one line here, not a worker that fails for ever
         greeting = self.greeting(settings.PUBLIC_URL or f"http://{address.netloc}")
         # The children run this very copy of Hinomi, whatever the working directory holds.

@@ -20,7 +20,7 @@ from classifier.signals.lexicon import Lexicon
 from classifier.text.query import parse
 from newsroom.accounts.models import User
 from newsroom.alerts.checking import raise_alerts
-from newsroom.alerts.models import Alert, AlertRule, Delivery
+from newsroom.alerts.models import Alert, AlertRule, Delivery, Destination
 from newsroom.audit.models import Entry
 from newsroom.db.migrate import ensure_database
 from newsroom.incidents.grouping import group_next_batch
@@ -50,6 +50,8 @@ pytestmark = pytest.mark.both_setups
 
 # A migration may queue posts to be judged again, and drop what only coordinated old processes.
 BOOKKEEPING = {
+    "sources_source.token",  # encrypted: see `assert_desk_works`
+    "alerts_destination.address",
     "posts_post.lane",
     "posts_post.copy_key",  # a hash of the text
     "incidents_incident.growth",
@@ -96,6 +98,7 @@ def assert_desk_works(release):
     assert found.count() == Post.objects.filter(text__contains="札幌市北区").count() >= 2
     assert Post.objects.get(external_id="3").text == '直した\t"本文"\\n\r\n😨 ｶﾞ'
     assert Source.objects.get().token == "t0k"
+    assert Destination.objects.get(name="Hook").address == "http://127.0.0.1:0/s"
     verify_version(Version.objects.get(name="released"))
 
     token = json.loads((release / "facts.json").read_text())["token"]
@@ -220,6 +223,29 @@ def test_a_released_backup_is_restored_through_the_migrations(release, restored,
         assert_desk_works(release)
 
 
+def test_secrets_are_in_no_backup_and_come_back_with_their_key(
+    restored, new_database, tmp_path, settings, capsys
+):
+    with restored():
+        call_command("backup", backup := tmp_path / "backup")
+    assert "apart from the backups" in capsys.readouterr().err
+    with zipfile.ZipFile(backup) as members:
+        contents = b"".join(map(members.read, members.namelist()))
+    for secret in ('"t0k"', "127.0.0.1:0/s", key := settings.SECRET_KEY):
+        assert secret.encode() not in contents
+
+    settings.SECRET_KEY = "another"
+    with new_database()():
+        call_command("restore", backup)
+        listed = capsys.readouterr().out.splitlines()[2:]
+        assert listed == ["  The token of the source X", "  The alert address Hook"]
+        source = Source.objects.get()
+        assert source.token == ""
+        source.save()
+        settings.SECRET_KEY = key
+        assert_desk_works(OLDEST)
+
+
 def test_a_restored_desk_sends_no_old_alert(restored):
     with restored():
         assert not raise_alerts()
@@ -339,6 +365,7 @@ def test_every_kind_of_column_has_a_form_that_both_databases_read():
     for kind in {kind for table in tables.values() for kind in table.field_types.values()}:
         assert re.fullmatch(f"({known}|OneToOne)Field|ForeignKey", kind)
     assert tables.keys() >= EXCLUDED_TABLES - {
+        "accounts_sharedkey",
         "ops_pulse",
         "scoring_heartbeat",
     }  # which older releases had
