@@ -14,11 +14,11 @@ from django.db import transaction
 from django.db.models import F, Q, TextField
 from django.db.models.functions import Cast
 
+from classifier.grouping.affinity import LONGEST_HOURS
+from classifier.grouping.profile import Profile
+from classifier.grouping.sorter import Sorter
+from classifier.grouping.subjects import LONGEST_PATIENCE_HOURS
 from newsroom.db.bulk import in_values, insert_new, update_rows
-from newsroom.incidents.matching.affinity import LONGEST_HOURS
-from newsroom.incidents.matching.profile import Profile
-from newsroom.incidents.matching.sorter import Sorter
-from newsroom.incidents.matching.subjects import LONGEST_PATIENCE_HOURS
 from newsroom.incidents.models import GroupingLock, Incident, Report, Ungrouped
 from newsroom.incidents.originals import find_originals
 from newsroom.incidents.post_facts import PostFacts, read_post_facts

@@ -55,6 +55,8 @@ class Incident(models.Model):
     area = models.BigIntegerField(default=0)  # its prefectures, a bit each; 0 is unknown
     lat = models.FloatField(null=True, blank=True)
     lon = models.FloatField(null=True, blank=True)
+    # Where its witnesses' profiles and earlier posts point, while no post names a place.
+    likely_place = models.CharField(max_length=200, blank=True)
     profile = models.JSONField(default=dict)  # `Profile.to_json`: what new posts are matched with
 
     # The tally of its reports.
@@ -167,6 +169,7 @@ class Report(models.Model):
     original_post_id = models.BigIntegerField(db_column="family", db_index=True)
     author_hash = models.BigIntegerField(db_column="voice", null=True, blank=True)
     category = models.CharField(max_length=16)  # the editors', or else the model's
+    place_hints = models.JSONField(default=list, blank=True)  # `PlaceHint.to_json` each
     placement_hash = models.BigIntegerField(db_column="gist")  # of its text, category and places
     score = models.FloatField()  # 1 once editors call it a lead, and 0 if it is not for us
     pictures = models.BooleanField()
@@ -177,10 +180,56 @@ class Report(models.Model):
     live = models.BooleanField()  # it may raise an alert
 
     class Meta:
-        indexes = [models.Index(fields=["incident", "at"], name="report_timeline")]
+        indexes = [
+            models.Index(fields=["incident", "at"], name="report_timeline"),
+            models.Index(fields=["author_hash", "at"], name="report_by_author"),
+        ]
 
     def __str__(self) -> str:
         return f"Post {self.post_id} in incident {self.incident_id}"
+
+
+class MergeSuggestion(models.Model):
+    """Two incidents that may be one, where the grouping was not sure enough to merge them."""
+
+    older = models.ForeignKey(Incident, models.CASCADE, related_name="+", db_index=False)
+    newer = models.ForeignKey(Incident, models.CASCADE, related_name="+")
+    chance = models.FloatField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["older", "newer"], name="suggested_once")]
+
+    def __str__(self) -> str:
+        return f"Incidents {self.older_id} and {self.newer_id}"
+
+
+class Offer(models.Model):
+    """Footage with too few words to be grouped, which may show an incident."""
+
+    incident = models.ForeignKey(Incident, models.CASCADE, related_name="offers", db_index=False)
+    post = models.ForeignKey(Post, models.CASCADE, related_name="+")
+    # The post's or its author's place that is near the incident. Empty if only the time is.
+    place = models.CharField(max_length=200, blank=True)
+    from_profile = models.BooleanField(default=False)
+    declined = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["incident", "post"], name="offered_once")]
+
+    def __str__(self) -> str:
+        return f"Post {self.post_id} offered on incident {self.incident_id}"
+
+
+class FollowedWitness(models.Model):
+    """Until `until`, all that the author of `post` writes joins that post's incident."""
+
+    post = models.ForeignKey(Post, models.CASCADE, related_name="+")
+    author_hash = models.BigIntegerField(unique=True)
+    editor = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    until = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"The author of post {self.post_id}"
 
 
 class Fingerprint(models.Model):

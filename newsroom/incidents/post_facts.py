@@ -10,10 +10,10 @@ from typing import Any
 
 from django.utils import timezone
 
+from classifier.grouping.clues import Clues, read_clues
 from classifier.labels import Category, Verdict
 from classifier.signals.places.place import Place
 from newsroom.db.bulk import in_values
-from newsroom.incidents.matching.clues import Clues, read_clues
 from newsroom.incidents.matching.copies import Wording, read_wording
 from newsroom.incidents.tally import Standing
 from newsroom.posts.fetching import settled_verdicts

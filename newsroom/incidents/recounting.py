@@ -7,10 +7,10 @@ from typing import Any
 
 from django.utils import timezone
 
+from classifier.grouping.clues import Spot
+from classifier.grouping.profile import Profile
 from classifier.signals.places.place import PlaceKind
 from newsroom.db.bulk import in_values, update_rows
-from newsroom.incidents.matching.clues import Spot
-from newsroom.incidents.matching.profile import Profile
 from newsroom.incidents.models import Event, Incident, Note, Report, Status
 from newsroom.incidents.post_facts import read_post_facts
 from newsroom.incidents.queue import request_alert_check

@@ -37,7 +37,7 @@ def detail(request: DeskRequest, post_id: int) -> HttpResponse:
 
 
 MAX_SHOWN = 10
-MAX_READ = 2_000  # posts of a prolific author or a much-copied text, in the order received
+MAX_READ = 2_000  # posts of a much-copied text, in the order received
 IMAGE_SEARCHES = {
     "Google Lens": "https://lens.google.com/uploadbyurl?url=",
     "TinEye": "https://tineye.com/search?url=",
@@ -51,8 +51,7 @@ def by_same_author(post: Post) -> list[Post]:
         return []
     # `network=` would make SQLite scan every post of that network.
     others = Post.objects.present().filter(author=post.author, network__iexact=post.network)
-    latest = others.exclude(pk=post.pk).order_by("-id").values("id")[:MAX_READ]
-    return list(Post.objects.filter(id__in=latest).order_by("-created_at", "-id")[:MAX_SHOWN])
+    return list(others.exclude(pk=post.pk).order_by("-created_at", "-id")[:MAX_SHOWN])
 
 
 def earliest_copies(post: Post) -> list[Post]:

@@ -1,1 +1,1 @@
-"""Which posts tell of the same incident. Nothing here imports Django."""
+"""Which posts are copies of each other. Nothing here imports Django."""

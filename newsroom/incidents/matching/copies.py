@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
+from classifier.grouping.clues import READ_LENGTH
 from classifier.signals.places.place import Place
 from classifier.text.normalise import fold_kana, readable
-from newsroom.incidents.matching.clues import READ_LENGTH
 
 COPIED_WITHIN = 24 * 3600  # seconds; the same words a day later may be about something else
 PRINTS = 8

@@ -4,9 +4,9 @@ from itertools import pairwise
 import pytest
 from django.db import OperationalError
 
+from classifier.grouping.subjects import GROUPED_AS, SUBJECTS
 from classifier.labels import Subject
 from newsroom.incidents import grouping
-from newsroom.incidents.matching.subjects import GROUPED_AS, SUBJECTS
 from newsroom.incidents.models import Fingerprint, Incident, Report, Ungrouped
 from newsroom.incidents.selection import IncidentSelection
 from newsroom.ops.management.commands.status import current_status

@@ -7,12 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple, Self
 
-from classifier.labels import Category
-from classifier.signals.places.areas import area_of
-from classifier.signals.places.place import Place, PlaceKind, Point
-from classifier.text.normalise import searchable
-from classifier.text.tokens import words
-from newsroom.incidents.matching.subjects import (
+from classifier.grouping.subjects import (
     FREQUENT,
     GROUPED_AS,
     SUBJECTS,
@@ -20,6 +15,11 @@ from newsroom.incidents.matching.subjects import (
     cues_in,
     subject_of,
 )
+from classifier.labels import Category
+from classifier.signals.places.areas import area_of
+from classifier.signals.places.place import Place, PlaceKind, Point
+from classifier.text.normalise import searchable
+from classifier.text.tokens import words
 
 READ_LENGTH = 500  # code points of a post
 MAX_SPOTS = 4

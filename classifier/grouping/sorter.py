@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import chain
 
-from newsroom.incidents.matching.affinity import BRIDGES, JOINS, affinities, could_be_one
-from newsroom.incidents.matching.clues import Clues
-from newsroom.incidents.matching.profile import Profile
+from classifier.grouping.affinity import BRIDGES, JOINS, affinities, could_be_one
+from classifier.grouping.clues import Clues
+from classifier.grouping.profile import Profile
 
 PER_KEY = 12  # the latest incidents that are tried for each word, place or author of a post
 

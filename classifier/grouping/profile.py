@@ -5,11 +5,11 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from classifier.grouping.clues import ROUTES, Clues, Spot, is_site
+from classifier.grouping.subjects import SUBJECTS, UNSPECIFIED, SubjectTraits
 from classifier.labels import Category
 from classifier.signals.places.areas import area_of, prefectures_in
 from classifier.signals.places.place import PlaceKind
-from newsroom.incidents.matching.clues import ROUTES, Clues, Spot, is_site
-from newsroom.incidents.matching.subjects import SUBJECTS, UNSPECIFIED, SubjectTraits
 
 MAX_WORDS, MAX_SPOTS, MAX_VOICES = 80, 16, 30
 # What a relay's place counts for, against a witness's 1. A bulletin names many in passing.

@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterable
 from functools import lru_cache
 from itertools import product
 
+from classifier.grouping.clues import ROUTE_KIND, ROUTES, Clues, Spot, is_site
+from classifier.grouping.profile import Profile
+from classifier.grouping.subjects import SUBJECTS
 from classifier.labels import Category
 from classifier.signals.places.place import PlaceKind, distance_km
-from newsroom.incidents.matching.clues import ROUTE_KIND, ROUTES, Clues, Spot, is_site
-from newsroom.incidents.matching.profile import Profile
-from newsroom.incidents.matching.subjects import SUBJECTS
 
 JOINS = 0.5  # a post joins the incident with the highest affinity, if that reaches this
 BRIDGES = 0.8  # and shows two incidents to be one if it reaches this with both
