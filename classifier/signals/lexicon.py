@@ -12,6 +12,7 @@ from classifier.signals.starter_lists import starter_incident_words, starter_phr
 from classifier.signals.titles import Evidence, evidence_needed, has_evidence
 from classifier.signals.word_edges import WordEdges
 from classifier.text.normalise import searchable
+from classifier.text.spelling import respell, spellings
 
 __all__ = ["Lexicon", "starter_incident_words", "starter_lexicon", "starter_phrases"]
 
@@ -32,17 +33,22 @@ class Lexicon:
     ) -> None:
         """The listed titles that are also in `always` count without evidence in the post."""
         self._always = frozenset(_folded(always))
-        self._entries = [
-            (phrase, PhraseKind(kind))
+        entries = [
+            (form, (phrase, PhraseKind(kind)))
             for kind, listed in phrases.items()
             for phrase in _folded(listed)
             if len(phrase) > 1
+            for form in spellings(phrase)
         ]
+        self._entries = [entry for _, entry in entries]
         self._phrases = AhoCorasick(
-            [phrase for phrase, _ in self._entries], implementation=Implementation.ContiguousNFA
+            [form for form, _ in entries], implementation=Implementation.ContiguousNFA
         )
         self._longest = max((len(phrase) for phrase, _ in self._entries), default=0)
-        self._incident_words = AhoCorasick(_folded(incident_words), MatchKind.LeftmostLongest)
+        self._incident_words = AhoCorasick(
+            [form for word in _folded(incident_words) for form in spellings(word)],
+            MatchKind.LeftmostLongest,
+        )
 
     def find_phrases(self, text: str, *, nested: bool = False) -> tuple[PhraseSpan, ...]:
         """The titles and idioms in a post, in order, with offsets into `text`.
@@ -50,11 +56,11 @@ class Lexicon:
         `nested` includes those inside a longer phrase.
         """
         post = searchable(text)
-        candidates = list(islice(self._candidates(post.text), MAX_CANDIDATES))
+        candidates = list(islice(self._candidates(respell(post.text)), MAX_CANDIDATES))
         if not candidates:
             return ()
         edges = WordEdges(post.text)
-        hits = []
+        hits = set()  # two listed phrases may be spellings of one
         for index, start, end in candidates:
             phrase, kind = self._entries[index]
             if kind is PhraseKind.IDIOM:  # a stem, so it may end anywhere
@@ -63,9 +69,9 @@ class Lexicon:
                 needed = self._evidence_needed(phrase)
                 counts = has_evidence(needed, post.text, start, end) and edges.is_whole(start, end)
             if counts:
-                hits.append((start, end, kind))
-        hits = sorted(hits) if nested else _first_of_each_kind(_outermost(hits))
-        spans = [(kind, *post.source_span(start, end)) for start, end, kind in hits]
+                hits.add((start, end, kind))
+        kept = sorted(hits) if nested else _first_of_each_kind(_outermost(hits))
+        spans = [(kind, *post.source_span(start, end)) for start, end, kind in kept]
         return tuple(PhraseSpan(kind, text[start:end], start, end) for kind, start, end in spans)
 
     def _candidates(self, normalised: str) -> Iterator[tuple[int, int, int]]:
@@ -90,7 +96,7 @@ class Lexicon:
 
     def incident_spans(self, normalised: str) -> list[tuple[int, int]]:
         """Where the incident words stand in a text that is already normalised."""
-        matches = self._incident_words.find_matches_as_indexes(normalised)
+        matches = self._incident_words.find_matches_as_indexes(respell(normalised))
         return [(start, end) for _, start, end in matches]
 
 
@@ -98,7 +104,7 @@ def _folded(entries: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(folded for entry in entries if (folded := searchable(entry).text)))
 
 
-def _outermost(hits: list[_Hit]) -> list[_Hit]:
+def _outermost(hits: Iterable[_Hit]) -> list[_Hit]:
     """Drops a title inside any longer phrase, and an idiom inside a longer idiom."""
     kept: list[_Hit] = []
     widest = (0, 0)

@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 
 from ahocorasick_rs import AhoCorasick
 
-from classifier.text.normalise import fold_kana, searchable
+from classifier.text.normalise import searchable
 from classifier.text.query_syntax import (
     MAX_DEPTH,
     MAX_LENGTH,
@@ -26,6 +26,7 @@ from classifier.text.query_tree import (
     evaluate,
     fold,
     required_terms,
+    term_for,
     terms,
     wanted_terms,
 )
@@ -46,6 +47,7 @@ __all__ = [
     "fold",
     "parse",
     "starter_queries",
+    "term_for",
 ]
 
 Key = TypeVar("Key", bound=Hashable)
@@ -84,7 +86,7 @@ class QueryMatcher(Generic[Key]):
     def match(self, text: str) -> dict[Key, tuple[Span, ...]]:
         """The matching queries, in their order, each with the merged spans of its words."""
         post = searchable(text)
-        folded = fold_kana(post.text)
+        folded = fold(text)
         hits = self._automaton.find_matches_as_indexes(folded, overlapping=True)
         if not hits:
             return {}

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from classifier.text.normalise import searchable
-from classifier.text.query_tree import And, Not, Or, Query, Term, evaluate, fold
+from classifier.text.query_tree import And, Not, Or, Query, evaluate, fold, term_for
 
 MAX_LENGTH = 10_000  # characters; X allows 4,096 at most
 MAX_DEPTH = 32  # brackets and negations inside one another
@@ -76,7 +76,6 @@ class QuerySyntaxError(ValueError):
 class _Lexeme:
     kind: str  # term, and, or, not, open, close or end
     position: int
-    text: str = ""
     typed: str = ""
 
 
@@ -115,7 +114,7 @@ def _word(typed: str, position: int, *, quoted: bool) -> _Lexeme:
             position,
             name=operator[0],
         )
-    return _Lexeme("term", position, text, typed)
+    return _Lexeme("term", position, typed)
 
 
 class _QueryParser:
@@ -148,7 +147,7 @@ class _QueryParser:
             raise self._missing_word()
         lexeme = self._take()
         if lexeme.kind == "term":
-            return Term(lexeme.text, lexeme.typed)
+            return term_for(lexeme.typed)
         if depth == MAX_DEPTH:
             raise QuerySyntaxError(
                 _("A query may nest {limit} deep at most"), lexeme.position, limit=MAX_DEPTH

@@ -4,6 +4,7 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 
 from classifier.text.normalise import fold_kana, searchable
+from classifier.text.spelling import respell, spellings
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +33,16 @@ Query = Term | Not | And | Or
 
 def fold(text: str) -> str:
     """The form in which terms and posts are compared."""
-    return fold_kana(searchable(text).text)
+    return fold_kana(respell(searchable(text).text))
+
+
+def term_for(typed: str) -> Query:
+    """A word in any of its spellings: 茅ヶ崎 also finds 茅が崎."""
+    typed_as = {fold(typed): typed}
+    for form in spellings(searchable(typed).text):
+        typed_as.setdefault(fold_kana(form), form)
+    first, *others = (Term(*pair) for pair in typed_as.items())
+    return Or((first, *others)) if others else first
 
 
 def evaluate(query: Query, present: Container[str]) -> bool:

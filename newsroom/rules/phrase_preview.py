@@ -11,11 +11,12 @@ from classifier.labels import Verdict
 from classifier.signals.lexicon import Lexicon
 from classifier.signals.titles import Evidence
 from classifier.text.normalise import searchable
+from classifier.text.spelling import spelling
 from newsroom.rules.models import INCIDENT_WORD, Phrase
 from newsroom.rules.rulebook import build_lexicon
 from newsroom.rules.samples import MatchedPost, Sample, settled_verdicts
 
-Hits = dict[tuple[str, str], list[MatchedPost]]  # by a phrase's list and folded text
+Hits = dict[tuple[str, str], list[MatchedPost]]  # by a phrase's list and `spelling`
 
 CONDITIONS = {
     Evidence.NONE: _("Always"),
@@ -41,7 +42,7 @@ class PhrasePreview:
 
     def leads_hit(self, phrase: Phrase) -> list[MatchedPost]:
         """The confirmed leads that the phrase marks as unreal. An incident word marks none."""
-        return self._leads_hit.get((phrase.kind, phrase.folded), [])
+        return self._leads_hit.get((phrase.kind, spelling(phrase.folded)), [])
 
     @cached_property
     def _leads_hit(self) -> Hits:
@@ -57,7 +58,9 @@ def _hits(lexicon: Lexicon, posts: Sequence[Sample], *, nested: bool = False) ->
     for post in posts:
         spans = defaultdict(list)
         for span in lexicon.find_phrases(post.text, nested=nested):
-            spans[span.kind.value, searchable(span.text).text].append((span.start, span.end))
+            spans[span.kind.value, spelling(searchable(span.text).text)].append(
+                (span.start, span.end)
+            )
         for key, found in spans.items():
             hits[key].append(MatchedPost(post, tuple(found)))
     return hits

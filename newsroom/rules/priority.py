@@ -6,7 +6,7 @@ from typing import Any
 
 from django.dispatch import receiver
 
-from classifier.text.query import Or, QueryMatcher, Term, fold
+from classifier.text.query import Or, QueryMatcher, fold, term_for
 from newsroom.posts.queue import posts_arriving
 from newsroom.rules.models import INCIDENT_WORD, Phrase, current_revision
 from newsroom.rules.rulebook import parsed_queries
@@ -22,5 +22,5 @@ def priority_texts(texts: Sequence[str], **_: Any) -> set[str]:
 @lru_cache(maxsize=1)
 def priority_matcher(revision: int) -> QueryMatcher[int | None]:
     listed = Phrase.objects.filter(kind=INCIDENT_WORD).values_list("text", flat=True)
-    words = Or(tuple(Term(word) for word in map(fold, listed) if word))
+    words = Or(tuple(map(term_for, filter(fold, listed))))
     return QueryMatcher(dict([(None, words), *parsed_queries().items()]))

@@ -12,7 +12,7 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
-from classifier.text.query import Query, QueryMatcher, QuerySyntaxError, Term, fold, parse
+from classifier.text.query import Query, QueryMatcher, QuerySyntaxError, fold, parse, term_for
 from newsroom.jobs.leases import RELEASED, Lease
 from newsroom.jobs.queues import Queue
 from newsroom.posts.models import Post
@@ -82,8 +82,8 @@ def _queries_for(change: Change) -> Iterator[Query]:
     for edit in (RuleEdit(*pair) for pair in change.edits):
         for state in filter(None, edit):
             if change.subject == RuleKind.PHRASE:
-                if folded := fold(state["text"]):
-                    yield Term(folded)
+                if fold(state["text"]):
+                    yield term_for(state["text"])
             elif state["enabled"]:
                 with suppress(QuerySyntaxError):  # workers skip such a query too
                     yield parse(state["source"])

@@ -53,7 +53,7 @@ class Rulebook:
     @cached_property
     def _expired_matcher(self) -> language.QueryMatcher[Listed]:
         return language.QueryMatcher(
-            {phrase: language.Term(language.fold(phrase[1])) for phrase in self.expired}
+            {phrase: language.term_for(phrase[1]) for phrase in self.expired}
         )
 
     @cached_property

@@ -6,14 +6,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cache, lru_cache
+from itertools import chain
+from unicodedata import normalize
 
 from ahocorasick_rs import AhoCorasick, Implementation
 
 from classifier.signals.places.municipalities import WARD, Municipalities, placed_among
 from classifier.signals.places.place import Place, PlaceKind, Point, Site, distance_km
 from classifier.signals.places.prefectures import BY_SHORT_NAME, PREFECTURES, short_name
-from classifier.signals.places.spelling import spelling
 from classifier.signals.starter_lists import read_list
+from classifier.text.spelling import spelling, spellings
 
 SAME_STATION_KM = 3  # the file has a row for each line that stops there
 AT_LANDMARK_KM = 0.4
@@ -21,6 +23,7 @@ NAMESAKE_KM = 12
 MAX_REACH_KM = 50  # the middle of a longer route says nothing of where on it something happened
 ROUTE_LISTS = {PlaceKind.LINE: "lines", PlaceKind.ROAD: "roads", PlaceKind.RIVER: "rivers"}
 _NEIGHBOURHOOD = re.compile(r"\D.")  # 北 and 14号 are too little to go by
+_JOINED = re.compile("[ケノ]")
 _GLOSS = re.compile(r"\(.*\)")  # 広島港(宇品)
 _LINE_NUMBER = re.compile(r"^\d+号線\(?|\)$")  # 3号線(七隈線)
 
@@ -49,9 +52,11 @@ class Gazetteer:
     def __init__(self, municipalities: Sequence[Site] = (), stations: Sequence[Site] = ()) -> None:
         self.municipalities = Municipalities(municipalities)
         self._listed: dict[str, list[PlaceCandidate]] = defaultdict(list)
-        for source in (_prefectures(), self._towns(), _landmarks(), self._routes()):
+        towns = chain(self._towns(), self._former_towns())
+        for source in (_prefectures(), towns, _landmarks(), self._routes()):
             for name, reading in source:
-                self._listed[spelling(name)].append(reading)
+                if reading not in (listed := self._listed[spelling(name)]):
+                    listed.append(reading)
 
         self._stations: dict[str, list[Site]] = defaultdict(list)
         self._lines: dict[str, dict[str, list[Site]]] = defaultdict(lambda: defaultdict(list))
@@ -62,6 +67,7 @@ class Gazetteer:
 
         names = {*self._listed, *self._stations, *self._lines} - {""}
         names.update(filter(_NEIGHBOURHOOD.match, self.municipalities.by_neighbourhood))
+        names.update([form for name in filter(_JOINED.search, names) for form in spellings(name)])
         self._names = AhoCorasick(
             names, store_patterns=False, implementation=Implementation.ContiguousNFA
         )
@@ -69,7 +75,10 @@ class Gazetteer:
         self.station_readings = lru_cache(maxsize=5_000)(self._station_readings)
 
     def spans(self, text: str) -> list[tuple[int, int]]:
-        """Of every name in a respelt text, overlapping or not: leftmost first, then longest."""
+        """Of every name in a respelt text, overlapping or not: leftmost first, then longest.
+
+        The other methods take the `spelling` of such a name.
+        """
         found = self._names.find_matches_as_indexes(text, overlapping=True)
         return sorted(((start, end) for _, start, end in found), key=lambda s: (s[0], -s[1]))
 
@@ -83,7 +92,10 @@ class Gazetteer:
         lines = [self._line(name, rows) for rows in self._lines.get(name, {}).values()]
         known = [reading.place for reading in (*listed, *stations)]
         neighbourhoods = [
-            PlaceCandidate(_neighbourhood(name, town, known), Prominence.NEIGHBOURHOOD)
+            PlaceCandidate(
+                _neighbourhood(self.municipalities.as_written(name, town), town, known),
+                Prominence.NEIGHBOURHOOD,
+            )
             for town in self.municipalities.by_neighbourhood.get(name, ())
         ]
         return (*listed, *stations, *lines, *neighbourhoods)
@@ -105,7 +117,9 @@ class Gazetteer:
             towns = [town for town in towns if town.prominence < Prominence.PREFECTURE]
         return tuple(
             PlaceCandidate(
-                replace(town.place, name=f"{name}駅", kind=PlaceKind.STATION), town.prominence, True
+                replace(town.place, name=f"{_stem(town.place, name)}駅", kind=PlaceKind.STATION),
+                town.prominence,
+                explicit=True,
             )
             for town in dict.fromkeys(replace(town, explicit=False) for town in towns)
         )
@@ -123,6 +137,11 @@ class Gazetteer:
             if len(name) > 2 or name in ("柏市", "堺市", "呉市", "蕨市", "津市"):
                 yield name[:-1], PlaceCandidate(place, Prominence.LOCAL if ward else prominence)
 
+    def _former_towns(self) -> Iterator[tuple[str, PlaceCandidate]]:
+        for names, (region, town) in _entries("former-names"):
+            place = self.municipalities.named(BY_SHORT_NAME[region], town)
+            yield from ((name, PlaceCandidate(place, Prominence.LOCAL, True)) for name in names)
+
     def _routes(self) -> Iterator[tuple[str, PlaceCandidate]]:
         for kind, list_name in ROUTE_LISTS.items():
             for names, regions, *short in _entries(list_name):
@@ -133,7 +152,8 @@ class Gazetteer:
                 for name, form in zip(names, forms, strict=True):
                     prominence = Prominence.LANDMARK if name == form else Prominence.LOCAL
                     explicit = kind is not PlaceKind.RIVER or len(form) > 2
-                    yield form, PlaceCandidate(place, prominence, explicit, frozenset(forms))
+                    lines = frozenset(map(spelling, forms))
+                    yield form, PlaceCandidate(place, prominence, explicit, lines)
 
     def _stations_named(self, name: str) -> list[PlaceCandidate]:
         groups: list[list[Site]] = []
@@ -155,7 +175,8 @@ class Gazetteer:
     def _line(self, name: str, stations: list[Site]) -> PlaceCandidate:
         towns = [town for row in stations for town in self.municipalities.around(row.point)[:1]]
         prefectures = list(dict.fromkeys(town.prefecture for town in towns))
-        place = _route(name, PlaceKind.LINE, prefectures, [row.point for row in stations])
+        written = _written_line_name(stations[0].within)
+        place = _route(written, PlaceKind.LINE, prefectures, [row.point for row in stations])
         return PlaceCandidate(place, Prominence.LOCAL, explicit=True, lines=frozenset([name]))
 
 
@@ -222,7 +243,17 @@ def _route(
 
 @lru_cache(maxsize=1_000)
 def _line_name(operator_and_line: str) -> str:
-    return _LINE_NUMBER.sub("", spelling(operator_and_line).rpartition("/")[2])
+    return spelling(_written_line_name(operator_and_line))
+
+
+def _written_line_name(operator_and_line: str) -> str:
+    return _LINE_NUMBER.sub("", normalize("NFKC", operator_and_line).rpartition("/")[2])
+
+
+def _stem(place: Place, key: str) -> str:
+    """The part of its name that has this key, as the place spells it: 茅ヶ崎 of 茅ヶ崎市."""
+    start = spelling(place.name).rfind(key)
+    return place.name[start : start + len(key)] if start >= 0 else key
 
 
 def _neighbourhood(name: str, town: Place, namesakes: list[Place]) -> Place:

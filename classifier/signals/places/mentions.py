@@ -6,14 +6,16 @@ from enum import Enum, auto
 from functools import cache, lru_cache
 from itertools import islice
 
-from classifier.signals.places.gazetteer import Gazetteer, PlaceCandidate, Prominence
-from classifier.signals.places.place import Place, PlaceKind
-from classifier.signals.places.spelling import respell
+from classifier.signals.places.gazetteer import ROUTE_LISTS, Gazetteer, PlaceCandidate, Prominence
+from classifier.signals.places.place import Place, PlaceKind, distance_km
 from classifier.signals.starter_lists import read_list
+from classifier.text.spelling import respell, spelling
 from classifier.text.tokens import tag, tokenise
 
 MAX_CANDIDATES = 1_000  # each may cost a call of the tokeniser
 MAX_MENTIONS = 40  # disambiguation compares each with every other
+NEXT_DOOR_KM = 30
+_ADDRESS_KINDS = (PlaceKind.PREFECTURE, PlaceKind.MUNICIPALITY)
 CONTEXT = 8  # characters on each side that the tokeniser is shown
 
 # 4号線 is a national road unless it is said to be another kind.
@@ -93,18 +95,22 @@ class Mention:
     start: int  # in the normalised text
     end: int
     readings: tuple[PlaceCandidate, ...]
+    is_address: bool = False  # it begins with a place that holds it
 
 
 def find_mentions(text: str, gazetteer: Gazetteer) -> list[Mention]:
     """In order. An address such as 東京都中野区中野 is one mention, of its last part."""
-    respelt = respell(text)
+    text = respell(text)
     roads = _numbered_roads(text, gazetteer)
     mentions: list[Mention] = []
-    for start, end in gazetteer.spans(respelt)[:MAX_CANDIDATES]:
+    skipped_to = 0
+    for start, end in gazetteer.spans(text)[:MAX_CANDIDATES]:
         last = mentions[-1] if mentions else None
-        if (last and start < last.end) or any(r.start < end and start < r.end for r in roads):
+        if start < max(skipped_to, last.end if last else 0):
             continue
-        name = respelt[start:end]
+        if any(road.start < end and start < road.end for road in roads):
+            continue
+        name = spelling(text[start:end])
         if text.startswith("駅", end) and not text.startswith(("駅伝", "駅弁"), end):
             readings, end = gazetteer.station_readings(name), end + 1
         elif gazetteer.is_listed(name) or _is_worth_looking_up(text, start, end, last):
@@ -113,6 +119,8 @@ def find_mentions(text: str, gazetteer: Gazetteer) -> list[Mention]:
             continue
         if last and (address := _extended_address(last, text, start, end, readings)):
             mentions[-1] = address
+        elif last and _contradicts_its_address(last, text, start, readings):
+            skipped_to = end
         elif plausible := _plausible_readings(text, start, end, readings):
             if len(mentions) == MAX_MENTIONS:
                 break
@@ -155,7 +163,29 @@ def _extended_address(
     is_address = start == outer.end and text[start - 1] in "市区町村"
     if not (is_address or any(r.explicit for r in inside) or _is_name(text[start:end])):
         return None
-    return Mention(outer.start, end, inside)
+    return Mention(outer.start, end, inside, is_address=True)
+
+
+def _contradicts_its_address(
+    outer: Mention, text: str, start: int, readings: tuple[PlaceCandidate, ...]
+) -> bool:
+    """Whether the post puts the name in a place where none of its readings is: 宮城県の中野駅."""
+    between = text[outer.end : start]
+    if not (between in ("の", "内の") or (not between and text[start - 1] in "都道府県市区町村")):
+        return False
+    containers = [r.place for r in outer.readings if r.place.kind in _ADDRESS_KINDS]
+    return bool(containers and readings) and not any(
+        _may_lie_in(container, reading.place) for container in containers for reading in readings
+    )
+
+
+def _may_lie_in(outer: Place, inner: Place) -> bool:
+    """Loosely, since a station's address is inferred, and people name the city next door."""
+    if inner.kind in (PlaceKind.PREFECTURE, *ROUTE_LISTS):
+        return True
+    if outer.kind is PlaceKind.MUNICIPALITY and outer.point and inner.point:
+        return distance_km(outer.point, inner.point) < NEXT_DOOR_KM
+    return outer.prefecture in inner.prefectures
 
 
 def _contains(outer: Place, inner: Place) -> bool:
@@ -259,6 +289,8 @@ def _is_name(name: str) -> bool:
 
 @lru_cache(maxsize=20_000)
 def _sense(name: str) -> Sense:
+    if "が" in name and "が" not in spelling(name) and _sense(spelling(name)) is Sense.PLACE:
+        return Sense.PLACE  # 保土が谷
     as_person = tokenise(f"{name}さん")
     if len(as_person) == 2 and as_person[0].pos[2:] == ("人名", "姓"):
         return Sense.SURNAME_TOO
@@ -274,4 +306,4 @@ def _sense(name: str) -> Sense:
 def _everyday_names() -> dict[str, bool]:
     """Names that are also everyday words, and whether each counts before `_PLACE_ONLY_CONTEXT`."""
     names = read_list("places/everyday-names.txt")
-    return {name.lstrip("~"): name.startswith("~") for name in names}
+    return {respell(name.lstrip("~")): name.startswith("~") for name in names}

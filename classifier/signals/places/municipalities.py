@@ -4,16 +4,19 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from unicodedata import normalize
 
 import numpy as np
 
 from classifier.signals.places import packaged
 from classifier.signals.places.place import Place, PlaceKind, Point, Site, distance_km
 from classifier.signals.places.prefectures import short_name
-from classifier.signals.places.spelling import spelling
+from classifier.text.spelling import spelling
 
 WARD = re.compile(r"(.+市)(.+区)")
 DISTRICT = re.compile(r"^(?:.+?郡|三宅島|八丈島)(?=.+[町村]$)")
+# A merged town lives on at the head of its neighbourhoods' names: 門前町道下 in 輪島市.
+_FORMER_TOWN = re.compile(r"(?<!\S)[一-鿿]{2,3}町(?=[^\s\d]{2})")
 ABROAD_KM = 60  # from the nearest town hall
 NEAREST_CANDIDATES = 8
 
@@ -44,14 +47,14 @@ class Municipalities:
         self._places: dict[tuple[str, str], Place] = {}
 
         def add(prefecture: str, name: str) -> Place:
-            if (prefecture, name) not in self._places:
-                lat, lon = locate(prefecture, spelling(name)) or (None, None)
-                place = Place(name, PlaceKind.MUNICIPALITY, prefecture, name, lat, lon)
-                self._places[prefecture, name] = place
-            return self._places[prefecture, name]
+            if (key := (prefecture, spelling(name))) not in self._places:
+                lat, lon = locate(*key) or (None, None)
+                self._places[key] = Place(name, PlaceKind.MUNICIPALITY, prefecture, name, lat, lon)
+            return self._places[key]
 
         # Tuples, since most of the 80,000 names have one municipality and can share its tuple.
         self.by_neighbourhood: dict[str, tuple[Place, ...]] = defaultdict(tuple)
+        self._written: dict[tuple[str, Place], str] = {}
         self.with_district: list[tuple[str, Place]] = []  # 周智郡森町
         for prefecture, name, in_full, neighbourhoods in addresses:
             if name != in_full:
@@ -59,8 +62,13 @@ class Municipalities:
             if ward := WARD.fullmatch(name):
                 add(prefecture, ward[1])
             here = (add(prefecture, name),)
-            for neighbourhood in set(spelling(neighbourhoods).split()):
-                self.by_neighbourhood[neighbourhood] += here
+            written = normalize("NFKC", neighbourhoods)
+            written = " ".join([written, *_FORMER_TOWN.findall(written)])
+            keys = dict(zip(spelling(written).split(), written.split(), strict=True))
+            for key, neighbourhood in keys.items():
+                self.by_neighbourhood[key] += here
+                if neighbourhood != key:
+                    self._written[key, here[0]] = neighbourhood
         self.by_neighbourhood = dict(self.by_neighbourhood)
         for row in published:
             add(row.within, row.name)
@@ -70,6 +78,13 @@ class Municipalities:
 
     def all(self) -> Iterable[Place]:
         return self._places.values()
+
+    def named(self, prefecture: str, name: str) -> Place:
+        return self._places[prefecture, spelling(name)]
+
+    def as_written(self, neighbourhood: str, town: Place) -> str:
+        """How the town spells a key of `by_neighbourhood`."""
+        return self._written.get((neighbourhood, town), neighbourhood)
 
     def around(self, point: Point, name: str = "") -> list[Place]:
         """Those in which a point may lie, the likeliest first; none if it is abroad.

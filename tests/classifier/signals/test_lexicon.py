@@ -180,3 +180,10 @@ def test_an_ordinary_title_can_be_made_to_count_always():
     assert not Lexicon(phrases, ["竜巻"]).find_phrases(text)
     found = Lexicon(phrases, ["竜巻"], always=["雨の日"]).find_phrases(text)
     assert [span.text for span in found] == ["雨の日"]
+
+
+def test_a_phrase_is_found_in_any_spelling_and_once():
+    lexicon = Lexicon({IDIOM: ["鬼ヶ島の火事", "鬼が島の火事", "火の車"]}, ["竜巻"])
+    found = lexicon.find_phrases("鬼ケ嶋の火事で火ノ車")
+    assert [span.text for span in found] == ["鬼ケ嶋の火事", "火ノ車"]
+    assert lexicon.has_incident_word("龍巻だ")

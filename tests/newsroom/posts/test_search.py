@@ -1,10 +1,15 @@
+import importlib
 import random
+from types import SimpleNamespace
 
 import pytest
+from django.apps import apps
 from django.db import connection
 from django.utils import timezone
 
+from classifier.text.normalise import fold_kana
 from classifier.text.query import MAX_DEPTH, QueryMatcher, QuerySyntaxError, parse
+from newsroom.posts import search
 from newsroom.posts.incoming import IncomingPost
 from newsroom.posts.models import Post, SearchEntry
 from newsroom.posts.search import (
@@ -34,6 +39,18 @@ def test_it_finds_words_of_one_and_two_characters(make_post):
     assert found("火事") == {"隣が火事"}
     assert found("火 -事") == {"火が出た"}
     assert found("がす #fire") == {"ｶﾞｽ漏れ #Fire"}
+
+
+def test_posts_indexed_before_spellings_were_folded_are_found_by_each(make_post, monkeypatch):
+    texts = {"茅ヶ崎と川﨑", "茅ケ崎と川崎", "茅が崎と川嵜"}
+    with monkeypatch.context() as older:
+        older.setattr(search, "fold", fold_kana)
+        for text in (*texts, "茅場町と川口"):
+            make_post(text)
+    assert found("川崎") == {"茅ケ崎と川崎"}
+    migration = importlib.import_module("newsroom.posts.migrations.0017_respell_search_entries")
+    migration.respell(apps, SimpleNamespace(connection=connection))
+    assert found("茅ヶ崎") == found("茅が崎") == found("川﨑") == texts
 
 
 @pytest.fixture(params=["index", "recheck"])

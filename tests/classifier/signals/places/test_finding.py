@@ -53,6 +53,20 @@ def with_stations():
         ("京王線から見えた、府中で火事", "府中市", "municipality", "東京都"),
         ("大阪の中央区で火事", "大阪市中央区", "municipality", "大阪府"),
         ("長野県中野市で火事", "中野市", "municipality", "長野県"),
+        ("東京の自由ヶ丘駅で火事", "自由が丘駅", "station", "東京都"),
+        ("名古屋の自由が丘で火事", "自由ケ丘", "neighbourhood", "愛知県"),
+        ("茅が崎で火事", "茅ヶ崎市", "municipality", "神奈川県"),
+        ("保土が谷で火事", "横浜市保土ケ谷区", "municipality", "神奈川県"),
+        ("紀ノ川市で火事", "紀の川市", "municipality", "和歌山県"),
+        ("中の条町で火事", "中之条町", "municipality", "群馬県"),
+        ("井ノ頭線が止まった", "井の頭線", "line", "東京都"),
+        ("梼原町で火事", "檮原町", "municipality", "高知県"),
+        ("塩竃市で火事", "塩竈市", "municipality", "宮城県"),
+        ("髙松市で火事", "高松市", "municipality", "香川県"),
+        ("福岡県那珂川町で火事", "那珂川市", "municipality", "福岡県"),
+        ("栃木の那珂川町で火事", "那珂川町", "municipality", "栃木県"),
+        ("篠山市で火事", "丹波篠山市", "municipality", "兵庫県"),
+        ("輪島市門前町で家が倒れた", "門前町", "neighbourhood", "石川県"),
         ("仙台の親戚と連絡がつかない。こちらは船橋で停電", "船橋市", "municipality", "千葉県"),
     ],
 )
@@ -75,6 +89,8 @@ def test_the_best_place_comes_first(text, name, kind, prefecture):
         "中央市場で火事",
         "東京電力に電話した",
         "宮城県沖で地震",
+        "山の上で火事",
+        "機関が原因で停電",
         "",
     ],
 )
@@ -99,6 +115,19 @@ def test_an_ambiguous_name_gets_rivals_and_no_point(name):
     assert (place.name, place.prefecture, place.point) == (name, "", None)
     assert "東京都" in place.prefectures
     assert len(place.prefectures) > 1
+
+
+@pytest.mark.parametrize(
+    ("text", "prefecture"),
+    [
+        ("福岡にいます。赤坂で火事", "福岡県"),
+        ("青森県の潮風台駅で火事", "青森県"),
+        ("沖縄県茅ヶ崎市で火事", "沖縄県"),
+        ("札幌です。道下で火事", "北海道"),
+    ],
+)
+def test_no_point_contradicts_the_other_places(with_stations, text, prefecture):
+    assert {p.prefecture for p in find_places(text, with_stations) if p.point} == {prefecture}
 
 
 def test_a_list_of_prefectures_is_not_an_address():
