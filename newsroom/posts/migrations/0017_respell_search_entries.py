@@ -28,5 +28,5 @@ def respell(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("posts", "0015_replies_and_profile_locations")]
+    dependencies = [("posts", "0016_author_places")]
     operations = [migrations.RunPython(respell, migrations.RunPython.noop)]
