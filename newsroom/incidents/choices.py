@@ -28,10 +28,13 @@ SUBJECTS = {
     "crowd": _("Crowd crush"),
     "chemical": _("Chemical leak"),
 }
+DISASTERS = {"quake": _("Major earthquake"), "weather": _("Weather disaster")}
 STANDINGS = {
     Standing.WITNESS.value: _("Witness"),
     Standing.REPEAT.value: _("Same author again"),
     Standing.COPY.value: pgettext_lazy("a copied post", "Copy"),
+    Standing.PARROT.value: _("Only repeats the post it answers"),
+    Standing.RELAY.value: pgettext_lazy("verdict", "Relay"),
     Standing.NEWS.value: _("News relay"),
     Standing.OFFICIAL.value: _("Official relay"),
     Standing.DENIAL.value: _("Denies or doubts it"),

@@ -19,11 +19,14 @@ from classifier.grouping.profile import Profile
 from classifier.grouping.sorter import Sorter
 from classifier.grouping.subjects import LONGEST_PATIENCE_HOURS
 from newsroom.db.bulk import in_values, insert_new, update_rows
+from newsroom.incidents.counting import snapshot
+from newsroom.incidents.disasters import follow_disasters
 from newsroom.incidents.models import GroupingLock, Incident, Report, Ungrouped
 from newsroom.incidents.originals import find_originals
 from newsroom.incidents.post_facts import PostFacts, read_post_facts
-from newsroom.incidents.queue import GROUPING_QUEUE, request_alert_check
-from newsroom.incidents.recounting import entries_of, rebuild_profiles, recount
+from newsroom.incidents.profiles import rebuild_profiles
+from newsroom.incidents.queue import GROUPING_QUEUE
+from newsroom.incidents.recounting import recount
 from newsroom.incidents.tally import Standing
 from newsroom.incidents.verification import mark_copies_false
 from newsroom.jobs.leases import Lease
@@ -53,33 +56,22 @@ def merge_reports(gone: int, kept: int) -> None:
     """Move one incident's reports to another, to which its URL redirects from then on."""
     Report.objects.filter(incident=gone).update(incident=kept)
     Incident.objects.filter(Q(id=gone) | Q(merged_into=gone)).update(merged_into=kept, profile={})
+    Incident.objects.filter(id__in=[gone, kept]).update(counts={})  # to be counted from scratch
 
 
 def _group(post_ids: Collection[int]) -> None:
     all_facts = read_post_facts(post_ids)
     grouped = Report.objects.filter(in_values("post", post_ids))
     reports = list(grouped.annotate(handled=F("incident__handled")))
-    regraded = [report.post_id for report in reports if _is_regraded(report, all_facts)]
+    before = snapshot(post_ids)
     changed, moved_from = _update_reports(reports, all_facts)
     arrivals = sorted(
         filter(_belongs_in_an_incident, all_facts.values()), key=lambda new: (new.at, new.post.pk)
     )
     profiles = _place(arrivals, moved_from, changed) if arrivals else {}
     mark_copies_false(post_ids)
-    recount({*changed, *profiles}, profiles, by_grouping=True)
-    # A witness's second post adds no witness, but may bring the place or word that a rule needs.
-    placed = Report.objects.filter(in_values("post", [arrival.post.pk for arrival in arrivals]))
-    repeats = placed.filter(live=True, standing=Standing.REPEAT)
-    # So may a new grade, harm or damage on a post that was grouped before.
-    revised = Report.objects.filter(in_values("post", regraded), live=True)
-    request_alert_check(set((repeats | revised).values_list("incident", flat=True)))
-
-
-def _is_regraded(report: Report, all_facts: dict[int, PostFacts]) -> bool:
-    post = all_facts[report.post_id].post
-    return any(
-        getattr(report, name) != getattr(post, name) for name in ("importance", "harm", "damage")
-    )
+    recount({*changed, *profiles}, profiles, by_grouping=True, changed=before)
+    follow_disasters({*changed, *profiles}, post_ids)
 
 
 def _belongs_in_an_incident(facts: PostFacts) -> bool:
@@ -133,7 +125,7 @@ def _place(
     earlier = Report.objects.filter(post__in=set(copied.values()))
     incident_ids = dict(earlier.values_list("post", "incident"))
     known = _candidate_profiles(arrivals, incident_ids.values())
-    known |= rebuild_profiles(list(Incident.objects.filter(id__in=changed)), entries_of(changed))
+    known |= rebuild_profiles(list(Incident.objects.filter(id__in=changed)))
     sorter = Sorter(profile for profile in known.values() if profile.posts)
 
     assigned = {post: known[incident] for post, incident in incident_ids.items()}

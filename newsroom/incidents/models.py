@@ -1,6 +1,8 @@
+from datetime import timedelta
 from typing import Self
 
 from django.conf import settings
+from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
@@ -8,13 +10,26 @@ from django.utils import timezone
 from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
+from classifier.labels import Harm
 from classifier.signals.places.areas import prefectures_in
-from newsroom.incidents.choices import STANDINGS, SUBJECTS
+from newsroom.incidents.choices import DISASTERS, STANDINGS, SUBJECTS
 from newsroom.jobs.models import QueueItem
-from newsroom.posts.choices import CATEGORIES, VERIFICATIONS, display_method
+from newsroom.posts.choices import (
+    CATEGORIES,
+    DAMAGES,
+    HARMS,
+    IMPORTANCES,
+    VERIFICATIONS,
+    damage_tags,
+    display_method,
+)
 from newsroom.posts.models import Post
 
 MAX_NOTE_LENGTH = 2_000
+DISASTER_QUIET = timedelta(hours=24)  # with no bulletin and no surge of posts, and it is over
+KIND, PLACE = ("category", "subject"), ("place", "area", "lat", "lon")  # an incident's fields
+# Reports of damage or harm. A query has to repeat this for its index to be used.
+STRUCK = Q(damage__gt=0) | Q(harm__gt="")
 
 
 class Status(models.TextChoices):
@@ -25,17 +40,59 @@ class Status(models.TextChoices):
     DISMISSED = "dismissed", pgettext_lazy("incident", "Dismissed")
 
 
+CONFIRMED = (Status.CONFIRMED, Status.REPORTED)
+
+
+class FollowUp(models.TextChoices):
+    """Why a story has come back, the gravest first."""
+
+    HARM = "harm", _("New harm")
+    IMPORTANCE = "importance", _("More important now")
+    URGENT = "urgent", _("New urgent post")
+    DAMAGE = "damage", _("New damage")
+    FOOTAGE = "footage", _("New footage")
+
+
+class Precision(models.TextChoices):
+    """Of a corrected place's point, the roughest first."""
+
+    PREFECTURE = "prefecture", _("point shows only the prefecture")
+    MUNICIPALITY = "municipality", _("point shows only the municipality")
+    NEARBY = "nearby", _("point is approximate")
+    EXACT = "exact", _("point set by an editor")
+
+
+def in_queue(prefix: str = "") -> Q:
+    """Incidents that wait for an editor. `prefix` leads to one from another model."""
+
+    def where(**lookups: object) -> Q:
+        return Q(**{prefix + name: value for name, value in lookups.items()})
+
+    untaken = where(status=Status.NEW, assignee__isnull=True, snoozed_until__isnull=True)
+    return untaken | where(follow_up__gt="") | where(snoozed_until__lte=timezone.now())
+
+
 class IncidentQuerySet(models.QuerySet["Incident"]):
     def listed(self) -> Self:
         """Not merged away, and with something to show: a report, or an editor's work."""
         return self.filter(Q(posts__gt=0) | Q(handled=True), merged_into__isnull=True)
 
     def open(self) -> Self:
-        return self.listed().exclude(status__in=[Status.REPORTED, Status.DISMISSED])
+        closed = Q(status__in=[Status.REPORTED, Status.DISMISSED])
+        return self.listed().filter(~closed | in_queue())
+
+    def queued(self) -> Self:
+        return self.listed().filter(in_queue())
+
+    def snoozed(self) -> Self:
+        return self.listed().filter(snoozed_until__gt=timezone.now())
+
+    def follow_ups(self) -> Self:
+        return self.listed().filter(follow_up__gt="")
 
 
 class Incident(models.Model):
-    # What editors decided. Grouping changes none of it, except to reopen a dismissed incident.
+    # What editors decided. Grouping changes none of it, except to bring an incident back.
     status = models.CharField(max_length=16, choices=Status, default=Status.NEW)
     title = models.CharField(_("headline"), max_length=120, blank=True)
     assignee = models.ForeignKey(
@@ -43,6 +100,13 @@ class Incident(models.Model):
     )
     handled = models.BooleanField(default=False)  # an editor has acted on it
     pinned = models.BooleanField(default=False)  # an editor has set its place
+    precision = models.CharField(max_length=16, choices=Precision, blank=True)  # of that place
+    place_confirmed = models.BooleanField(default=False)  # it had a place when it was confirmed
+    snoozed_until = models.DateTimeField(null=True, blank=True)
+    reported_at = models.DateTimeField(null=True, blank=True)
+    follow_up = models.CharField(max_length=16, choices=FollowUp, blank=True)  # until it is seen
+    follow_up_at = models.DateTimeField(null=True, blank=True)  # of the latest one
+    apart_from = models.JSONField(default=list, blank=True)  # ids of incidents that it is not
     returns_at = models.PositiveIntegerField(default=0)  # witnesses that end its dismissal
     merged_into = models.ForeignKey(
         "self", models.CASCADE, null=True, blank=True, related_name="absorbed", db_index=False
@@ -58,33 +122,41 @@ class Incident(models.Model):
     # Where its witnesses' profiles and earlier posts point, while no post names a place.
     likely_place = models.CharField(max_length=200, blank=True)
     profile = models.JSONField(default=dict)  # `Profile.to_json`: what new posts are matched with
+    disaster = models.ForeignKey(
+        "Disaster", models.SET_NULL, null=True, blank=True, related_name="incidents", db_index=False
+    )
 
     # The tally of its reports.
+    counts = models.JSONField(default=dict, blank=True)  # `tally.count` of them; the rest follows
     best_post = models.ForeignKey(Post, models.SET_NULL, null=True, blank=True, related_name="+")
-    posts = models.PositiveIntegerField(default=0)  # without copies and denials
+    posts = models.PositiveIntegerField(default=0)  # without copies, parrots and denials
     witnesses = models.PositiveIntegerField(default=0)
-    recent_witnesses = models.PositiveIntegerField(default=0)  # in the 15 minutes to the latest
     with_pictures = models.PositiveIntegerField(default=0)  # witnesses
     copies = models.PositiveIntegerField(default=0)
+    parrots = models.PositiveIntegerField(default=0)
+    relays = models.PositiveIntegerField(default=0)  # by accounts that are not marked
     news_relays = models.PositiveIntegerField(default=0)
     official_relays = models.PositiveIntegerField(default=0)
     denials = models.PositiveIntegerField(default=0)
     false_posts = models.PositiveIntegerField(default=0)
+    doubted = models.BooleanField(default=False)  # as many deny it, or were false, as saw it
+    importance = models.CharField(max_length=16, choices=IMPORTANCES, blank=True)
+    harm = models.CharField(max_length=16, choices=HARMS, blank=True)
+    damage = models.IntegerField(default=0)  # a bit for each tag
     life_at_risk = models.BooleanField(default=False)
     score = models.FloatField(default=0)  # of its strongest witness
     rank = models.FloatField(default=0)
     first_at = models.DateTimeField(default=timezone.now)  # as its posts are dated
     last_at = models.DateTimeField(default=timezone.now)
-    active_at = models.DateTimeField(default=timezone.now)  # last received a post or an action
-
-    # A new record in live witnesses queues an `AlertCheck`.
-    live_witnesses = models.PositiveIntegerField(default=0)
-    most_live_witnesses = models.PositiveIntegerField(default=0)
+    active_at = models.DateTimeField(default=timezone.now)  # its last post or action
+    grew_at = models.DateTimeField(default=timezone.now)  # when it last received a post
 
     objects = IncidentQuerySet.as_manager()
 
     get_category_display = display_method("category", CATEGORIES)
     get_subject_display = display_method("subject", SUBJECTS)
+    get_importance_display = display_method("importance", IMPORTANCES)
+    get_harm_display = display_method("harm", HARMS)
     get_status_display = display_method("status", dict(Status.choices))
 
     class Meta:
@@ -98,6 +170,9 @@ class Incident(models.Model):
                 condition=Q(merged_into__isnull=False),
                 name="incident_merged",
             ),
+            models.Index(
+                fields=["disaster"], condition=Q(disaster__isnull=False), name="incident_disaster"
+            ),
             models.Index(fields=["status"], condition=Q(handled=True), name="incident_handled"),
         ]
 
@@ -109,9 +184,94 @@ class Incident(models.Model):
 
     @property
     def headline(self) -> str:
-        what = self.get_subject_display() or self.get_category_display()
-        where = self.place or gettext("place unknown")
-        return self.title or gettext("%(what)s, %(where)s") % {"what": what, "where": where}
+        if self.title:
+            return self.title
+        if self.false_posts and not self.best_post_id and not self.is_confirmed:
+            return gettext("Found false")
+        parts = {
+            "what": self.get_subject_display() or self.get_category_display(),
+            "where": self.place or gettext("place unknown"),
+        }
+        if self.harm == Harm.IN_DANGER:
+            return gettext("%(what)s, %(where)s: someone in danger") % parts
+        if self.harm == Harm.HURT:
+            return gettext("%(what)s, %(where)s: someone hurt") % parts
+        return gettext("%(what)s, %(where)s") % parts
+
+    @property
+    def prefectures(self) -> list[str]:
+        return prefectures_in(self.area)
+
+    @property
+    def damage_tags(self) -> list[str]:
+        return damage_tags(self.damage)
+
+    @property
+    def damage_names(self) -> list[str]:
+        return [str(DAMAGES[tag]) for tag in self.damage_tags]
+
+    @property
+    def is_confirmed(self) -> bool:
+        return self.status in CONFIRMED
+
+    @property
+    def is_snoozed(self) -> bool:
+        return bool(self.snoozed_until and self.snoozed_until > timezone.now())
+
+    @property
+    def is_queued(self) -> bool:
+        """As `in_queue`."""
+        if self.snoozed_until:
+            return not self.is_snoozed
+        return bool(self.follow_up) or (self.status == Status.NEW and not self.assignee_id)
+
+    @property
+    def decided_fields(self) -> tuple[str, ...]:
+        """Those that an editor has confirmed or set, which posts no longer change."""
+        return KIND * self.is_confirmed + PLACE * (self.pinned or self.place_confirmed)
+
+
+class DisasterQuerySet(models.QuerySet["Disaster"]):
+    def listed(self) -> Self:
+        return self.filter(withdrawn=False).order_by("-started_at", "-id")
+
+    def open(self) -> Self:
+        return self.listed().filter(last_at__gte=timezone.now() - DISASTER_QUIET)
+
+
+class Disaster(models.Model):
+    """One great event, with local incidents under it."""
+
+    name = models.CharField(max_length=200, blank=True)
+    category = models.CharField(max_length=16, choices=CATEGORIES)
+    area = models.BigIntegerField(default=0)  # its prefectures, a bit each
+    lat = models.FloatField(null=True, blank=True)  # of an epicentre
+    lon = models.FloatField(null=True, blank=True)
+    started_at = models.DateTimeField()
+    last_at = models.DateTimeField()  # of its latest bulletin, or surge of posts
+    official = models.BooleanField(default=False)  # a bulletin has announced it
+    withdrawn = models.BooleanField(default=False)
+    # The earthquake itself, which ranks above all that it caused.
+    main_incident = models.ForeignKey(
+        Incident, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+
+    objects = DisasterQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.headline
+
+    def get_absolute_url(self) -> str:
+        return reverse("incidents:disaster", args=[self.pk])
+
+    @property
+    def headline(self) -> str:
+        names = self.prefectures
+        parts = {
+            "what": DISASTERS.get(self.category) or CATEGORIES[self.category],
+            "where": "・".join(names[:3]) + "ほか" * (len(names) > 3) or gettext("place unknown"),
+        }
+        return self.name or gettext("%(what)s, %(where)s") % parts
 
     @property
     def prefectures(self) -> list[str]:
@@ -121,12 +281,27 @@ class Incident(models.Model):
 class Event(models.TextChoices):
     NOTE = "note", _("Note")
     STATUS = "status", _("Status set")
+    TAKEN = "taken", pgettext_lazy("incident log", "Taken")
+    SNOOZED = "snoozed", pgettext_lazy("incident log", "Snoozed")
+    SENT = "sent", pgettext_lazy("incident log", "Sent")
     ASSIGNED = "assigned", _("Assigned")
     RENAMED = "renamed", _("Headline changed")
     PINNED = "pinned", _("Place corrected")
     MERGED = "merged", _("Merged in")
     SPLIT = "split", _("Split")
+    APART = "apart", _("Not the same incident")
     RETURNED = "returned", _("Came back because it grew")
+    FOLLOW_UP = "follow_up", _("Follow-up")
+    SEEN = "seen", _("Follow-up dismissed")
+    UNDONE = "undone", pgettext_lazy("incident log", "Undone")
+
+
+# The events whose text is a name from these choices.
+_NAMED_BY: dict[str, type[models.TextChoices]] = {
+    Event.STATUS: Status,
+    Event.FOLLOW_UP: FollowUp,
+    Event.UNDONE: Event,
+}
 
 
 class Note(models.Model):
@@ -140,11 +315,21 @@ class Note(models.Model):
     text = models.TextField(_("note"), max_length=MAX_NOTE_LENGTH, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
+    # For an undo: the old and new value of each field that it set, and what a merge moved.
+    changes = models.JSONField(default=dict, blank=True, encoder=DjangoJSONEncoder)
+    merged = models.JSONField(default=dict, blank=True)
+    undone = models.BooleanField(default=False)
+
     class Meta:
         ordering = ["id"]
 
     def __str__(self) -> str:
-        return str(Status(self.text).label) if self.event == Event.STATUS else self.text
+        choices = _NAMED_BY.get(self.event)
+        return str(choices(self.text).label) if choices else self.text
+
+    @property
+    def can_be_undone(self) -> bool:
+        return bool(self.changes) and not self.undone and self.event != Event.UNDONE
 
 
 class Region(models.Model):
@@ -176,12 +361,25 @@ class Report(models.Model):
     importance = models.CharField(max_length=16, blank=True)  # this and the next two as on the post
     harm = models.CharField(max_length=16, blank=True)
     damage = models.IntegerField(default=0)
+    corrected = models.BooleanField(default=False)  # an editor gave its grade or harm
     life_at_risk = models.BooleanField()
+    merit = models.FloatField(default=0)  # the highest is its incident's quotation
     live = models.BooleanField()  # it may raise an alert
+
+    # The post's own first place.
+    prefecture = models.CharField(max_length=8, blank=True)
+    municipality = models.CharField(max_length=200, blank=True)
+    lat = models.FloatField(null=True, blank=True)
+    lon = models.FloatField(null=True, blank=True)
+
+    get_standing_display = display_method("standing", STANDINGS)
 
     class Meta:
         indexes = [
             models.Index(fields=["incident", "at"], name="report_timeline"),
+            models.Index(fields=["incident", "-merit", "at", "post"], name="report_best"),
+            models.Index(fields=["incident", "-score"], name="report_strongest"),
+            models.Index(fields=["category", "at"], condition=STRUCK, name="report_struck"),
             models.Index(fields=["author_hash", "at"], name="report_by_author"),
         ]
 
@@ -257,10 +455,7 @@ class Ungrouped(QueueItem):
 
 
 class AlertCheck(QueueItem):
-    """An incident that live posts have changed, and that the alert rules have yet to see.
-
-    Imports, copies, relays and editors' merges and splits never queue one.
-    """
+    """An incident that has live posts, and whose change the alert rules have yet to see."""
 
     incident = models.ForeignKey(Incident, models.CASCADE, related_name="+")
     queued_at = models.DateTimeField(default=timezone.now)

@@ -1,7 +1,6 @@
 """A post as the grouping sees it: the model's judgement, overruled by what editors have said."""
 
 import hashlib
-import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
@@ -11,28 +10,30 @@ from typing import Any
 from django.utils import timezone
 
 from classifier.grouping.clues import Clues, read_clues
-from classifier.labels import Category, Verdict
+from classifier.labels import Category, Importance, Verdict
 from classifier.signals.places.place import Place
 from newsroom.db.bulk import in_values
 from newsroom.incidents.matching.copies import Wording, read_wording
-from newsroom.incidents.tally import Standing
+from newsroom.incidents.tally import RELAYED, Standing
 from newsroom.posts.fetching import settled_verdicts
 from newsroom.posts.incoming import is_plausible_time
 from newsroom.posts.models import Annotation, Post
+from newsroom.rules.models import Mark
 from newsroom.rules.muting import without_muted
+from newsroom.rules.watching import watched_authors
 
 # A live post that only becomes a lead later than this, as under a new model, alerts nobody.
 STILL_LIVE = timedelta(hours=2)
 
-_AUTHORITY = re.compile(
-    "消防|警察|[都道府県]警|気象[庁台]|防災|危機管理|電力|鉄道|電鉄|NEXCO|[市区町村県]役?[所場]?(?:$|公式|広報)"
-)
-_BULLETIN = re.compile(r"\s*【[^】]*(?:情報|警戒レベル|警報|避難|見合わせ|お知らせ)[^】]*】")
+_RELAYS_BY_MARK: dict[str, Standing] = {
+    Mark.OFFICIAL: Standing.OFFICIAL,
+    Mark.OUTLET: Standing.NEWS,
+}
 _POST_FIELDS = (
     *("network", "text", "author", "author_name", "media", "copy_key", "live", "verification"),
     *("created_at", "received_at", "edited_at", "deleted_at"),
     *("score", "lead", "verdict", "category", "places", "life_at_risk", "denies"),
-    *("importance", "harm", "damage", "subject"),
+    *("importance", "harm", "damage", "subject", "priority", "uncorrected", "author_handle"),
 )
 # These are most of a round's work. Cached, so that a round can do them before taking its lock.
 _read_clues = lru_cache(maxsize=1024)(read_clues)
@@ -44,6 +45,7 @@ class PostFacts:
     post: Post
     verdict: Annotation | None = None  # the editors' settled one
     muted: bool = False
+    mark: str = ""  # of its author, among the watched accounts
 
     @cached_property
     def at(self) -> float:
@@ -62,9 +64,10 @@ class PostFacts:
             relays = post.verdict == Verdict.RELAY and not post.life_at_risk
             reports = post.lead or post.life_at_risk
             verdict = Verdict.RELAY if relays else Verdict.LEAD if reports else None
+        if verdict in (Verdict.LEAD, Verdict.RELAY) and self.mark in _RELAYS_BY_MARK:
+            return _RELAYS_BY_MARK[self.mark]
         if verdict == Verdict.RELAY:
-            official = _AUTHORITY.search(post.author_name) or _BULLETIN.match(post.text)
-            return Standing.OFFICIAL if official else Standing.NEWS
+            return Standing.RELAY
         return Standing.WITNESS if verdict == Verdict.LEAD else Standing.WITHDRAWN
 
     @property
@@ -101,7 +104,7 @@ class PostFacts:
             self.post.copy_key,
             self.places,
             life_at_risk=self.post.life_at_risk,
-            first_hand=self.claim not in (Standing.NEWS, Standing.OFFICIAL),
+            first_hand=self.claim not in RELAYED,
         )
 
     @cached_property
@@ -114,6 +117,10 @@ class PostFacts:
         post, verdict = self.post, self.verdict
         wanted = not (verdict and verdict.not_for_us)
         score = float(verdict.verdict == Verdict.LEAD) if verdict else post.score or 0
+        place = next((place for place in self.places if place.prefecture), None)
+        grade = Importance(post.importance or Importance.ROUTINE).grade
+        # First-hand before relayed, then the graver, then the surer. A priority is under 5.
+        tier = 8 * (self.claim == Standing.WITNESS) + wanted * (4 * post.life_at_risk + grade)
         return {
             "claim": self.claim,
             "at": self.at,
@@ -125,7 +132,13 @@ class PostFacts:
             "importance": post.importance,
             "harm": post.harm,
             "damage": post.damage,
+            "corrected": post.uncorrected is not None,
             "life_at_risk": post.life_at_risk and wanted,
+            "merit": 10 * tier + post.priority,
+            "prefecture": place.prefecture if place else "",
+            "municipality": place.municipality if place else "",
+            "lat": place and place.lat,
+            "lon": place and place.lon,
             "live": post.live and wanted and post.received_at > timezone.now() - STILL_LIVE,
         }
 
@@ -134,9 +147,13 @@ def read_post_facts(post_ids: Collection[int]) -> dict[int, PostFacts]:
     posts = Post.objects.filter(in_values("id", post_ids))
     unmuted = set(without_muted(posts).values_list("id", flat=True))
     verdicts = {verdict.post_id: verdict for verdict in settled_verdicts(post_ids)}
+    found = list(posts.only(*_POST_FIELDS))
+    marks = {id: account.mark for id, account in watched_authors(found).items()}
     return {
-        post.pk: PostFacts(post, verdicts.get(post.pk), post.pk not in unmuted)
-        for post in posts.only(*_POST_FIELDS)
+        post.pk: PostFacts(
+            post, verdicts.get(post.pk), post.pk not in unmuted, marks.get(post.pk, "")
+        )
+        for post in found
     }
 
 

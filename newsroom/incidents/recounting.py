@@ -1,23 +1,23 @@
 """Updating an incident's row from its reports. The caller holds the `GroupingLock`."""
 
-from collections import defaultdict
 from collections.abc import Collection, Mapping
-from datetime import UTC, datetime
 from typing import Any
 
+from django.db.models import Exists, OuterRef, Subquery
 from django.utils import timezone
 
-from classifier.grouping.clues import Spot
 from classifier.grouping.profile import Profile
-from classifier.signals.places.place import PlaceKind
+from classifier.labels import Importance
 from newsroom.db.bulk import in_values, update_rows
-from newsroom.incidents.models import Event, Incident, Note, Report, Status
-from newsroom.incidents.post_facts import read_post_facts
+from newsroom.incidents.counting import Snapshot, count_reports
+from newsroom.incidents.follow_ups import WATCH_COLUMNS, watch
+from newsroom.incidents.models import KIND, PLACE, Disaster, Incident, Report
+from newsroom.incidents.profiles import described, rebuild_profiles
 from newsroom.incidents.queue import request_alert_check
-from newsroom.incidents.tally import Standing, Tally, TallyEntry, tally
+from newsroom.incidents.tally import CREDITED, FIRST_HAND, Standing, Tally, rank_of
 
-PROFILE_SAMPLE = 100  # posts from each end of an incident, when its profile is rebuilt
-_UNCOUNTED = {Standing.COPY, Standing.WITHDRAWN}
+_DESCRIPTION = (*KIND, *PLACE, "first_at", "last_at")
+DISASTER_GRADE = Importance.URGENT.grade + 1
 
 
 def recount(
@@ -25,129 +25,102 @@ def recount(
     profiles: Mapping[int, Profile] | None = None,
     *,
     by_grouping: bool = False,
+    changed: Snapshot | None = None,
 ) -> None:
     """Incidents that have no profile in `profiles` get theirs rebuilt.
 
-    Only growth by grouping can alert or reopen an incident; an editor's merge does neither.
+    With `changed`, which must cover every report that was written, the rest are not read. Only
+    what the grouping brings can make an incident come back; an editor's merge cannot.
     """
-    entries = entries_of(incident_ids)
-    tallies = {id: tally(entries[id]) for id in incident_ids}
-    profiles = dict(profiles or {})
-    changed = []
-    for id, counted in tallies.items():
-        for entry, standing in zip(entries[id], counted.standings, strict=True):
-            if standing != entry.standing:
-                changed.append({"id": entry.id, "standing": standing})
-                if (standing in _UNCOUNTED) != (entry.standing in _UNCOUNTED):
-                    profiles.pop(id, None)
-    update_rows(Report, changed)
+    chosen = Incident.objects.filter(in_values("id", incident_ids)).order_by("id")
+    counted = count_reports(dict(chosen.values_list("id", "counts")), changed)
+    incidents = list(chosen.defer("profile").annotate(**_extremes()))
+    current = {
+        id: profile
+        for id, profile in (profiles or {}).items()
+        if id in counted and not counted[id].recredited
+    }
+    current |= rebuild_profiles([each for each in incidents if each.pk not in current])
 
-    unordered = Incident.objects.filter(in_values("id", incident_ids)).defer("profile")
-    incidents = list(unordered.order_by("id"))
-    stale = [incident for incident in incidents if incident.pk not in profiles]
-    profiles |= rebuild_profiles(stale, entries)
-    update_rows(
-        Incident,
-        [
-            {"id": incident.pk}
-            | _profile_columns(incident, profiles[incident.pk])
-            | _tally_columns(tallies[incident.pk])
-            | _growth_columns(incident, tallies[incident.pk], by_grouping)
-            for incident in incidents
-        ],
-    )
-    if by_grouping:
-        request_alert_check(each.pk for each in incidents if _may_alert(each, tallies[each.pk]))
-
-
-def entries_of(incident_ids: Collection[int]) -> dict[int, list[TallyEntry]]:
-    entries = defaultdict(list)
-    reports = Report.objects.filter(in_values("incident", incident_ids))
-    for incident, *columns in reports.values_list("incident", *TallyEntry._fields):
-        entries[incident].append(TallyEntry(*columns))
-    return {id: sorted(entries[id]) for id in incident_ids}
-
-
-def rebuild_profiles(
-    incidents: Collection[Incident], entries: Mapping[int, list[TallyEntry]]
-) -> dict[int, Profile]:
-    sampled = {}
+    rows = []
     for incident in incidents:
-        own = entries[incident.pk]
-        pairs = zip(own, tally(own).standings, strict=True)
-        posts = [entry.post for entry, standing in pairs if standing not in _UNCOUNTED]
-        sampled[incident] = posts[:PROFILE_SAMPLE] + posts[PROFILE_SAMPLE:][-PROFILE_SAMPLE:]
-    facts = read_post_facts([id for posts in sampled.values() for id in posts])
-
-    profiles = {}
-    for incident, posts in sampled.items():
-        profile = profiles[incident.pk] = Profile(incident.pk, incident.handled)
-        for id in posts:
-            profile.absorb(Profile.of(facts[id].clues))
-        if incident.pinned and posts:
-            pin = (incident.place, PlaceKind.GEOTAG, incident.area, "", incident.lat, incident.lon)
-            profile.absorb(Profile(spots={Spot(*pin): len(posts)}))
-    return profiles
+        tally = Tally(counted[incident.pk].counts)
+        columns = _columns(incident, tally, current[incident.pk])
+        columns |= {name: getattr(incident, name) for name in WATCH_COLUMNS}
+        columns |= _activity(incident, columns, tally, by_grouping)
+        rows.append(columns | (watch(incident, tally) if by_grouping else {}))
+    update_rows(Incident, rows)
+    request_alert_check(id for id, each in counted.items() if each.counts["live"])
 
 
-def _profile_columns(incident: Incident, profile: Profile) -> dict[str, Any]:
-    kept = ("category", "subject", "first_at", "last_at", "place", "area", "lat", "lon")
-    columns = {name: getattr(incident, name) for name in kept} | {"profile": profile.to_json()}
-    if profile.posts:
-        columns |= {
-            "category": profile.category,
-            "subject": profile.subject,
-            "first_at": datetime.fromtimestamp(profile.first, UTC),
-            "last_at": datetime.fromtimestamp(profile.last, UTC),
-        }
-    if not incident.pinned:
-        place, area, pin = profile.whereabouts()
-        lat, lon = (pin.lat, pin.lon) if pin else (None, None)
-        columns |= {"place": place[:200], "area": area, "lat": lat, "lon": lon}
-    return columns
-
-
-def _tally_columns(counted: Tally) -> dict[str, Any]:
-    counts = counted.counts
+def _extremes() -> dict[str, Any]:
+    """Each is the first row of an index that has the right standing."""
+    reports = Report.objects.filter(incident=OuterRef("pk"))
+    best = reports.filter(standing__in=CREDITED).order_by("-merit", "at", "post")
+    strongest = reports.filter(standing__in=FIRST_HAND).order_by("-score")
+    witnesses = reports.filter(standing=Standing.WITNESS)
     return {
-        "best_post": counted.best and counted.best.post,
-        "posts": counts.total() - sum(counts[each] for each in (*_UNCOUNTED, Standing.DENIAL)),
-        "witnesses": counts[Standing.WITNESS],
-        "recent_witnesses": counted.recent_witnesses,
-        "with_pictures": counted.with_pictures,
-        "copies": counts[Standing.COPY],
-        "news_relays": counts[Standing.NEWS],
-        "official_relays": counts[Standing.OFFICIAL],
-        "denials": counts[Standing.DENIAL],
-        "false_posts": counts[Standing.FALSE],
-        "life_at_risk": counted.life_at_risk,
-        "score": counted.score,
-        "rank": counted.rank,
+        "best": Subquery(best.values("post")[:1]),
+        "strongest": Subquery(strongest.values("score")[:1]),
+        "last_witness_at": Subquery(witnesses.order_by("-at").values("at")[:1]),
+        "first_report_at": Subquery(reports.order_by("at").values("at")[:1]),
+        "heads_disaster": Exists(Disaster.objects.listed().filter(main_incident=OuterRef("pk"))),
     }
 
 
-def _may_alert(incident: Incident, counted: Tally) -> bool:
-    if sum(entry.live for entry in counted.witnesses) > incident.most_live_witnesses:
-        return True
-    new_risk = counted.life_at_risk and not incident.life_at_risk
-    return new_risk and any(entry.live and entry.life_at_risk for entry in counted.accounts)
+def _columns(incident: Any, tally: Tally, profile: Profile) -> dict[str, Any]:
+    """`incident` carries `_extremes`."""
+    stored = {name: getattr(incident, name) for name in _DESCRIPTION}
+    decided = {name: stored[name] for name in incident.decided_fields}
+    columns = {"id": incident.pk, "profile": profile.to_json()}
+    columns |= stored | described(profile) | decided | _tally_columns(tally)
+    columns |= {"best_post": incident.best, "score": incident.strongest or 0}
+    columns["doubted"] &= not incident.is_confirmed
+    if incident.heads_disaster:
+        columns["importance"] = Importance.URGENT
+    grade = DISASTER_GRADE if incident.heads_disaster else _ranking_grade(columns)
+    latest = incident.last_witness_at or incident.first_report_at or incident.last_at.timestamp()
+    return columns | {"rank": rank_of(grade, latest, columns["witnesses"], columns["score"])}
 
 
-def _growth_columns(incident: Incident, counted: Tally, by_grouping: bool) -> dict[str, Any]:
-    live = sum(entry.live for entry in counted.witnesses)
-    columns: dict[str, Any] = {
-        "live_witnesses": live,
-        "most_live_witnesses": max(live, incident.most_live_witnesses),
-        "status": incident.status,
-        "active_at": incident.active_at,
+def _ranking_grade(columns: Mapping[str, Any]) -> int:
+    """What is doubted, or what nobody has seen at first hand, ranks below news."""
+    if not columns["best_post"] and columns["false_posts"]:
+        return Importance.ROUTINE.grade
+    grade = Importance(columns["importance"] or Importance.NOTABLE).grade
+    unsupported = columns["doubted"] or (columns["posts"] and not columns["witnesses"])
+    return min(grade, Importance.NOTABLE.grade) if unsupported else grade
+
+
+def _tally_columns(tally: Tally) -> dict[str, Any]:
+    return {
+        "counts": dict(tally.counts),
+        "posts": tally.of(*CREDITED, Standing.FALSE),
+        "witnesses": tally.of(Standing.WITNESS),
+        "with_pictures": tally.counts["with pictures"],
+        "copies": tally.of(Standing.COPY),
+        "parrots": tally.of(Standing.PARROT),
+        "relays": tally.of(Standing.RELAY),
+        "news_relays": tally.of(Standing.NEWS),
+        "official_relays": tally.of(Standing.OFFICIAL),
+        "denials": tally.of(Standing.DENIAL),
+        "false_posts": tally.of(Standing.FALSE),
+        "life_at_risk": tally.life_at_risk,
+        "importance": tally.importance,
+        "harm": tally.harm,
+        "damage": tally.damage,
+        "doubted": tally.is_doubted,
     }
-    if not by_grouping:
-        return columns
-    new_risk = counted.life_at_risk and not incident.life_at_risk
-    if _tally_columns(counted)["posts"] > incident.posts:
-        columns["active_at"] = timezone.now()
-    outgrown = len(counted.witnesses) >= incident.returns_at
-    if incident.status == Status.DISMISSED and (outgrown or new_risk):
-        columns["status"] = Status.NEW
-        Note.objects.create(incident=incident, event=Event.RETURNED)
-    return columns
+
+
+def _activity(
+    incident: Incident, columns: Mapping[str, Any], tally: Tally, by_grouping: bool
+) -> dict[str, Any]:
+    """A live post makes an incident active now; an imported one, when it was written."""
+    if not by_grouping or columns["posts"] <= incident.posts:
+        return {"active_at": incident.active_at, "grew_at": incident.grew_at}
+    now = timezone.now()
+    active_at = now if tally.counts["live"] > incident.counts.get("live", 0) else columns["last_at"]
+    if incident.posts or incident.handled:
+        active_at = max(active_at, incident.active_at)
+    return {"active_at": active_at, "grew_at": now}

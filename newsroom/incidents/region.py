@@ -32,7 +32,7 @@ def set_desk_prefectures(prefectures: Iterable[str]) -> None:
 
 def within(prefectures: Iterable[str]) -> Q:
     """For posts and for incidents."""
-    return _overlaps(area_of(prefectures))
+    return overlaps(area_of(prefectures))
 
 
 def located(where: str) -> Q:
@@ -44,9 +44,9 @@ def located(where: str) -> Q:
     if where == RegionFilter.OURS:
         ours = Region.objects.filter(area__gt=0).values("area")
         # A life at risk that could be here must not wait in a side lane.
-        return Q(~Exists(ours)) | _overlaps(Subquery(ours)) | Q(area=0, life_at_risk=True)
+        return Q(~Exists(ours)) | overlaps(Subquery(ours)) | Q(area=0, life_at_risk=True)
     return Q()
 
 
-def _overlaps(area: int | Subquery) -> Q:
+def overlaps(area: int | Subquery) -> Q:
     return Q(GreaterThan(F("area").bitand(area), 0))

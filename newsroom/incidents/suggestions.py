@@ -25,7 +25,7 @@ def suggestions_for(incidents: Collection[Incident]) -> dict[int, list[Suggestio
     others = listed.in_bulk({id for pair in pairs for id in pair[:2]})
     found = defaultdict(list)
     for older, newer, chance in pairs:
-        if older in others and newer in others:
+        if older in others and newer in others and newer not in others[older].apart_from:
             found[older].append(Suggestion(others[newer], chance))
             found[newer].append(Suggestion(others[older], chance))
     return {id: found[id][:MAX_SHOWN] for id in by_id if found[id]}

@@ -1,25 +1,43 @@
-"""Counting an incident's independent witnesses, and ranking it."""
+"""Counting an incident's reports, grading it and ranking it.
+
+Counts are sums over reports, or over authors. So a change is counted from the reports that it
+touches and those of the same authors and originals, however large the incident is.
+"""
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-RECENT_SECONDS = 15 * 60
-LIFE_AT_RISK_HOURS = 12  # twice the most that strength, witnesses and growth can give
+from classifier.labels import Harm, Importance
+from newsroom.posts.choices import DAMAGES, damage_bits, damage_tags
+
+# Longer than the desk's default period, so that no lesser story in it is fresh enough to lead.
+HOURS_PER_GRADE = 48
+CROWD_HOURS, SCORE_HOURS = 3, 6  # the most that witnesses and the model's certainty can give
+# Up to this many far lesser posts, one post sets the grade. Two do up to four times as many.
+OUTLIER_CROWD = 16
 
 
 class Standing(StrEnum):
     WITNESS = "witness"
     REPEAT = "repeat"
     COPY = "copy"
-    NEWS = "news"
-    OFFICIAL = "official"
+    PARROT = "parrot"  # a reply that only repeats the post that it answers
+    RELAY = "relay"
+    NEWS = "news"  # by an account that is marked as a news outlet
+    OFFICIAL = "official"  # or as official
     DENIAL = "denial"
     FALSE = "false"
     WITHDRAWN = "withdrawn"  # deleted, muted, or noise after all
+
+
+FIRST_HAND = (Standing.WITNESS, Standing.REPEAT)
+RELAYED = (Standing.OFFICIAL, Standing.NEWS, Standing.RELAY)
+# These say what happened and where. The rest never set a headline, a pin or a quotation.
+CREDITED = (*FIRST_HAND, *RELAYED)
 
 
 class TallyEntry(NamedTuple):
@@ -28,82 +46,122 @@ class TallyEntry(NamedTuple):
     at: float
     post: int
     id: int
+    incident: int
     claim: str
     standing: str
     original_post_id: int
     author_hash: int | None
     score: float
     pictures: bool
+    importance: str
+    harm: str
+    damage: int
+    corrected: bool
     life_at_risk: bool
     live: bool
 
 
+def with_standings(entries: Iterable[TallyEntry]) -> list[TallyEntry]:
+    """Of one incident. Of copies, and of one author's posts, the earliest counts."""
+    originals: set[tuple[int, bool]] = set()
+    authors: set[int] = set()
+    settled = []
+    for entry in sorted(entries):
+        standing = entry.claim
+        # A denial may quote the post that it denies, and is no copy of it.
+        original = (entry.original_post_id, standing == Standing.DENIAL)
+        if original in originals and standing != Standing.WITHDRAWN:
+            standing = Standing.COPY
+        elif standing == Standing.WITNESS and entry.author_hash:
+            standing = Standing.REPEAT if entry.author_hash in authors else standing
+            authors.add(entry.author_hash)
+        originals.add(original)
+        settled.append(entry._replace(standing=standing))
+    return settled
+
+
+def count(entries: Sequence[TallyEntry]) -> Counter[str]:
+    counts: Counter[str] = Counter(str(entry.standing) for entry in entries)
+    first_hand = [entry for entry in entries if entry.standing in FIRST_HAND]
+    for entry in first_hand:
+        counts.update(_marks(entry))
+    for entry in entries:
+        if entry.standing in RELAYED:
+            counts[f"relayed {entry.importance}"] += 1
+        elif entry.standing == Standing.DENIAL and entry.author_hash is None:
+            counts["deniers"] += 1
+    deniers = {entry.author_hash for entry in entries if entry.standing == Standing.DENIAL}
+    counts["deniers"] += len(deniers - {None})
+    counts["with pictures"] = len({e.author_hash or e.post for e in first_hand if e.pictures})
+    return +counts
+
+
+def _marks(entry: TallyEntry) -> list[str]:
+    """What a first-hand report says. One that is "not for us" has no score, and is routine."""
+    labels = [entry.importance, entry.harm] if entry.score else [Importance.ROUTINE.value]
+    labels = list(filter(None, labels))
+    flags = {"life at risk": entry.life_at_risk, "live": entry.live, "footage": entry.pictures}
+    return [
+        *labels,
+        *(f"corrected {label}" for label in labels if entry.corrected),
+        *(f"damage {tag}" for tag in damage_tags(entry.damage)),
+        *(name for name, is_set in flags.items() if is_set),
+    ]
+
+
 @dataclass(frozen=True, slots=True)
 class Tally:
-    standings: list[str]  # one for each entry
-    counts: Counter[str]
-    witnesses: list[TallyEntry]
-    accounts: list[TallyEntry]  # all that the witnesses wrote themselves, their repeats included
-    best: TallyEntry | None
-    latest: float  # when the last witness spoke; without any, the first post
+    """What follows from an incident's counts."""
 
-    @property
-    def score(self) -> float:
-        return max((entry.score for entry in self.accounts), default=0)
+    counts: Counter[str]
+
+    def of(self, *standings: str) -> int:
+        return sum(self.counts[standing] for standing in standings)
 
     @property
     def life_at_risk(self) -> bool:
-        return any(entry.life_at_risk for entry in self.accounts)
+        return bool(self.counts["life at risk"])
 
     @property
-    def recent_witnesses(self) -> int:
-        return sum(entry.at > self.latest - RECENT_SECONDS for entry in self.witnesses)
+    def importance(self) -> str:
+        """Empty if no post is graded. Relays are heard only where nobody saw it."""
+        if self.life_at_risk:
+            return Importance.URGENT
+        for level in reversed(Importance):
+            if self._is_attested(level, level):
+                return level
+        relayed = [level for level in Importance if self.counts[f"relayed {level}"]]
+        return relayed[-1] if relayed else ""
 
     @property
-    def with_pictures(self) -> int:
-        return len({entry.author_hash or entry.post for entry in self.accounts if entry.pictures})
+    def harm(self) -> str:
+        for harm in Harm:
+            if self._is_attested(harm, Importance.NEWS) or (
+                self.life_at_risk and self.counts[harm]
+            ):
+                return harm
+        return ""
 
     @property
-    def rank(self) -> float:
-        """The hour of the last witness, plus a head start in hours.
+    def damage(self) -> int:
+        return damage_bits(tag for tag in DAMAGES if self.counts[f"damage {tag}"])
 
-        Freshness is thus in the order itself, and no rank has to be lowered as time passes.
-        """
-        crowd = min(3, math.log2(1 + len(self.witnesses)) / 2)
-        growth = min(2, math.log2(1 + self.recent_witnesses) / 2)
-        head_start = self.score + crowd + growth + LIFE_AT_RISK_HOURS * self.life_at_risk
-        return self.latest / 3600 + head_start
+    @property
+    def is_doubted(self) -> bool:
+        against = self.counts["deniers"] + self.of(Standing.FALSE)
+        return against >= max(1, self.of(Standing.WITNESS, Standing.NEWS, Standing.OFFICIAL))
 
-
-def tally(entries: Sequence[TallyEntry]) -> Tally:
-    """`entries` are in time order, so of copies and of one author's posts the first counts."""
-    standings = _standings(entries)
-    paired = list(zip(entries, standings, strict=True))
-    witnesses = [entry for entry, standing in paired if standing == Standing.WITNESS]
-    accounts = [entry for entry, standing in paired if standing in _FIRST_HAND]
-    others = [entry for entry, standing in paired if standing in _QUOTABLE]
-    best = max(accounts or others, key=lambda e: (e.life_at_risk, e.score), default=None)
-    latest = witnesses[-1].at if witnesses else entries[0].at if entries else 0
-    return Tally(standings, Counter(standings), witnesses, accounts, best, latest)
+    def _is_attested(self, label: str, level: Importance) -> bool:
+        """The more posts are graded far below `level`, the more it takes to outweigh them."""
+        lesser = list(Importance)[: max(1, level.grade - 1)] if level.grade else []
+        needed = math.ceil(math.sqrt(self.of(*lesser) / OUTLIER_CROWD))
+        return self.counts[label] >= max(1, needed) or bool(self.counts[f"corrected {label}"])
 
 
-_FIRST_HAND = {Standing.WITNESS, Standing.REPEAT}
-_QUOTABLE = {Standing.NEWS, Standing.OFFICIAL, Standing.FALSE}
+def rank_of(grade: int, latest: float, witnesses: int, score: float) -> float:
+    """The hour of the latest witness, plus a head start in hours.
 
-
-def _standings(entries: Sequence[TallyEntry]) -> list[str]:
-    families: set[tuple[int, bool]] = set()
-    voices: set[int] = set()
-    standings = []
-    for entry in entries:
-        standing = entry.claim
-        # A denial may quote the post that it denies, and is no copy of it.
-        family = (entry.original_post_id, standing == Standing.DENIAL)
-        if family in families and standing != Standing.WITHDRAWN:
-            standing = Standing.COPY
-        elif standing == Standing.WITNESS and entry.author_hash:
-            standing = Standing.REPEAT if entry.author_hash in voices else standing
-            voices.add(entry.author_hash)
-        families.add(family)
-        standings.append(standing)
-    return standings
+    Freshness is thus in the order itself, and no rank has to be lowered as time passes.
+    """
+    crowd = min(CROWD_HOURS, math.log2(1 + witnesses))
+    return latest / 3600 + HOURS_PER_GRADE * grade + crowd + SCORE_HOURS * score

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from newsroom.accounts.models import User
 from newsroom.db.bulk import in_values
+from newsroom.incidents.counting import snapshot
 from newsroom.incidents.models import (
     Contact,
     GroupingLock,
@@ -58,12 +59,13 @@ def _propagate_to_copies(post: Post, state: str) -> None:
     Post.objects.filter(pk=post.pk).update(verification=state)
     copies.exclude(checked__state__gt="").update(verification="")
     ids = list(copies.values_list("id", flat=True))
+    before = snapshot(set(ids))
     # A false post's claim is in its report, so lifting the mark means reading the post again.
     marked = Report.objects.filter(post__in=copies, claim=Standing.FALSE)
     for id, facts in read_post_facts(list(marked.values_list("post", flat=True))).items():
         Report.objects.filter(post=id).update(claim=facts.claim)
     mark_copies_false(ids)
-    recount(set(Report.objects.filter(post__in=copies).values_list("incident", flat=True)))
+    recount({entry.incident for entry in before.entries}, changed=before)
 
 
 def mark_copies_false(post_ids: Collection[int]) -> None:

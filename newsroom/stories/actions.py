@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 from newsroom.accounts.access import DeskRequest, View, role_required
 from newsroom.accounts.models import Role, User
 from newsroom.desk.forms import IdsField
-from newsroom.incidents import editing
+from newsroom.incidents import editing, merging
 from newsroom.incidents.models import Incident
 from newsroom.stories import forms
 from newsroom.stories.incident import render_page
@@ -78,7 +78,7 @@ def unpin(incident: Incident, editor: User, given: dict[str, Any]) -> Incident:
 
 @form_action("merge_form", forms.MergeForm)
 def merge(incident: Incident, editor: User, given: dict[str, Any]) -> Incident:
-    return editing.merge(incident, editor, **given)
+    return merging.merge(incident, editor, **given).incident
 
 
 @role_required(Role.EDITOR)
@@ -87,7 +87,7 @@ def split(request: DeskRequest, incident_id: int) -> HttpResponse:
     incident = get_object_or_404(Incident, pk=incident_id)
     try:
         posts = IdsField(required=False).clean(",".join(request.POST.getlist("posts")))
-        incident = editing.split(incident, request.user, posts)
+        incident = merging.split(incident, request.user, posts)
     except ValidationError as error:
         messages.error(request, " ".join(error.messages))
     return redirect(incident)

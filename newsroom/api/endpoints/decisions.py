@@ -13,7 +13,7 @@ from newsroom.api.endpoint import Endpoint, operation
 from newsroom.api.endpoints.incidents import IncidentSerializer, UserField, current_incident
 from newsroom.api.inputs import Body, IdField
 from newsroom.api.paging import PageParameters
-from newsroom.incidents import editing
+from newsroom.incidents import editing, merging
 from newsroom.incidents.models import MAX_NOTE_LENGTH, Event, Incident, Status
 
 
@@ -99,7 +99,8 @@ class Merge(Endpoint):
         incident, named = current_incident(id), MergeSerializer.read(request.data)["other"]
         if not (other := Incident.objects.filter(pk=named).first()):
             raise ValidationError({"other": _("There is no such incident.")})
-        return Response(IncidentSerializer(editing.merge(incident, request.user, other)).data)
+        merged = merging.merge(incident, request.user, other).incident
+        return Response(IncidentSerializer(merged).data)
 
 
 class SplitIncident(Endpoint):
@@ -109,5 +110,5 @@ class SplitIncident(Endpoint):
     def post(self, request: ApiRequest, id: int) -> Response:
         """Make a new incident of some of its posts. An original takes its copies along."""
         incident, posts = current_incident(id), SplitSerializer.read(request.data)["posts"]
-        new = editing.split(incident, request.user, posts)
+        new = merging.split(incident, request.user, posts)
         return Response(IncidentSerializer(new).data, status.HTTP_201_CREATED)

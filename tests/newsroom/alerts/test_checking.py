@@ -3,7 +3,7 @@ import pytest
 from newsroom.alerts import checking
 from newsroom.alerts.messages import message_for
 from newsroom.alerts.models import Alert, Delivery, Destination
-from newsroom.incidents import editing
+from newsroom.incidents import merging
 from newsroom.incidents.grouping import group_next_batch
 from newsroom.incidents.models import Incident
 from newsroom.incidents.queue import request_alert_check
@@ -147,7 +147,7 @@ def test_a_merge_is_neither_new_nor_growth(make_rule, witness, editor):
         kept = witness().report.incident
     for _ in range(4):
         gone = witness("那覇市で火事").report.incident
-    editing.merge(kept, editor, gone)
+    merging.merge(kept, editor, gone)
     witness()
     assert Incident.objects.listed().get().witnesses == 8
     assert raised() == [("new", 4)]

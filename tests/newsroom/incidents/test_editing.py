@@ -1,9 +1,9 @@
 import pytest
 from django.core.exceptions import ValidationError
 
-from newsroom.incidents import editing
+from newsroom.incidents import editing, merging
 from newsroom.incidents.briefing import handover
-from tests.incident_posts import PLEA, arrive, group, incident_of, judge, queued_for_alerts, tell
+from tests.incident_posts import PLEA, arrive, group, incident_of, judge, tell
 
 pytestmark = pytest.mark.both_setups
 
@@ -12,7 +12,7 @@ def test_a_merge_keeps_the_work_on_both_and_outlasts_rescoring(editor):
     one, other = tell("中野区で火事"), tell("杉並区で火事")
     gone = editing.add_note(incident_of(other), editor, "消防に確認中")
     editing.set_status(gone, editor, "confirmed")
-    merged = editing.merge(incident_of(one), editor, gone)
+    merged = merging.merge(incident_of(one), editor, gone).incident
     judge([other], "crime")
     group()
     assert incident_of(other) == incident_of(tell("杉並区で家が燃えてる")) == merged
@@ -20,14 +20,12 @@ def test_a_merge_keeps_the_work_on_both_and_outlasts_rescoring(editor):
     assert "消防に確認中" in handover().text
     assert editing.assign(gone, editor, editor) == merged
     with pytest.raises(ValidationError, match="one incident already"):
-        editing.merge(merged, editor, gone)
+        merging.merge(merged, editor, gone)
 
 
 def test_a_split_is_never_joined_again(editor):
     one, other = tell("中野区で火事"), tell("中野区で車が燃えてる")
-    assert queued_for_alerts()
-    new = editing.split(incident_of(one), editor, [other.pk])
-    assert not queued_for_alerts()
+    new = merging.split(incident_of(one), editor, [other.pk])
     tell("中野区の火事、煙がすごい")
     judge([one, other])
     group()
@@ -38,13 +36,13 @@ def test_a_split_needs_some_but_not_all_of_its_own_posts(editor):
     own, foreign = tell("中野区で火事"), tell("札幌市で火事")
     for posts in ([], [own.pk], [foreign.pk]):
         with pytest.raises(ValidationError):
-            editing.split(incident_of(own), editor, posts)
+            merging.split(incident_of(own), editor, posts)
 
 
 def test_a_copy_that_is_split_off_is_a_plea_of_its_own(editor):
     tell(PLEA.format("珠洲市"), "other", ago=5)
     copy = tell(PLEA.format("七尾市"), "other")
-    new = editing.split(incident_of(copy), editor, [copy.pk])
+    new = merging.split(incident_of(copy), editor, [copy.pk])
     assert (new.witnesses, new.place, new.life_at_risk) == (1, "七尾市", True)
 
 

@@ -14,7 +14,7 @@ from newsroom.posts.corrections import correct_posts, undo_correction
 from newsroom.posts.erasing import erase_posts
 from newsroom.posts.models import Post
 from newsroom.posts.verdicts import give_verdict, undo_verdict
-from newsroom.rules.models import Mute
+from newsroom.rules.models import Mark, Mute, WatchedAccount
 from tests.incident_posts import (
     IN_DANGER,
     PLEA,
@@ -143,26 +143,28 @@ def test_repeats_relays_and_denials_are_no_witnesses():
     first = tell("中野区で火事", author="Ann", ago=9)
     tell("中野区の火事、まだ燃えてる", author="ann", picture="https://example.com/a.jpg")
     tell("ニュースで見た、中野区で住宅火災", verdict="relay")
-    tell("【火災情報】中野区で建物火災が発生", verdict="relay")
+    for author, mark in (("tfd", Mark.OFFICIAL), ("nhk", Mark.OUTLET)):
+        WatchedAccount.objects.create(author=author, mark=mark)
+    tell("【火災情報】中野区で建物火災が発生", verdict="relay", author="東京消防庁まとめ")
+    tell("中野区で火災、ポンプ車が出ています", author="tfd")
+    tell("中野区で住宅が燃える", verdict="relay", author="nhk")
     tell("中野区の火事はデマです", verdict="noise", score=0.01, denies=True)
     tell("那覇市の火事はデマです", verdict="noise", score=0.01, denies=True)
     [incident] = listed()
     assert incident == incident_of(first)
     assert (incident.witnesses, incident.with_pictures, incident.denials) == (1, 1, 1)
-    assert (incident.news_relays, incident.official_relays) == (1, 1)
+    assert (incident.relays, incident.news_relays, incident.official_relays) == (2, 1, 1)
 
 
-def test_500_copies_with_other_addresses_neither_rank_nor_alert():
+def test_500_copies_with_other_addresses_add_no_rank():
     before = incident_of(tell(PLEA.format("珠洲市宝立町1-2"), "other", ago=60))
     tell("輪島市河井町で家が倒壊してる", "other", ago=60)
-    assert len(queued_for_alerts()) == 2
     openings = ["", "【拡散希望】", "SOS！", "誰かお願いします "]
     arrive([openings[n % 4] + PLEA.format(f"{TOWNS[n % 5]}{n}-3") for n in range(500)], "other")
     group()
     after, _ = listed()
     assert (after.pk, after.witnesses, after.copies) == (before.pk, 1, 500)
     assert (after.rank, after.place) == (before.rank, before.place)
-    assert not queued_for_alerts()
 
 
 def test_an_original_that_arrives_after_its_copy_is_the_witness():
@@ -193,12 +195,7 @@ def test_only_live_posts_are_checked_for_alerts():
     imported = tell("中野区で火事", live=False)
     assert not queued_for_alerts()
     tell("中野区で家が燃えてる", author="ann")
-    [grown] = queued_for_alerts()
-    assert (grown, grown.live_witnesses) == (incident_of(imported), 1)
-    tell("中野区、煙がひどい", author="ann")  # no new witness, but a rule may want its words
-    assert [each.live_witnesses for each in queued_for_alerts()] == [1]
-    tell("中野区の火事、近い")
-    assert [each.live_witnesses for each in queued_for_alerts()] == [2]
+    assert queued_for_alerts() == {incident_of(imported)}
 
 
 @pytest.mark.parametrize("year", [1, 1899, 1970, 9999])
@@ -226,19 +223,17 @@ def test_it_follows_verdicts_and_their_undoing(editor):
     give_verdict(missed, editor, "lead")
     group()
     assert [(each, each.witnesses) for each in listed()] == [(incident, 2)]
-    assert not queued_for_alerts()
 
 
 def test_it_follows_rescoring():
     alone, stays, leaves = arrive(["那覇市でサイレン", "中野区で火事", "中野区で騒ぎ"])
     group()
     before = incident_of(alone)
-    assert before in queued_for_alerts()
     judge([alone], "crime")
     judge([leaves], verdict="noise", score=0.1)
     group()
     after = incident_of(alone)
-    assert (after, after.category, queued_for_alerts()) == (before, "crime", set())
+    assert (after, after.category) == (before, "crime")
     assert incident_of(stays).witnesses == 1
 
 

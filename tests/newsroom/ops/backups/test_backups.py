@@ -55,6 +55,11 @@ BOOKKEEPING = {
     "posts_post.lane",
     "posts_post.copy_key",  # a hash of the text
     "incidents_incident.growth",
+    "incidents_incident.rank",  # these follow from its reports
+    "incidents_incident.best_post_id",
+    "incidents_incident.recent_witnesses",
+    "incidents_incident.live_witnesses",
+    "incidents_incident.most_live_witnesses",
     "incidents_turn.growth",
     "scoring_question.taken",
     "training_run.seen_at",

@@ -1,0 +1,57 @@
+"""Bringing back a story that was reported, snoozed or dismissed, when its posts say more."""
+
+from collections import Counter
+from typing import Any
+
+from django.utils import timezone
+
+from classifier.labels import Harm, Importance
+from newsroom.incidents.models import Event, FollowUp, Incident, Note, Status
+from newsroom.incidents.tally import Standing, Tally
+
+WATCH_COLUMNS = ("status", "assignee_id", "snoozed_until", "follow_up", "follow_up_at")
+
+
+def watch(incident: Incident, tally: Tally) -> dict[str, Any]:
+    """The columns that change, now that the stored incident has come to `tally`."""
+    if not (incident.handled and incident.counts):
+        return {}
+    before = Tally(Counter(incident.counts))
+    if incident.status == Status.DISMISSED:
+        if not _ends_dismissal(incident, before, tally):
+            return {}
+        Note.objects.create(incident=incident, event=Event.RETURNED)
+        return {"status": Status.NEW, "assignee_id": None}
+    watched = incident.status == Status.REPORTED or incident.snoozed_until
+    if not watched or not (reason := _development(before, tally)):
+        return {}
+    if incident.follow_up:
+        reason = min(reason, FollowUp(incident.follow_up), key=list(FollowUp).index)
+    if reason != incident.follow_up:
+        Note.objects.create(incident=incident, event=Event.FOLLOW_UP, text=reason)
+    return {"follow_up": reason, "follow_up_at": timezone.now(), "snoozed_until": None}
+
+
+def _ends_dismissal(incident: Incident, before: Tally, after: Tally) -> bool:
+    outgrown = after.of(Standing.WITNESS) >= max(
+        incident.returns_at, before.of(Standing.WITNESS) + 1
+    )
+    became_news = _grade(after) > max(_grade(before), Importance.NOTABLE.grade)
+    return outgrown or became_news or after.of("life at risk") > before.of("life at risk")
+
+
+def _development(before: Tally, after: Tally) -> FollowUp | None:
+    gained = after.counts - before.counts
+    happened = {
+        FollowUp.HARM: any(gained[mark] for mark in (*Harm, "life at risk")),
+        FollowUp.IMPORTANCE: _grade(after) > _grade(before),
+        # Its importance can rise no further, yet "it has spread to the next tank" is news.
+        FollowUp.URGENT: after.importance == Importance.URGENT and gained[Importance.URGENT],
+        FollowUp.DAMAGE: after.damage & ~before.damage,
+        FollowUp.FOOTAGE: gained["footage"],
+    }
+    return next((reason for reason in FollowUp if happened[reason]), None)
+
+
+def _grade(tally: Tally) -> int:
+    return Importance(tally.importance or Importance.ROUTINE).grade
