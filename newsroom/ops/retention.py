@@ -21,7 +21,7 @@ from newsroom.jobs.queues import isolate_failures
 from newsroom.ops.models import Retention
 from newsroom.posts.models import Alias, CountedRepost, Post, SearchEntry, Tombstone
 from newsroom.scoring.models import JudgeRequest
-from newsroom.sources.models import XCheck
+from newsroom.sources.models import Recheck, XBilled
 from newsroom.training import sampling
 from newsroom.versions.active import active_model
 from newsroom.web.models import SUBMISSIONS_KEPT, Submission
@@ -29,7 +29,7 @@ from newsroom.web.models import SUBMISSIONS_KEPT, Submission
 BATCH_SIZE = 250  # a verdict may have to wait for one
 # These only serve their post, and go with it. A row in any other table keeps the post that it
 # refers to, so a table that is added later is safe without anyone remembering this one.
-DEPENDENT_MODELS = (SearchEntry, Alias, CountedRepost, XCheck)
+DEPENDENT_MODELS = (SearchEntry, Alias, CountedRepost, Recheck)
 HEARTBEATS_KEPT = timedelta(days=1)  # a container has a new name at each start
 HISTORY_KEPT = timedelta(days=30)
 FIRST_ROUND_SECONDS = 120  # a desk that has just started has a backlog to see to
@@ -140,6 +140,7 @@ def remove_expired_rows() -> Iterator[int]:
         Session.objects.filter(expire_date__lt=now),
         Submission.objects.filter(created_at__lt=now - SUBMISSIONS_KEPT),
         Tombstone.objects.filter(expires_at__lt=now),
+        XBilled.objects.filter(day__lt=now.date()),
         JudgeRequest.objects.filter(expires_at__lt=now - timedelta(minutes=1)),
         Heartbeat.objects.filter(Exists(elsewhere), seen_at__lt=now - HEARTBEATS_KEPT),
         SetAsideItem.objects.filter(created_at__lt=now - HISTORY_KEPT),

@@ -16,16 +16,16 @@ marks_changed = Signal()
 
 def watched_authors(posts: Iterable[Post]) -> dict[int, WatchedAccount]:
     """By post id. A mark on the post's own network counts before one on every network."""
-    named = [
-        (post, name.lower()) for post in posts for name in (post.author, post.author_handle) if name
-    ]
+    named = [(post, name) for post in posts for name in (post.author, post.author_handle) if name]
     listed = WatchedAccount.objects.annotate(handle=Lower("author"))
     by_handle: dict[str, list[WatchedAccount]] = {}
-    for account in listed.filter(in_values("handle", {name for _, name in named})):
+    names = {name for _, name in named}
+    # SQLite lowers only A to Z.
+    for account in listed.filter(in_values("handle", {*names, *map(str.lower, names)})):
         by_handle.setdefault(account.author.lower(), []).append(account)
     found = {}
     for post, name in named:
-        accounts = {account.network: account for account in by_handle.get(name, ())}
+        accounts = {account.network: account for account in by_handle.get(name.lower(), ())}
         # A sheet or a program often names no network, and its handles are nearly always X's.
         network = "x" if post.network == UNKNOWN_NETWORK else post.network
         if match := accounts.get(post.network) or accounts.get(network) or accounts.get(""):

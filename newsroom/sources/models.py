@@ -1,4 +1,4 @@
-"""Live sources, X's rules, usage and rechecks, and uploaded files."""
+"""Live sources, rechecks, X's rules and usage, and uploaded files."""
 
 from datetime import timedelta
 from zoneinfo import ZoneInfo
@@ -54,6 +54,10 @@ class SourceProblem(models.TextChoices):
     NO_RULES = "no_rules", _("There are no rules that X accepts, so there is nothing to read.")
     UNREADABLE = "unreadable", _("A message could not be read and was skipped.")
     GAP = "gap", _("The service does not go back far enough, so some posts were missed.")
+    BEHIND = "behind", _("The posts that were missed could not be fetched yet. It keeps trying.")
+    FEED_DISABLED = "feed_disabled", _("This server has switched off the timeline. Use another.")
+    USAGE_CAPPED = "usage_capped", _("The account has reached X’s monthly cap.")
+    NO_PROFILES = "no_profiles", _("Authors could not be looked up. Their posts still arrive.")
     INTERNAL = "internal", _("Hinomi could not store what it read. The log has the cause.")
 
 
@@ -78,7 +82,6 @@ class Source(Leased):
         validators=[MinValueValidator(10), MaxValueValidator(X_MONTHLY_LIMIT)],
     )
     cap_lifted_until = models.DateTimeField(null=True, blank=True)
-    says_post = models.BooleanField(_("ask for “post.fields”, not “tweet.fields”"), default=False)
     rule_tag = models.CharField(max_length=40, blank=True)  # marks our rules on the account
 
     # Written by its reader.
@@ -129,7 +132,7 @@ class XRule(models.Model):
 
 
 class XUsage(models.Model):
-    """What X sent on one of the desk's days, and so what it may charge for."""
+    """What X billed on one of the desk's days."""
 
     source = models.ForeignKey(Source, models.CASCADE, related_name="usage")
     day = models.DateField()
@@ -144,10 +147,21 @@ class XUsage(models.Model):
         return f"{self.posts} posts on {self.day}"
 
 
-class XCheck(models.Model):
-    """When to ask X again whether a post was deleted or edited."""
+class XBilled(models.Model):
+    """A post or a user that X has billed on a UTC day, and will not bill again that day."""
 
-    post = models.OneToOneField(Post, models.CASCADE, primary_key=True, related_name="x_check")
+    key = models.BigIntegerField(unique=True)  # a hash of the token, the day and the id
+    day = models.DateField(db_index=True)
+
+    def __str__(self) -> str:
+        return f"Billed on {self.day}"
+
+
+class Recheck(models.Model):
+    """When a post's service was last asked whether it is deleted or edited, and when it is next."""
+
+    post = models.OneToOneField(Post, models.CASCADE, primary_key=True, related_name="recheck")
+    checked_at = models.DateTimeField(default=timezone.now)
     due_at = models.DateTimeField()
 
     def __str__(self) -> str:

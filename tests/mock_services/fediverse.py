@@ -9,12 +9,13 @@ from tests.mock_services.service import TOKEN, MockService
 class MockTimeline(MockService):
     def __init__(self):
         self.timeline = {}  # by number
+        self.disabled = False  # whether the server has switched its timeline off
         super().__init__()
         self.address = self.url
 
-    def page(self, after, limit):
+    def page(self, after, before, limit):
         """Oldest first."""
-        ids = sorted(self.timeline)
+        ids = [id for id in sorted(self.timeline) if not before or id < int(before)]
         chosen = [id for id in ids if id > int(after)][:limit] if after else ids[-limit:]
         return [self.timeline[id] for id in chosen]
 
@@ -28,6 +29,7 @@ class MockMastodon(MockTimeline):
         return [
             web.get("/api/v2/instance", self.instance),
             web.get(self.page_path, self.public),
+            web.get("/api/v1/statuses/{id}", self.show),
             web.get(self.stream_path, self.streaming),
         ]
 
@@ -41,15 +43,32 @@ class MockMastodon(MockTimeline):
 
     async def instance(self, request):
         streaming = self.url.replace("http", "ws") + "/elsewhere"
-        return web.json_response({"configuration": {"urls": {"streaming": streaming}}})
+        access = "disabled" if self.disabled else "public"
+        configuration = {
+            "urls": {"streaming": streaming},
+            "timelines_access": {"live_feeds": {"local": access, "remote": access}},
+        }
+        return web.json_response({"configuration": configuration})
 
     async def public(self, request):
-        limit = min(int(request.query["limit"]), 40)
-        return web.json_response(self.page(request.query.get("min_id"), limit)[::-1])
+        query = request.query
+        page = self.page(query.get("min_id"), query.get("max_id"), min(int(query["limit"]), 40))
+        return web.json_response([] if self.disabled else page[::-1])
+
+    async def show(self, request):
+        if found := self.timeline.get(int(request.match_info["id"])):
+            return web.json_response(found)
+        return web.json_response({"error": "Record not found"}, status=404)
 
     async def streaming(self, request):
         self.check_token(request)
+        if request.query.get("stream") not in ("public", "public:local"):
+            raise web.HTTPBadRequest
         return await self.serve_socket(request)
+
+
+def misskey_error(code):
+    return web.json_response({"error": {"code": code, "message": "Refused."}}, status=400)
 
 
 class MockMisskey(MockTimeline):
@@ -59,14 +78,19 @@ class MockMisskey(MockTimeline):
 
     def __init__(self):
         self.channel = None
+        self.permissions = {"read:account"}  # of the token
         self.subscribed = set()
         super().__init__()
 
     def routes(self):
-        return [web.post(self.page_path, self.notes), web.get(self.stream_path, self.streaming)]
+        return [
+            web.post(self.page_path, self.notes),
+            web.post("/api/notes/show", self.show),
+            web.get(self.stream_path, self.streaming),
+        ]
 
-    def post(self, id, text):
-        self.timeline[id] = note(id, text)
+    def post(self, id, text, **members):
+        self.timeline[id] = note(id, text, **members)
         body = {"id": self.channel, "type": "note", "body": self.timeline[id]}
         if self.channel:
             self.broadcast({"type": "channel", "body": body})
@@ -78,11 +102,21 @@ class MockMisskey(MockTimeline):
 
     async def notes(self, request):
         asked = await request.json()
-        page = self.page(asked.get("sinceId"), min(asked["limit"], 100))
+        bounds = [asked.get(name) for name in ("sinceId", "untilId")]
+        if not 1 <= asked["limit"] <= 100 or not all(id is None or id.isalnum() for id in bounds):
+            return misskey_error("INVALID_PARAM")
+        if self.disabled:
+            return misskey_error("LTL_DISABLED")
+        page = self.page(*bounds, asked["limit"])
         return web.json_response(page if "sinceId" in asked else page[::-1])
 
+    async def show(self, request):
+        found = self.timeline.get(int((await request.json())["noteId"]))
+        return web.json_response(found) if found else misskey_error("NO_SUCH_NOTE")
+
     async def streaming(self, request):
-        if request.query.get("i", TOKEN) != TOKEN:
+        token = request.query.get("i")
+        if token is not None and (token != TOKEN or "read:account" not in self.permissions):
             raise web.HTTPUnauthorized(text=json.dumps({"error": {"message": request.raw_path}}))
         self.channel, self.subscribed = None, set()
         return await self.serve_socket(request, on_message=self.on_message)

@@ -21,7 +21,8 @@ def x_post(id, text=FIRE, **members):
 
 
 def x_reply(data, **includes):
-    return {"data": data, "includes": {"users": [{"id": "7", "username": "witness"}]} | includes}
+    author = {"id": "7", "username": "witness", "location": "埼玉県"}
+    return {"data": data, "includes": {"users": [author]} | includes}
 
 
 def commit(key, text=FIRE, operation="create", collection="app.bsky.feed.post", **record):

@@ -4,9 +4,15 @@ import threading
 from collections import deque
 from contextlib import suppress
 
+import pytest
 from aiohttp import WSMsgType, web
 
 TOKEN = "s3cret/t0ken+for=tests"
+
+
+def on(*names):
+    """Runs a test of the live sources against these services."""
+    return pytest.mark.parametrize("service", names, indirect=True)
 
 
 class MockService:
@@ -31,6 +37,9 @@ class MockService:
 
     def refuse(self, path, status, headers=None, body=None, times=1):
         self._refusals.setdefault(path, deque()).extend([(status, headers, body or {})] * times)
+
+    def stop_refusing(self):
+        self._refusals = {}
 
     def interrupt(self, fault):
         self.broadcast(fault)

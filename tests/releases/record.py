@@ -101,7 +101,7 @@ def fill_desk(examples, model):
     from newsroom.rules.changes import remove_rules, save_rule
     from newsroom.rules.models import Mute, Phrase, Query
     from newsroom.scoring.batches import judge_next_batch
-    from newsroom.sources.models import Source, Upload, XCheck
+    from newsroom.sources.models import Recheck, Source, Upload
     from newsroom.sources.uploads.importer import import_next
     from newsroom.sources.uploads.storage import store_upload
     from newsroom.training.models import Run, Schedule
@@ -165,7 +165,7 @@ def fill_desk(examples, model):
     editing.add_note(editing.set_status(incident, editor, "checking"), editor, "消防に確認中")
     verification.verify(stored[1], editor, state="verified", permission="granted", credit="提供")
     verification.record_contact(stored[1], editor)
-    XCheck.objects.create(post=stored[1], due_at=now)
+    Recheck.objects.create(post=stored[1], due_at=now)
     teach_queue()
     Schedule.objects.create(every=7, due_at=now + timedelta(days=7))
     run = Run.objects.create(user=admin, state="cancelled", is_open=False, base=version)

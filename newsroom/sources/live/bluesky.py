@@ -1,30 +1,48 @@
 """Jetstream, Bluesky's whole network as JSON. An address under /xrpc/ is version 2."""
 
 import asyncio
+import re
 import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from datetime import UTC, datetime
 from urllib.parse import urlencode
 
+from django.conf import settings
 from websockets.asyncio.client import ClientConnection
 
+from newsroom.sources.live import errors
 from newsroom.sources.live.errors import SourceError
-from newsroom.sources.live.reader import Reader
-from newsroom.sources.models import SourceProblem
+from newsroom.sources.live.profiles import ProfileFinder
+from newsroom.sources.live.reader import in_background
+from newsroom.sources.live.recheck import Due, RecheckingReader, save_rechecks
+from newsroom.sources.models import Source, SourceProblem
 from newsroom.sources.networks import read_record, recognise
-from newsroom.sources.networks.bluesky import POSTS, REPOSTS
+from newsroom.sources.networks.bluesky import DID, NETWORK, POSTS, REPOSTS
 from newsroom.sources.networks.record import Record
 
 STALL_SECONDS = 30  # the network is never quiet for this long
 REWIND_MICROSECONDS = 5_000_000  # version 1's times are not quite in order
 SHORT_GAP_SECONDS = 300  # replayed so fast that new posts can wait for it
 REPLAY_SECONDS = 36 * 3_600
+LOOKUP_SECONDS = 1
 
 
-class BlueskyReader(Reader):
-    """The cursor holds `last`, a position, and `at`, when that was the stream's newest."""
+class BlueskyReader(RecheckingReader):
+    """The cursor holds `last`, a position, and `at`, when that was the stream's newest.
 
+    `gap_ended_at` is when reading resumed after the last gap that was too long to replay.
+    """
+
+    network = NETWORK
+    id_pattern = f"^(at://{DID}/{re.escape(POSTS)}/[A-Za-z0-9._:~-]+)$"
+    recheck_size = 25
+    rechecks_regularly = False  # the replay has every deletion
     _live_from = 0  # the position at which the replay may stop
+
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        self._profiles = ProfileFinder(self)
 
     async def probe(self) -> None:
         async with self._subscribe(0) as socket:
@@ -43,6 +61,10 @@ class BlueskyReader(Reader):
             self.mark_connected()
             if gap_seconds > REPLAY_SECONDS:
                 self.buffer.record_problem(SourceProblem.GAP)
+                cursor["gap_ended_at"] = time.time()
+            if settings.BLUESKY_API_URL:
+                await stack.enter_async_context(in_background(self._profiles.run()))
+                await stack.enter_async_context(in_background(self._recheck_after_gap()))
             if long_gap:
                 await stack.enter_async_context(
                     self.catching_up(lambda: self.with_retries(self._replay))
@@ -52,6 +74,20 @@ class BlueskyReader(Reader):
                     self._live_from = self._live_from or position
                     if self.caught_up:
                         cursor.update(last=position, at=time.time())
+
+    async def _recheck_after_gap(self) -> None:
+        while not (ended_at := self.buffer.cursor.get("gap_ended_at")):
+            await asyncio.sleep(1)  # the replay may yet find that it cannot go back far enough
+        await self.recheck_forever(datetime.fromtimestamp(ended_at, UTC))
+
+    async def recheck(self, due: Due) -> None:
+        """The service leaves out what is deleted or taken down, and gives no other sign."""
+        address = f"{settings.BLUESKY_API_URL}/xrpc/app.bsky.feed.getPosts"
+        reply = Record(await self.client.call("GET", address, params={"uris": list(due)}))
+        if not reply.has("posts"):
+            raise SourceError(SourceProblem.WRONG_ADDRESS)
+        await save_rechecks(due, due.keys() - {post.id("uri") for post in reply.children("posts")})
+        await errors.wait(LOOKUP_SECONDS)
 
     async def _replay(self) -> None:
         cursor = self.buffer.cursor
@@ -76,6 +112,7 @@ class BlueskyReader(Reader):
             if "CursorTooOld" not in failure.detail:
                 raise
             self.buffer.cursor.clear()
+            self.buffer.cursor["gap_ended_at"] = time.time()
             raise SourceError(SourceProblem.GAP) from None
 
     async def _next(self, socket: ClientConnection) -> Record | None:

@@ -116,7 +116,10 @@ class ServiceClient:
     def _status_error(self, status: int, headers: dict[str, str], body: bytes) -> SourceError:
         if b"TooManyConnections" in body:
             return SourceError(SourceProblem.IN_USE)
-        return SourceError.from_reply(status, headers, self.redact(_error_message(body)))
+        message = self.redact(_error_message(body))
+        if b"problems/usage-capped" in body:  # a 429 like any rate limit
+            return SourceError(SourceProblem.USAGE_CAPPED, message)
+        return SourceError.from_reply(status, headers, message)
 
 
 async def _body(reply: httpx.Response) -> bytes:
@@ -148,6 +151,8 @@ def _error_message(body: bytes) -> str:
     """The service's error message, under whichever key it uses."""
     try:
         match json.loads(body):
+            case {"error": {"code": str(code), "message": str(message)}}:
+                return f"{code}: {message}"
             case (
                 {"errors": [{"message": str(message)}, *_]}
                 | {"detail": str(message)}

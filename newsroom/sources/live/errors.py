@@ -18,6 +18,8 @@ PERSISTENT = {
     SourceProblem.REJECTED,
     SourceProblem.WRONG_ADDRESS,
     SourceProblem.NO_RULES,
+    SourceProblem.FEED_DISABLED,
+    SourceProblem.USAGE_CAPPED,
 }
 PERSISTENT_SECONDS = 320
 MAX_WAIT_SECONDS = 3_600  # whatever a header asks for
@@ -35,6 +37,8 @@ _BY_STATUS = {
 
 
 class SourceError(Exception):
+    status = 0  # of the HTTP reply, if there was one
+
     def __init__(self, problem: SourceProblem, detail: str = "", retry_after: float = 0) -> None:
         super().__init__(problem, detail)
         self.problem, self.detail, self.retry_after = problem, detail, retry_after
@@ -43,7 +47,9 @@ class SourceError(Exception):
     def from_reply(cls, status: int, headers: Mapping[str, str], explanation: str) -> "SourceError":
         other = SourceProblem.SERVER_ERROR if status >= 500 else SourceProblem.WRONG_ADDRESS
         wait = seconds_to_reset(headers) if status == 429 or "retry-after" in headers else 0
-        return cls(_BY_STATUS.get(status, other), f"HTTP {status} {explanation}".strip(), wait)
+        error = cls(_BY_STATUS.get(status, other), f"HTTP {status} {explanation}".strip(), wait)
+        error.status = status
+        return error
 
     @property
     def persistent(self) -> bool:

@@ -1,6 +1,7 @@
 """Reading a Misskey server. It reports a deletion only to subscribers of that very note."""
 
 import json
+import re
 from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -17,10 +18,11 @@ from newsroom.posts.events import embedded_post
 from newsroom.posts.incoming import InvalidPost
 from newsroom.posts.models import Alias, Annotation, Post
 from newsroom.sources.live import errors
+from newsroom.sources.live.errors import SourceError
 from newsroom.sources.live.reader import in_background
 from newsroom.sources.live.timeline import TimelineReader
 from newsroom.sources.models import Source
-from newsroom.sources.networks.misskey import local_id, note_in
+from newsroom.sources.networks.misskey import NETWORK, local_id, note_in
 from newsroom.sources.networks.record import Reading, Record
 
 MAX_SUBSCRIPTIONS = 500  # of each: the latest notes, leads and labelled notes
@@ -29,6 +31,7 @@ REFRESH_SECONDS = 30
 
 class MisskeyReader(TimelineReader):
     service = "Misskey"
+    network = NETWORK
     bearer = False
     _socket: ClientConnection
 
@@ -37,7 +40,8 @@ class MisskeyReader(TimelineReader):
         self._timeline = "global" if source.federated else "local"
         self._credentials = {"i": source.token} if source.token else {}
         self._prefix = local_id(self.server, "")
-        self._latest: deque[str] = deque(maxlen=MAX_SUBSCRIPTIONS)
+        self.id_pattern = f"^{re.escape(self._prefix)}([0-9A-Za-z]+)$"
+        self._newest: deque[str] = deque(maxlen=MAX_SUBSCRIPTIONS)
         self._subscribed: set[str] = set()
 
     @asynccontextmanager
@@ -49,12 +53,29 @@ class MisskeyReader(TimelineReader):
             async with in_background(self._refresh_subscriptions()):
                 yield self._socket
 
-    async def fetch_page(self, after: str) -> Any:
-        return await self.client.call(
-            "POST",
-            f"{self.source.address}/api/notes/{self._timeline}-timeline",
-            json=self._credentials | {"limit": 100} | ({"sinceId": after} if after else {}),
-        )
+    async def is_feed_disabled(self) -> bool:
+        try:
+            await self._post(f"{self._timeline}-timeline", limit=1)
+        except SourceError as failure:
+            return "TL_DISABLED" in failure.detail
+        return False
+
+    async def fetch_page(self, after: str = "", before: str = "") -> Any:
+        bounds = {name: id for name, id in (("sinceId", after), ("untilId", before)) if id}
+        return await self._post(f"{self._timeline}-timeline", limit=100, **bounds)
+
+    async def fetch_post(self, id: str) -> Any:
+        try:
+            return await self._post("show", noteId=id)
+        except SourceError as failure:
+            if failure.status != 400:
+                raise
+            # Any other refusal is about this one note, and says nothing of a deletion.
+            return None if "NO_SUCH_NOTE" in failure.detail else {}
+
+    async def _post(self, endpoint: str, **body: Any) -> Any:
+        address = f"{self.source.address}/api/notes/{endpoint}"
+        return await self.client.call("POST", address, json=self._credentials | body)
 
     def new_post_in(self, frame: Record) -> Record | None:
         return note_in(frame)
@@ -68,13 +89,13 @@ class MisskeyReader(TimelineReader):
             (post.id, *post.aliases) for post in posts if post and self.buffer.wants(post)
         ]
         notes = self._note_ids([name for each in external_ids for name in each])
-        self._latest.extend(notes)
+        self._newest.extend(notes)
         await self._subscribe(set(notes))
 
     async def _refresh_subscriptions(self) -> None:
         while True:
             stored = await self.with_retries(sync_to_async(self._stored_note_ids))
-            wanted = {*stored, *self._latest}
+            wanted = {*stored, *self._newest}
             for note in self._subscribed - wanted:
                 self._subscribed.remove(note)
                 await self._send("unsubNote", id=note)

@@ -9,6 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager
 from datetime import timedelta
+from itertools import count
 from typing import Any, TypeVar
 
 from django.utils import timezone
@@ -111,13 +112,20 @@ class Reader(ABC):
 
     @asynccontextmanager
     async def catching_up(self, catch_up: Callable[[], Awaitable[None]]) -> AsyncIterator[None]:
-        """Fetch what was missed beside the open stream, so that new posts never wait for old."""
+        """Fetch what was missed beside the open stream, so that new posts never wait for old.
+
+        It is tried until it works: giving up would move the cursor past the gap.
+        """
 
         async def fetch() -> None:
-            try:
-                await catch_up()
-            except SourceError as failure:
-                self.buffer.record_problem(SourceProblem.GAP, self.client.redact(failure.detail))
+            for tries in count():
+                try:
+                    await catch_up()
+                    break
+                except SourceError as failure:
+                    detail = self.client.redact(failure.detail)
+                    self.buffer.record_problem(SourceProblem.BEHIND, detail)
+                await errors.wait(self.policy.http.step(tries))
             self.caught_up = True
 
         self.caught_up = False

@@ -14,6 +14,7 @@ from newsroom.sources.networks.record import Reading, Record
 NETWORK = "bluesky"
 POSTS = "app.bsky.feed.post"
 REPOSTS = "app.bsky.feed.repost"
+DID = "did:[a-z]+:[A-Za-z0-9._:%-]*[A-Za-z0-9._-]"  # a pattern
 
 _GONE = {"deleted", "deactivated", "takendown", "suspended"}
 _SENSITIVE = {"porn", "sexual", "nudity", "graphic-media"}

@@ -10,13 +10,15 @@ from django.utils.translation import gettext as _
 
 from newsroom.posts.events import Deletion, Edit, Repost
 from newsroom.posts.incoming import MAX_TEXT_LENGTH, IncomingPost, InvalidPost, Media
-from newsroom.sources.networks.record import Reading, Record, check_length
+from newsroom.sources.networks.record import NotPublic, Reading, Record, check_length
 
 NETWORK = "mastodon"
 
 _MAX_HTML_LENGTH = 10 * MAX_TEXT_LENGTH
 _BLOCKS = {"p", "div", "blockquote", "pre", "ul", "ol", "h1", "h2", "h3", "h4", "h5", "h6"}
 _SKIPPED_TAGS = {"rt", "rp", "script", "style"}
+# Other servers add kinds of their own, such as "limited" and "list", nearly all of them closed.
+_PUBLIC = {"", "public", "unlisted", "public_unlisted"}
 _LOCATION_FIELDS = {"location", "場所", "居住地", "所在地", "現在地", "生息地", "住まい", "地域"}
 _SHORTCODE = re.compile(r":(\w+):", re.ASCII)
 
@@ -56,8 +58,8 @@ def _event(status: Record, server: str) -> IncomingPost | Edit | Repost:
 
 
 def _version(status: Record, server: str) -> IncomingPost | Edit:
-    if status.text("visibility") in ("private", "direct"):
-        raise InvalidPost(_("the post is not public"))
+    if status.text("visibility") not in _PUBLIC:
+        raise NotPublic
     account, warning = status.child("account"), status.text("spoiler_text")
     text = f"{warning}\n\n{plain_text(status.text('content'))}"
     handle = account.text("acct", "username")

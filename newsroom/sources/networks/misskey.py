@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.utils.translation import gettext as _
-
 from newsroom.posts.events import Deletion, Edit, Repost
-from newsroom.posts.incoming import MAX_TEXT_LENGTH, IncomingPost, InvalidPost, Media
+from newsroom.posts.incoming import MAX_TEXT_LENGTH, IncomingPost, Media
 from newsroom.sources.networks.mfm import plain_text
-from newsroom.sources.networks.record import Reading, Record, check_length
+from newsroom.sources.networks.record import NotPublic, Reading, Record, check_length
 
 NETWORK = "misskey"
 
@@ -62,9 +60,10 @@ def _event(note: Record, server: str) -> IncomingPost | Edit | Repost:
 
 
 def _version(note: Record, server: str) -> IncomingPost | Edit:
-    if note.text("visibility") in ("followers", "specified"):
-        raise InvalidPost(_("the post is not public"))
     user, files = note.child("user"), note.children("files")
+    hidden = note.flag("isHidden") or user.flag("requireSigninToViewContents")
+    if hidden or note.text("visibility") not in ("", "public", "home"):
+        raise NotPublic
     markup = f"{note.text('cw')}\n\n{note.text('text')}"
     check_length("text", markup, MAX_TEXT_LENGTH)
     host = user.text("host") or server

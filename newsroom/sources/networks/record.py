@@ -16,6 +16,11 @@ MAX_COUNT = 2**31 - 1
 _YEARS = range(1970, 9999)
 
 
+class NotPublic(InvalidPost):
+    def __init__(self) -> None:
+        super().__init__(_("the post is not public"))
+
+
 class Record:
     """A JSON object. A missing or null member reads as empty; a mistyped one raises `InvalidPost`.
 

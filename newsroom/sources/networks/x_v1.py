@@ -5,7 +5,7 @@ from typing import Any
 
 from newsroom.posts.events import Deletion, Edit, Repost
 from newsroom.posts.incoming import IncomingPost, InvalidPost
-from newsroom.sources.networks.record import Reading, Record
+from newsroom.sources.networks.record import NotPublic, Reading, Record
 from newsroom.sources.networks.x_posts import NETWORK, attachment, page, plain_text, versioned
 
 _TIME = "%a %b %d %H:%M:%S %z %Y"
@@ -36,6 +36,8 @@ def read(record: Record, server: str) -> Iterator[Reading]:
 
 def _version(post: Record) -> IncomingPost | Edit:
     whole, author = post.child("extended_tweet") or post, post.child("user")
+    if author.flag("protected"):
+        raise NotPublic
     entities = whole.child("extended_entities", "entities")
     lat, lon = post.child("coordinates").point()
     incoming = IncomingPost(

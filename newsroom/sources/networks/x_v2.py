@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from newsroom.posts.events import Edit, Event, Repost
 from newsroom.posts.incoming import IncomingPost, InvalidPost
-from newsroom.sources.networks.record import Reading, Record
+from newsroom.sources.networks.record import NotPublic, Reading, Record
 from newsroom.sources.networks.x_posts import NETWORK, attachment, page, plain_text, versioned
 
 # X is renaming tweets to posts, one endpoint at a time.
@@ -77,11 +77,13 @@ def _event(post: Record, includes: _Includes) -> Event:
 
 def _version(post: Record, includes: _Includes) -> IncomingPost | Edit:
     history = post.values(*HISTORY)
-    if history:
+    if history and history[-1] != post.members.get("id"):
         post = includes.posts.get(str(history[-1]), post)
     if not post.has("text"):
         raise InvalidPost(_('"text" is missing, so this is not a post'))
     author = includes.author(post)
+    if author.flag("protected"):
+        raise NotPublic
     referenced = {each.text("type"): each.id("id") for each in post.children(*_REFERENCES) if each}
     lat, lon = post.child("geo").child("coordinates").point()
     incoming = IncomingPost(

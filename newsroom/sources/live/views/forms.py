@@ -18,7 +18,7 @@ from newsroom.sources.models import Source, SourceKind
 from newsroom.web.client_address import is_encrypted_or_local
 from newsroom.web.stale_forms import FIELD, StaleGuard
 
-_X_FIELDS = {"token", "daily_cap", "says_post"}
+_X_FIELDS = {"token", "daily_cap"}
 _OWN_FIELDS: dict[str, set[str]] = {
     SourceKind.BLUESKY: set(),
     SourceKind.MASTODON: {"token", "federated"},
@@ -31,29 +31,33 @@ _TOKEN_HELP = {
     SourceKind.MASTODON.value: _(
         "A user’s access token with the read:statuses scope, from Preferences, Development."
     ),
-    SourceKind.MISSKEY.value: _("Only needed where the server hides its timeline from visitors."),
+    SourceKind.MISSKEY.value: _(
+        "Only needed where the server hides its timeline from visitors. It must have the "
+        "read:account permission, “View your account information”."
+    ),
     SourceKind.X_STREAM.value: _X_TOKEN_HELP,
     SourceKind.X_SEARCH.value: _X_TOKEN_HELP,
 }
 
 
 class SourceForm(StaleGuard, forms.ModelForm):
+    clear_token = forms.BooleanField(label=_("Remove the saved token"), required=False)
+
     class Meta:
         model = Source
         fields = [
             "name",
             "address",
             "token",
+            "clear_token",
             "federated",
             "japanese_only",
             "daily_cap",
-            "says_post",
         ]
         widgets = {"token": forms.PasswordInput(attrs={"autocomplete": "new-password"})}
         help_texts = {
             "name": _("Shown on its posts. It cannot be changed later."),
             "daily_cap": _("Posts a day. Reading stops there until midnight. Empty means no cap."),
-            "says_post": _("Only if X refuses the field names. Its search has two spellings."),
         }
 
     def __init__(self, data: Any, *, instance: Source) -> None:
@@ -61,10 +65,12 @@ class SourceForm(StaleGuard, forms.ModelForm):
         wanted = {FIELD, "address", "japanese_only", *_OWN_FIELDS[instance.kind]}
         if not instance.id:
             wanted.add("name")
+        if instance.kind == SourceKind.MISSKEY and instance.token:  # the others need theirs
+            wanted.add("clear_token")
         self.fields = {name: field for name, field in self.fields.items() if name in wanted}
         if token := self.fields.get("token"):
             kept = _("A token is saved. Leave this empty to keep it.")
-            token.help_text = kept if instance.token else _TOKEN_HELP[instance.kind]
+            token.help_text = f"{_TOKEN_HELP[instance.kind]} {kept if instance.token else ''}"
         if instance.kind in (SourceKind.MASTODON, SourceKind.MISSKEY):
             self.fields["address"].help_text = _("The server, such as social.example.jp.")
         if not instance.id:
@@ -99,13 +105,20 @@ class SourceForm(StaleGuard, forms.ModelForm):
         if not (address := self.cleaned_data.get("address")):
             return token
         # A saved token is never sent to an address that it was not given for.
-        if address == self.instance.address:
+        if address == self.instance.address and not self._clears_token():
             token = token or self.instance.token
         if not token and self.instance.kind != SourceKind.MISSKEY:
             raise forms.ValidationError(_("Enter the token for this address."))
         if token and not is_encrypted_or_local(address):
             raise forms.ValidationError(_("A token is only sent over https."))
         return token
+
+    def _clears_token(self) -> bool:
+        return "clear_token" in self.fields and bool(self["clear_token"].data)
+
+    def clean(self) -> None:
+        super().clean()
+        self.cleaned_data.pop("clear_token", None)  # what is left is saved as it is
 
 
 class RulesForm(StaleGuard):

@@ -1,13 +1,16 @@
 """Counting what X sends, against the daily cap."""
 
 from dataclasses import dataclass
-from datetime import datetime, time, timedelta
+from datetime import UTC, datetime, time, timedelta
 from decimal import Decimal
+from hashlib import blake2b
 
+from django.db import transaction
 from django.db.models import F, Sum
 from django.utils import timezone
 
-from newsroom.sources.models import Source, XUsage
+from newsroom.db.bulk import insert_new
+from newsroom.sources.models import Source, XBilled, XUsage
 from newsroom.sources.networks.record import Record
 
 # X's pay-per-use prices, in US dollars.
@@ -69,19 +72,30 @@ def cost_this_month(source: Source) -> Decimal:
 
 
 def charge(source: Source, reply: Record, *, recheck: bool = False) -> Meter:
-    """Count every post and user in a reply, whether or not the desk keeps it."""
+    """Count the posts and users in a reply that X bills, whether or not the desk keeps them."""
     data, includes = reply.members.get("data") or [], reply.child("includes")
     main = data if isinstance(data, list) else [data]
-    ids = {str(post.get("id")) for post in main if isinstance(post, dict)}
-    ids.update(post.text("id") for post in includes.children("tweets", "posts"))
-    if ids:
-        today, _ = XUsage.objects.get_or_create(source=source, day=timezone.localdate())
-        XUsage.objects.filter(id=today.id).update(
-            posts=F("posts") + len(ids),
-            rechecks=F("rechecks") + (len(ids) if recheck else 0),
-            users=F("users") + len(includes.values("users")),
-        )
+    post_ids = {str(post.get("id")) for post in main if isinstance(post, dict)}
+    post_ids.update(post.text("id") for post in includes.children("tweets", "posts"))
+    user_ids = {user.text("id") for user in includes.children("users")}
+    if post_ids:
+        with transaction.atomic():
+            posts = _count_unbilled(source, "post", post_ids)
+            today, _ = XUsage.objects.get_or_create(source=source, day=timezone.localdate())
+            XUsage.objects.filter(id=today.id).update(
+                posts=F("posts") + posts,
+                rechecks=F("rechecks") + (posts if recheck else 0),
+                users=F("users") + _count_unbilled(source, "user", user_ids),
+            )
     return read_meter(source)
+
+
+def _count_unbilled(source: Source, kind: str, ids: set[str]) -> int:
+    """X bills an account for each post or user once in a UTC day, whichever source reads it."""
+    day = timezone.now().astimezone(UTC).date()
+    names = (f"{source.token} {day} {kind} {id}".encode(errors="replace") for id in ids)
+    keys = (int.from_bytes(blake2b(name, digest_size=8).digest(), signed=True) for name in names)
+    return insert_new(XBilled, [{"key": key} for key in sorted(keys)], day=day)
 
 
 def next_day() -> datetime:

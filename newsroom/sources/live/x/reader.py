@@ -12,30 +12,42 @@ from django.utils import timezone
 
 from newsroom.sources.live import errors
 from newsroom.sources.live.buffer import clean_detail
-from newsroom.sources.live.errors import BackoffPolicy, BackoffSteps, SourceError
-from newsroom.sources.live.reader import Reader, in_background
-from newsroom.sources.live.x import recheck
+from newsroom.sources.live.errors import BackoffPolicy, BackoffSteps
+from newsroom.sources.live.reader import in_background
+from newsroom.sources.live.recheck import Due, RecheckingReader, save_rechecks
 from newsroom.sources.live.x.meter import charge, next_day, read_meter
 from newsroom.sources.models import SourceState, XRule
 from newsroom.sources.networks import read_record
 from newsroom.sources.networks.record import Record
+from newsroom.sources.networks.x_posts import NETWORK
+from newsroom.sources.networks.x_v2 import HISTORY
 
 # X's search goes back a week, but a long absence would spend the day's cap on stale posts.
 LOOK_BACK_SECONDS = 6 * 3_600
 CAP_SECONDS = 1
-RECHECK_SECONDS = 60
 
-_FIELDS = {
+_INCLUDED = {
+    "user.fields": "username,name,created_at,location",
+    "media.fields": "type,url,preview_image_url,variants",
+}
+# X's spec says "tweet" for the stream, and "post", with other expansions, for search and lookup.
+STREAM_FIELDS = _INCLUDED | {
     "tweet.fields": "created_at,lang,author_id,attachments,geo,public_metrics,"
     "possibly_sensitive,referenced_tweets,note_tweet",
     "expansions": "author_id,attachments.media_keys,referenced_tweets.id,"
     "referenced_tweets.id.author_id,referenced_tweets.id.attachments.media_keys",
-    "user.fields": "username,name,created_at",
-    "media.fields": "type,url,preview_image_url,variants",
 }
+FIELDS = _INCLUDED | {
+    "post.fields": "created_at,lang,attachments,geo,public_metrics,possibly_sensitive,note_post",
+    "expansions": "author_id,attachments.media_keys,referenced_posts,edit_history_post_ids",
+}
+_GONE = ("resource-not-found", "not-authorized-for-resource", "resource-unavailable")
 
 
-class XReader(Reader):
+class XReader(RecheckingReader):
+    network = NETWORK
+    id_pattern = "^([0-9]{1,19})$"
+    recheck_size = 100
     policy = BackoffPolicy(network=BackoffSteps(0.25, 16, doubles=False))
 
     @abstractmethod
@@ -48,7 +60,7 @@ class XReader(Reader):
             try:
                 async with asyncio.timeout(None) as self._cap_timeout:
                     async with (
-                        in_background(self._recheck_forever()),
+                        in_background(self.recheck_forever()),
                         in_background(self._watch_cap()),
                     ):
                         return await self.read_within_cap()
@@ -88,11 +100,6 @@ class XReader(Reader):
         if meter.reached:
             await self._stop_at_cap()
 
-    def fields(self, *, stream: bool = False) -> dict[str, str]:
-        if stream or not self.source.says_post:
-            return _FIELDS
-        return {k.replace("tweet", "post"): v.replace("tweet", "post") for k, v in _FIELDS.items()}
-
     async def get(self, path: str, query: dict[str, str]) -> Record:
         return Record(await self.client.call("GET", self.source.address + path, params=query))
 
@@ -107,7 +114,7 @@ class XReader(Reader):
     async def search(self, rule: XRule, window: dict[str, str]) -> str:
         """Buffer every page of a rule's results. Returns the newest id, if there was a post."""
         newest = ""
-        async for page in self._pages({"query": rule.value} | window | self.fields()):
+        async for page in self._pages({"query": rule.value} | window | FIELDS):
             newest = newest or page.child("meta").text("newest_id")
             await self.buffer_reply(page)
         return newest
@@ -123,24 +130,38 @@ class XReader(Reader):
                 return
             query["next_token"] = token
 
-    async def _recheck_forever(self) -> None:
-        while True:
-            with suppress(SourceError):  # `with_retries` has recorded it
-                while await self.with_retries(self._recheck_batch):
-                    pass
-            await errors.wait(RECHECK_SECONDS)
+    def recheck_limit(self) -> int:
+        meter = read_meter(self.source)
+        if meter.cap is None or meter.left is None:
+            return self.recheck_size
+        # Half the cap at most, so that there is always room for news.
+        return max(0, min(self.recheck_size, meter.left, meter.cap // 2 - meter.rechecks))
 
-    async def _recheck_batch(self) -> bool:
-        if not (due := await sync_to_async(recheck.due_posts)(self.source)):
-            return False
-        # Without expansions first: authors and pictures cost extra, and only an edit needs them.
-        reply = await self.get("/2/tweets", {"ids": ",".join(due)})
-        edited = await sync_to_async(recheck.apply_lookup)(due, reply)
+    async def recheck(self, due: Due) -> None:
+        """A post that is merely absent from the reply stays: erasing cannot be undone."""
+        # Authors cost extra, and only an edit needs them.
+        query = {"ids": ",".join(due), "expansions": "edit_history_post_ids"}
+        reply = await self.get("/2/tweets", query)
+        gone = [
+            error.text("resource_id", "value")
+            for error in reply.children("errors")
+            if error.text("type").endswith(_GONE)
+        ]
+        await save_rechecks(due, gone)
         await self._charge(reply, rechecked=True)
-        if edited:
-            fetch = partial(self.get, "/2/tweets", {"ids": ",".join(edited)} | self.fields())
+        if edited := _newer_versions(due, reply):
+            fetch = partial(self.get, "/2/tweets", {"ids": ",".join(edited)} | FIELDS)
             await self.buffer_reply(await self.with_retries(fetch), rechecked=True)
-        return True
+
+
+def _newer_versions(due: Due, reply: Record) -> list[str]:
+    return [
+        str(history[-1])
+        for found in reply.children("data")
+        if len(history := found.values(*HISTORY)) > 1
+        and (id := found.text("id")) in due
+        and (str(history[-1]) != id or not due[id].edited_at)
+    ]
 
 
 def start_time_param(seconds: float) -> dict[str, str]:

@@ -8,7 +8,7 @@ from asgiref.sync import sync_to_async
 from newsroom.sources.live import errors
 from newsroom.sources.live.errors import SourceError
 from newsroom.sources.live.x.meter import charge
-from newsroom.sources.live.x.reader import LOOK_BACK_SECONDS, XReader, start_time_param
+from newsroom.sources.live.x.reader import FIELDS, LOOK_BACK_SECONDS, XReader, start_time_param
 from newsroom.sources.models import SourceProblem, XRule
 
 ROUND_SECONDS = 15
@@ -24,7 +24,7 @@ class SearchReader(XReader):
     async def probe(self) -> None:
         rules = await self.rules()
         query = {"query": rules[0].value if rules else "火事 lang:ja", "max_results": "10"}
-        query |= start_time_param(time.time() - OVERLAP_SECONDS) | self.fields()
+        query |= start_time_param(time.time() - OVERLAP_SECONDS) | FIELDS
         await sync_to_async(charge)(self.source, await self.get("/2/tweets/search/recent", query))
 
     async def read_within_cap(self) -> None:

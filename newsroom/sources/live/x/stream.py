@@ -3,7 +3,12 @@
 import time
 
 from newsroom.sources.live.errors import SourceError
-from newsroom.sources.live.x.reader import LOOK_BACK_SECONDS, XReader, start_time_param
+from newsroom.sources.live.x.reader import (
+    LOOK_BACK_SECONDS,
+    STREAM_FIELDS,
+    XReader,
+    start_time_param,
+)
 from newsroom.sources.live.x.rules import MAX_SEARCH_LENGTH
 from newsroom.sources.models import SourceProblem, XRule
 from newsroom.sources.networks.record import Record
@@ -26,9 +31,7 @@ class StreamReader(XReader):
             raise SourceError(SourceProblem.NO_RULES)
         address = f"{self.source.address}/2/tweets/search/stream"
         async with (
-            self.client.lines(
-                address, self.fields(stream=True), stall_seconds=STALL_SECONDS
-            ) as lines,
+            self.client.lines(address, STREAM_FIELDS, stall_seconds=STALL_SECONDS) as lines,
             self.catching_up(lambda: self._catch_up(rules)),
         ):
             self.mark_connected()
@@ -53,10 +56,15 @@ class StreamReader(XReader):
             searchable = [rule for rule in rules if len(rule.value) <= MAX_SEARCH_LENGTH]
             if now - start > LOOK_BACK_SECONDS or searchable != rules:
                 self.buffer.record_problem(SourceProblem.GAP)
+            window = start_time_param(max(start - OVERLAP_SECONDS, now - LOOK_BACK_SECONDS))
             for rule in searchable:
-                await self.search(
-                    rule, start_time_param(max(start - OVERLAP_SECONDS, now - LOOK_BACK_SECONDS))
-                )
+                try:
+                    await self.search(rule, window)
+                except SourceError as failure:
+                    if failure.problem != SourceProblem.REJECTED:
+                        raise
+                    # Search lacks some of the stream's operators, and asking again will not help.
+                    self.buffer.record_problem(SourceProblem.GAP, failure.detail)
         self.buffer.cursor["at"] = now
 
     async def sync_rules(self, rules: list[XRule]) -> list[XRule]:

@@ -8,7 +8,7 @@ import pytest
 from asgiref.sync import async_to_sync, sync_to_async
 
 from newsroom.posts.models import Post
-from newsroom.sources.live import buffer, errors, runner
+from newsroom.sources.live import buffer, errors, recheck, runner
 from newsroom.sources.models import Source
 from tests.mock_services.bluesky import MockBluesky, MockBlueskyV2
 from tests.mock_services.fediverse import MockMastodon, MockMisskey
@@ -64,6 +64,8 @@ def run(source, waits, monkeypatch):
     """Runs a story while the sources are read. Each condition that it yields is waited for."""
     monkeypatch.setattr(runner, "ROUND_SECONDS", 0.03)
     monkeypatch.setattr(buffer, "STORE_SECONDS", 0.02)
+    monkeypatch.setattr(buffer, "STATUS_SECONDS", 0.1)
+    monkeypatch.setattr(recheck, "IDLE_SECONDS", 0)
 
     async def keep_reading(sources):
         try:

@@ -102,3 +102,16 @@ def test_removing_a_stream_withdraws_only_its_rules(client_for, admin, source, s
     Source.objects.update(lease="a process")
     client_for(admin).post(reverse("live:remove", args=[source.id]))
     assert ([rule["id"] for rule in service.rules], Source.objects.count()) == (["1"], 0)
+
+
+@pytest.mark.parametrize("service", ["misskey"], indirect=True)
+def test_a_misskey_token_that_lacks_its_permission_can_be_removed(
+    client_for, admin, service, source, state
+):
+    client, edit, test = client_for(admin), f"/sources/{source.id}/", f"/sources/{source.id}/test/"
+    service.permissions = set()
+    assert "refused access" in client.post(test, follow=True).text
+    assert "read:account" in client.get(edit).text
+    client.post(edit, {"address": source.address, "clear_token": "on"})
+    assert state().token == ""
+    assert "answered as it should" in client.post(test, follow=True).text

@@ -10,16 +10,14 @@ from newsroom.posts.incoming import IncomingPost
 from newsroom.posts.models import Post
 from newsroom.sources.live import timeline
 from newsroom.sources.live.buffer import is_japanese
+from newsroom.sources.live.readers import try_source
 from newsroom.sources.live.runner import Runner
 from newsroom.sources.models import Source
 from tests.jobs import set_clock
 from tests.mock_services.records import FIRE, commit, now, status
+from tests.mock_services.service import on
 
 OUT = "火は消えたみたい"
-
-
-def on(*names):
-    return pytest.mark.parametrize("service", names, indirect=True)
 
 
 @on("bluesky", "bluesky-v2", "mastodon", "misskey")
@@ -87,7 +85,8 @@ def test_a_stream_that_answers_pings_but_sends_nothing_is_noticed(
 @on("mastodon", "misskey")
 def test_a_rate_limit_on_catching_up_leaves_the_stream_open(run, service, texts, waits):
     service.post(1, FIRE)
-    service.refuse(service.page_path, 429, times=2)
+    # Misskey is first asked whether its timeline is switched off.
+    service.refuse(service.page_path, 429, times=3 if service.kind == "misskey" else 2)
 
     @run
     def story():
@@ -95,6 +94,104 @@ def test_a_rate_limit_on_catching_up_leaves_the_stream_open(run, service, texts,
 
     assert [seconds for seconds in waits if seconds >= 60] == [60, 120]
     assert len(service.asked(service.stream_path)) == 1
+
+
+@on("mastodon")
+def test_a_stream_that_sends_only_deletions_is_noticed(run, service, streaming, texts, monkeypatch):
+    monkeypatch.setattr(timeline, "QUIET_SECONDS", 0.3)
+
+    def found_while_deletions_arrive():
+        service.broadcast({"event": "delete", "payload": "99"})
+        return texts()
+
+    @run
+    def story():
+        yield lambda: streaming() and service.asked(service.page_path)
+        service.timeline[1] = status(1)
+        yield found_while_deletions_arrive
+
+
+@on("mastodon", "misskey")
+def test_a_disabled_timeline_stops_the_source(run, service, streaming, state, monkeypatch):
+    monkeypatch.setattr(timeline, "QUIET_SECONDS", 0.1)
+
+    @run
+    def story():
+        yield streaming
+        service.disabled = True
+        yield lambda: state().state == "stopped" and not service.streams
+
+    assert state().is_silent
+    assert state().problem == try_source(state()).problem == "feed_disabled"
+
+
+@pytest.mark.both_setups
+@on("mastodon", "misskey")
+def test_a_failed_catch_up_is_tried_again_from_the_same_place(run, service, texts, state):
+    Source.objects.update(cursor={"last": "1", "at": time.time()})
+    service.post(2, FIRE)
+    service.refuse(service.page_path, 404, times=10_000)
+
+    @run
+    def story():
+        yield lambda: state().problem == "behind" and getattr(service, "channel", True)
+        service.post(3, OUT)
+        yield lambda: texts() == [OUT]
+        assert state().cursor["last"] == "1"
+        service.stop_refusing()
+        yield lambda: len(texts()) == 2 and state().cursor["last"] == "3"
+
+
+@on("mastodon", "misskey")
+def test_nothing_is_missed_after_an_empty_start(run, service, state):
+    @run
+    def before():
+        yield lambda: state().cursor
+
+    for number in range(1, 111):
+        service.post(number, f"{FIRE} {number}")
+
+    @run
+    def after():
+        yield lambda: state().cursor.get("last") == "110"
+
+    assert Post.objects.count() == 110
+
+
+@on("mastodon")
+def test_a_first_start_reads_one_page_of_the_past(run, service, state):
+    for number in range(1, 61):
+        service.post(number, FIRE, created_at="2020-01-01T00:00:00Z")
+
+    @run
+    def story():
+        yield lambda: state().cursor.get("last")
+
+    assert Post.objects.count() == 40
+
+
+@on("bluesky")
+def test_a_picture_without_words_is_kept_if_it_may_be_from_japan(
+    run, service, streaming, texts, make_post
+):
+    make_post(author="did:plc:known")
+    picture = {"images": [{"image": {"ref": {"$link": "cid"}}}]}
+    parent = {"parent": {"uri": "at://did:plc:known/app.bsky.feed.post/0"}}
+
+    @run
+    def story():
+        yield streaming
+        service.post(1, "", embed=picture, langs=["en"])
+        service.post(2, "", langs=["ja"])
+        service.publish(commit(3, "", embed=picture, langs=["en"]) | {"did": "did:plc:known"})
+        service.post(4, "😱", embed=picture, langs=["ja"], reply=parent)
+        yield lambda: "😱" in texts()
+
+    kept = Post.objects.filter(network="bluesky").order_by("id")
+    assert [(post.external_id[-1], post.reply_to) for post in kept] == [
+        ("3", ""),
+        ("4", parent["parent"]["uri"]),
+    ]
 
 
 @on("bluesky")

@@ -9,10 +9,11 @@ from newsroom.posts.models import Post
 from newsroom.posts.verdicts import give_verdict
 from newsroom.sources.live import control
 from newsroom.sources.live.x import reader
-from newsroom.sources.live.x.meter import read_meter
+from newsroom.sources.live.x.meter import charge, read_meter
 from newsroom.sources.live.x.rules import save_rules
-from newsroom.sources.models import Source, XCheck
-from tests.mock_services.records import FIRE, x_post
+from newsroom.sources.models import Recheck, Source
+from newsroom.sources.networks.record import Record
+from tests.mock_services.records import FIRE, x_post, x_reply
 from tests.mock_services.x import SEARCH
 
 pytestmark = pytest.mark.parametrize("service", ["x"], indirect=True)
@@ -21,7 +22,6 @@ pytestmark = pytest.mark.parametrize("service", ["x"], indirect=True)
 @pytest.fixture(autouse=True)
 def only_back_offs_wait(monkeypatch):
     monkeypatch.setattr(reader, "CAP_SECONDS", 0)
-    monkeypatch.setattr(reader, "RECHECK_SECONDS", 0)
 
 
 @pytest.fixture
@@ -103,7 +103,7 @@ def test_the_cap_warns_then_stops_until_it_is_lifted(run, service, source, strea
         post(range(9, 15))
         yield lambda: state().state == "capped" and not service.streams
         assert (len(texts()), Source.objects.get().is_silent) == (10, True)
-        assert read_meter(source).cost == Decimal("0.15")
+        assert read_meter(source).cost == Decimal("0.06")  # and one author
         control.lift_cap(source)
         yield lambda: len(texts()) == 14 and streaming()
         Source.objects.update(cap_lifted_until=timezone.now())
@@ -132,7 +132,7 @@ def test_search_pages_on_and_pays_for_each_post_once(run, service, source, searc
 
 
 def test_search_asks_for_no_more_than_the_cap(run, service, source, searching, state):
-    Source.objects.update(daily_cap=20, says_post=True)
+    Source.objects.update(daily_cap=20)
     for id in range(1, 60):
         service.post(id, FIRE)
 
@@ -141,7 +141,7 @@ def test_search_asks_for_no_more_than_the_cap(run, service, source, searching, s
         yield lambda: state().state == "capped"
 
     [asked] = service.asked(SEARCH)
-    assert "note_post" in asked["post.fields"]
+    assert asked["max_results"] == "20"
     assert Post.objects.count() == read_meter(source).posts == 20
 
 
@@ -190,4 +190,48 @@ def test_shown_and_labelled_posts_are_rechecked(run, service, source, make_post,
         FIRE,
     ]
     assert deleted.annotations.count() == 1
-    assert XCheck.objects.get(post=standing).due_at < timezone.now() + timedelta(hours=24)
+    assert Recheck.objects.get(post=standing).due_at < timezone.now() + timedelta(hours=24)
+
+
+def test_search_keeps_what_surrounds_a_post(run, service, searching, texts):
+    parent = [{"type": "quoted", "id": "4"}, {"type": "replied_to", "id": "5"}]
+    service.post(
+        6, "続き…", referenced_tweets=parent, note_tweet={"text": "続き。まだ出てきてない"}
+    )
+
+    @run
+    def story():
+        yield texts
+
+    stored = Post.objects.values_list("text", "author", "author_location", "reply_to").get()
+    assert stored == ("続き。まだ出てきてない", "witness", "埼玉県", "5")
+
+
+@pytest.mark.both_setups
+def test_an_account_is_billed_once_a_day_for_each_post_and_user(source, monkeypatch):
+    def bill(payer, *ids):
+        meter = charge(payer, Record(x_reply([x_post(id) for id in ids])))
+        return meter.posts, meter.users
+
+    same = Source.objects.create(kind="x-search", name="same account", token=source.token)
+    other = Source.objects.create(kind="x-search", name="other account", token="another")
+    noon = timezone.now().replace(hour=12)
+    monkeypatch.setattr(timezone, "now", lambda: noon)
+    assert [bill(source, 1, 2), bill(source, 2, 7)] == [(2, 1), (3, 1)]
+    assert [bill(same, 1, 3), bill(other, 1, 3)] == [(1, 0), (2, 1)]
+    noon += timedelta(days=1)
+    assert bill(source, 1) == (1, 1)
+
+
+@pytest.mark.parametrize("kind", ["x-stream", "x-search"])
+def test_the_monthly_cap_stops_the_source(run, service, state, kind):
+    Source.objects.update(kind=kind)
+    capped = {"type": "https://api.twitter.com/2/problems/usage-capped", "detail": "Monthly cap"}
+    for path in (SEARCH, service.stream_path):
+        service.refuse(path, 429, body=capped, times=10_000)
+
+    @run
+    def story():
+        yield lambda: state().state == "stopped"
+
+    assert (state().problem, state().is_silent) == ("usage_capped", True)
