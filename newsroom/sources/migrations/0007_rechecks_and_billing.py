@@ -13,7 +13,7 @@ def use_listed_jetstream(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) ->
 
 
 class Migration(migrations.Migration):
-    dependencies = [("sources", "0005_jobs")]
+    dependencies = [("sources", "0006_encrypted")]
 
     operations = [
         migrations.RenameModel("XCheck", "Recheck"),
