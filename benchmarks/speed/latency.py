@@ -16,7 +16,7 @@ from benchmarks.speed.desk import DATABASES, MeasuredDesk, parser_for, warm_desk
 from benchmarks.speed.reporting import percentile, print_table
 from tests.running_desk import PATIENCE
 
-PAGE = "/?leads=on&order=newest"  # every new lead appears at its top
+PAGE = "/posts/?leads=on&order=newest"  # every new lead appears at its top
 ONE_LEAD_IN = 23  # no divisor of the page's polling interval, so leads meet every phase of it
 LAST_CARD_SECONDS = 4
 RECORD_CARD_TIMES = """() => {

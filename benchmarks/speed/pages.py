@@ -30,20 +30,20 @@ NO_RETENTION = {"HINOMI_RETENTION_DAYS": "0", "HINOMI_RETENTION_POSTS": "0"}
 
 PREVIEW = urlencode({"source": "火事 OR 煙", "enabled": "on"})
 PAGES = {
-    "Desk": "/",
-    "Desk, last hour": "/?hours=1",
-    "Desk, any time": "/?hours=0",
-    "Desk, page 10": "/?page=10",
-    "Desk, newest leads": "/?leads=on&order=newest",
-    "Desk, missed by queries": "/?uncaught=on",
-    "Desk, reviewed, any time": "/?show=reviewed&hours=0",
-    "Desk, a category": "/?category=fire&hours=0",
-    "Desk, a query": "/?query=1&hours=0",
-    "Desk, a prefecture": "/?where=島根県",
-    "Desk, with pictures": "/?media=on",
-    "Desk, a rare word": "/?q=火事&hours=0",
-    "Desk, a common word": "/?q=の",
-    "Desk, set aside": "/?show=set_aside",
+    "Desk": "/posts/",
+    "Desk, last hour": "/posts/?hours=1",
+    "Desk, any time": "/posts/?hours=0",
+    "Desk, page 10": "/posts/?page=10",
+    "Desk, newest leads": "/posts/?leads=on&order=newest",
+    "Desk, missed by queries": "/posts/?uncaught=on",
+    "Desk, reviewed, any time": "/posts/?show=reviewed&hours=0",
+    "Desk, a category": "/posts/?category=fire&hours=0",
+    "Desk, a query": "/posts/?query=1&hours=0",
+    "Desk, a prefecture": "/posts/?where=島根県",
+    "Desk, with pictures": "/posts/?media=on",
+    "Desk, a rare word": "/posts/?q=火事&hours=0",
+    "Desk, a common word": "/posts/?q=の",
+    "Desk, set aside": "/posts/?show=set_aside",
     "Disagreements": "/disagreements/",
     "Board": "/board/",
     "Search, a rare word": "/search/?q=火事",
@@ -150,7 +150,7 @@ def measure(desk: MeasuredDesk, title: str) -> None:
     timers = []
     for number, (session, columns) in enumerate(editors):
         board = [f"/board/{id}/" for id in columns]
-        lists = ["/"] if number < ON_DESK else board if number < ON_DESK + ON_BOARD else []
+        lists = ["/posts/"] if number < ON_DESK else board if number < ON_DESK + ON_BOARD else []
         timers += OpenPage(browser(session), lists).timers()
     with Timers([*timers, (1 / SENDS_PER_SECOND, send)]):
         time.sleep(5)  # every page gets its first cards

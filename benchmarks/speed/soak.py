@@ -15,9 +15,9 @@ from benchmarks.speed.reporting import print_table
 ONE_LEAD_IN = 100
 PAGES = (
     "/",
-    "/?leads=on&order=newest",
+    "/posts/?leads=on&order=newest",
     "/incidents/",
-    "/?q=火事&show=all",
+    "/posts/?q=火事&show=all",
     "/api/v1/posts/ranked/",
 )
 PAGE_VIEW_SECONDS = 5

@@ -191,7 +191,7 @@ AUTH_PASSWORD_VALIDATORS = [
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "accounts:login"
-LOGIN_REDIRECT_URL = "desk:ranked"
+LOGIN_REDIRECT_URL = "home"
 # Browsers share cookies between ports, and a demo must not log anyone out of the real desk.
 SESSION_COOKIE_NAME = "hinomi_demo_session" if DEMO else "hinomi_session"
 AUTHENTICATION_BACKENDS = [
@@ -212,8 +212,9 @@ CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         **dict.fromkeys(["default-src", "base-uri", "frame-ancestors"], ("'none'",)),
         **dict.fromkeys(["script-src", "style-src", "connect-src", "form-action"], ("'self'",)),
-        # Posts' pictures may be on any host. The API reference has its icons as data.
+        # Posts' footage may be on any host. The API reference has its icons as data.
         "img-src": ["'self'", "http:", "https:", "data:"],
+        "media-src": ["'self'", "http:", "https:"],
     }
 }
 

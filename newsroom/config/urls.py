@@ -9,7 +9,7 @@ urlpatterns = [
     path("", include("newsroom.desk.urls")),
     path("", include("newsroom.places.urls")),
     path("", include("newsroom.ops.urls")),
-    path("incidents/", include("newsroom.stories.urls")),
+    path("", include("newsroom.stories.urls")),
     path("rules/", include("newsroom.rules.urls")),
     path("alerts/", include("newsroom.alerts.urls")),
     path("dashboard/", include("newsroom.dashboard.urls")),

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 
 from classifier.labels import Verdict
 from classifier.text import query
@@ -12,6 +13,9 @@ from newsroom.desk.highlighting import Segment, highlight
 from newsroom.desk.pagination import count_copies
 from newsroom.desk.plea_copies import PleaCopies, plea_copies_of
 from newsroom.desk.stamps import stamp
+from newsroom.incidents.models import Incident, Report
+from newsroom.incidents.tally import Standing
+from newsroom.incidents.verification import contacts_by_post
 from newsroom.posts.choices import PHRASE_KINDS
 from newsroom.posts.fetching import posts_by_id, standing_corrections, standing_verdicts
 from newsroom.posts.models import Annotation, Correction, Post
@@ -19,6 +23,8 @@ from newsroom.posts.storing import storable
 from newsroom.rules.models import Query, QueryMatch
 from newsroom.scoring.batches import columns_of
 from newsroom.scoring.judge import Finding
+
+NEW_ACCOUNT_AGE = timedelta(days=30)
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,23 @@ class Card:
     plea_copies: PleaCopies | None = None  # of a plea that has been copied
     corrections: list[Correction] = field(default_factory=list)  # the standing ones
     viewer_id: int | None = None
+    report: Report | None = None  # with its incident
+    contacted_by: list[str] = field(default_factory=list)  # editors who wrote to its author
+
+    @property
+    def incident(self) -> Incident | None:
+        return self.report.incident if self.report else None
+
+    @property
+    def standing(self) -> str:
+        """In its incident, unless it is a plain witness or another mark says the same."""
+        unmarked = (Standing.WITNESS, Standing.DENIAL, Standing.FALSE)
+        return self.report.standing if self.report and self.report.standing not in unmarked else ""
+
+    @property
+    def is_new_account(self) -> bool:
+        opened = self.post.author_created_at
+        return opened is not None and self.post.created_at - opened < NEW_ACCOUNT_AGE
 
     @property
     def segments(self) -> list[Segment]:
@@ -60,7 +83,9 @@ class Card:
         others = [(verdict.pk, verdict.editor.username) for verdict in self.others]
         own = self.own and self.own.pk
         corrections = [(each.pk, each.editor_id == self.viewer_id) for each in self.corrections]
-        return fields, self.queries, self.copies, self.plea_copies, own, others, corrections
+        story = self.incident and (self.incident.pk, self.incident.headline, self.incident.status)
+        around = self.queries, self.copies, self.plea_copies, self.contacted_by
+        return fields, around, story, self.standing, own, others, corrections
 
     @property
     def pressed(self) -> str:
@@ -108,6 +133,7 @@ def cards_for(posts: Sequence[Post], editor: User) -> list[Card]:
     copies = count_copies({post.copy_key for post in posts})
     plea_copies = plea_copies_of(posts)
     corrections = standing_corrections([post.pk for post in posts if post.uncorrected])
+    reports, contacts = _reports_of(ids), contacts_by_post(posts)
     cards = []
     for post in posts:
         card = Card(
@@ -117,9 +143,17 @@ def cards_for(posts: Sequence[Post], editor: User) -> list[Card]:
             others=verdicts[post.pk],
             plea_copies=plea_copies.get(post.pk),
             corrections=list(corrections.get(post.pk, {}).values()),
+            report=reports.get(post.pk),
+            contacted_by=[contact.editor.username for contact in contacts[post.pk]],
         )
         cards.append(card.seen_by(editor))
     return cards
+
+
+def _reports_of(ids: Collection[int]) -> dict[int, Report]:
+    reports = Report.objects.filter(in_values("post", ids), incident__posts__gt=0)
+    listed = reports.exclude(standing=Standing.WITHDRAWN).select_related("incident")
+    return {report.post_id: report for report in listed.defer("incident__profile")}
 
 
 def cards_by_id(ids: Collection[int], editor: User, search: str = "") -> dict[int, Card]:

@@ -10,7 +10,8 @@ from classifier.text.spans import merge_spans
 from newsroom.posts.models import Post
 
 # The share of the peak weight at which each level of highlighting begins.
-LEVELS = (0.2, 0.4, 0.6, 0.8)
+LEVELS = (0.3, 0.45, 0.6, 0.8)
+FAINT = 1  # this level shows only beside a stronger one, or it would speckle the text
 
 # At each flag, \X alone would count all the flags before it.
 _GRAPHEME = regex.compile(r"\p{Regional_Indicator}{2}(?=\p{Regional_Indicator})|\X")
@@ -34,15 +35,14 @@ def highlight(post: Post) -> list[Segment]:
     clusters = [match.span() for match in _GRAPHEME.finditer(post.text)]
     attention = bytes(post.attention)
     # Summed, because ｶﾞ or a joined emoji has its weight spread over several code points.
-    weights = [sum(attention[start:end]) for start, end in clusters]
-    peak = max(weights, default=0) or 1
+    levels = _levels([sum(attention[start:end]) for start, end in clusters])
     queried = {at for start, end in merge_spans(post.query_spans) for at in range(start, end)}
     phrases = {at: kind for kind, start, end in post.phrases for at in range(start, end)}
 
     def style(index: int) -> tuple[int, bool, str]:
         points = range(*clusters[index])
         return (
-            bisect_right(LEVELS, weights[index] / peak),
+            levels[index],
             not queried.isdisjoint(points),
             next((phrases[at] for at in points if at in phrases), ""),
         )
@@ -51,3 +51,12 @@ def highlight(post: Post) -> list[Segment]:
         Segment("".join(post.text[slice(*clusters[index])] for index in indexes), *shared)
         for shared, indexes in groupby(range(len(clusters)), key=style)
     ]
+
+
+def _levels(weights: list[int]) -> list[int]:
+    peak = max(weights, default=0) or 1
+    levels: list[int] = []
+    for _, run in groupby((bisect_right(LEVELS, weight / peak) for weight in weights), key=bool):
+        marked = list(run)
+        levels += marked if max(marked) > FAINT else [0] * len(marked)
+    return levels

@@ -92,6 +92,14 @@ class Selection:
         else:
             yield from query_planner.by_arrival(posts.order_by("-id"), candidates, first_id)
 
+    def count(self, limit: int) -> int:
+        """Copies included. It stops counting at `limit`."""
+        count = 0
+        for posts in self.prefixes():
+            if (count := posts.order_by()[:limit].count()) == limit:
+                break
+        return count
+
     def unordered(self) -> QuerySet[Post]:
         """`posts()` in no order, for a caller that narrows them by another index."""
         return self._matching()[0].filter(id__gte=self._period()[0])

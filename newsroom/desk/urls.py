@@ -4,7 +4,7 @@ from newsroom.desk.views import board, cards, detail, judge, lists
 
 app_name = "desk"
 urlpatterns = [
-    path("", lists.ranked, name="ranked"),
+    path("posts/", lists.ranked, name="ranked"),
     path("search/", lists.search, name="search"),
     path("disagreements/", lists.disagreements, name="disagreements"),
     path("disagreements/count/", lists.count_disagreements, name="count_disagreements"),

@@ -8,6 +8,7 @@ from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
@@ -26,6 +27,15 @@ from newsroom.web.polling import same_for_everyone
 PAGE_SIZE = 40
 LANE_SIZE = 8
 MAX_PINS = 500
+
+
+@role_required(Role.EDITOR)
+@require_safe
+def home(request: DeskRequest) -> HttpResponse:
+    """The stories. With filters in its address, it stands for the list of posts."""
+    if request.GET:
+        return redirect(f"{reverse('desk:ranked')}?{request.GET.urlencode()}")
+    return _list(request, large_map=False)
 
 
 @role_required(Role.EDITOR)

@@ -1,9 +1,8 @@
-from django.urls import path
+from django.urls import include, path
 
 from newsroom.stories import actions, incident, lists, verification
 
-app_name = "incidents"
-urlpatterns = [
+incident_patterns = [
     path("", lists.ranked, name="list"),
     path("map/", lists.large_map, name="map"),
     path("pins/", lists.pins, name="pins"),
@@ -21,4 +20,8 @@ urlpatterns = [
     path("<int:incident_id>/split/", actions.split, name="split"),
     path("posts/<int:post_id>/", verification.verification, name="verification"),
     path("posts/<int:post_id>/contact/", verification.contact, name="contact"),
+]
+urlpatterns = [
+    path("", lists.home, name="home"),
+    path("incidents/", include((incident_patterns, "incidents"))),
 ]

@@ -25,7 +25,7 @@ def posts(desk):
 @pytest.fixture
 def list_for(page_for):
     def open_list(username, author, **options):
-        page = page_for(username, f"/?author={author}&order=newest", **options)
+        page = page_for(username, f"/posts/?author={author}&order=newest", **options)
         page.wait_for_selector(".card[aria-current]")
         return page, [page.locator(f"#{card.get_attribute('id')}") for card in cards(page).all()]
 
@@ -37,7 +37,7 @@ def cards(page):
 
 
 def pressed(card):
-    return card.get_by_role("button", pressed=True)
+    return card.locator("[aria-pressed=true]")
 
 
 def press_with_ime(page, code, key="Process"):
@@ -92,7 +92,7 @@ def test_a_bulk_verdict_is_undone_as_one(list_for):
 
 
 def test_someone_working_down_a_list_never_runs_out(page_for):
-    page = page_for("editor", "/?author=many", paused=True)
+    page = page_for("editor", "/posts/?author=many", paused=True)
     page.wait_for_selector(".card[aria-current]")
     for key in "a3":
         page.keyboard.press(key)
@@ -142,6 +142,7 @@ def test_a_verdict_that_did_not_save_says_so_and_can_be_retried(desk, list_for):
     expect(first.get_by_text("Not saved")).to_be_hidden()
 
     page.context.clear_cookies(name="hinomi_session")
+    second.locator(".text").click()
     second.get_by_role("button", name="Noise").click()
     expect(page.get_by_text("Posts with unsaved changes: 1")).to_be_visible()
     with page.expect_popup() as popup:
@@ -179,7 +180,7 @@ def test_new_posts_wait_under_a_pointer_and_flow_in_for_an_idle_editor(desk, lis
 def test_a_saved_column_is_live_and_keys_cross_the_board(desk, page_for):
     page = page_for("admin", "/board/")
     for name in ("Left", "Right"):
-        page.goto(desk.url + "/?author=board")
+        page.goto(desk.url + "/posts/?author=board")
         page.locator(".filters summary").click()
         page.get_by_role("button", name="Save as a column").click()
         page.get_by_label("Name").fill(name)
@@ -194,7 +195,7 @@ def test_a_saved_column_is_live_and_keys_cross_the_board(desk, page_for):
     page.keyboard.press("p")
     expect(right.locator("img")).to_have_css("filter", "none")
     page.keyboard.press("1")
-    advance_until_visible(pressed(left))
+    advance_until_visible(left.get_by_text("You: Lead"))
     expect(pressed(left)).to_have_text("Lead")
 
 
@@ -211,6 +212,6 @@ def test_a_pasted_text_is_judged_by_the_worker_and_added(page_for):
 
 def test_every_page_fits_a_phone(desk, page_for):
     page = page_for("admin", viewport={"width": 360, "height": 740})
-    for path in ("/", "/search/?q=事故", "/board/", "/board/add/", "/posts/1/", "/judge/"):
+    for path in ("/posts/", "/search/?q=事故", "/board/", "/board/add/", "/posts/1/", "/judge/"):
         assert page.goto(desk.url + path).ok, path
         assert page.evaluate("document.documentElement.scrollWidth") == 360, path

@@ -57,7 +57,8 @@ def test_a_typed_note_survives_a_status_button(page):
 
 
 def test_a_verification_saved_offline_does_not_look_saved(page):
-    page.get_by_text("Verify, contact, clear pictures").click()
+    page.locator(".card .text").click()
+    page.get_by_role("button", name="Verify…").click()
     panel = page.locator(".verification")
     save, saved = panel.get_by_role("button", name="Save"), panel.get_by_text("Saved", exact=True)
     save.click()

@@ -16,7 +16,7 @@ def posts(desk):
 @pytest.fixture
 def card_for(page_for):
     def open_card(username, author):
-        page = page_for(username, f"/?author={author}&order=newest")
+        page = page_for(username, f"/posts/?author={author}&order=newest")
         return page, page.wait_for_selector(".card[aria-current]") and page.locator(".card")
 
     return open_card
@@ -51,7 +51,7 @@ def test_double_clicks_make_one_correction_and_undo_it(desk, card_for):
     card.locator(".signals").get_by_role("button", name="Undo").dblclick()
     expect(card.locator(".grade")).to_have_text("Routine")
     assert saved(desk, "mouse") == ["urgent", "undo"]
-    expect(card.get_by_role("button", pressed=True)).to_have_count(0)
+    expect(card.locator("[aria-pressed=true]")).to_have_count(0)
 
 
 def test_a_correction_that_failed_outlasts_a_saved_verdict_and_is_retried(desk, card_for):
@@ -64,7 +64,7 @@ def test_a_correction_that_failed_outlasts_a_saved_verdict_and_is_retried(desk, 
     page.route("**/corrections/", lose_the_answer)
     page.keyboard.press("8")
     page.keyboard.press("1")
-    expect(card.get_by_role("button", pressed=True)).to_have_text("Lead")
+    expect(card.locator("[aria-pressed=true]")).to_have_text("Lead")
     expect(card.get_by_text("Not saved.")).to_be_visible()
     page.unroute("**/corrections/")
     page.keyboard.press("t")

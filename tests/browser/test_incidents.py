@@ -39,7 +39,8 @@ def test_an_incident_is_found_checked_and_briefed(desk, page_for):
     page.get_by_role("button", name="Save the pin").click()
     expect(page.locator("h1")).to_contain_text("Fire, 中野5丁目")
 
-    page.locator(".checking summary").first.click()
+    page.locator(".card .text").first.click()
+    page.get_by_role("button", name="Verify…").click()
     page.get_by_role("button", name="I will contact the author").click()
     page.get_by_role("button", name="Copy the request").click()
     assert "安全を最優先" in page.evaluate("navigator.clipboard.readText()")
@@ -59,6 +60,6 @@ def test_an_incident_is_found_checked_and_briefed(desk, page_for):
     expect(other.locator(".contact [role=alert]")).to_contain_text("editor already contacted")
     expect(other.get_by_role("button", name="Copy the request")).to_have_count(0)
 
-    page.get_by_label("Split off", exact=True).last.check()
+    page.locator(".tick").last.check()
     page.get_by_role("button", name="Split off the chosen posts").click()
     expect(page.locator("#summary")).to_contain_text("1 independent witness")

@@ -43,7 +43,7 @@ def posts(desk, authors, page_for):
     author = next(authors)
 
     def open_list(username="editor", show="open", **options):
-        page = page_for(username, f"/?author={author}&order=newest&show={show}", **options)
+        page = page_for(username, f"/posts/?author={author}&order=newest&show={show}", **options)
         page.wait_for_load_state()
         return page
 

@@ -12,7 +12,7 @@ FIRE = "いま隣のビルが火事で黒い煙がすごい、消防車が何台
 
 def test_one_click_fills_an_empty_desk_from_bluesky(page_for, desk_bluesky):
     bluesky = desk_bluesky
-    page = page_for("admin")
+    page = page_for("admin", "/posts/")
     assert bluesky.requests == []
     page.get_by_role("button", name="Read Bluesky now").click()
     eventually(lambda: bluesky.streams, "the connection")
@@ -48,7 +48,7 @@ def test_x_is_set_up_tested_capped_and_lifted(page_for, desk):
         eventually(lambda: x.streams, "the connection")
         assert "米子市" in x.rules[0]["value"]
 
-        night = page_for("editor")
+        night = page_for("editor", "/posts/")
         for id in range(1, 9):
             x.post(id, f"{FIRE} {id}")
         advance_until_visible(night.locator("#troubles", has_text="over 80% of its daily cap"), 5)

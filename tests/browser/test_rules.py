@@ -51,8 +51,9 @@ def test_a_query_is_previewed_saved_applied_and_reverted(desk, page_for):
 
 def test_selected_text_becomes_a_phrase_that_expires_by_itself(desk, page_for):
     assert "tv" not in phrase_spans(desk)
-    page = page_for("team_lead", "/?show=all")
+    page = page_for("team_lead", "/posts/?show=all")
     card = page.locator(".card", has_text=TITLE)
+    card.locator(".text").click()
     card.locator(".text").evaluate(
         """(text, length) => {
             const selection = getSelection();
@@ -84,10 +85,11 @@ def test_selected_text_becomes_a_phrase_that_expires_by_itself(desk, page_for):
 
 
 def test_a_mute_reaches_another_editor_and_can_be_undone(page_for):
-    lead, editor = page_for("team_lead", "/?show=all"), page_for("editor", "/?show=all")
+    lead, editor = page_for("team_lead", "/posts/?show=all"), page_for("editor", "/posts/?show=all")
     advert = editor.locator(".card", has_text="セール")
     expect(advert).to_be_visible()
-    press(lead.locator(".card", has_text="セール"), "Mute author")
+    lead.locator(".text", has_text="セール").click()
+    press(lead, "Mute author")
     dialog = lead.locator("#rule-dialog")
     press(dialog, "Mute")
     advance_until(editor, advert.is_hidden)

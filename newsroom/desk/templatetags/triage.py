@@ -10,16 +10,24 @@ from django import template
 from django.core.cache.backends.locmem import LocMemCache
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
-from django.utils.timezone import get_current_timezone_name, localtime
+from django.utils.timezone import get_current_timezone_name, localdate, localtime
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from newsroom.accounts.models import User
 from newsroom.desk.cards import Card
 from newsroom.desk.highlighting import Segment
+from newsroom.incidents.models import Incident
 from newsroom.posts.choices import CATEGORIES, CORRECTABLE, REASONS
 
 _cards = LocMemCache("cards", {"TIMEOUT": 600, "OPTIONS": {"MAX_ENTRIES": 3_000}})
+
+SUBJECT_ICONS = {  # other subjects have their category's
+    "aircraft": "aircraft",
+    "collapse": "building",
+    "flood": "flood",
+    "rescue": "rescue",
+}
 
 register = template.Library()
 register.simple_tag(lambda: REASONS, name="reasons")
@@ -85,11 +93,18 @@ def _rendered(name: str, _language: str, **values: Hashable) -> SafeString:
 
 
 @register.filter
-def as_age(moment: datetime) -> SafeString:
-    """A time that `ages.js` shows as an age. The `date` filter would be many times slower."""
-    time = localtime(moment)
-    text = f"{time.date()} {time:%H:%M %Z}"
-    return SafeString(f'<time class="age" datetime="{time.isoformat()}">{text}</time>')
+def icon_name(incident: Incident) -> str:
+    return SUBJECT_ICONS.get(incident.subject, incident.category or "other")
+
+
+@register.filter
+def as_clock(moment: datetime) -> SafeString:
+    """With its date unless that is today's. The `date` filter would be many times slower."""
+    time, today = localtime(moment), localdate()
+    year = "" if time.year == today.year else f"{time.year}/"
+    day = "" if time.date() == today else f"{year}{time.month}/{time.day} "
+    attributes = f'datetime="{time.isoformat()}" title="{time.date()} {time:%H:%M:%S %Z}"'
+    return SafeString(f"<time {attributes}>{day}{time:%H:%M}</time>")
 
 
 @register.filter

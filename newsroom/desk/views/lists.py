@@ -23,6 +23,7 @@ from newsroom.training.teach_queue import teach_queue
 from newsroom.web.polling import FRESH_SECONDS, same_for_everyone, shared
 
 PAGE_SIZE = 50
+MAX_COUNTED = 10_000
 DISPUTED = Selection(show=Show.DISPUTED, with_muted=True)
 TABS = [  # the label, `show` and `uncaught`
     (Show.OPEN.label, Show.OPEN, False),
@@ -43,7 +44,7 @@ def ranked(request: DeskRequest) -> HttpResponse:
 def search(request: DeskRequest) -> HttpResponse:
     if not request.GET:
         return render(request, "desk/search.html", {"form": SelectionForm({}, EVERYTHING)})
-    return _list(request, "desk/search.html", request.GET, EVERYTHING)
+    return _list(request, "desk/search.html", request.GET, EVERYTHING, counted=True)
 
 
 @role_required(Role.TEAM_LEAD)
@@ -63,12 +64,20 @@ def count_disagreements(request: DeskRequest) -> HttpResponse:
 @never_cache
 @vary_on_headers("HX-Request")
 def _list(
-    request: DeskRequest, template: str, filters: QueryDict, defaults: Selection
+    request: DeskRequest,
+    template: str,
+    filters: QueryDict,
+    defaults: Selection,
+    *,
+    counted: bool = False,
 ) -> HttpResponse:
     context = feed_context(request, filters, defaults, PAGE_SIZE)
     if request.htmx:
         return render(request, "desk/feed_content.html", context)
     context |= {"form": SelectionForm(filters, defaults), "tabs": TABS, "ours": desk_prefectures()}
+    if counted and "selection" in context:
+        count = context["selection"].count(MAX_COUNTED + 1)
+        context |= {"count": min(count, MAX_COUNTED), "has_more": count > MAX_COUNTED}
     return render(request, template, context)
 
 

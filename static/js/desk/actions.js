@@ -2,6 +2,7 @@
 
 import { addresses, allCards, feedOf } from "./cards.js";
 import { showNew } from "./feeds.js";
+import { play } from "./media.js";
 import { retry } from "./outbox.js";
 import { discard, give, saveCorrection, undoLast, undoOnCard } from "./saving.js";
 import { keyTarget, movePast } from "./selection.js";
@@ -63,6 +64,13 @@ function tickAll() {
   if (card) setTicks(allCards(feedOf(card)).filter((c) => !c.matches(".reviewed")), true);
 }
 
+// The panel is only hidden when it is closed, so that what was typed in it stays.
+function verify(button) {
+  const panel = cardOf(button).querySelector(".checking");
+  panel.hidden = !panel.hidden;
+  if (!panel.firstChild) htmx.ajax("GET", button.dataset.url, { source: panel, target: panel });
+}
+
 function search() {
   const words = document.getElementById("words");
   if (words) words.focus();
@@ -82,7 +90,9 @@ export const actions = {
   tickAll,
   untick: () => setTicks(ticked(), false),
   showNew: (button) => showNew(button && feedOf(button)),
-  reveal: (button) => (cardOf(button) ?? keyTarget())?.querySelector(".media")?.classList.toggle("blurred"),
+  reveal: (button) => (button?.closest(".media") ?? keyTarget()?.querySelector(".media"))?.classList.toggle("blurred"),
+  play,
+  verify,
   details: () => keyTarget()?.querySelector("a.details")?.click(),
   original: () => keyTarget()?.querySelector("a.original")?.click(),
   search,

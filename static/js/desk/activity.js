@@ -26,7 +26,7 @@ export function mayRearrange(feed) {
     performance.now() - lastActivity < quiet ||
     (hasMouse && feed.querySelector(".cards:hover")) ||
     (!text.isCollapsed && feed.contains(text.anchorNode)) ||
-    feed.querySelector(".tick:checked, [data-saving], details[open]") ||
+    feed.querySelector(".tick:checked, [data-saving], .checking:not([hidden]), video:not([hidden])") ||
     document.querySelector("dialog[open]")
   );
 }

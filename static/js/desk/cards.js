@@ -1,16 +1,14 @@
 // Finding cards, and bringing one up to date without replacing it or moving the page.
 
-import { showAges } from "./ages.js";
-
 export const addresses = document.getElementById("triage").dataset;
 export const allCards = (within = document) => [...within.querySelectorAll(".card")];
 export const feedOf = (card) => card.closest(".feed");
-export const scrollerOf = (feed) => (feed.closest(".column") ? feed : document.scrollingElement);
+export const scrollerOf = (feed) => feed.closest(".scrolls") ?? document.scrollingElement;
 
 export function isInView(card) {
   const { top, bottom, left, right } = card.getBoundingClientRect();
-  const ceiling = card.closest(".column .feed")?.getBoundingClientRect().top ?? 0;
-  return bottom > ceiling && top < window.innerHeight && right > 0 && left < window.innerWidth;
+  const frame = card.closest(".scrolls")?.getBoundingClientRect() ?? { top: 0, bottom: Infinity };
+  return bottom > frame.top && top < Math.min(frame.bottom, window.innerHeight) && right > 0 && left < window.innerWidth;
 }
 
 export function parse(html) {
@@ -22,7 +20,7 @@ export function parse(html) {
 /** Makes a change, and scrolls so that the card that is aimed at or being read stays where it is. */
 export function keepingScrollPosition(feed, change) {
   const scroller = scrollerOf(feed);
-  const within = scroller === feed ? feed : document;
+  const within = feed.closest(".scrolls") ?? document;
   const read = [...within.querySelectorAll(".card[aria-current]"), ...allCards(within)];
   const anchor = within.querySelector(".card:hover") ?? (scroller.scrollTop > 0 && read.find(isInView));
   const top = anchor && anchor.getBoundingClientRect().top;
@@ -31,7 +29,6 @@ export function keepingScrollPosition(feed, change) {
 }
 
 export function activate(element) {
-  showAges(element);
   htmx.process(element);
 }
 

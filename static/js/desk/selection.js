@@ -1,7 +1,7 @@
 // Which card the keys act on. Once a page has begun, only the editor selects a card: if the selected
 // one goes, nothing takes its place.
 
-import { allCards, feedOf, isInView } from "./cards.js";
+import { allCards, feedOf, isInView, keepingScrollPosition } from "./cards.js";
 
 const hint = document.getElementById("none-selected");
 const allFeeds = () => [...document.querySelectorAll(".feed")];
@@ -83,8 +83,19 @@ export function beginSelection() {
   }
 }
 
-for (const type of ["focusin", "click"]) {
-  document.addEventListener(type, ({ target }) => {
-    if (target.closest(".card")) mark(target.closest(".card"));
-  });
-}
+// Choosing a card opens it and moves the others. So the pointer chooses only once its click is over,
+// and the second half of a double click, which may fall on another card, chooses nothing.
+let isPressed = false;
+document.addEventListener("mousedown", (event) => {
+  isPressed = true;
+  if (event.detail > 1 && !current?.contains(event.target) && event.target.closest(".card")) event.preventDefault();
+});
+for (const type of ["mouseup", "keydown"]) document.addEventListener(type, () => (isPressed = false), true);
+
+document.addEventListener("focusin", ({ target }) => {
+  if (!isPressed && target.closest(".card")) mark(target.closest(".card"));
+});
+document.addEventListener("click", ({ target, detail }) => {
+  const card = target.closest(".card");
+  if (card && detail < 2 && !target.matches(".tick")) keepingScrollPosition(feedOf(card), () => mark(card));
+});

@@ -1,8 +1,6 @@
 // Parts that poll are replaced only when they have changed, and not under a moving pointer.
 // The focus stays on the same link or button, wherever that has moved to.
 
-import { showAges } from "../desk/ages.js";
-
 const STILL_MS = 1_500;
 const IDENTIFYING = ["href", "name", "value", "data-copy", "data-do"];
 
@@ -17,7 +15,6 @@ function rememberFocus(part) {
   return () => alike()[index]?.focus({ preventScroll: true });
 }
 
-showAges(document);
 for (const part of document.querySelectorAll("[data-refreshes]")) {
   let shown = null;
   let movedAt = -Infinity;
@@ -32,7 +29,6 @@ for (const part of document.querySelectorAll("[data-refreshes]")) {
     restoreFocus = rememberFocus(part);
   });
   part.addEventListener("htmx:afterSwap", () => {
-    showAges(part);
     restoreFocus();
   });
 }

@@ -19,8 +19,8 @@ def shown(response):
 
 def tags(html):
     return re.findall(
-        r'<span class="tag ?([^"]*)"[^>]*>([^<]*)<',
-        html.partition("<article")[2].partition("</header>")[0],
+        r'<(?:span|li) class="tag ?([^"]*)"[^>]*>([^<]*)<',
+        html.partition("<article")[2].partition("</article>")[0],
     )
 
 
@@ -31,7 +31,7 @@ def test_a_card_shows_its_grade_and_why(client, make_post):
     assert tags(page) == [
         ("grade news", "News"),
         ("danger", "Someone hurt"),
-        ("strong", "Fire"),
+        ("", "Fire"),
         ("", "Fire or smoke"),
         ("", "Power out"),
     ]
@@ -58,11 +58,11 @@ def test_lists_and_columns_filter_by_grade_harm_damage_and_categories(client, ed
             "category=": {fire, rail, quake},
         }.items()
     ):
-        assert shown(client.get(f"/?{filters}")) == expected
+        assert shown(client.get(f"/posts/?{filters}")) == expected
         client.post("/board/add/", f"name={number}&{filters}", "application/x-www-form-urlencoded")
         assert shown(client.get(f"/board/{editor.columns.last().pk}/")) == expected
     assert shown(client.get(f"/board/{add_column(editor, 'Old', 'category=rail').pk}/")) == {rail}
-    assert "Damage: Select a valid choice. smoke" in client.get("/?damage=smoke").text
+    assert "Damage: Select a valid choice. smoke" in client.get("/posts/?damage=smoke").text
 
 
 def test_a_colleagues_page_learns_of_a_correction_and_its_undo(
@@ -74,7 +74,7 @@ def test_a_colleagues_page_learns_of_a_correction_and_its_undo(
         fields = {"posts": post.pk, "stamps": re.search(r'data-stamp="(.*?)"', html)[1]}
         return colleague.post("/pulse/", fields).json()["cards"][str(post.pk)]
 
-    before = colleague.get("/").text
+    before = colleague.get("/posts/").text
     fields = {"posts": post.pk, "field": "importance", "value": "urgent"}
     answer = client.post("/corrections/", fields).json()
     assert 'data-do="undoCorrection"' in answer["cards"][str(post.pk)]

@@ -25,6 +25,16 @@ def test_it_stays_aligned_through_links_mentions_half_width_kana_and_emoji():
     ]
 
 
+def test_a_faint_weight_shows_only_beside_a_stronger_one():
+    post = Post(text="駅の前で火事だ", attention=bytes([90, 0, 90, 0, 255, 90, 60]))
+    assert highlight(post) == [
+        Segment("駅の前で"),
+        Segment("火", level=4),
+        Segment("事", level=1),
+        Segment("だ"),
+    ]
+
+
 def test_marks_overlap():
     post = Post(text="火の車だ", query_spans=[[0, 1]], phrases=[["idiom", 0, 3]])
     assert [(run.text, run.classes) for run in highlight(post)] == [

@@ -43,26 +43,26 @@ def test_it_ranks_scored_posts_that_are_neither_deleted_nor_muted(client, make_p
     make_post(score=1, deleted_at=timezone.now())
     muted = make_post(score=1, author="Bot")
     Mute.objects.create(author="bot")
-    assert shown(client.get("/")) == [high.pk, low.pk]
-    assert shown(client.get("/?with_muted=on")) == [muted.pk, high.pk, low.pk]
+    assert shown(client.get("/posts/")) == [high.pk, low.pk]
+    assert shown(client.get("/posts/?with_muted=on")) == [muted.pk, high.pk, low.pk]
 
 
 def test_the_filter_suggests_the_sources_that_last_brought_posts(client, make_post, monkeypatch):
     monkeypatch.setattr("newsroom.posts.fetching.MAX_SOURCES", 3)
     for source in ("Night", "bygone", "速報.csv", "archive", "Night"):
         make_post(source=source)
-    suggested = re.search('<datalist id="sources">(.*)</datalist>', client.get("/").text)[1]
+    suggested = re.search('<datalist id="sources">(.*)</datalist>', client.get("/posts/").text)[1]
     assert re.findall('value="(.*?)"', suggested) == ["Night", "archive", "速報.csv"]
 
 
 def test_a_mute_holds_on_its_own_network_and_until_it_runs_out(client, make_post):
     post = make_post(score=1, author="Bot")
     Mute.objects.create(author="bot", network="elsewhere")
-    assert shown(client.get("/")) == [post.pk]
+    assert shown(client.get("/posts/")) == [post.pk]
     Mute.objects.update(network=post.network, expires_at=timezone.now() + timedelta(hours=1))
-    assert shown(client.get("/")) == []
+    assert shown(client.get("/posts/")) == []
     Mute.objects.update(expires_at=timezone.now())  # later than the list's query was built
-    assert eventually(lambda: shown(client.get("/")), patience=1) == [post.pk]
+    assert eventually(lambda: shown(client.get("/posts/")), patience=1) == [post.pk]
 
 
 @pytest.mark.parametrize("few", [1, 5_000])
@@ -70,8 +70,8 @@ def test_the_period_counts_from_when_a_post_was_received(client, make_post, monk
     monkeypatch.setattr("newsroom.desk.query_planner.FEW_POSTS", few)
     imported = [make_post(score=score, created_at=ago(days=900)).pk for score in (0.8, 0.7)]
     stale = make_post(score=0.9, received_at=ago(days=30))
-    assert shown(client.get("/")) == imported
-    assert shown(client.get("/?hours=0")) == [*imported, stale.pk]
+    assert shown(client.get("/posts/")) == imported
+    assert shown(client.get("/posts/?hours=0")) == [*imported, stale.pk]
 
 
 def test_each_filter_narrows_the_list(client, make_post, editor):
@@ -96,15 +96,15 @@ def test_each_filter_narrows_the_list(client, make_post, editor):
         "show=reviewed": [reviewed],
         "show=all&order=newest": [reviewed, noise, rail, fire],
     }.items():
-        assert shown(client.get(f"/?{filters}")) == [post.pk for post in expected], filters
+        assert shown(client.get(f"/posts/?{filters}")) == [post.pk for post in expected], filters
 
 
 @pytest.mark.parametrize(
     ("address", "message"),
     [
-        ("/?hours=x", "Received within: Enter a whole number"),
-        ("/?page=0", "pages 1 to 200"),
-        ("/?query=999999999999999999999", "no longer exists"),
+        ("/posts/?hours=x", "Received within: Enter a whole number"),
+        ("/posts/?page=0", "pages 1 to 200"),
+        ("/posts/?query=999999999999999999999", "no longer exists"),
         ("/search/?q=火事 (煙", "This bracket is never closed (at character 4)"),
     ],
 )
@@ -116,17 +116,17 @@ def test_a_faulty_filter_is_named_and_shows_nothing(client, make_post, address, 
 
 
 def test_an_empty_list_says_why(client, make_post, editor):
-    assert "hinomi ingest" in client.get("/").text
+    assert "hinomi ingest" in client.get("/posts/").text
     make_post(score=0.9, received_at=ago(days=2))
-    assert "Nothing was received in this period" in client.get("/").text
+    assert "Nothing was received in this period" in client.get("/posts/").text
     post = make_post()
-    assert "waiting to be scored" in client.get("/").text
+    assert "waiting to be scored" in client.get("/posts/").text
     Post.objects.update(score=0.9, lane=None)
-    assert "Nothing reviewed" in client.get("/?show=reviewed").text
+    assert "Nothing reviewed" in client.get("/posts/?show=reviewed").text
     give_verdict(post, editor, "lead")
-    assert "All reviewed" in client.get("/").text
-    assert "No post matches" in client.get("/?media=on").text
-    assert "ends before this page" in client.get("/?page=2").text
+    assert "All reviewed" in client.get("/posts/").text
+    assert "No post matches" in client.get("/posts/?media=on").text
+    assert "ends before this page" in client.get("/posts/?page=2").text
 
 
 def test_search_covers_old_reviewed_and_unscored_posts_and_marks_its_words(
@@ -147,7 +147,7 @@ def test_copies_fold_into_the_earliest(client, make_post):
     earliest = make_post(PASTED, score=0.7, created_at=ago(hours=1), repost_count=1200)
     other = make_post(score=0.8)
     make_post(f"{PASTED}！！", score=0.6)
-    page = client.get("/")
+    page = client.get("/posts/")
     assert shown(page) == [earliest.pk, other.pk]
     assert "3 copies" in page.text
     assert "1,200 reposts" in page.text
@@ -158,30 +158,30 @@ def test_a_flood_of_copies_hides_no_other_post(client, make_post):
     store_posts(flood, source="test", live=False)
     Post.objects.update(score=0.9, lead=True, rank=1e9)
     other = make_post(score=0.5)
-    assert shown(client.get("/"))[1:] == [other.pk]
+    assert shown(client.get("/posts/"))[1:] == [other.pk]
 
 
 def test_a_verdict_covers_copies_for_a_day(client, make_post, editor):
     first, _ = make_post(PASTED, score=0.9), make_post(PASTED, score=0.9)
     verdict = give_verdict(first, editor, "noise")
-    assert not shown(client.get("/"))
+    assert not shown(client.get("/posts/"))
     undo_verdict(verdict, editor)
-    assert shown(client.get("/")) == [first.pk]
+    assert shown(client.get("/posts/")) == [first.pk]
     last_week = make_post(PASTED, score=0.9, received_at=ago(days=7))
     Annotation.objects.create(post=last_week, editor=editor, verdict="lead", created_at=ago(days=7))
-    assert shown(client.get("/")) == [first.pk]
+    assert shown(client.get("/posts/")) == [first.pk]
 
 
 def test_times_are_shown_in_the_desks_zone(client, make_post, settings):
     make_post(score=0.9, created_at="2026-03-01T15:30Z")
-    assert "2026-03-02 00:30 JST" in client.get("/").text
+    assert "2026-03-02 00:30:00 JST" in client.get("/posts/").text
     settings.TIME_ZONE = "UTC"
-    assert "2026-03-01 15:30 UTC" in client.get("/").text
+    assert "2026-03-01 15:30:00 UTC" in client.get("/posts/").text
 
 
 def test_what_users_write_stays_text(client, make_post):
     make_post("<b>火事</b>", author="<i>", source='"><i>', score=0.9)
-    html = client.get("/").text + client.get('/search/?q="<i>火"').text
+    html = client.get("/posts/").text + client.get('/search/?q="<i>火"').text
     assert "&lt;b&gt;火事" in html
     assert "<i>" not in html
 
@@ -189,14 +189,14 @@ def test_what_users_write_stays_text(client, make_post):
 def test_pictures_are_blurred_if_sensitive_or_if_the_editor_prefers(client, make_post, editor):
     make_post(score=0.9, media=[PICTURE], sensitive=True)
     make_post(score=0.8, media=[PICTURE])
-    assert client.get("/").text.count("media blurred") == 1
+    assert client.get("/posts/").text.count("media blurred") == 1
     client.post("/preferences/", {"always_blur": "on"})
-    assert client.get("/").text.count("media blurred") == 2
+    assert client.get("/posts/").text.count("media blurred") == 2
 
 
 def test_a_poll_renders_only_the_cards_that_the_page_lacks(client, make_post):
     held, new = make_post(score=0.9), make_post(score=0.8)
-    fragment = client.get("/", headers={"HX-Request": "true", "Held-Posts": str(held.pk)})
+    fragment = client.get("/posts/", headers={"HX-Request": "true", "Held-Posts": str(held.pk)})
     assert shown(fragment) == [new.pk]
     assert f'<template data-post="{held.pk}">' in fragment.text
     assert "<html" not in fragment.text
@@ -204,7 +204,7 @@ def test_a_poll_renders_only_the_cards_that_the_page_lacks(client, make_post):
 
 def test_the_rest_is_on_the_next_page(client, make_post):
     ids = [make_post(score=0.9).pk for _ in range(PAGE_SIZE + 1)]
-    assert shown(client.get("/")) + shown(client.get("/?page=2")) == ids[::-1]
+    assert shown(client.get("/posts/")) + shown(client.get("/posts/?page=2")) == ids[::-1]
 
 
 def test_a_disagreement_waits_for_a_ruling(client_for, make_post, make_user, editor, team_lead):
@@ -229,9 +229,9 @@ TAGS = ["#渋谷 #火事", "#札幌", "＃珠洲", "", "#拡散希望 #渋谷 ht
 
 def test_texts_with_different_place_hashtags_are_different_cards(client, make_post, editor):
     shibuya, *others, _copy = (make_post(f"{SMOKE} {tags}", score=0.9) for tags in TAGS)
-    assert sorted(shown(client.get("/"))) == [post.pk for post in (shibuya, *others)]
+    assert sorted(shown(client.get("/posts/"))) == [post.pk for post in (shibuya, *others)]
     give_verdict(shibuya, editor, "noise")
-    assert sorted(shown(client.get("/"))) == [post.pk for post in others]
+    assert sorted(shown(client.get("/posts/"))) == [post.pk for post in others]
 
 
 def test_the_upgrade_gives_stored_posts_the_copy_keys_of_new_ones(make_post, monkeypatch):
@@ -257,5 +257,5 @@ def test_lists_and_columns_explain_a_mistyped_query(client, editor, make_post, w
     column = Column.objects.create(
         editor=editor, position=0, name="Mine", filters=urlencode({"q": words})
     )
-    for path in ("/", "/search/", f"/board/{column.pk}/"):
+    for path in ("/posts/", "/search/", f"/board/{column.pk}/"):
         assert advice in client.get(path, {"q": words}).text, path

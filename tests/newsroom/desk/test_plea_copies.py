@@ -29,7 +29,7 @@ def test_they_are_one_card_that_links_to_each_address(pleas, client_for, editor)
         ("七尾市石崎町3-4", pleas[1].pk),
         ("七尾市石崎町5-6", pleas[2].pk),
     ]
-    assert "七尾市石崎町5-6</a>" in client_for(editor).get("/").text
+    assert "七尾市石崎町5-6</a>" in client_for(editor).get("/posts/").text
 
 
 def test_a_new_address_outdates_the_card(pleas, editor):

@@ -26,7 +26,7 @@ def test_a_card_comes_back_only_when_it_has_changed(client, make_post, team_lead
         cards = client.post("/pulse/", {"posts": post.pk, "stamps": stamp}).json()["cards"]
         return cards.get(str(post.pk))
 
-    page = client.get("/").text
+    page = client.get("/posts/").text
     assert not changes(page)
     give_verdict(post, team_lead, "relay")
     assert "team_lead: Relay" in (card := changes(page))

@@ -17,25 +17,25 @@ from newsroom.training.models import Pick
 TO_THE_BOARD = None
 # The method, the most queries (two are for the login), and a pattern that the answer holds.
 ROUTES = {
-    "ranked": ("get", 20, "黒い煙がすごい"),
-    "search": ("get", 15, "黒い煙がすごい"),
-    "disagreements": ("get", 8, 'data-post="'),
+    "ranked": ("get", 22, "黒い煙がすごい"),
+    "search": ("get", 19, "黒い煙がすごい"),
+    "disagreements": ("get", 10, 'data-post="'),
     "count_disagreements": ("get", 3, "^[17]$"),
     "board": ("get", 3, "Mine"),
     "start_board": ("post", 5, TO_THE_BOARD),
     "add_column": ("get", 5, 'name="name"'),
-    "column_feed": ("get", 17, "黒い煙がすごい"),
+    "column_feed": ("get", 19, "黒い煙がすごい"),
     "edit_column": ("get", 6, 'value="Mine"'),
     "move_column": ("post", 7, TO_THE_BOARD),
     "remove_column": ("post", 4, TO_THE_BOARD),
-    "post": ("get", 10, "黒い煙がすごい"),
+    "post": ("get", 12, "黒い煙がすごい"),
     "judge": ("get", 2, "<textarea"),
-    "teach": ("get", 32, "黒い煙がすごい"),
-    "give": ("post", 19, r'"given": \{"\d+": \d+\}'),
-    "undo": ("post", 22, "data-post="),
-    "correct": ("post", 19, r'"given": \{"\d+": \d+\}'),
-    "undo_corrections": ("post", 24, "data-post="),
-    "pulse": ("post", 12, "data-post="),
+    "teach": ("get", 34, "黒い煙がすごい"),
+    "give": ("post", 21, r'"given": \{"\d+": \d+\}'),
+    "undo": ("post", 24, "data-post="),
+    "correct": ("post", 21, r'"given": \{"\d+": \d+\}'),
+    "undo_corrections": ("post", 26, "data-post="),
+    "pulse": ("post", 14, "data-post="),
 }
 
 

@@ -92,11 +92,11 @@ def test_an_export_holds_the_cards_of_its_list(
         link = re.findall(r'href="(/export/posts.jsonl[^"]*)"', client.get(page).text)[0]
         return [row["text"] for row in json_lines(client.get(unescape(link)))]
 
-    assert exported_from("/") == [first.text, other.text]
+    assert exported_from("/posts/") == [first.text, other.text]
     for post in (first, other):
         give_verdict(post, editor, "noise")
-    assert "All reviewed" in client.get("/").text
-    assert exported_from("/") == []
+    assert "All reviewed" in client.get("/posts/").text
+    assert exported_from("/posts/") == []
     assert len(exported_from(reverse("uploads:list"))) == 4
     for filter, rows in {"show=open": 0, "show=open&copies=on": 2, "": 4}.items():
         call_command("export", file := tmp_path / "posts.jsonl", "--force", "--filter", filter)

@@ -221,15 +221,15 @@ def test_a_muted_author_leaves_the_desk_until_unmuted(lead_client, make_post):
     card = f'id="post-{make_post(score=0.9, author="bot").pk}"'
     lead_client.post("/rules/mutes/", {"author": "@Bot"})
     assert "muted already" in lead_client.post("/rules/mutes/", {"author": "BOT"}).text
-    assert card not in lead_client.get("/").text
+    assert card not in lead_client.get("/posts/").text
     lead_client.post(reverse("rules:unmute", args=[Mute.objects.get().pk]))
-    assert card in lead_client.get("/").text
+    assert card in lead_client.get("/posts/").text
 
 
 def test_only_team_leads_have_the_buttons_on_a_card(lead_client, client_for, editor, make_post):
     make_post(score=0.9, author="bot")
-    assert "Mute author" in lead_client.get("/").text
-    assert "Mute author" not in client_for(editor).get("/").text
+    assert "Mute author" in lead_client.get("/posts/").text
+    assert "Mute author" not in client_for(editor).get("/posts/").text
 
 
 def test_a_search_points_out_a_mistyped_operator(lead_client, make_post):

@@ -20,12 +20,12 @@ READS = {"list", "map", "pins", "handover", "region", "incident", "summary", "ve
 
 
 def address(name, post):
-    [pattern] = [route.pattern for route in urls.urlpatterns if route.name == name]
+    [pattern] = [route.pattern for route in urls.incident_patterns if route.name == name]
     known = {"incident_id": incident_of(post).pk, "post_id": post.pk}
     return reverse(f"incidents:{name}", kwargs={key: known[key] for key in pattern.converters})
 
 
-@pytest.mark.parametrize("name", sorted({route.name for route in urls.urlpatterns} - READS))
+@pytest.mark.parametrize("name", sorted({route.name for route in urls.incident_patterns} - READS))
 def test_an_action_ignores_get_and_survives_an_empty_form(name, client_for, editor):
     post = tell("中野区で火事")
     url = address(name, post)
@@ -54,7 +54,7 @@ def test_a_regional_desk_sees_its_prefectures_and_a_lane(client_for, team_lead):
     client = client_for(team_lead)
 
     def posts(query=""):
-        return {id for id, _ in client.get(f"/{query}").context["rows"]}
+        return {id for id, _ in client.get(f"/posts/{query}").context["rows"]}
 
     assert posts() == {ours.pk, far.pk, unknown.pk, plea.pk}
     client.post("/incidents/region/", {"prefectures": ["東京都", "千葉県"]})

@@ -18,15 +18,15 @@ def long_shared(monkeypatch):
 def test_polls_share_a_list_until_a_page_is_opened(client_for, editor, team_lead, make_post):
     first, second = client_for(editor), client_for(team_lead)
     make_post("ひとつめ", score=0.9)
-    assert "Add phrase" not in first.get("/", headers=POLL).text
+    assert "Add phrase" not in first.get("/posts/", headers=POLL).text
     make_post("ふたつめ", score=0.9)
 
-    shared = second.get("/", headers=POLL).text
+    shared = second.get("/posts/", headers=POLL).text
     assert "ふたつめ" not in shared
     assert "Add phrase" in shared  # cards are each editor's own
-    assert "ふたつめ" in second.get("/?hours=1", headers=POLL).text
-    assert "ふたつめ" in first.get("/").text
-    assert "ふたつめ" in second.get("/", headers=POLL).text
+    assert "ふたつめ" in second.get("/posts/?hours=1", headers=POLL).text
+    assert "ふたつめ" in first.get("/posts/").text
+    assert "ふたつめ" in second.get("/posts/", headers=POLL).text
 
 
 def test_a_card_is_read_once_for_all_but_has_each_editors_latest_verdict(
@@ -54,9 +54,9 @@ def test_a_card_is_read_once_for_all_but_has_each_editors_latest_verdict(
 def test_an_answer_runs_out(client_for, editor, make_post, monkeypatch):
     monkeypatch.setattr(polling, "LONGEST_SECONDS", 0)
     client = client_for(editor)
-    client.get("/", headers=POLL)
+    client.get("/posts/", headers=POLL)
     make_post("ひとつめ", score=0.9)
-    assert "ひとつめ" in client.get("/", headers=POLL).text
+    assert "ひとつめ" in client.get("/posts/", headers=POLL).text
 
 
 def test_a_shared_answer_needs_the_role(client, client_for, editor, team_lead):

@@ -73,8 +73,8 @@ def test_a_bad_address_or_token_is_refused(client_for, admin, address, token, ca
 
 def test_an_empty_desk_offers_bluesky_in_one_click(client_for, team_lead, editor, settings):
     client, start = client_for(team_lead), reverse("live:start_bluesky")
-    assert start in client.get("/").text
-    assert start not in client_for(editor).get("/").text
+    assert start in client.get("/posts/").text
+    assert start not in client_for(editor).get("/posts/").text
     assert not Source.objects.exists()
     client.post(start)
     client.post(start)
