@@ -20,11 +20,9 @@ class Reply(NamedTuple):
 def mock_wikidata(titles_by_class, first=()):
     """Sends the replies in `first`, where None hangs up, and then answers from the titles."""
     scripted = list(first)
-    user_agents = []
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            user_agents.append(self.headers["User-Agent"])
             reply = scripted.pop(0) if scripted else self.results()
             if reply is None:
                 return
@@ -35,6 +33,8 @@ def mock_wikidata(titles_by_class, first=()):
             self.wfile.write(reply.body.encode())
 
         def results(self):
+            if not re.match(r"\w+/[\d.]+ \((https?://|\S+@)\S+\)", self.headers["User-Agent"]):
+                return Reply(403)
             [query] = parse_qs(urlsplit(self.path).query)["query"]
             titles = titles_by_class.get(re.search(r"wd:(Q\d+)", query)[1], [])
             rows = [{"title": {"type": "literal", "xml:lang": "ja", "value": t}} for t in titles]
@@ -48,6 +48,6 @@ def mock_wikidata(titles_by_class, first=()):
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             url = f"http://127.0.0.1:{server.server_port}/sparql"
-            yield SimpleNamespace(url=url, user_agents=user_agents)
+            yield SimpleNamespace(url=url)
         finally:
             server.shutdown()

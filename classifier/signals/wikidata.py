@@ -2,6 +2,7 @@
 
 import re
 import time
+from importlib.metadata import version
 
 import httpx
 
@@ -28,10 +29,7 @@ _QUERY = """SELECT ?title WHERE {{
   ?work wdt:P31 wd:{item} .
   ?article schema:about ?work ; schema:isPartOf <https://ja.wikipedia.org/> ; schema:name ?title .
 }}"""
-_HEADERS = {
-    "Accept": "application/sparql-results+json",
-    "User-Agent": f"Hinomi (newsroom title lists) python-httpx/{httpx.__version__}",
-}
+_CONTACT = re.compile(r"(?:https?://|[^\s()]+@)[^\s()]+")
 _DISAMBIGUATION = re.compile(r" \([^()]*\)$")  # 相棒 (テレビドラマ)
 
 
@@ -39,9 +37,18 @@ class WikidataError(RuntimeError):
     pass
 
 
-def fetch_titles(endpoint: str = ENDPOINT) -> dict[PhraseKind, list[str]]:
-    """Every class, or a `WikidataError`: never a partial list."""
-    with httpx.Client(headers=_HEADERS, timeout=90) as client:
+def fetch_titles(endpoint: str, contact: str) -> dict[PhraseKind, list[str]]:
+    """Every class, or a `WikidataError`: never a partial list.
+
+    Wikimedia may block a program that gives no `contact`, an e-mail or web address.
+    """
+    if not (_CONTACT.fullmatch(contact) and contact.isascii()):
+        raise WikidataError("Wikidata asks who is calling: give --contact an e-mail or web address")
+    headers = {
+        "Accept": "application/sparql-results+json",
+        "User-Agent": f"Hinomi/{version('hinomi')} ({contact}) python-httpx/{httpx.__version__}",
+    }
+    with httpx.Client(headers=headers, timeout=90) as client:
         return {
             kind: sorted(
                 {

@@ -20,6 +20,7 @@ class AuditAction(models.TextChoices):
     THRESHOLD_SET = "threshold_set", _("Threshold changed")
     MODEL_DELETED = "model_deleted", _("Model deleted")
     SCHEDULE_CHANGED = "schedule_changed", _("Schedule changed")
+    POST_ERASED = "post_erased", _("Post erased")
     EXPORTED = "exported", _("Export started")
     BACKED_UP = "backed_up", _("Backup taken")
     RESTORED = "restored", _("Backup restored")

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from newsroom.desk.views import board, cards, detail, judge, lists
+from newsroom.desk.views import board, cards, detail, erasing, judge, lists
 
 app_name = "desk"
 urlpatterns = [
@@ -16,6 +16,7 @@ urlpatterns = [
     path("board/<int:column_id>/move/", board.move, name="move_column"),
     path("board/<int:column_id>/remove/", board.remove, name="remove_column"),
     path("posts/<int:post_id>/", detail.detail, name="post"),
+    path("posts/<int:post_id>/erase/", erasing.erase, name="erase"),
     path("judge/", judge.judge, name="judge"),
     path("teach/", lists.teach, name="teach"),
     path("verdicts/", cards.give, name="give"),

@@ -136,6 +136,7 @@ def _content(post: Record) -> Record:
     if post["undated"]:
         record["created_at"] = None
     if post["deleted_at"]:
+        record["id"] = f"deleted-{post['id']}"  # on most networks its own names the author
         record |= {"text": "", "media": [], "url": "", "author": "", "author_name": ""}
     return record
 

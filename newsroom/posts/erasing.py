@@ -1,10 +1,14 @@
 """Erasing a deleted post's content. Its row and its verdicts stay."""
 
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
+from newsroom.accounts.models import User
+from newsroom.audit.log import record
+from newsroom.audit.models import AuditAction
 from newsroom.posts.counting import recounting
 from newsroom.posts.models import Post
 from newsroom.posts.search import reindex_posts
@@ -44,3 +48,12 @@ def erase_posts(posts: QuerySet[Post]) -> int:
         reindex_posts(Post.objects.filter(id__in=ids))
         posts_erased.send(Post, post_ids=ids)
     return len(ids)
+
+
+@transaction.atomic
+def erase_by_hand(post: Post, user: User) -> None:
+    """As its author's deletion would: for a request to remove it, or a deletion that was missed."""
+    if not user.is_team_lead:
+        raise PermissionDenied
+    if erase_posts(Post.objects.filter(pk=post.pk)):
+        record(AuditAction.POST_ERASED, f"#{post.pk}")  # its own id may name its author

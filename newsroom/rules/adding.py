@@ -1,4 +1,4 @@
-"""Adding phrases, one or a hundred thousand, as one change."""
+"""Adding many phrases or watched accounts as one change."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from newsroom.accounts.models import User
 from newsroom.rules.changes import check_expiry, lock_rules, record
 from newsroom.rules.edits import RuleEdit, state_of
-from newsroom.rules.models import Change, DeclinedPhrase, Phrase, RuleKind
+from newsroom.rules.models import Change, DeclinedPhrase, Phrase, RuleKind, WatchedAccount
 
 MAX_PHRASES = 300_000  # in one change
 MAX_LOOKED_UP = 1_000  # up to this many, looking up each phrase is faster than reading the lists
@@ -82,3 +82,22 @@ def known_phrases(candidates: Sequence[str] | None = None) -> set[str]:
     only = {} if candidates is None else {"folded__in": candidates}
     listed = Phrase.objects.filter(**only).values_list("folded", flat=True)
     return {*listed, *DeclinedPhrase.objects.filter(**only).values_list("folded", flat=True)}
+
+
+@transaction.atomic
+def add_accounts(accounts: Sequence[WatchedAccount], user: User | None) -> Change | None:
+    """Add accounts that have been cleaned. One that is listed takes the new mark, and any name."""
+    lock_rules(user)
+    listed = {(each.author.lower(), each.network): each for each in WatchedAccount.objects.all()}
+    new, changed = [], []
+    for key, account in {(each.author.lower(), each.network): each for each in accounts}.items():
+        if not (stored := listed.get(key)):
+            new.append(account)
+            continue
+        before = state_of(stored)
+        stored.mark, stored.name = account.mark, account.name or stored.name
+        if state_of(stored) != before:
+            stored.save()
+            changed.append(RuleEdit(before, state_of(stored)))
+    added = [RuleEdit(None, state_of(each)) for each in WatchedAccount.objects.bulk_create(new)]
+    return record(RuleKind.ACCOUNT, added + changed, user)

@@ -1,4 +1,4 @@
-"""The forms that edit queries, phrases and mutes."""
+"""The forms that edit queries, phrases, mutes and watched accounts."""
 
 from collections.abc import Mapping
 from datetime import datetime, timedelta
@@ -6,19 +6,27 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.core.files.uploadedfile import UploadedFile
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from newsroom.accounts.models import User
 from newsroom.formats.tables import UnreadableFile
+from newsroom.rules.account_files import AccountReader
 from newsroom.rules.changes import lock_rules, save_rule
-from newsroom.rules.models import LISTS, Change, Mute, Phrase, Query
+from newsroom.rules.models import LISTS, Change, Mark, Mute, Phrase, Query, WatchedAccount
 from newsroom.rules.phrase_files import PhraseReader
 from newsroom.web.stale_forms import StaleGuard
 
 MAX_FILE_BYTES = 50 * 2**20
 NIGHT_ENDS = 5  # o'clock
 ALWAYS_HELP = _("Even where nothing in the post shows that a programme or a work is meant.")
+NETWORKS = {"": _("Any"), "x": "X", "bluesky": "Bluesky"}
+
+
+def check_file_size(file: UploadedFile) -> None:
+    if (file.size or 0) > MAX_FILE_BYTES:
+        raise ValidationError(_("The file is larger than %d MB.") % (MAX_FILE_BYTES // 2**20))
 
 
 def expiry_after(span: str) -> datetime:
@@ -103,17 +111,13 @@ class AddPhrasesForm(forms.Form):
     expires_at = ExpiryField()
     file = forms.FileField(
         label=_("Or a file"),
+        validators=[check_file_size],
         required=False,
         help_text=_("A list as text, or a table as CSV, TSV or xlsx with a column “text”."),
     )
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, label_suffix="", **options)  # type: ignore[misc]
-
-    def clean_file(self) -> Any:
-        if (file := self.cleaned_data["file"]) and file.size > MAX_FILE_BYTES:
-            raise ValidationError(_("The file is larger than %d MB.") % (MAX_FILE_BYTES // 2**20))
-        return file
 
     def clean(self) -> None:
         if self.errors:
@@ -126,3 +130,53 @@ class AddPhrasesForm(forms.Form):
                 self.reader.read_file(file.file, file.name)
             except UnreadableFile as error:
                 raise ValidationError(str(error)) from error
+
+
+class AccountForm(RuleForm):
+    class Meta:
+        model = WatchedAccount
+        fields = ["author", "network", "mark", "name"]
+        labels = {
+            "author": _("Handle"),
+            "network": _("Network"),
+            "mark": _("Mark"),
+            "name": _("Name"),
+        }
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        own = self["network"].value() or ""  # a file or a post may name any
+        self.fields["network"].widget = forms.Select(choices={own: own} | NETWORKS)
+
+
+class AddAccountsForm(forms.Form):
+    lines = forms.CharField(
+        label=_("Handles or links to profiles, one a line"),
+        required=False,
+        widget=forms.Textarea({"rows": 4, "spellcheck": "false"}),
+    )
+    mark = forms.ChoiceField(label=_("Mark"), choices=Mark)
+    network = forms.ChoiceField(label=_("Network"), choices=NETWORKS, required=False)
+    file = forms.FileField(
+        label=_("Or a file"),
+        validators=[check_file_size],
+        required=False,
+        help_text=_("Text, CSV, TSV or xlsx. It may have the columns handle, mark, name, network."),
+    )
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, label_suffix="", **options)  # type: ignore[misc]
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        fields = self.cleaned_data
+        self.reader = AccountReader(fields["mark"], fields["network"])
+        self.reader.read_lines(fields["lines"].splitlines())
+        if file := fields["file"]:
+            try:
+                self.reader.read_file(file.file)
+            except UnreadableFile as error:
+                raise ValidationError(str(error)) from error
+        if not self.reader.accounts:
+            raise ValidationError(self.reader.skipped[:20] or _("Give at least one handle."))

@@ -99,7 +99,7 @@ class PhraseReader:
         kinds = _kinds_by_name() if len(tables) > 1 else {}
         has_headers = any(table.header for table in tables)
         for table in tables:
-            kind = kinds.get(_key(table.sheet))
+            kind = kinds.get(name_key(table.sheet))
             if has_headers and not table.header and not kind:  # probably notes
                 self._skip(
                     table.top[0],
@@ -122,7 +122,7 @@ class PhraseReader:
             self._skip(header, cause % header.cell(columns["text"]), table.sheet)
         for row in table.rows:
             cells = {column: row.cell(at).strip() for column, at in columns.items()}
-            its_kind = kinds.get(_key(cells["list"])) if cells.get("list") else kind
+            its_kind = kinds.get(name_key(cells["list"])) if cells.get("list") else kind
             expires_at = read_expiry(cells["expires"]) if cells.get("expires") else self.expires_at
             if row.cells == header.cells:
                 continue  # two files joined
@@ -177,12 +177,13 @@ def export_chunks(phrases: QuerySet[Phrase], format: str) -> Iterator[bytes]:
     return table_chunks(format, list(COLUMNS), rows.iterator())
 
 
-def _key(name: str) -> str:
+def name_key(name: str) -> str:
+    """The same for names that differ only in width, case or punctuation."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).lower()))
 
 
 def _column_named(cell: str) -> str | None:
-    return _COLUMN_NAMED.get(_key(_REMARK.sub("", unicodedata.normalize("NFKC", cell))))
+    return _COLUMN_NAMED.get(name_key(_REMARK.sub("", unicodedata.normalize("NFKC", cell))))
 
 
 def _columns(row: Row) -> dict[str, int]:
@@ -194,8 +195,8 @@ def _columns(row: Row) -> dict[str, int]:
 def _kinds_by_name() -> dict[str, str]:
     """A list goes by its code, by `LIST_NAMES`, or by its name in any language of the desk."""
     kinds = {kind: kind for kind in LISTS}
-    kinds |= {_key(name): kind for kind, names in LIST_NAMES.items() for name in names.split()}
+    kinds |= {name_key(name): kind for kind, names in LIST_NAMES.items() for name in names.split()}
     for language, _name in settings.LANGUAGES:
         with translation.override(language):
-            kinds |= {_key(str(name)): kind for kind, name in LISTS.items()}
+            kinds |= {name_key(str(name)): kind for kind, name in LISTS.items()}
     return kinds

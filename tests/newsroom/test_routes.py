@@ -32,6 +32,7 @@ RULES = {
         rules/queries/{,new/,new/preview/,*/,*/preview/,*/remove/}
         rules/phrases/{,*/,remove/,export.*,add/,preview/,dialog/}
         rules/suggestions/{,accept/,decline/,declined/,declined/*/allow/}
+        rules/accounts/{,new/,*/,*/remove/,export.*,dialog/*/} posts/*/erase/
         rules/mutes/{,dialog/*/,*/remove/}
         rules/history/{,*/revert/} alerts/rules/{,new/,preview/,*/,*/remove/}
         sources/bluesky/ sources/*/{rules,start,pause,test}/
@@ -49,7 +50,7 @@ RULES = {
         admin/training/threshold/ admin/training/run/{,start/,*/,*/cancel/}
     """,
 }
-EXCEPTIONS = {("get", "api/v1/verdicts/"): TEAM_LEAD}
+EXCEPTIONS = {("delete", "api/v1/posts/*/"): TEAM_LEAD, ("get", "api/v1/verdicts/"): TEAM_LEAD}
 FORBIDDEN = re.compile(  # to admins too
     r"\w+ admin/(audit/entry|versions/version|training/schedule)/(add|\*/delete)/"
     r"|post admin/(audit/entry|versions/version)/\*/change/|\w+ admin/autocomplete/"

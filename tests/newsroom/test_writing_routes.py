@@ -11,7 +11,7 @@ from django.db import transaction
 
 from newsroom.alerts.models import AlertRule, Destination
 from newsroom.desk.board import add_column
-from newsroom.rules.models import Phrase, Query
+from newsroom.rules.models import Phrase, Query, WatchedAccount
 from newsroom.sources.models import Source
 from newsroom.web.stale_forms import StaleGuard
 from tests.incident_posts import incident_of, tell
@@ -29,14 +29,15 @@ UNGUARDED = {
     "It only adds something": """
         board/{start,add}/ judge/ files/ tokens/ incidents/posts/*/contact/
         rules/{queries/new,phrases/add,mutes}/ rules/suggestions/{accept,decline}/
+        rules/accounts/{,new/}
         alerts/{rules/new,addresses/add/*}/ sources/{bluesky,add/*}/ setup/*/
         admin/accounts/user/add/ admin/training/run/start/
     """,
     "It appends to a log, where both editors' entries stay": "{verdicts,corrections}/{,undo/}",
     "It removes what its button names": """
         board/*/remove/ places/*/remove/ tokens/*/revoke/ status/clear/ sources/*/remove/
-        rules/{queries/*,phrases,mutes/*}/remove/ alerts/{rules,addresses}/*/remove/
-        rules/suggestions/declined/*/allow/
+        rules/{queries/*,phrases,mutes/*,accounts/*}/remove/ alerts/{rules,addresses}/*/remove/
+        rules/suggestions/declined/*/allow/ posts/*/erase/
         admin/accounts/user/*/delete/
     """,
     "A button that does one named thing, and sends back no values that it was shown": """
@@ -112,6 +113,7 @@ def guarded_forms(admin, editor, client_for, tiny_starter):
         "sources/*/rules/": own_page(source.pk),
         "rules/queries/*/": own_page(Query.objects.create(name="試し", source="火事").pk),
         "rules/phrases/*/": own_page(Phrase.objects.first().pk),
+        "rules/accounts/*/": own_page(WatchedAccount.objects.first().pk),
         "alerts/rules/*/": own_page(AlertRule.objects.first().pk),
         "alerts/addresses/*/": own_page(chat.pk),
         "admin/accounts/user/*/change/": own_page(editor.pk),

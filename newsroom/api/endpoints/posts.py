@@ -21,6 +21,7 @@ from newsroom.desk.cards import cards_for
 from newsroom.desk.filters import EVERYTHING, TO_REVIEW, SelectionForm
 from newsroom.desk.selection import Selection
 from newsroom.posts.choices import VERIFICATIONS
+from newsroom.posts.erasing import erase_by_hand
 from newsroom.posts.fetching import post_ids_by_key
 from newsroom.posts.incoming import MAX_ID_LENGTH, MAX_NETWORK_LENGTH, UNKNOWN_NETWORK
 from newsroom.posts.models import Post
@@ -39,7 +40,12 @@ class PostSerializer(JudgedSerializer):
     external_id = serializers.CharField(source="post.external_id", help_text="On its network")
     author = serializers.CharField(source="post.author")
     author_name = serializers.CharField(source="post.author_name")
+    author_handle = serializers.CharField(
+        source="post.author_handle", help_text="Where `author` is an id, as on Bluesky"
+    )
+    author_location = serializers.CharField(source="post.author_location")
     url = serializers.CharField(source="post.url")
+    reply_to = serializers.CharField(source="post.reply_to", help_text="Or the post that it quotes")
     media = ingest.MediaSerializer(source="post.media", many=True)
     sensitive = serializers.BooleanField(source="post.sensitive")
     lat = serializers.FloatField(source="post.lat", allow_null=True)
@@ -147,3 +153,9 @@ class OnePost(Endpoint):
         """One post, with its attention weights. A post that its author deleted is gone."""
         [card] = cards_for([get_object_or_404(Post.objects.present(), pk=id)], request.user)
         return Response(ExplainedPostSerializer(card).data)
+
+    @operation("erase_post", Role.TEAM_LEAD, responses={204: None})
+    def delete(self, request: ApiRequest, id: int) -> Response:
+        """Erase a post for good, as its author's deletion would. Its verdicts stay."""
+        erase_by_hand(get_object_or_404(Post.objects.present(), pk=id), request.user)
+        return Response(status=204)

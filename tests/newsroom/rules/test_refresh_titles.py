@@ -14,7 +14,8 @@ SERIES, FILM = "Q5398426", "Q11424"
 def refresh(titles, first=()):
     output = StringIO()
     with mock_wikidata(titles, first) as service:
-        call_command("refresh_titles", endpoint=service.url, stdout=output, stderr=StringIO())
+        options = {"endpoint": service.url, "contact": "https://example.com/desk"}
+        call_command("refresh_titles", **options, stdout=output, stderr=StringIO())
     return output.getvalue().strip()
 
 

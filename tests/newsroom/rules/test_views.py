@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from newsroom.rules import urls
 from newsroom.rules.changes import remove_expired, remove_rules, save_rule
-from newsroom.rules.models import Change, DeclinedPhrase, Mute, Phrase, Query
+from newsroom.rules.models import Change, DeclinedPhrase, Mute, Phrase, Query, WatchedAccount
 from newsroom.rules.rulebook import load_rulebook
 from tests.page_forms import form_values, values_in
 
@@ -37,6 +37,12 @@ ROUTES = {
     "mutes/": (None, 4),
     "mutes/dialog/<int:post_id>/": (None, 4),
     "mutes/<int:mute_id>/remove/": ({}, 13),
+    "accounts/": (None, 5),
+    "accounts/new/": ({"author": "city_pr", "mark": "official"}, 18),
+    "accounts/<int:account_id>/": (None, 3),
+    "accounts/export.<slug:format>": (None, 5),
+    "accounts/dialog/<int:post_id>/": (None, 4),
+    "accounts/<int:account_id>/remove/": ({}, 13),
     "history/": (None, 4),
     "history/<int:change_id>/revert/": ({}, 15),
 }
@@ -52,9 +58,12 @@ def visit(team_lead, reviewed):
         save_rule(query := Query(name=name, source="煙"), team_lead)
         save_rule(phrase := Phrase(kind="tv", text=name), team_lead)
         save_rule(mute := Mute(author=name, note=name), team_lead)
+        save_rule(
+            account := WatchedAccount(author=f"a{number}", mark="local", name=name), team_lead
+        )
     change = save_rule(Mute(author="reverted"), team_lead)
     values = {"query_id": query.pk, "phrase_id": phrase.pk, "mute_id": mute.pk, "format": "csv"}
-    values |= {"post_id": post.pk, "change_id": change.pk}
+    values |= {"post_id": post.pk, "change_id": change.pk, "account_id": account.pk}
     values["declined_id"] = DeclinedPhrase.objects.create(folded=name).pk
 
     def request(client, route):

@@ -1,6 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.conf import settings
+
 from classifier.signals.wikidata import ENDPOINT, WikidataError, fetch_titles
 from classifier.text.normalise import searchable
 from newsroom.cli.base import HinomiCommand
@@ -16,10 +18,16 @@ class Command(HinomiCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--endpoint", default=ENDPOINT, metavar="URL", help="a SPARQL service")
+        parser.add_argument(
+            "--contact",
+            default="",
+            metavar="ADDRESS",
+            help="your e-mail or web address, which Wikidata requires (default: HINOMI_URL)",
+        )
 
-    def handle(self, *, endpoint: str, **options: Any) -> None:
+    def handle(self, *, endpoint: str, contact: str, **options: Any) -> None:
         self.stderr.write("Asking Wikidata, which can take a few minutes.", style_func=str)
-        titles = fetch_titles(endpoint)
+        titles = fetch_titles(endpoint, contact or settings.PUBLIC_URL)
         known = known_phrases()
         unknown = [
             Phrase(kind=kind.value, text=text)

@@ -193,3 +193,54 @@ def test_real_samples_give_their_counts(shared_data, name, posts, reposts):
     records = json.loads(text) if name.endswith(".json") else map(json.loads, lines)
     events = [event for record in records for event in read(record) if embedded_post(event)]
     assert (len(events), sum(isinstance(event, Repost) for event in events)) == (posts, reposts)
+
+
+PARENT = "at://did:plc:other/app.bsky.feed.post/9"
+REMOTE = {"id": "9", "uri": "https://far.example/notes/8"}
+
+
+@pytest.mark.parametrize(
+    ("record", "parent"),
+    [
+        (V1 | {"in_reply_to_status_id_str": "9", "quoted_status_id_str": "8"}, "9"),
+        (x_reply(x_post(1, referenced_tweets=[{"type": "quoted", "id": "9"}])), "9"),
+        (commit(1, reply={"root": {"uri": "at://root"}, "parent": {"uri": PARENT}}), PARENT),
+        (commit(1, embed={"record": {"uri": PARENT}}), PARENT),
+        (commit(1, embed={"record": {"record": {"uri": PARENT}}, "media": {}}), PARENT),
+        (commit(1, embed={"record": {"uri": "at://did:plc:other/app.bsky.graph.list/9"}}), ""),
+        (status(1, in_reply_to_id="9"), "town.example/9"),
+        (status(1, quote={"state": "accepted", "quoted_status": REMOTE}), REMOTE["uri"]),
+        (note(1, replyId="9"), "https://town.example/notes/9"),
+        (note(1, renoteId="9", renote=REMOTE), REMOTE["uri"]),
+    ],
+)
+def test_a_reply_or_a_quote_names_its_post(record, parent):
+    [post] = read_record(recognise(record), record, server="town.example")
+    assert post.reply_to == parent
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        V1 | {"user": {"location": "川口市"}},
+        status(1, account={"fields": [{"name": "居住地", "value": "<p>川口市</p>"}]}),
+        note(1, user={"username": "witness", "location": "川口市"}),
+    ],
+)
+def test_a_profiles_location_is_kept(record):
+    assert [post.author_location for post in read(record)] == ["川口市"]
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        V1 | {"user": {"protected": True}},
+        x_reply(x_post(1), users=[{"id": "7", "protected": True}]),
+        status(1, visibility="limited"),
+        status(1, reblog=status(2, visibility="private")),
+        note(1, isHidden=True),
+        note(1, user={"username": "witness", "requireSigninToViewContents": True}),
+    ],
+)
+def test_only_what_anyone_can_see_is_read(record):
+    assert [str(reading) for reading in read(record)] == ["the post is not public"]
