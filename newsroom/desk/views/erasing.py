@@ -22,7 +22,9 @@ from newsroom.web.confirming import confirmation_page
 def erase(request: DeskRequest, post_id: int) -> HttpResponse:
     post = get_object_or_404(Post, pk=post_id)
     page = reverse("desk:post", args=[post_id])
-    if request.method != "POST" and not post.deleted_at:
+    if post.deleted_at:
+        return redirect(page)
+    if request.method != "POST":
         return confirmation_page(
             request,
             question=_("Erase “%s”?") % Truncator(post.text or post.url or post.handle).chars(60),
