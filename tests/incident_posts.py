@@ -37,12 +37,17 @@ def judge(posts, category="fire", verdict="lead", score=0.9, **heads):
     group_judged([post.pk for post in posts])
 
 
-def arrive(texts, category="fire", *, ago=0, author=None, live=True, picture="", **judged):
-    """They wait to be grouped. Each has its own author unless one is given. `ago` is minutes."""
+def arrive(
+    texts, category="fire", *, ago=0, author=None, live=True, picture="", sent=None, **judged
+):
+    """They wait to be grouped. Each has its own author unless one is given. `ago` is minutes.
+
+    `sent` has more fields of `IncomingPost`.
+    """
     at, media = timezone.now() - timedelta(minutes=ago), (Media("image", picture),) * bool(picture)
     ids = [f"told-{next(_numbers)}" for _ in texts]
     incoming = [
-        IncomingPost(text, id, created_at=at, author=author or id, media=media)
+        IncomingPost(text, id, created_at=at, author=author or id, media=media, **sent or {})
         for text, id in zip(texts, ids, strict=True)
     ]
     store_posts(incoming, source="test", live=live)

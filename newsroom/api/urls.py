@@ -7,6 +7,7 @@ from newsroom.api.endpoints import (
     changes,
     corrections,
     decisions,
+    disasters,
     exports,
     incidents,
     judgements,
@@ -37,6 +38,9 @@ endpoints = [
     path("incidents/<int:id>/notes/", decisions.Notes.as_view()),
     path("incidents/<int:id>/merge/", decisions.Merge.as_view()),
     path("incidents/<int:id>/split/", decisions.SplitIncident.as_view()),
+    path("notes/<int:id>/undo/", decisions.UndoNote.as_view()),
+    path("disasters/", disasters.Disasters.as_view()),
+    path("disasters/<int:id>/", disasters.OneDisaster.as_view()),
     path("queries/", queries.Queries.as_view()),
     path("queries/<int:id>/", queries.OneQuery.as_view()),
     path("phrases/", phrases.Phrases.as_view()),
@@ -49,6 +53,7 @@ endpoints = [
     path("models/<int:id>/roll-back/", versions.RollBack.as_view()),
     re_path(rf"^exports/posts{EXTENSION}$", exports.PostExport.as_view()),
     re_path(rf"^exports/incidents{INCIDENT_EXTENSION}$", exports.IncidentExport.as_view()),
+    re_path(rf"^exports/municipalities{EXTENSION}$", exports.MunicipalityExport.as_view()),
     re_path(rf"^exports/verdicts{EXTENSION}$", exports.VerdictExport.as_view()),
 ]
 

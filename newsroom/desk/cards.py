@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
 
 from classifier.labels import Verdict
 from classifier.text import query
@@ -23,8 +22,6 @@ from newsroom.posts.storing import storable
 from newsroom.rules.models import Query, QueryMatch
 from newsroom.scoring.batches import columns_of
 from newsroom.scoring.judge import Finding
-
-NEW_ACCOUNT_AGE = timedelta(days=30)
 
 
 @dataclass(frozen=True)
@@ -49,11 +46,6 @@ class Card:
         """In its incident, unless it is a plain witness or another mark says the same."""
         unmarked = (Standing.WITNESS, Standing.DENIAL, Standing.FALSE)
         return self.report.standing if self.report and self.report.standing not in unmarked else ""
-
-    @property
-    def is_new_account(self) -> bool:
-        opened = self.post.author_created_at
-        return opened is not None and self.post.created_at - opened < NEW_ACCOUNT_AGE
 
     @property
     def segments(self) -> list[Segment]:

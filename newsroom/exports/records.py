@@ -5,7 +5,7 @@ from array import array
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from django.db.models import QuerySet
@@ -15,8 +15,15 @@ from django.utils import timezone
 from newsroom.desk.pagination import folded_ids
 from newsroom.desk.selection import Selection
 from newsroom.formats.tables import TABLE_FORMATS, table_chunks
-from newsroom.incidents.models import Incident
-from newsroom.incidents.records import INCIDENT_COLUMNS, geojson_feature, incident_record
+from newsroom.incidents.models import Disaster, Incident
+from newsroom.incidents.records import (
+    INCIDENT_COLUMNS,
+    MUNICIPALITY_COLUMNS,
+    geojson_feature,
+    incident_record,
+    municipality_records,
+)
+from newsroom.incidents.tally import Standing
 from newsroom.posts.choices import damage_tags
 from newsroom.posts.models import Annotation, Post
 
@@ -75,6 +82,12 @@ def incident_export(incidents: QuerySet[Incident]) -> Export:
     return Export(INCIDENT_COLUMNS, (record for ids in chunks for record in _incidents(ids)))
 
 
+def municipality_export(disaster: Disaster | None) -> Export:
+    """Of one disaster, or of each, the latest first."""
+    disasters = [disaster] if disaster else list(Disaster.objects.listed())
+    return Export(MUNICIPALITY_COLUMNS, chain.from_iterable(map(municipality_records, disasters)))
+
+
 def _ids(rows: QuerySet[Any]) -> Iterator[int]:
     return rows.values_list("id", flat=True).iterator()
 
@@ -95,7 +108,9 @@ def _posts(ids: list[int]) -> Iterator[Record]:
     posts = {row["id"]: row for row in rows}
     settled = Annotation.objects.settled().filter(post__in=ids)
     labels = {row[0]: row[1:] for row in settled.values_list("post", "verdict", *_LABEL[1:])}
-    listed = Incident.objects.listed().filter(reports__post__in=ids)
+    listed = Incident.objects.listed().filter(
+        reports__post__in=ids, reports__standing__in=set(Standing) - {Standing.WITHDRAWN}
+    )
     incidents = dict(listed.values_list("reports__post", "id"))
     for post in filter(None, map(posts.get, ids)):
         yield _content(post) | {

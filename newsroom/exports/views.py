@@ -20,10 +20,11 @@ from newsroom.exports.records import (
     export_chunks,
     incident_export,
     list_export,
+    municipality_export,
     verdict_export,
 )
 from newsroom.formats.tables import download
-from newsroom.stories.forms import EVERY_INCIDENT, IncidentFilterForm
+from newsroom.stories.forms import EVERY_INCIDENT, DisasterFilterForm, IncidentFilterForm
 
 
 @role_required(Role.EDITOR)
@@ -50,6 +51,16 @@ def incidents(request: DeskRequest, format: str) -> HttpResponseBase:
     except ValidationError as error:
         return HttpResponseBadRequest("\n".join(error.messages), "text/plain; charset=utf-8")
     return send_export(request, "incidents", incident_export(selection.incidents()), format)
+
+
+@role_required(Role.EDITOR)
+@require_GET
+def municipalities(request: DeskRequest, format: str) -> HttpResponseBase:
+    try:
+        disaster = DisasterFilterForm(request.GET).chosen()
+    except ValidationError as error:
+        return HttpResponseBadRequest("\n".join(error.messages), "text/plain; charset=utf-8")
+    return send_export(request, "municipalities", municipality_export(disaster), format)
 
 
 def send_export(request: HttpRequest, what: str, export: Export, format: str) -> HttpResponseBase:

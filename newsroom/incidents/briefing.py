@@ -1,20 +1,14 @@
-"""Plain-text summaries to paste elsewhere: an incident's brief, and the shift handover."""
+"""An incident's posts and pictures as they are shown, and its brief to paste elsewhere."""
 
-from dataclasses import dataclass
-
-from django.db.models import Prefetch, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.template.loader import render_to_string
 
-from newsroom.incidents.models import Event, Incident, Note, Permission, Report, VerificationChange
-from newsroom.incidents.region import RegionFilter
-from newsroom.incidents.selection import IncidentSelection, Shown
-from newsroom.incidents.tally import Standing
+from newsroom.incidents.models import Event, Incident, Permission, Report, VerificationChange
+from newsroom.incidents.tally import FIRST_HAND, Standing
 from newsroom.incidents.verification import FALSE
 from newsroom.posts.models import Post
 
 MAX_ACCOUNTS, MAX_DENIALS, MAX_PICTURES = 8, 3, 24
-SHIFT_HOURS = 12
-MAX_WORKED_ON, MAX_UNTOUCHED = 300, 20
 
 
 def shown_reports(incident: Incident) -> QuerySet[Report]:
@@ -24,7 +18,11 @@ def shown_reports(incident: Incident) -> QuerySet[Report]:
 
 def pictures(incident: Incident) -> list[tuple[Post, bool]]:
     """The posts that have pictures, each with whether they are cleared."""
-    reports = shown_reports(incident).filter(pictures=True).exclude(standing=Standing.COPY)
+    reports = (
+        shown_reports(incident)
+        .filter(pictures=True)
+        .exclude(standing__in=[Standing.COPY, Standing.PARROT])
+    )
     return [(report.post, is_cleared(report.post)) for report in reports[:MAX_PICTURES]]
 
 
@@ -50,8 +48,8 @@ def _overturned(incident: Incident) -> list[VerificationChange]:
 
 def brief(incident: Incident, link: str = "") -> str:
     reports = shown_reports(incident)
-    accounts = reports.filter(standing__in=[Standing.WITNESS, Standing.REPEAT])
-    best = accounts.order_by("-post__verification", "-life_at_risk", "-score", "at")[:MAX_ACCOUNTS]
+    accounts = reports.filter(standing__in=FIRST_HAND).exclude(post__text="")
+    best = accounts.order_by("-post__verification", "-merit", "at")[:MAX_ACCOUNTS]
     denials = reports.filter(standing=Standing.DENIAL)[:MAX_DENIALS]
     context = {
         "incident": incident,
@@ -62,33 +60,10 @@ def brief(incident: Incident, link: str = "") -> str:
         "overturned": _overturned(incident),
         "notes": incident.notes.filter(event=Event.NOTE).select_related("editor"),
     }
-    return _render_text("incidents/brief.txt", context)
+    return render_text("incidents/brief.txt", context)
 
 
-@dataclass(frozen=True, slots=True)
-class Handover:
-    worked_on: list[Incident]  # of any age and place; each has its `written` notes
-    untouched: list[Incident]  # the top-ranked of this shift
-    left_out: int
-
-    @property
-    def text(self) -> str:
-        return _render_text("incidents/handover.txt", {"handover": self})
-
-
-def handover() -> Handover:
-    written = Note.objects.filter(event=Event.NOTE).select_related("editor")
-    # As a subquery, or SQLite would walk the ranks of every incident.
-    handled = Incident.objects.filter(handled=True).values("id")
-    worked_on = IncidentSelection(Shown.OPEN).incidents().filter(id__in=handled)
-    this_shift = IncidentSelection(Shown.OPEN, RegionFilter.OURS, hours=SHIFT_HOURS)
-    untouched = this_shift.incidents().filter(handled=False)
-    with_notes = worked_on.prefetch_related(Prefetch("notes", written, "written"))
-    left_out = max(0, worked_on.count() - MAX_WORKED_ON) + untouched[MAX_UNTOUCHED:].count()
-    return Handover(list(with_notes[:MAX_WORKED_ON]), list(untouched[:MAX_UNTOUCHED]), left_out)
-
-
-def _render_text(template: str, context: dict[str, object]) -> str:
+def render_text(template: str, context: dict[str, object]) -> str:
     """Drops the template's indentation and empty lines. A line of ¶ becomes an empty one."""
     lines = (line.strip() for line in render_to_string(template, context).splitlines())
     return "\n".join("" if line == "¶" else line for line in lines if line)

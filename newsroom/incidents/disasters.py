@@ -28,7 +28,7 @@ from newsroom.incidents.tally import Standing
 SURGE_WITNESSES, SURGE_MUNICIPALITIES = 20, 3
 SURGE_WINDOW = timedelta(hours=3)
 SURGE_SAMPLE = 200  # the latest of them are read
-SURGE_PER_PREFECTURE = 2  # witnesses that put a prefecture in its area
+SURGE_PER_PREFECTURE = 3  # witnesses that put a prefecture in its area
 CAUSES = (Category.QUAKE, Category.WEATHER)
 EARLY = timedelta(minutes=10)  # a post can come before the bulletin, and clocks differ
 _UNRELATED = Q(category=Category.CRIME) | Q(subject="animal")

@@ -14,6 +14,7 @@ from classifier.labels import Category, Importance, Verdict
 from classifier.signals.places.place import Place
 from newsroom.db.bulk import in_values
 from newsroom.incidents.matching.copies import Wording, read_wording
+from newsroom.incidents.parrots import find_parrots
 from newsroom.incidents.tally import RELAYED, Standing
 from newsroom.posts.fetching import settled_verdicts
 from newsroom.posts.incoming import is_plausible_time
@@ -34,6 +35,7 @@ _POST_FIELDS = (
     *("created_at", "received_at", "edited_at", "deleted_at"),
     *("score", "lead", "verdict", "category", "places", "life_at_risk", "denies"),
     *("importance", "harm", "damage", "subject", "priority", "uncorrected", "author_handle"),
+    *("reply_to", "author_created_at", "stance"),
 )
 # These are most of a round's work. Cached, so that a round can do them before taking its lock.
 _read_clues = lru_cache(maxsize=1024)(read_clues)
@@ -46,6 +48,7 @@ class PostFacts:
     verdict: Annotation | None = None  # the editors' settled one
     muted: bool = False
     mark: str = ""  # of its author, among the watched accounts
+    parrots: bool = False  # it only repeats the post that it answers
 
     @cached_property
     def at(self) -> float:
@@ -64,11 +67,13 @@ class PostFacts:
             relays = post.verdict == Verdict.RELAY and not post.life_at_risk
             reports = post.lead or post.life_at_risk
             verdict = Verdict.RELAY if relays else Verdict.LEAD if reports else None
-        if verdict in (Verdict.LEAD, Verdict.RELAY) and self.mark in _RELAYS_BY_MARK:
+        if verdict not in (Verdict.LEAD, Verdict.RELAY):
+            return Standing.WITHDRAWN
+        if self.mark in _RELAYS_BY_MARK:
             return _RELAYS_BY_MARK[self.mark]
-        if verdict == Verdict.RELAY:
-            return Standing.RELAY
-        return Standing.WITNESS if verdict == Verdict.LEAD else Standing.WITHDRAWN
+        if self.parrots and not self.verdict and self.mark != Mark.LOCAL:
+            return Standing.PARROT
+        return Standing.WITNESS if verdict == Verdict.LEAD else Standing.RELAY
 
     @property
     def only_the_model_doubts(self) -> bool:
@@ -149,9 +154,14 @@ def read_post_facts(post_ids: Collection[int]) -> dict[int, PostFacts]:
     verdicts = {verdict.post_id: verdict for verdict in settled_verdicts(post_ids)}
     found = list(posts.only(*_POST_FIELDS))
     marks = {id: account.mark for id, account in watched_authors(found).items()}
+    parrots = find_parrots(found)
     return {
         post.pk: PostFacts(
-            post, verdicts.get(post.pk), post.pk not in unmuted, marks.get(post.pk, "")
+            post,
+            verdicts.get(post.pk),
+            post.pk not in unmuted,
+            marks.get(post.pk, ""),
+            post.pk in parrots,
         )
         for post in found
     }

@@ -80,7 +80,8 @@ def _columns(incident: Any, tally: Tally, profile: Profile) -> dict[str, Any]:
         columns["importance"] = Importance.URGENT
     grade = DISASTER_GRADE if incident.heads_disaster else _ranking_grade(columns)
     latest = incident.last_witness_at or incident.first_report_at or incident.last_at.timestamp()
-    return columns | {"rank": rank_of(grade, latest, columns["witnesses"], columns["score"])}
+    harm = "" if columns["doubted"] else columns["harm"]
+    return columns | {"rank": rank_of(grade, harm, latest, columns["witnesses"], columns["score"])}
 
 
 def _ranking_grade(columns: Mapping[str, Any]) -> int:

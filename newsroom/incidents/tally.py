@@ -17,6 +17,7 @@ from newsroom.posts.choices import DAMAGES, damage_bits, damage_tags
 # Longer than the desk's default period, so that no lesser story in it is fresh enough to lead.
 HOURS_PER_GRADE = 48
 CROWD_HOURS, SCORE_HOURS = 3, 6  # the most that witnesses and the model's certainty can give
+HARM_HOURS: dict[str, int] = {Harm.IN_DANGER: 12, Harm.HURT: 4}
 # Up to this many far lesser posts, one post sets the grade. Two do up to four times as many.
 OUTLIER_CROWD = 16
 
@@ -158,10 +159,11 @@ class Tally:
         return self.counts[label] >= max(1, needed) or bool(self.counts[f"corrected {label}"])
 
 
-def rank_of(grade: int, latest: float, witnesses: int, score: float) -> float:
+def rank_of(grade: int, harm: str, latest: float, witnesses: int, score: float) -> float:
     """The hour of the latest witness, plus a head start in hours.
 
     Freshness is thus in the order itself, and no rank has to be lowered as time passes.
     """
     crowd = min(CROWD_HOURS, math.log2(1 + witnesses))
-    return latest / 3600 + HOURS_PER_GRADE * grade + crowd + SCORE_HOURS * score
+    head_start = HOURS_PER_GRADE * grade + HARM_HOURS.get(harm, 0) + crowd + SCORE_HOURS * score
+    return latest / 3600 + head_start

@@ -1,4 +1,4 @@
-"""Each view calls one function of `incidents.editing`, and shows the incident that results."""
+"""Each view calls one function of `incidents`, and shows the incident that results."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -7,15 +7,15 @@ from typing import Any
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from newsroom.accounts.access import DeskRequest, View, role_required
 from newsroom.accounts.models import Role, User
 from newsroom.desk.forms import IdsField
-from newsroom.incidents import editing, merging
-from newsroom.incidents.models import Incident
+from newsroom.incidents import editing, merging, undoing
+from newsroom.incidents.models import Incident, Note
 from newsroom.stories import forms
 from newsroom.stories.incident import render_page
 
@@ -77,8 +77,43 @@ def unpin(incident: Incident, editor: User, given: dict[str, Any]) -> Incident:
 
 
 @form_action("merge_form", forms.MergeForm)
-def merge(incident: Incident, editor: User, given: dict[str, Any]) -> Incident:
+def keep_apart(incident: Incident, editor: User, given: dict[str, Any]) -> Incident:
+    return merging.keep_apart(incident, editor, **given).incident
+
+
+@form_action("merge_form", forms.MergeForm)
+def _merge(incident: Incident, editor: User, given: dict[str, Any]) -> Incident:
     return merging.merge(incident, editor, **given).incident
+
+
+@role_required(Role.EDITOR)
+@never_cache
+def merge(request: DeskRequest, incident_id: int) -> HttpResponse:
+    """A GET that names the other incident shows both, and asks."""
+    if request.method == "POST" or "other" not in request.GET:
+        return _merge(request, incident_id)
+    incident = get_object_or_404(Incident, pk=incident_id)
+    incident = incident.merged_into or incident
+    form = forms.MergeForm(incident, request.GET)
+    try:
+        if form.is_valid():
+            sides = merging.sides(incident, form.cleaned_data["other"])
+            context = {"sides": sides, "incident": incident, "other": sides[1].incident}
+            return render(request, "incidents/merge.html", context)
+    except ValidationError as error:
+        form.add_error("other", error)
+    return render_page(request, incident, {"merge_form": form})
+
+
+@role_required(Role.EDITOR)
+@require_POST
+def undo(request: DeskRequest, note_id: int) -> HttpResponse:
+    note = get_object_or_404(Note, pk=note_id)
+    try:
+        undoing.undo(note, request.user)
+    except ValidationError as error:
+        messages.error(request, " ".join(error.messages))
+    return redirect(note.incident)
 
 
 @role_required(Role.EDITOR)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
+from unicodedata import normalize
 
 from django import forms
 from django.utils.http import urlencode
@@ -15,6 +16,7 @@ from newsroom.desk.forms import TextField
 from newsroom.incidents import editing
 from newsroom.incidents.models import (
     MAX_NOTE_LENGTH,
+    Disaster,
     GroupingLock,
     Incident,
     Permission,
@@ -23,7 +25,7 @@ from newsroom.incidents.models import (
 )
 from newsroom.incidents.region import WHERE_CHOICES, RegionFilter, desk_prefectures
 from newsroom.incidents.selection import STATUS_CHOICES, IncidentSelection, Shown
-from newsroom.posts.choices import CATEGORIES, VERIFICATIONS
+from newsroom.posts.choices import CATEGORIES, IMPORTANCES, VERIFICATIONS
 from newsroom.posts.models import Post
 from newsroom.web.stale_forms import FIELD, StaleGuard
 
@@ -41,6 +43,12 @@ class IncidentFilterForm(forms.Form):
     )
     assignee = forms.ModelChoiceField(
         _EDITORS, label=_("Assigned to"), required=False, empty_label=ANY
+    )
+    importance = forms.ChoiceField(
+        label=_("Importance"), choices={"": ANY} | IMPORTANCES, required=False
+    )
+    disaster = forms.ModelChoiceField(
+        Disaster.objects.all(), label=_("Disaster"), required=False, widget=forms.HiddenInput
     )
     hours = forms.IntegerField(
         label=_("Active within"),
@@ -60,9 +68,8 @@ class IncidentFilterForm(forms.Form):
                 [f"{field.label}: {error}" for field in self for error in field.errors]
             )
         values = self.cleaned_data
-        return IncidentSelection(
-            **values | {"assignee": values["assignee"] and values["assignee"].pk}
-        )
+        ids = {name: values[name] and values[name].pk for name in ("assignee", "disaster")}
+        return IncidentSelection(**values | ids)
 
     def summary(self) -> list[str]:
         """The filters in force."""
@@ -73,6 +80,8 @@ class IncidentFilterForm(forms.Form):
             dict(STATUS_CHOICES)[given["status"]],
             given["where"] in PREFECTURES and given["where"],
             CATEGORIES.get(given["category"]),
+            IMPORTANCES.get(given["importance"]),
+            given["disaster"],
             given["assignee"],
             PERIODS.get(given["hours"]),
         ]
@@ -82,6 +91,21 @@ class IncidentFilterForm(forms.Form):
         return urlencode(
             {name: self.data[name] for name in self.fields if self.data[name] is not None}
         )
+
+
+class DisasterFilterForm(forms.Form):
+    disaster = forms.ModelChoiceField(
+        Disaster.objects.listed(),
+        label=_("Disaster"),
+        required=False,
+        error_messages={"invalid_choice": _("There is no such disaster.")},
+    )
+
+    def chosen(self) -> Disaster | None:
+        """Raises `ValidationError`."""
+        if not self.is_valid():
+            raise forms.ValidationError(list(self.errors["disaster"]))
+        return self.cleaned_data["disaster"]
 
 
 class IncidentForm(StaleGuard):
@@ -136,8 +160,16 @@ class NoteForm(IncidentForm):
 class PinForm(IncidentForm):
     place = forms.CharField(label=_("Place"), max_length=200, required=False)
     prefecture = forms.ChoiceField(label=_("Prefecture"), choices={"": ""} | _PREFECTURES)
-    lat = forms.FloatField(label=_("Latitude"), min_value=-90, max_value=90, required=False)
-    lon = forms.FloatField(label=_("Longitude"), min_value=-180, max_value=180, required=False)
+    lat = forms.FloatField(
+        label=_("Latitude"), min_value=-90, max_value=90, required=False, show_hidden_initial=True
+    )
+    lon = forms.FloatField(
+        label=_("Longitude"),
+        min_value=-180,
+        max_value=180,
+        required=False,
+        show_hidden_initial=True,
+    )
     pinned = forms.BooleanField(
         label=_("Place corrected"), required=False, widget=forms.HiddenInput
     )
@@ -156,6 +188,9 @@ class PinForm(IncidentForm):
             self.cleaned_data["lon"] is None
         ):
             self.add_error("lon", _("Give both the latitude and the longitude, or neither."))
+        if not self.errors and not {"lat", "lon"} & set(self.changed_data):
+            # Posts may have moved the point since. The editor has chosen neither.
+            self.cleaned_data |= {"lat": self.incident.lat, "lon": self.incident.lon}
 
 
 class UnpinForm(PinForm):
@@ -164,13 +199,17 @@ class UnpinForm(PinForm):
         self.errors.clear()
 
 
+class IncidentNumberField(forms.ModelChoiceField):
+    def to_python(self, value: Any) -> Any:
+        """Also as pages write it, "#9", and as a Japanese keyboard types it."""
+        return super().to_python(normalize("NFKC", str(value or "")).strip().removeprefix("#"))
+
+
 class MergeForm(IncidentForm):
-    other = forms.ModelChoiceField(
+    other = IncidentNumberField(
         Incident.objects.all(),
         label=_("Incident number"),
-        widget=forms.TextInput(
-            {"list": "neighbours", "inputmode": "numeric", "autocomplete": "off"}
-        ),
+        widget=forms.TextInput({"list": "neighbours", "autocomplete": "off"}),
         error_messages={"invalid_choice": _("There is no such incident.")},
     )
 

@@ -18,7 +18,7 @@ from classifier.signals.places.prefectures import PREFECTURES, short_name
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
 from newsroom.desk.forms import PAGE
-from newsroom.incidents.briefing import handover
+from newsroom.incidents.handover import handover
 from newsroom.incidents.models import Incident
 from newsroom.incidents.region import RegionFilter, desk_prefectures, set_desk_prefectures
 from newsroom.stories.forms import IncidentFilterForm, RegionForm

@@ -21,6 +21,8 @@ RULES = {
         board/{,start/,add/} board/*/{,edit/,move/,remove/}
         incidents/{,map/,pins/,handover/} incidents/posts/*/{,contact/}
         incidents/*/{,summary/,status/,assign/,rename/,note/,pin/,unpin/,merge/,split/}
+        incidents/{*/keep-apart,notes/*/undo}/ export/municipalities.*
+        api/v1/{disasters/,disasters/*/,notes/*/undo/,exports/municipalities.*}
         alerts/{,feed/,*/,*/retry/} sources/{,*/lift/,*/restore/}
         files/ files/*/{,choose/,stop/,report/} export/{posts,incidents}.* tokens/{,*/revoke/}
         api/v1/{,docs/,schema/,me/,judge/,models/active/} api/v1/posts/{,ranked/,*/}

@@ -45,6 +45,7 @@ UNGUARDED = {
         places/{fetch,upload}/ admin/training/run/*/cancel/ admin/versions/version/*/promote/
     """,
     "It checks for itself that what it names is still so": """
+        incidents/notes/*/undo/
         incidents/*/split/ rules/history/*/revert/ admin/versions/version/*/roll-back/
     """,
     "It saves each choice as it is made, and only until the import starts": "files/*/choose/",
@@ -109,6 +110,7 @@ def guarded_forms(admin, editor, client_for, tiny_starter):
         "incidents/*/pin/": on_incident("place"),
         "incidents/*/unpin/": on_incident("place"),
         "incidents/*/merge/": on_incident("other", other=incident),
+        "incidents/*/keep-apart/": on_incident("other", other=incident),
         "sources/*/": own_page(source.pk),
         "sources/*/rules/": own_page(source.pk),
         "rules/queries/*/": own_page(Query.objects.create(name="試し", source="火事").pk),

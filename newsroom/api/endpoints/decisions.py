@@ -1,7 +1,8 @@
-"""Reading and editing one incident: status, notes, merge and split."""
+"""Reading and editing one incident: status, notes, merge, split and undo."""
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from rest_framework import serializers, status
 from rest_framework.response import Response
@@ -13,8 +14,8 @@ from newsroom.api.endpoint import Endpoint, operation
 from newsroom.api.endpoints.incidents import IncidentSerializer, UserField, current_incident
 from newsroom.api.inputs import Body, IdField
 from newsroom.api.paging import PageParameters
-from newsroom.incidents import editing, merging
-from newsroom.incidents.models import MAX_NOTE_LENGTH, Event, Incident, Status
+from newsroom.incidents import editing, merging, undoing
+from newsroom.incidents.models import MAX_NOTE_LENGTH, Event, Incident, Note, Status
 
 
 class DecisionSerializer(Body):
@@ -37,6 +38,7 @@ class NoteSerializer(Body):
     text = serializers.CharField(max_length=MAX_NOTE_LENGTH)
     editor = serializers.CharField(read_only=True, allow_null=True)
     created_at = serializers.DateTimeField(read_only=True)
+    can_be_undone = serializers.BooleanField(read_only=True)
 
 
 class MergeSerializer(Body):
@@ -90,6 +92,14 @@ class Notes(Endpoint):
         with transaction.atomic():
             note = editing.add_note(incident, request.user, text).notes.latest("id")
         return Response(NoteSerializer(note).data, status.HTTP_201_CREATED)
+
+
+class UndoNote(Endpoint):
+    @operation("undo_note", Role.EDITOR, request=None, responses=IncidentSerializer)
+    def post(self, request: ApiRequest, id: int) -> Response:
+        """Undo what a line of an incident's log records, such as a merge."""
+        incident = undoing.undo(get_object_or_404(Note, pk=id), request.user)
+        return Response(IncidentSerializer(incident).data)
 
 
 class Merge(Endpoint):

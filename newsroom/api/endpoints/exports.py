@@ -9,17 +9,19 @@ from newsroom.api.access import ApiRequest, ExportThrottle, Throttle
 from newsroom.api.endpoint import Endpoint, operation
 from newsroom.api.endpoints.incidents import IncidentFilters
 from newsroom.api.endpoints.posts import PostFilters, selected_posts
+from newsroom.api.inputs import parameters_of
 from newsroom.desk.filters import EVERYTHING
 from newsroom.exports.records import (
     FORMATS,
     INCIDENT_FORMATS,
     incident_export,
+    municipality_export,
     post_export,
     verdict_export,
 )
 from newsroom.exports.views import send_export
 from newsroom.formats.tables.writing import CONTENT_TYPES
-from newsroom.stories.forms import EVERY_INCIDENT, IncidentFilterForm
+from newsroom.stories.forms import EVERY_INCIDENT, DisasterFilterForm, IncidentFilterForm
 
 FILES: dict[Any, Any] = {
     (200, CONTENT_TYPES[format].partition(";")[0]): OpenApiTypes.BINARY for format in FORMATS
@@ -46,6 +48,19 @@ class IncidentExport(ExportEndpoint):
         """Incidents as one file. In GeoJSON, one without a point has a null geometry."""
         selection = IncidentFilterForm(self.parameters, EVERY_INCIDENT).selection()
         return send_export(request, "incidents", incident_export(selection.incidents()), extension)
+
+
+class MunicipalityExport(ExportEndpoint):
+    @operation(
+        "export_municipalities",
+        Role.EDITOR,
+        parameters=parameters_of(DisasterFilterForm),
+        responses=FILES,
+    )
+    def get(self, request: ApiRequest, extension: str) -> HttpResponseBase:
+        """Each municipality's counts by harm and damage, for one disaster or for all."""
+        export = municipality_export(DisasterFilterForm(self.parameters).chosen())
+        return send_export(request, "municipalities", export, extension)
 
 
 class VerdictExport(ExportEndpoint):

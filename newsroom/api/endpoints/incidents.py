@@ -16,9 +16,9 @@ from newsroom.api.paging import PageParameters
 from newsroom.desk.cards import cards_for
 from newsroom.incidents.briefing import shown_reports
 from newsroom.incidents.choices import STANDINGS, SUBJECTS
-from newsroom.incidents.models import Incident, Status
+from newsroom.incidents.models import FollowUp, Incident, Precision, Status
 from newsroom.incidents.records import incident_record
-from newsroom.posts.choices import CATEGORIES
+from newsroom.posts.choices import CATEGORIES, DAMAGES, HARMS, IMPORTANCES
 from newsroom.stories.forms import LIVE, IncidentFilterForm
 
 PageFilters: Any = parameters_of(IncidentFilterForm)
@@ -42,7 +42,7 @@ class IncidentParameters(IncidentFilters, PageParameters):
 
 
 class IncidentSerializer(serializers.Serializer):
-    """`text` and `url` are those of its best post."""
+    """`text` and `url` are those of its most important post."""
 
     id = serializers.IntegerField()
     headline = serializers.CharField()
@@ -50,19 +50,34 @@ class IncidentSerializer(serializers.Serializer):
     assignee = serializers.CharField()
     category = serializers.ChoiceField(list(CATEGORIES))
     subject = serializers.ChoiceField(list(SUBJECTS), allow_blank=True)
+    importance = serializers.ChoiceField(list(IMPORTANCES), allow_null=True)
+    harm = serializers.ChoiceField(list(HARMS), allow_null=True)
+    damage = serializers.ListField(child=serializers.ChoiceField(list(DAMAGES)))
+    doubted = serializers.BooleanField(help_text="As many deny it, or were false, as saw it")
+    follow_up = serializers.ChoiceField(
+        FollowUp.values, allow_null=True, help_text="Why it is back"
+    )
+    snoozed_until = serializers.DateTimeField(allow_null=True)
+    reported_at = serializers.DateTimeField(allow_null=True)
+    disaster = serializers.IntegerField(allow_null=True)
     place = serializers.CharField()
     prefectures = serializers.ListField(child=serializers.CharField())
     lat = serializers.FloatField(allow_null=True)
     lon = serializers.FloatField(allow_null=True)
     pinned = serializers.BooleanField(help_text="An editor has set its place")
+    precision = serializers.ChoiceField(
+        Precision.values, allow_null=True, help_text="Of that place"
+    )
     first_at = serializers.DateTimeField()
     last_at = serializers.DateTimeField()
     witnesses = serializers.IntegerField(help_text="Copies and one author's repeats count as one")
     with_pictures = serializers.IntegerField()
-    posts = serializers.IntegerField(help_text="Without copies and denials")
+    posts = serializers.IntegerField(help_text="Without copies, parrots and denials")
     copies = serializers.IntegerField()
-    news_relays = serializers.IntegerField()
-    official_relays = serializers.IntegerField()
+    parrots = serializers.IntegerField(help_text="Replies that only repeat their parent")
+    relays = serializers.IntegerField(help_text="By accounts that are not marked")
+    news_relays = serializers.IntegerField(help_text="By those marked as news outlets")
+    official_relays = serializers.IntegerField(help_text="By those marked as official")
     denials = serializers.IntegerField()
     false_posts = serializers.IntegerField()
     life_at_risk = serializers.BooleanField()

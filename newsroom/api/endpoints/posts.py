@@ -56,6 +56,7 @@ class PostSerializer(JudgedSerializer):
     edited_at = serializers.DateTimeField(source="post.edited_at", allow_null=True)
     source = serializers.CharField(source="post.source")
     model = serializers.CharField(source="post.model_name", help_text="The one that judged it")
+    incident = serializers.IntegerField(source="incident.pk", allow_null=True, default=None)
     copies = serializers.IntegerField(help_text="Posts with nearly this text, itself included")
     verification = serializers.ChoiceField(
         [state for state in VERIFICATIONS if state], source="post.verification", allow_blank=True

@@ -6,7 +6,7 @@ from django.db.models import Case, Exists, F, OuterRef, Q, Subquery, Value, When
 GRADES = ["routine", "notable", "news", "urgent"]
 FIRST_HAND = ["witness", "repeat"]
 DAMAGE_TAGS = 10
-HOURS_PER_GRADE, FORMER_LIFE_AT_RISK_HOURS = 48, 12
+HOURS_PER_GRADE, MORE_SCORE_HOURS = 48, 5
 BATCH_SIZE = 1_000
 
 
@@ -48,9 +48,7 @@ def fill_incidents(apps, schema_editor):
     incidents.update(
         grew_at=F("active_at"),
         best_post=Subquery(best.values("post")[:1]),
-        rank=F("rank")
-        + HOURS_PER_GRADE * _grade(1)
-        - _if(Q(life_at_risk=True), FORMER_LIFE_AT_RISK_HOURS),
+        rank=F("rank") + HOURS_PER_GRADE * _grade(1) + MORE_SCORE_HOURS * F("score"),
     )
     incidents.filter(status__in=["confirmed", "reported"], place__gt="").update(
         place_confirmed=True

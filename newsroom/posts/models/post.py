@@ -1,3 +1,4 @@
+from datetime import timedelta
 from typing import Self
 
 from django.db import models
@@ -21,6 +22,7 @@ from newsroom.posts.choices import (
     importances_from,
 )
 
+NEW_ACCOUNT_AGE = timedelta(days=30)
 BY_PRIORITY = ("-rank", "-id")
 BY_SCORE = ("-life_at_risk", "-lead", "-score", "-id")
 # The conditions of partial indexes. A query has to repeat one for its index to be used.
@@ -191,6 +193,11 @@ class Post(QueueItem):
     @property
     def found_places(self) -> list[Place]:
         return [Place.from_json(place) for place in self.places]
+
+    @property
+    def has_new_account(self) -> bool:
+        opened = self.author_created_at
+        return opened is not None and self.created_at - opened < NEW_ACCOUNT_AGE
 
     @property
     def is_news(self) -> bool:

@@ -3,7 +3,9 @@ import json
 import pytest
 
 from newsroom.api.endpoints.incidents import IncidentSerializer
+from newsroom.incidents.disasters import open_disaster
 from newsroom.incidents.records import incident_record
+from newsroom.posts.choices import damage_bits
 
 
 @pytest.fixture
@@ -57,3 +59,29 @@ def test_a_merged_incident_is_found_under_its_old_id_and_splits_again(api, nakan
     assert api.get(f"incidents/{sakai.pk}/").json()["id"] == nakano.pk
     split = api.post(f"incidents/{nakano.pk}/split/", {"posts": posts}).json()
     assert (split["posts"], split["prefectures"]) == (2, ["大阪府"])
+
+
+def test_a_post_names_its_incident_and_a_merge_is_undone_through_the_log(api, nakano, sakai):
+    post = f"posts/{sakai.best_post_id}/"
+    api.post(f"incidents/{nakano.pk}/merge/", {"other": sakai.pk})
+    assert api.get(post).json()["incident"] == nakano.pk
+    [merged] = api.walk(f"incidents/{nakano.pk}/notes/")
+    assert api.post(f"notes/{merged['id']}/undo/").json()["posts"] == 2
+    assert api.get(post).json()["incident"] == sakai.pk
+    assert api.post(f"notes/{merged['id']}/undo/").status_code == 400
+
+
+def test_a_disaster_has_its_incidents_and_its_counts_by_municipality(api, nakano, sakai):
+    sakai.reports.update(harm="hurt", damage=damage_bits(["fire"]))
+    disaster = open_disaster("quake", sakai.first_at, sakai.area, name="大阪府の地震")
+    assert [each["headline"] for each in api.walk("disasters/")] == ["大阪府の地震"]
+    assert [each["id"] for each in api.walk("incidents/", disaster=disaster.pk)] == [sakai.pk]
+    [town] = api.get(f"disasters/{disaster.pk}/").json()["municipalities"]
+    assert (town["prefecture"], town["harm"], town["damage"]) == (
+        "大阪府",
+        {"hurt": 2},
+        {"fire": 2},
+    )
+    exported = api.get("exports/municipalities.jsonl", {"disaster": disaster.pk})
+    assert json.loads(exported.getvalue())["fire"] == 2
+    assert api.get("exports/municipalities.csv", {"disaster": disaster.pk + 1}).status_code == 400

@@ -2,7 +2,7 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from newsroom.incidents import editing, merging
-from newsroom.incidents.briefing import handover
+from newsroom.incidents.handover import handover
 from tests.incident_posts import PLEA, arrive, group, incident_of, judge, tell
 
 pytestmark = pytest.mark.both_setups

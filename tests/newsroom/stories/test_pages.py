@@ -21,11 +21,13 @@ READS = {"list", "map", "pins", "handover", "region", "incident", "summary", "ve
 
 def address(name, post):
     [pattern] = [route.pattern for route in urls.incident_patterns if route.name == name]
-    known = {"incident_id": incident_of(post).pk, "post_id": post.pk}
+    known = {"incident_id": incident_of(post).pk, "post_id": post.pk, "note_id": 0}
     return reverse(f"incidents:{name}", kwargs={key: known[key] for key in pattern.converters})
 
 
-@pytest.mark.parametrize("name", sorted({route.name for route in urls.incident_patterns} - READS))
+@pytest.mark.parametrize(
+    "name", sorted({route.name for route in urls.incident_patterns} - READS - {"undo"})
+)
 def test_an_action_ignores_get_and_survives_an_empty_form(name, client_for, editor):
     post = tell("中野区で火事")
     url = address(name, post)

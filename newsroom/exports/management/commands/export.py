@@ -1,6 +1,6 @@
 import sys
 from argparse import ArgumentParser
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -24,13 +24,14 @@ from newsroom.exports.records import (
     export_chunks,
     incident_export,
     list_export,
+    municipality_export,
     verdict_export,
 )
-from newsroom.stories.forms import EVERY_INCIDENT, IncidentFilterForm
+from newsroom.stories.forms import EVERY_INCIDENT, DisasterFilterForm, IncidentFilterForm
 
 
 class Command(HinomiCommand):
-    help = "Write the desk's posts, its verdicts or its incidents to a file."
+    help = "Write the desk's posts, verdicts, incidents or disasters' counts to a file."
     needs_database = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -42,6 +43,9 @@ class Command(HinomiCommand):
         )
         parser.add_argument("--force", action="store_true", help="replace the file if it exists")
         parser.add_argument("--incidents", action="store_true", help="incidents instead of posts")
+        parser.add_argument(
+            "--municipalities", action="store_true", help="each disaster's counts by municipality"
+        )
         which = parser.add_mutually_exclusive_group()
         which.add_argument("--verdicts", action="store_true", help="all verdicts, with their posts")
         which.add_argument(
@@ -59,14 +63,13 @@ class Command(HinomiCommand):
             raise CommandError(f"{file} exists. Choose another name, or pass --force.")
         if not file and format == "xlsx" and sys.stdout.isatty():
             raise CommandError("Name a file for the workbook.")
-        if options["verdicts"] and options["incidents"]:
-            raise CommandError("Export --verdicts and --incidents one at a time.")
+        what, *others = [name for name in _EXPORTS if options.get(name)] or ["posts"]
+        if others:
+            raise CommandError(f"Export --{what} and --{others[0]} one at a time.")
         try:
-            listed = _incidents if options["incidents"] else _posts
-            export = verdict_export() if options["verdicts"] else listed(options["filter"])
+            export = _EXPORTS[what](options["filter"])
         except ValidationError as error:
             raise CommandError(" ".join(error.messages)) from error
-        what = next((name for name in ("verdicts", "incidents") if options[name]), "posts")
         log.record(
             AuditAction.EXPORTED, f"{what}.{format} {options['filter']} → {file or 'stdout'}"
         )
@@ -89,6 +92,19 @@ def _posts(filter: str) -> Export:
 def _incidents(filter: str) -> Export:
     form = IncidentFilterForm(_parse_filter(filter, IncidentFilterForm.base_fields), EVERY_INCIDENT)
     return incident_export(form.selection().incidents())
+
+
+def _municipalities(filter: str) -> Export:
+    form = DisasterFilterForm(_parse_filter(filter, DisasterFilterForm.base_fields))
+    return municipality_export(form.chosen())
+
+
+_EXPORTS: dict[str, Callable[[str], Export]] = {
+    "posts": _posts,
+    "verdicts": lambda _: verdict_export(),
+    "incidents": _incidents,
+    "municipalities": _municipalities,
+}
 
 
 def _parse_filter(filter: str, names: Collection[str]) -> QueryDict:
