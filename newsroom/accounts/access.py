@@ -76,7 +76,9 @@ class DownloadMiddleware(MiddlewareMixin):
     def process_response(
         self, request: HttpRequest, response: HttpResponseBase
     ) -> HttpResponseBase:
-        if isinstance(response, StreamingHttpResponse) and isinstance(request.user, User):
+        if not isinstance(response, StreamingHttpResponse) or response.is_async:
+            return response  # the event stream checks its own login
+        if isinstance(request.user, User):
             response.streaming_content = _while_authorised(request, request.user, iter(response))
         return response
 

@@ -34,6 +34,7 @@ from newsroom.alerts.sending import OutgoingMessage, SendFailure, send
 from newsroom.jobs.leases import Lease, acquire, unleased
 from newsroom.jobs.loop import UNAVAILABLE
 from newsroom.jobs.models import SetAsideItem
+from newsroom.web.pushing import Topic, announce
 
 FIRST_RETRY_SECONDS = 5
 GIVE_UP_AFTER = timedelta(hours=6)
@@ -137,6 +138,7 @@ def _record(delivery: Delivery, lease: Lease[Destination], failure: SendFailure 
     now = timezone.now()
     pause = timedelta(seconds=max(PAUSE_SECONDS, failure.pause_seconds if failure else 0))
     lease.release(busy_since=now, busy_until=now + pause)
+    announce(Topic.ALERTS)
     row, attempts = Delivery.objects.filter(id=delivery.pk), delivery.attempts + 1
     if not failure:
         row.update(

@@ -14,6 +14,7 @@ from newsroom.alerts.models import Alert, Delivery, DeliveryKind, DeliveryState,
 from newsroom.alerts.policy import DIGEST_AFTER, SURGE_WINDOW
 from newsroom.incidents.models import AlertCheck
 from newsroom.jobs.clock import elapsed, recent
+from newsroom.web.pushing import Topic, announce
 
 PAUSE_SECONDS = 1  # between two messages to one destination; Slack allows no more
 MAX_RETRY_SECONDS = 300
@@ -138,6 +139,7 @@ def withdraw_unsent() -> None:
 def _create_delivery(destination: Destination, form: DeliveryKind, **fields: Any) -> Delivery:
     # Open pages poll for browser deliveries, so nothing has to send them.
     state = DeliveryState.SENT if destination.is_browser else DeliveryState.WAITING
+    announce(Topic.ALERTS)
     return destination.deliveries.create(form=form, state=state, **fields)
 
 

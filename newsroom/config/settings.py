@@ -98,7 +98,6 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
-    "newsroom.web.poll_throttle.PollThrottleMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "csp.middleware.CSPMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -120,7 +119,6 @@ MIDDLEWARE = [
 ]
 
 ROOT_URLCONF = "newsroom.config.urls"
-WSGI_APPLICATION = "newsroom.config.wsgi.application"
 
 TEMPLATES = [
     {

@@ -1,5 +1,6 @@
 """A card: a post with its matched queries, copies and verdicts, as one editor sees it."""
 
+import zlib
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,7 +12,6 @@ from newsroom.db.bulk import in_values
 from newsroom.desk.highlighting import Segment, highlight
 from newsroom.desk.pagination import count_copies
 from newsroom.desk.plea_copies import PleaCopies, plea_copies_of
-from newsroom.desk.stamps import stamp
 from newsroom.incidents.models import Incident, Report
 from newsroom.incidents.tally import Standing
 from newsroom.incidents.verification import contacts_by_post
@@ -22,6 +22,8 @@ from newsroom.posts.storing import storable
 from newsroom.rules.models import Query, QueryMatch
 from newsroom.scoring.batches import columns_of
 from newsroom.scoring.judge import Finding
+
+_STAMPED_FIELDS = [each.attname for each in Post._meta.fields if each.name != "query_spans"]
 
 
 @dataclass(frozen=True)
@@ -70,14 +72,12 @@ class Card:
 
     @property
     def contents(self) -> tuple[object, ...]:
-        """Everything that its HTML depends on. A verdict never changes, so its id is enough."""
-        fields = [getattr(self.post, field.attname) for field in Post._meta.concrete_fields]
-        others = [(verdict.pk, verdict.editor.username) for verdict in self.others]
-        own = self.own and self.own.pk
-        corrections = [(each.pk, each.editor_id == self.viewer_id) for each in self.corrections]
+        """Everything that its HTML shows, but for verdicts and the words of a search."""
+        fields = [getattr(self.post, name) for name in _STAMPED_FIELDS]
+        corrections = [each.pk for each in self.corrections]
         story = self.incident and (self.incident.pk, self.incident.headline, self.incident.status)
         around = self.queries, self.copies, self.plea_copies, self.contacted_by
-        return fields, around, story, self.standing, own, others, corrections
+        return fields, around, story, self.standing, corrections
 
     @property
     def pressed(self) -> str:
@@ -102,8 +102,9 @@ class Card:
 
     @property
     def stamp(self) -> str:
-        copies = (self.copies, self.plea_copies.posts if self.plea_copies else 1)
-        return stamp(self.post, copies, (verdict.pk for verdict in self.verdicts))
+        """Changes with its HTML. In two parts, so that a verdict leaves selected text alone."""
+        parts = self.contents, sorted(verdict.pk for verdict in self.verdicts)
+        return ".".join(f"{zlib.crc32(repr(part).encode()):x}" for part in parts)
 
     def seen_by(self, editor: User) -> "Card":
         standing = {each.editor_id: each for each in sorted(self.verdicts, key=lambda v: v.pk)}

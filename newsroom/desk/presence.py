@@ -1,6 +1,5 @@
 """Who has which post open."""
 
-from collections import defaultdict
 from datetime import timedelta
 
 from django.db import transaction
@@ -9,9 +8,10 @@ from django.utils import timezone
 from newsroom.accounts.models import User
 from newsroom.desk.models import Presence
 from newsroom.posts.fetching import lock_stored
+from newsroom.web.pushing import Topic, announce
 
-# A page reports its open post every five seconds. A closed tab still shows for this long.
-PRESENCE_TIMEOUT = timedelta(seconds=12)
+# A page repeats its open post every 15 seconds. One that has crashed still shows for this long.
+PRESENCE_TIMEOUT = timedelta(seconds=35)
 
 
 def record_open_post(editor: User, post_id: int) -> None:
@@ -24,20 +24,15 @@ def record_open_post(editor: User, post_id: int) -> None:
         if lock_stored([post_id]):
             fields = {"post_id": post_id, "seen_at": now}
             Presence.objects.update_or_create(editor=editor, defaults=fields)
+            announce(Topic.PRESENCE)
 
 
-def open_posts() -> list[tuple[int, str]]:
-    """Each post that is open, with its editor's name."""
-    present = Presence.objects.filter(seen_at__gte=timezone.now() - PRESENCE_TIMEOUT).order_by(
-        "editor"
-    )
-    return list(present.values_list("post", "editor__username"))
+def record_closed_post(editor: User, post_id: int) -> None:
+    Presence.objects.filter(editor=editor, post=post_id).delete()
+    announce(Topic.PRESENCE)
 
 
-def opened_by_colleagues(opened: list[tuple[int, str]], editor: User) -> dict[int, list[str]]:
-    """Their names, by post id."""
-    names = defaultdict(list)
-    for post_id, name in opened:
-        if name != editor.username:
-            names[post_id].append(name)
-    return names
+def open_posts() -> list[dict[str, object]]:
+    present = Presence.objects.filter(seen_at__gte=timezone.now() - PRESENCE_TIMEOUT)
+    rows = present.order_by("editor").values_list("post", "editor", "editor__username")
+    return [{"post": post, "editor": editor, "name": name} for post, editor, name in rows]

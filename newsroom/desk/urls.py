@@ -11,7 +11,7 @@ urlpatterns = [
     path("board/", board.board, name="board"),
     path("board/start/", board.start, name="start_board"),
     path("board/add/", board.edit, name="add_column"),
-    path("board/<int:column_id>/", board.feed, name="column_feed"),
+    path("board/feed/", board.feed, name="column_feed"),
     path("board/<int:column_id>/edit/", board.edit, name="edit_column"),
     path("board/<int:column_id>/move/", board.move, name="move_column"),
     path("board/<int:column_id>/remove/", board.remove, name="remove_column"),
@@ -23,5 +23,6 @@ urlpatterns = [
     path("verdicts/undo/", cards.undo, name="undo"),
     path("corrections/", cards.correct, name="correct"),
     path("corrections/undo/", cards.undo_corrections, name="undo_corrections"),
-    path("pulse/", cards.pulse, name="pulse"),
+    path("cards/", cards.current, name="cards"),
+    path("presence/", cards.presence, name="presence"),
 ]

@@ -24,6 +24,7 @@ from newsroom.posts.choices import (
     display_method,
 )
 from newsroom.posts.models import Post
+from newsroom.web.pushing import Topic, announce
 
 MAX_NOTE_LENGTH = 2_000
 DISASTER_QUIET = timedelta(hours=24)  # with no bulletin and no surge of posts, and it is over
@@ -475,8 +476,9 @@ class GroupingLock(models.Model):
 
     @classmethod
     def acquire(cls) -> None:
-        """Held until the caller's transaction ends."""
+        """Held until the caller's transaction ends, and then open pages look again."""
         cls.objects.select_for_update().get_or_create(pk=1)
+        announce(Topic.INCIDENTS)
 
 
 class Permission(models.TextChoices):

@@ -31,7 +31,6 @@ from newsroom.scoring import tasks as scoring_tasks
 from newsroom.sources.uploads.importer import import_next
 from newsroom.sources.uploads.storage import remove_old_uploads
 from newsroom.training import tasks as training_tasks
-from newsroom.web.poll_throttle import THREADS
 
 # These need no model. Each can have a process of its own, and `background` runs them all in one.
 LIGHT_PARTS = ("grouping", "alerts", "live", "imports", "scheduler")
@@ -44,13 +43,12 @@ def web(address: Address) -> None:
 
     connections.close_all()  # requests are served by a child, with connections of its own
     Granian(
-        "newsroom.config.wsgi:application",
+        "newsroom.config.asgi:application",
         address=str(address.host),
         port=address.port,
-        interface=Interfaces.WSGI,
-        blocking_threads=THREADS,
+        interface=Interfaces.ASGINL,
         websockets=False,
-        workers_kill_timeout=3,  # an open browser tab would keep it waiting
+        workers_kill_timeout=3,  # an open event stream would keep it waiting
         log_level=LogLevels.error,
         log_dictconfig={"loggers": {}},  # so that its errors go to our log
     ).serve()
@@ -83,7 +81,7 @@ def jobs_of(part: str) -> Iterator[Job]:
     job = partial(Job, part=part)
     match part:
         case "grouping":
-            yield job("incidents.group_waiting", group_next_batch, 0.25)
+            yield job("incidents.group_waiting", group_next_batch, 0.1)
         case "alerts":
             from newsroom.alerts.dispatch import Dispatcher  # only this part needs apprise
 

@@ -5,6 +5,7 @@ from newsroom.ops import views
 app_name = "ops"
 urlpatterns = [
     path("healthz", views.health, name="health"),
+    path("events/", views.events, name="events"),
     path("banner/", views.banner, name="banner"),
     path("status/", views.status, name="status"),
     path("status/clear/", views.clear_set_aside, name="clear_set_aside"),

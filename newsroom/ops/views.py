@@ -4,7 +4,14 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.db import Error, transaction
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest, JsonResponse
+from django.http import (
+    Http404,
+    HttpRequest,
+    HttpResponse,
+    HttpResponseBadRequest,
+    HttpResponseBase,
+    JsonResponse,
+)
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.crypto import constant_time_compare
@@ -23,9 +30,9 @@ from newsroom.ops.health import QUEUES, part_states, queue_states, set_aside_cou
 from newsroom.ops.metrics import DeskCollector
 from newsroom.posts.models import Annotation, Lane, Post
 from newsroom.sources.models import Source
-from newsroom.web.polling import same_for_everyone, shared
+from newsroom.web.event_stream import stream_response
+from newsroom.web.pushing import pushed
 
-BANNER_SHARED_SECONDS = 2  # a page asks every five
 COUNTED_UP_TO = 100_000
 ITEMS_LISTED = 100
 
@@ -85,10 +92,16 @@ def enter_demo(request: HttpRequest, token: str) -> HttpResponse:
 @role_required(Role.EDITOR)
 @require_safe
 @never_cache
-@same_for_everyone
+def events(request: DeskRequest) -> HttpResponseBase:
+    return stream_response(request)
+
+
+@role_required(Role.EDITOR)
+@require_safe
+@never_cache
+@pushed(shared=True, every=3)
 def banner(request: DeskRequest) -> HttpResponse:
-    context = shared(request, "banner", _banner_context, BANNER_SHARED_SECONDS)
-    return render(request, "ops/banner.html", context)
+    return render(request, "ops/banner.html", _banner_context())
 
 
 def _banner_context() -> dict[str, Any]:

@@ -13,6 +13,7 @@ from newsroom.posts.choices import CORRECTABLE
 from newsroom.posts.fetching import lock_posts, posts_by_id, standing_corrections
 from newsroom.posts.models import Correction, Post
 from newsroom.posts.priority import model_columns, prioritised
+from newsroom.web.pushing import Topic, announce
 
 
 @transaction.atomic
@@ -59,3 +60,4 @@ def undo_correction(correction: Correction, editor: User) -> Correction:
 def _update_posts(post_ids: Collection[int]) -> None:
     judged = [model_columns(post) for post in posts_by_id(post_ids) if not post.deleted_at]
     update_rows(Post, prioritised(judged), corrected_at=timezone.now())
+    announce(Topic.POSTS)

@@ -19,6 +19,7 @@ from newsroom.accounts.models import ARCHIVE
 from newsroom.db.bulk import in_values, insert_new
 from newsroom.posts.fetching import lock_stored, settled_verdicts
 from newsroom.posts.models import Annotation, Counted, HourlyCount, Post
+from newsroom.web.pushing import Topic, announce
 
 BAND_FLOORS = (0.1, 0.01, 0.0)  # of the scores of posts that were not flagged
 BATCH_SIZE = 20_000
@@ -43,6 +44,7 @@ def recounting(post_ids: Collection[int], *, only_verdicts: bool = False) -> Ite
         difference = count(post_ids)
         difference.subtract(before)
         _append(difference)
+        announce(Topic.POSTS)
 
 
 def counts_since(kind: Counted, start: datetime) -> QuerySet[HourlyCount]:

@@ -21,6 +21,7 @@ from newsroom.incidents.tally import Standing
 from newsroom.incidents.verification import contacts_by_post
 from newsroom.stories import forms
 from newsroom.stories.lists import map_settings, pin_of
+from newsroom.web.pushing import Topic, pushed
 
 PAGE_SIZE = 50
 NEIGHBOURS, NEIGHBOURS_WITHIN = 30, timedelta(hours=12)
@@ -58,8 +59,9 @@ def render_page(request: DeskRequest, incident: Incident, refused: dict[str, Any
 @role_required(Role.EDITOR)
 @require_safe
 @never_cache
+@pushed(Topic.INCIDENTS)
 def summary(request: DeskRequest, incident_id: int) -> HttpResponse:
-    """The top of the page, which is polled."""
+    """The top of the page, which it watches."""
     incident = get_object_or_404(Incident, pk=incident_id)
     if incident.merged_into and request.htmx:
         return HttpResponseClientRedirect(incident.merged_into.get_absolute_url())

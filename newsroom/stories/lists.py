@@ -22,7 +22,7 @@ from newsroom.incidents.handover import handover
 from newsroom.incidents.models import Incident
 from newsroom.incidents.region import RegionFilter, desk_prefectures, set_desk_prefectures
 from newsroom.stories.forms import IncidentFilterForm, RegionForm
-from newsroom.web.polling import same_for_everyone
+from newsroom.web.pushing import Topic, pushed
 
 PAGE_SIZE = 40
 LANE_SIZE = 8
@@ -31,6 +31,7 @@ MAX_PINS = 500
 
 @role_required(Role.EDITOR)
 @require_safe
+@pushed(Topic.INCIDENTS, shared=True)
 def home(request: DeskRequest) -> HttpResponse:
     """The stories. With filters in its address, it stands for the list of posts."""
     if request.GET:
@@ -40,19 +41,20 @@ def home(request: DeskRequest) -> HttpResponse:
 
 @role_required(Role.EDITOR)
 @require_safe
+@pushed(Topic.INCIDENTS, shared=True)
 def ranked(request: DeskRequest) -> HttpResponse:
     return _list(request, large_map=False)
 
 
 @role_required(Role.EDITOR)
 @require_safe
+@pushed(Topic.INCIDENTS, shared=True)
 def large_map(request: DeskRequest) -> HttpResponse:
     return _list(request, large_map=True)
 
 
 @never_cache
 @vary_on_headers("HX-Request")
-@same_for_everyone
 def _list(request: DeskRequest, *, large_map: bool) -> HttpResponse:
     form, ours = IncidentFilterForm(request.GET), desk_prefectures()
     try:
@@ -85,7 +87,7 @@ def _rows(form: IncidentFilterForm, page: int, *, regional: bool) -> dict[str, A
 @role_required(Role.EDITOR)
 @require_safe
 @never_cache
-@same_for_everyone
+@pushed(Topic.INCIDENTS, shared=True)
 def pins(request: DeskRequest) -> JsonResponse:
     try:
         incidents = IncidentFilterForm(request.GET).selection().incidents()

@@ -3,14 +3,15 @@
 `web.event_stream` runs those views and sends their answers.
 """
 
+import json
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import TypeVar
 
 from django.db import connection, transaction
-from django.http import HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 
 from newsroom.web.models import TopicRevision
 
@@ -60,3 +61,30 @@ def pushed(*topics: Topic, shared: bool = False, every: float = 5) -> Callable[[
         return view
 
     return mark
+
+
+@dataclass(frozen=True)
+class Part:
+    version: object
+    render: Callable[[], object]  # gives JSON data; called only when `version` has changed
+
+
+class PartsResponse(HttpResponse):
+    """A JSON object that is costly to make whole, such as a list's cards by id.
+
+    Watching pages are sent only the parts that have changed. Any other request gets them all.
+    """
+
+    def __init__(self, parts: Mapping[str, Part]) -> None:
+        super().__init__(content_type="application/json")
+        self.parts = parts
+
+    def render(self) -> "PartsResponse":
+        rendered = {key: part.render() for key, part in self.parts.items()}
+        self.content = json.dumps(rendered, ensure_ascii=False)
+        return self
+
+
+def previous_parts(request: HttpRequest) -> list[str]:
+    """The keys of the `PartsResponse` that the watching pages have."""
+    return getattr(request, "previous_parts", [])

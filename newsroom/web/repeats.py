@@ -22,7 +22,6 @@ from django.utils.translation import gettext as _
 
 from newsroom.jobs.clock import recent
 from newsroom.web.models import Submission
-from newsroom.web.polling import is_poll
 
 KEY_HEADER, KEY_FIELD = "Idempotency-Key", "request_key"
 LONGEST_WAIT_SECONDS, PAUSE_SECONDS = 30, 0.05
@@ -44,7 +43,7 @@ class RepeatMiddleware:
         self._get_response = get_response
 
     def __call__(self, request: Any) -> HttpResponseBase:
-        if request.method != "POST" or is_poll(request):
+        if request.method != "POST":
             return self._get_response(request)
         request.claim = claim = _Claim()
         with connection.execute_wrapper(claim.note_write):

@@ -167,10 +167,6 @@ def test_new_posts_wait_under_a_pointer_and_flow_in_for_an_idle_editor(desk, lis
     advance_until_visible(pointing.get_by_role("button", name="New posts: 2"))
 
     advance(pointing, 60)  # a pointer that rests on the list does not count as idle
-    polls = []
-    pointing.on("response", lambda each: each.status == 200 and polls.append(each.request.headers))
-    # The second poll is sent only after the page has applied the first.
-    advance_until(pointing, lambda: sum("held-posts" in headers for headers in polls) >= 2)
     expect(cards(pointing)).to_have_count(3)
     assert card.bounding_box() == place
     pointing.keyboard.press("n")

@@ -85,7 +85,7 @@ def lose_answers(page):
     """Changes reach the server, but its answers to them do not come back."""
 
     def lose(route):
-        if route.request.method != "POST" or "polling" in route.request.headers:
+        if route.request.method != "POST" or route.request.url.endswith("/presence/"):
             return route.continue_()
         route.fetch()
         return route.abort()

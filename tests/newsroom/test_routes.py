@@ -16,9 +16,10 @@ NOBODY, EDITOR, TEAM_LEAD, ADMIN = range(4)
 RULES = {
     NOBODY: "{login,logout,language}/ {setup,demo}/*/ healthz metrics api/",
     EDITOR: """
-        / {password,preferences,search,judge,pulse,banner,status,teach}/ posts/{,*/}
+        / {password,preferences,search,judge,cards,presence,events,banner,status,teach}/
+        posts/{,*/}
         {verdicts,corrections}/{,undo/}
-        board/{,start/,add/} board/*/{,edit/,move/,remove/}
+        board/{,start/,add/,feed/} board/*/{edit/,move/,remove/}
         incidents/{,map/,pins/,handover/} incidents/posts/*/{,contact/}
         incidents/*/{,summary/,status/,assign/,rename/,note/,pin/,unpin/,merge/,split/}
         incidents/{*/keep-apart,notes/*/undo}/ export/municipalities.*

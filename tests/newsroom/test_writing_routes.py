@@ -53,7 +53,7 @@ UNGUARDED = {
         password/ admin/password_change/ admin/accounts/user/*/password/
     """,
     "It changes nothing that anyone edits": """
-        {login,logout,pulse}/ {sources,alerts/addresses}/*/test/
+        {login,logout,presence}/ {sources,alerts/addresses}/*/test/
         alerts/rules/preview/ rules/queries/{new,*}/preview/ rules/phrases/preview/
     """,
     "The admin site takes a POST here, but only shows or redirects": """

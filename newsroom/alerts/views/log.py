@@ -1,4 +1,4 @@
-"""The log of deliveries, and the feed of alerts that open pages poll."""
+"""The log of deliveries, and the feed of alerts that open pages watch."""
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -6,7 +6,6 @@ from django.db.models import Q
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
-from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
@@ -18,7 +17,7 @@ from newsroom.alerts.history import past_failures, stored_message
 from newsroom.alerts.messages import incident_of, message_for, with_alerts
 from newsroom.alerts.models import Alert, Delivery, DeliveryState
 from newsroom.alerts.outbox import next_try_at, paused_until, try_again
-from newsroom.web.polling import same_for_everyone, shared
+from newsroom.web.pushing import Topic, pushed
 
 PAGE_SIZE = 30
 
@@ -26,7 +25,7 @@ PAGE_SIZE = 30
 @role_required(Role.EDITOR)
 @require_safe
 @never_cache
-@same_for_everyone
+@pushed(Topic.ALERTS, shared=True, every=3)
 def log(request: DeskRequest) -> HttpResponse:
     deliveries = Delivery.objects.order_by("-id")
     if undelivered := "undelivered" in request.GET:
@@ -77,11 +76,10 @@ def retry(request: DeskRequest, id: int) -> HttpResponse:
 @role_required(Role.EDITOR)
 @require_safe
 @never_cache
+@pushed(Topic.ALERTS, shared=True, every=3)
 def feed(request: DeskRequest) -> HttpResponse:
     """Each browser remembers which it has announced and dismissed. Only admins get outages."""
-    outages = request.user.is_admin
-    key = (request.path, get_language(), outages)
-    return JsonResponse(shared(request, key, lambda: _announcements(outages=outages)))
+    return JsonResponse(_announcements(outages=request.user.is_admin))
 
 
 def _announcements(*, outages: bool) -> dict[str, object]:

@@ -1,17 +1,13 @@
-"""Template tags that render cards and cache their HTML."""
+"""Template tags that render cards."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from datetime import datetime
-from functools import lru_cache
-from hashlib import blake2b
 from html import escape
 
 from django import template
-from django.core.cache.backends.locmem import LocMemCache
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
-from django.utils.timezone import get_current_timezone_name, localdate, localtime
-from django.utils.translation import get_language
+from django.utils.timezone import localdate, localtime
 from django.utils.translation import gettext as _
 
 from newsroom.accounts.models import User
@@ -19,8 +15,6 @@ from newsroom.desk.cards import Card
 from newsroom.desk.highlighting import Segment
 from newsroom.incidents.models import Incident
 from newsroom.posts.choices import CATEGORIES, CORRECTABLE, REASONS
-
-_cards = LocMemCache("cards", {"TIMEOUT": 600, "OPTIONS": {"MAX_ENTRIES": 3_000}})
 
 SUBJECT_ICONS = {  # other subjects have their category's
     "aircraft": "aircraft",
@@ -60,7 +54,7 @@ def correction_keys() -> list[dict[str, object]]:
 
 @register.simple_tag
 def rows_html(rows: Iterable[tuple[int, Card | None]], user: User, column: object) -> SafeString:
-    """A row without a card becomes a placeholder for the card that the browser already has."""
+    """A row without a card becomes a placeholder for a card that is sent on its own."""
     return SafeString(
         "".join(
             card_html(card, user, column) if card else f'<template data-post="{id}"></template>'
@@ -71,25 +65,8 @@ def rows_html(rows: Iterable[tuple[int, Card | None]], user: User, column: objec
 
 @register.simple_tag
 def card_html(card: Card, user: User, column: object = None) -> SafeString:
-    """Editors see much the same cards, so the HTML is cached under a hash of its inputs."""
     reader = {"is_team_lead": user.is_team_lead, "always_blur": user.always_blur}
-    context = {"user": reader, "column": bool(column)}
-    inputs = (card.contents, context, get_language(), get_current_timezone_name())
-    key = blake2b(repr(inputs).encode()).hexdigest()
-    if (html := _cards.get(key)) is None:
-        _cards.set(key, html := render_to_string("desk/card.html", context | {"card": card}))
-    return html
-
-
-@register.simple_tag
-def include_cached(name: str, **values: Hashable) -> SafeString:
-    """Includes a template that sees only these values, and is rendered once in each language."""
-    return _rendered(name, get_language(), **values)
-
-
-@lru_cache(maxsize=256)
-def _rendered(name: str, _language: str, **values: Hashable) -> SafeString:
-    return render_to_string(name, values)
+    return render_to_string("desk/card.html", {"card": card, "user": reader, "column": column})
 
 
 @register.filter

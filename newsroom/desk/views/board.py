@@ -15,11 +15,12 @@ from newsroom.desk.board import add_column, add_starter_columns, move_column
 from newsroom.desk.filters import TO_REVIEW, SelectionForm
 from newsroom.desk.forms import ColumnNameForm
 from newsroom.desk.models import Column
+from newsroom.desk.pushed_cards import feed_response
 from newsroom.desk.views.lists import feed_context
+from newsroom.web.pushing import Topic, pushed
 from newsroom.web.stale_forms import StaleGuard
 
 COLUMN_SIZE = 25
-SHARED_SECONDS = 1.5  # a column polls every two
 
 
 class ColumnForm(StaleGuard, ColumnNameForm):
@@ -60,12 +61,11 @@ def start(request: DeskRequest) -> HttpResponse:
 @role_required(Role.EDITOR)
 @require_safe
 @never_cache
-def feed(request: DeskRequest, column_id: int) -> HttpResponse:
-    column = _own_column(request, column_id)
-    context = feed_context(
-        request, QueryDict(column.filters), TO_REVIEW, COLUMN_SIZE, SHARED_SECONDS
-    )
-    return render(request, "desk/feed_content.html", context | {"column": column})
+@pushed(Topic.POSTS, Topic.INCIDENTS, shared=True)
+def feed(request: DeskRequest) -> HttpResponse:
+    """By its filters and not its id, so that editors' like columns are worked out once."""
+    context = feed_context(request, request.GET, TO_REVIEW, COLUMN_SIZE)
+    return feed_response(request, context | {"column": Column(filters=request.GET.urlencode())})
 
 
 @role_required(Role.EDITOR)

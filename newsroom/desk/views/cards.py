@@ -1,59 +1,64 @@
-"""The JSON views that return updated cards: the pulse, verdicts, corrections and undos.
+"""The JSON views behind cards: their current state, presence, verdicts, corrections and undos.
 
 A change to several posts is saved for all of them or for none.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import HttpResponse, JsonResponse
-from django.views.decorators.http import require_POST
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from classifier.labels import Verdict
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
-from newsroom.desk.cards import Card, cards_by_id
+from newsroom.desk.cards import cards_by_id
 from newsroom.desk.forms import ID, IdsField
-from newsroom.desk.polled_cards import cards_asked_for
-from newsroom.desk.presence import open_posts, opened_by_colleagues, record_open_post
-from newsroom.desk.stamps import current_stamps
+from newsroom.desk.presence import open_posts, record_closed_post, record_open_post
+from newsroom.desk.pushed_cards import card_parts
 from newsroom.desk.templatetags.triage import card_html
 from newsroom.posts.corrections import correct_posts, undo_correction
 from newsroom.posts.fetching import PostGone, posts_by_id
 from newsroom.posts.models import Annotation, Correction, Post
 from newsroom.posts.verdicts import give_verdicts, undo_verdict
-from newsroom.web.polling import shared
+from newsroom.web.pushing import PartsResponse, Topic, pushed
+from newsroom.web.repeats import safe_to_repeat
 
 
 @role_required(Role.EDITOR)
-@require_POST
-def pulse(request: DeskRequest) -> HttpResponse:
-    """Given the page's posts and stamps, return the changed cards and who has which post open."""
+@require_safe
+@never_cache
+@pushed(Topic.POSTS, Topic.INCIDENTS, shared=True)
+def current(request: DeskRequest) -> HttpResponse:
     try:
-        ids = IdsField(required=False).clean(request.POST.get("posts"))
-        if opened := request.POST.get("open"):
-            record_open_post(request.user, ID.clean(opened))
+        ids = IdsField().clean(request.GET.get("posts"))
     except ValidationError as error:
         return _error_response(error)
-    held = dict(zip(ids, request.POST.get("stamps", "").split(","), strict=False))
-    stamps: dict[int, str] = shared(request, "stamps", dict)  # pages hold much the same posts
-    if unknown := held.keys() - stamps.keys():
-        stamps |= current_stamps(unknown)
-    outdated = {id: stamps[id] for id, stamp in held.items() if stamps.get(id, stamp) != stamp}
-    return JsonResponse(
-        {
-            "cards": _rendered(request, cards_asked_for(request, outdated)),
-            "open": opened_by_colleagues(shared(request, "presence", open_posts), request.user),
-        }
-    )
+    return PartsResponse(card_parts(cards_by_id(ids, request.user).values(), request.user))
+
+
+@safe_to_repeat
+@role_required(Role.EDITOR)
+@require_http_methods(["GET", "POST"])
+@never_cache
+@pushed(Topic.PRESENCE, shared=True)
+def presence(request: DeskRequest) -> HttpResponse:
+    if request.method == "GET":
+        return JsonResponse({"open": open_posts()})
+    try:
+        if "closed" in request.POST:
+            record_closed_post(request.user, ID.clean(request.POST["closed"]))
+        else:
+            record_open_post(request.user, ID.clean(request.POST.get("open")))
+    except ValidationError as error:
+        return _error_response(error)
+    return HttpResponse(status=204)
 
 
 def _rendered_by_id(request: DeskRequest, ids: Sequence[int]) -> dict[int, str]:
-    return _rendered(request, cards_by_id(ids, request.user))
-
-
-def _rendered(request: DeskRequest, cards: Mapping[int, Card]) -> dict[int, str]:
+    cards = cards_by_id(ids, request.user)
     return {id: card_html(card, request.user) for id, card in cards.items()}
 
 

@@ -1,8 +1,8 @@
-"""The pages that are one list. Each address also serves its list alone, for the page to poll."""
+"""The pages that are one list. Each address also serves its list alone, for the page to watch."""
 
 from typing import Any
 
-from django.core.exceptions import BadRequest, ValidationError
+from django.core.exceptions import ValidationError
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
@@ -12,15 +12,14 @@ from django.views.decorators.vary import vary_on_headers
 
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
-from newsroom.desk.cards import cards_by_id
 from newsroom.desk.filters import EVERYTHING, TO_REVIEW, SelectionForm
-from newsroom.desk.forms import PAGE, IdsField
-from newsroom.desk.pagination import EmptyReason, Page, folded_page, why_empty
-from newsroom.desk.polled_cards import cards_asked_for
+from newsroom.desk.forms import PAGE
+from newsroom.desk.pagination import folded_page, why_empty
+from newsroom.desk.pushed_cards import feed_response, feed_rows
 from newsroom.desk.selection import Selection, Show
 from newsroom.incidents.region import desk_prefectures
 from newsroom.training.teach_queue import teach_queue
-from newsroom.web.polling import FRESH_SECONDS, same_for_everyone, shared
+from newsroom.web.pushing import Topic, pushed
 
 PAGE_SIZE = 50
 MAX_COUNTED = 10_000
@@ -35,12 +34,14 @@ TABS = [  # the label, `show` and `uncaught`
 
 @role_required(Role.EDITOR)
 @require_safe
+@pushed(Topic.POSTS, Topic.INCIDENTS, shared=True)
 def ranked(request: DeskRequest) -> HttpResponse:
     return _list(request, "desk/ranked.html", request.GET, TO_REVIEW)
 
 
 @role_required(Role.EDITOR)
 @require_safe
+@pushed(Topic.POSTS, Topic.INCIDENTS, shared=True)
 def search(request: DeskRequest) -> HttpResponse:
     if not request.GET:
         return render(request, "desk/search.html", {"form": SelectionForm({}, EVERYTHING)})
@@ -49,6 +50,7 @@ def search(request: DeskRequest) -> HttpResponse:
 
 @role_required(Role.TEAM_LEAD)
 @require_safe
+@pushed(Topic.POSTS, shared=True)
 def disagreements(request: DeskRequest) -> HttpResponse:
     return _list(request, "desk/disagreements.html", QueryDict(), DISPUTED)
 
@@ -56,7 +58,7 @@ def disagreements(request: DeskRequest) -> HttpResponse:
 @role_required(Role.TEAM_LEAD)
 @require_safe
 @never_cache
-@same_for_everyone
+@pushed(shared=True, every=10)
 def count_disagreements(request: DeskRequest) -> HttpResponse:
     return HttpResponse(str(DISPUTED.posts().count() or ""))
 
@@ -73,7 +75,7 @@ def _list(
 ) -> HttpResponse:
     context = feed_context(request, filters, defaults, PAGE_SIZE)
     if request.htmx:
-        return render(request, "desk/feed_content.html", context)
+        return feed_response(request, context)
     context |= {"form": SelectionForm(filters, defaults), "tabs": TABS, "ours": desk_prefectures()}
     if counted and "selection" in context:
         count = context["selection"].count(MAX_COUNTED + 1)
@@ -82,45 +84,28 @@ def _list(
 
 
 def feed_context(
-    request: DeskRequest,
-    filters: QueryDict,
-    defaults: Selection,
-    size: int,
-    shared_seconds: float = FRESH_SECONDS,
+    request: DeskRequest, filters: QueryDict, defaults: Selection, size: int
 ) -> dict[str, Any]:
-    """For `desk/feed_content.html`. Cards that the browser already has are sent as ids only."""
-
-    def read_page() -> tuple[Selection, Page, EmptyReason | None]:
-        selection = SelectionForm(filters, defaults).selection()
-        page = folded_page(selection, number, size)
-        return selection, page, None if page.ids else why_empty(selection, number)
-
+    """For `desk/feed_content.html`."""
     try:
         number = PAGE.clean(request.GET.get("page")) or 1
-        held = set(IdsField(required=False).clean(request.headers.get("Held-Posts")))
-        key = (filters.urlencode(), defaults, number, size)
-        selection, page, cause = shared(request, key, read_page, shared_seconds)
+        selection = SelectionForm(filters, defaults).selection()
+        page = folded_page(selection, number, size)
     except ValidationError as error:
         return {"errors": error.messages}
-    cards = cards_asked_for(request, {id: "" for id in page.ids if id not in held}, selection.q)
-    return {
-        "selection": selection,
-        "page": page,
-        "rows": [(id, cards.get(id)) for id in page.ids],
-        "cause": cause,
-    }
+    cause = None if page.ids else why_empty(selection, number)
+    rows = feed_rows(request, page.ids, selection.q)
+    return {"selection": selection, "page": page, "cause": cause, **rows}
 
 
 @role_required(Role.EDITOR)
 @require_safe
 @never_cache
 @vary_on_headers("HX-Request")
+@pushed(Topic.POSTS, shared=True)
 def teach(request: DeskRequest) -> HttpResponse:
-    try:
-        held = set(IdsField(required=False).clean(request.headers.get("Held-Posts")))
-    except ValidationError as error:
-        raise BadRequest from error
     ids = teach_queue()
-    cards = cards_by_id([id for id in ids if id not in held], request.user)
-    context = {"rows": [(id, cards.get(id)) for id in ids], "cause": not ids and "nothing_to_teach"}
-    return render(request, "desk/feed_content.html" if request.htmx else "desk/teach.html", context)
+    context = feed_rows(request, ids) | {"cause": not ids and "nothing_to_teach"}
+    if request.htmx:
+        return feed_response(request, context)
+    return render(request, "desk/teach.html", context)

@@ -19,6 +19,7 @@ EXCLUDED_TABLES = {
     "jobs_heartbeat",
     "scoring_question",
     "web_submission",
+    "web_topicrevision",
     # Tables that older releases had, and left out of their backups.
     "accounts_sharedkey",
     "ops_pulse",

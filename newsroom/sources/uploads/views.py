@@ -16,6 +16,7 @@ from newsroom.sources.models import Upload
 from newsroom.sources.uploads import storage
 from newsroom.sources.uploads.forms import TOO_LARGE, FileForm, LayoutForm
 from newsroom.sources.uploads.preview import preview_of
+from newsroom.web.pushing import pushed
 
 RECENT_UPLOADS = 30
 REMARKS_SHOWN = 20  # of each finding
@@ -53,6 +54,7 @@ def _list(
 @role_required(Role.EDITOR)
 @require_GET
 @vary_on_headers("HX-Request")
+@pushed(shared=True, every=1)
 def upload(request: DeskRequest, pk: int) -> HttpResponse:
     upload = get_object_or_404(Upload.objects.exclude(size=0), pk=pk)
     context: dict[str, object] = {"upload": upload}

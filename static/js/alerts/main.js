@@ -1,6 +1,6 @@
-// Asks for alerts on every page, and announces each once however many tabs are open.
+// Watches for alerts on every page, and announces each once however many tabs are open.
 
-import { poll } from "../requests.js";
+import { watch } from "../channel.js";
 import { dismissed, notified, sounded, wantsSound } from "./memory.js";
 import { ring, wake } from "./sound.js";
 import { dock, showAlerts, showTroubles } from "./strips.js";
@@ -9,7 +9,6 @@ const MOST_NOTIFICATIONS = 3; // at once, as when a page is opened in a surge
 
 let alerts = [];
 let blocked = false;
-let asking = false;
 
 const pending = () => dismissed.lacking(alerts);
 const show = () => showAlerts(pending(), { blocked });
@@ -44,21 +43,13 @@ function notify() {
   }
 }
 
-async function check() {
-  if (asking) return;
-  asking = true;
-  try {
-    const answer = await poll(dock.dataset.feed);
-    if (!answer?.ok) return;
-    alerts = answer.body.alerts;
-    showTroubles(answer.body.troubles);
-    show();
-    await sound();
-    show();
-    await inTurn(notify);
-  } finally {
-    asking = false;
-  }
+async function receive(feed) {
+  alerts = feed.alerts;
+  showTroubles(feed.troubles);
+  show();
+  await sound();
+  show();
+  await inTurn(notify);
 }
 
 dock.addEventListener("click", ({ target }) => {
@@ -72,5 +63,4 @@ for (const touch of ["click", "keydown"]) {
   document.addEventListener(touch, () => blocked && sound().then(show));
 }
 
-new Worker(dock.dataset.clock).addEventListener("message", check);
-check();
+watch(dock.dataset.feed, receive, { whileHidden: true });

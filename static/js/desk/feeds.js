@@ -1,13 +1,12 @@
-// A live list. It polls for its order, and applies it only while the editor is not using the list.
+// A live list. The server pushes its order, which is applied only while the editor is not using the list.
 
-import { later, poll } from "../requests.js";
+import { watch } from "../channel.js";
 import { mayRearrange } from "./activity.js";
 import { activate, allCards, keepingScrollPosition, parse, scrollerOf } from "./cards.js";
+import { ownHtml, updateFrom, watchOtherCards } from "./pushed_cards.js";
 import { beginSelection, chosen, select } from "./selection.js";
 
-const POLL_MS = 1_000;
-const COLUMN_POLL_MS = 2_000; // a board has several
-const MAX_PAUSE_MS = 15_000;
+const TICK_MS = 1_000;
 const LINGER_MS = 15_000; // a reviewed card stays this long, so that its verdict is seen
 const MAX_CARDS = 200; // past this, cards far above that have left the list are dropped
 
@@ -23,31 +22,23 @@ class Feed {
     this.latest = allCards(element); // in the server's order; the new ones are not on the page yet
     this.leftAt = new WeakMap();
     this.hasLoaded = !element.closest(".column");
+    this.parts = null; // the server's latest answer: `list`, and cards by id
+    this.url = element.dataset.url;
+    this.stop = watch(this.url, (parts) => this.receive(parts));
   }
 
   get shown() {
     return allCards(this.list);
   }
 
-  async poll() {
-    const started = performance.now();
-    try {
-      const headers = { "Held-Posts": this.latest.map(({ dataset }) => dataset.post).join() };
-      const answer = await poll(this.element.dataset.url, { headers });
-      if (answer?.ok) this.receive(parse(answer.body));
-    } finally {
-      // A slow list is asked for less often, so that it cannot crowd out verdicts.
-      const usual = this.element.closest(".column") ? COLUMN_POLL_MS : POLL_MS;
-      const pause = Math.min(MAX_PAUSE_MS, Math.max(usual, 5 * (performance.now() - started)));
-      later(() => this.poll(), pause);
-    }
-  }
-
-  receive(content) {
+  receive(parts) {
+    this.parts = parts;
+    const content = parse(parts.list);
     const held = new Map([...this.latest, ...this.shown].map((card) => [card.dataset.post, card]));
-    this.latest = [...content.querySelector(".cards").children]
-      .map((row) => held.get(row.dataset.post) ?? row)
-      .filter((row) => row.matches(".card"));
+    updateFrom(parts, held.values());
+    this.latest = [...content.querySelector(".cards").children].map(
+      ({ dataset: { post } }) => held.get(post) ?? parse(ownHtml(parts[post])).firstElementChild,
+    );
     for (const card of this.shown) {
       if (this.latest.includes(card)) this.leftAt.delete(card);
       else if (!this.leftAt.has(card)) this.leftAt.set(card, performance.now());
@@ -57,16 +48,20 @@ class Feed {
     const oldEnd = this.element.querySelector(".feed-end");
     if (!end.isEqualNode(oldEnd)) oldEnd.replaceWith(end);
 
-    if (mayRearrange(this.element)) this.rearrange((card) => this.lingers(card));
-    else this.extend();
-    this.count();
+    this.settle();
     this.hasLoaded = true;
     beginWhenLoaded();
   }
 
+  settle() {
+    if (mayRearrange(this.element)) this.rearrange((card) => this.lingers(card));
+    else this.extend();
+    this.count();
+  }
+
   lingers(card) {
     if (card === chosen()) return true;
-    return performance.now() - this.leftAt.get(card) < (isReviewed(card) ? LINGER_MS : POLL_MS);
+    return performance.now() - this.leftAt.get(card) < (isReviewed(card) ? LINGER_MS : TICK_MS);
   }
 
   /** Applies the server's order. A card that has left the list but `stays` keeps its place. */
@@ -125,11 +120,32 @@ export function showNew(element) {
   for (const feed of element ? [feeds.get(element)] : [...feeds.values()].reverse()) feed?.showNew();
 }
 
-export function startFeeds() {
-  for (const element of document.querySelectorAll(".feed[data-url]")) {
-    const feed = new Feed(element);
-    feeds.set(element, feed);
-    setTimeout(() => feed.poll(), element.closest(".column") ? 0 : POLL_MS);
+function isPushed(card) {
+  const feed = feeds.get(card.closest(".feed"));
+  return feed && (!feed.parts || card.dataset.post in feed.parts);
+}
+
+const watchTheRest = () => watchOtherCards(() => allCards().filter((card) => !isPushed(card)));
+
+function followFeeds() {
+  for (const [element, feed] of feeds) {
+    if (element.isConnected && element.dataset.url === feed.url) continue;
+    feed.stop();
+    feeds.delete(element);
   }
+  for (const element of document.querySelectorAll(".feed[data-url]")) {
+    if (!feeds.has(element)) feeds.set(element, new Feed(element));
+  }
+}
+
+/** Lists and cards that are put on the page later are picked up too. */
+export function startFeeds() {
+  followFeeds();
+  watchTheRest();
   beginWhenLoaded();
+  new MutationObserver(followFeeds).observe(document.body, { subtree: true, childList: true, attributeFilter: ["data-url"] });
+  setInterval(() => {
+    for (const feed of feeds.values()) if (feed.parts) feed.settle();
+    watchTheRest();
+  }, TICK_MS);
 }

@@ -2,7 +2,6 @@
 
 import { startFeeds } from "./feeds.js";
 import "./keys.js";
-import { startPulse } from "./pulse.js";
+import "./presence.js";
 
 startFeeds();
-startPulse();

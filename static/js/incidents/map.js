@@ -1,8 +1,7 @@
 // Incidents on a map. Under the tiles lie the prefectural capitals, for when no tile comes.
 
-import { later, poll } from "../requests.js";
+import { watch } from "../channel.js";
 
-const POLL_MS = 4_000;
 const STREET_ZOOM = 13;
 const BARE_ZOOM = 8; // any closer, and no capital would be in view
 
@@ -78,12 +77,6 @@ function show(pins) {
   thinLabels();
 }
 
-async function refresh() {
-  const answer = await poll(element.dataset.pins);
-  if (answer?.ok) show(answer.body.pins);
-  later(refresh, POLL_MS);
-}
-
 function allowCorrecting(panel) {
   const { lat, lon } = panel.querySelector("form").elements;
   const proposed = L.circleMarker([0, 0], { className: "proposed" });
@@ -103,5 +96,5 @@ if (settings.pins) {
   show(settings.pins);
   allowCorrecting(document.getElementById("correct-pin"));
 } else {
-  refresh();
+  watch(element.dataset.pins, ({ pins }) => show(pins));
 }

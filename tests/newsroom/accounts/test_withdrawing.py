@@ -32,7 +32,7 @@ def test_reactivating_revives_no_old_session(client_for, editor, team_lead):
     laptop, colleague = client_for(editor), client_for(team_lead)
     for editor.is_active in (False, True):
         editor.save()
-    assert laptop.post("/pulse/", headers={"HX-Request": "true"}).status_code == 401
+    assert laptop.post("/presence/", headers={"HX-Request": "true"}).status_code == 401
     assert colleague.get("/preferences/").status_code == 200
 
 

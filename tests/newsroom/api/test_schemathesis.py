@@ -5,6 +5,7 @@ from itertools import product
 import pytest
 import schemathesis
 from django.core.signals import request_finished, request_started
+from django.core.wsgi import get_wsgi_application
 from django.db import close_old_connections
 from hypothesis import HealthCheck, given, settings
 from schemathesis import GenerationMode
@@ -15,7 +16,6 @@ from schemathesis.specs.openapi.checks import (
 )
 
 from newsroom.api.tokens import issue_token
-from newsroom.config.wsgi import application
 from newsroom.exports.records import FORMATS
 from newsroom.posts.verdicts import give_verdict
 
@@ -33,7 +33,7 @@ def schema(api, admin, make_incident):
     header = {"Authorization": f"Token {issue_token(admin, 'fuzzer')}"}
     config = schemathesis.Config.from_dict({"headers": header})
     loaded = schemathesis.openapi.from_dict(api.get("schema/").json(), config=config)
-    loaded.app = application
+    loaded.app = get_wsgi_application()
     # As Django's test client does, or a request would end the test's transaction.
     for signal in (request_started, request_finished):
         signal.disconnect(close_old_connections)

@@ -13,6 +13,7 @@ from django.core.exceptions import ImproperlyConfigured
 from newsroom.config.environment import public_origin, trusted_networks
 from tests.running_desk import HINOMI, MANAGE, PASSWORD, eventually
 from tests.servers import free_port
+from tests.watching import event_stream
 
 NGINX = """
 daemon off; master_process off; pid nginx.pid; events {{}}
@@ -102,5 +103,7 @@ def test_behind_nginx_an_admin_is_set_up_over_https(new_desk):
         assert client.post(link, data=form, headers={"Origin": "https://a.test"}).status_code == 403
         assert client.post(link, data=form, headers={"Origin": origin}).is_redirect
         assert client.get(origin).status_code == 200
+        with event_stream(client, "/banner/", origin=origin) as events:  # nginx holds nothing back
+            assert "No worker" in next(events)["body"]
         assert [cookie.secure for cookie in client.cookies.jar] == [True, True]
     assert {str(address) for (address,) in desk.sql("SELECT address FROM audit_entry")} == {CLIENT}

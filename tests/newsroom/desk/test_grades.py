@@ -4,6 +4,7 @@ import pytest
 
 from newsroom.desk.board import add_column
 from newsroom.posts.choices import damage_bits
+from tests.watching import column_html, pushed_html
 
 pytestmark = pytest.mark.both_setups
 
@@ -13,8 +14,8 @@ def client(client_for, editor):
     return client_for(editor)
 
 
-def shown(response):
-    return {int(id) for id in re.findall(r'<article[^>]* data-post="(\d+)"', response.text)}
+def shown(html):
+    return {int(id) for id in re.findall(r'<article[^>]* data-post="(\d+)"', html)}
 
 
 def tags(html):
@@ -58,10 +59,10 @@ def test_lists_and_columns_filter_by_grade_harm_damage_and_categories(client, ed
             "category=": {fire, rail, quake},
         }.items()
     ):
-        assert shown(client.get(f"/posts/?{filters}")) == expected
+        assert shown(client.get(f"/posts/?{filters}").text) == expected
         client.post("/board/add/", f"name={number}&{filters}", "application/x-www-form-urlencoded")
-        assert shown(client.get(f"/board/{editor.columns.last().pk}/")) == expected
-    assert shown(client.get(f"/board/{add_column(editor, 'Old', 'category=rail').pk}/")) == {rail}
+        assert shown(column_html(client, editor.columns.last())) == expected
+    assert shown(column_html(client, add_column(editor, "Old", "category=rail"))) == {rail}
     assert "Damage: Select a valid choice. smoke" in client.get("/posts/?damage=smoke").text
 
 
@@ -70,15 +71,13 @@ def test_a_colleagues_page_learns_of_a_correction_and_its_undo(
 ):
     post, colleague = make_post(score=0.9, importance="routine"), client_for(team_lead)
 
-    def pulse(html):
-        fields = {"posts": post.pk, "stamps": re.search(r'data-stamp="(.*?)"', html)[1]}
-        return colleague.post("/pulse/", fields).json()["cards"][str(post.pk)]
+    def pushed():
+        return pushed_html(colleague, f"/cards/?posts={post.pk}", team_lead)
 
-    before = colleague.get("/posts/").text
     fields = {"posts": post.pk, "field": "importance", "value": "urgent"}
     answer = client.post("/corrections/", fields).json()
     assert 'data-do="undoCorrection"' in answer["cards"][str(post.pk)]
-    corrected = pulse(before)
+    corrected = pushed()
     assert tags(corrected)[0] == ("grade urgent", "Urgent")
     assert "editor: Urgent" in corrected
     assert 'data-do="undoCorrection"' not in corrected
@@ -86,5 +85,5 @@ def test_a_colleagues_page_learns_of_a_correction_and_its_undo(
     undo = {"corrections": answer["given"][str(post.pk)]}
     assert colleague.post("/corrections/undo/", undo).status_code == 403
     client.post("/corrections/undo/", undo)
-    assert tags(pulse(corrected))[0] == ("grade routine", "Routine")
+    assert tags(pushed())[0] == ("grade routine", "Routine")
     assert "<del>Urgent</del>" in client.get(f"/posts/{post.pk}/").text

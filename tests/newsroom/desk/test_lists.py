@@ -17,6 +17,7 @@ from newsroom.posts.storing import store_posts
 from newsroom.posts.verdicts import give_verdict, undo_verdict
 from newsroom.rules.models import Mute, Query, QueryMatch
 from tests.running_desk import eventually
+from tests.watching import column_html
 
 pytestmark = pytest.mark.both_setups
 
@@ -194,14 +195,6 @@ def test_pictures_are_blurred_if_sensitive_or_if_the_editor_prefers(client, make
     assert client.get("/posts/").text.count("media blurred") == 2
 
 
-def test_a_poll_renders_only_the_cards_that_the_page_lacks(client, make_post):
-    held, new = make_post(score=0.9), make_post(score=0.8)
-    fragment = client.get("/posts/", headers={"HX-Request": "true", "Held-Posts": str(held.pk)})
-    assert shown(fragment) == [new.pk]
-    assert f'<template data-post="{held.pk}">' in fragment.text
-    assert "<html" not in fragment.text
-
-
 def test_the_rest_is_on_the_next_page(client, make_post):
     ids = [make_post(score=0.9).pk for _ in range(PAGE_SIZE + 1)]
     assert shown(client.get("/posts/")) + shown(client.get("/posts/?page=2")) == ids[::-1]
@@ -257,5 +250,6 @@ def test_lists_and_columns_explain_a_mistyped_query(client, editor, make_post, w
     column = Column.objects.create(
         editor=editor, position=0, name="Mine", filters=urlencode({"q": words})
     )
-    for path in ("/posts/", "/search/", f"/board/{column.pk}/"):
+    assert advice in column_html(client, column)
+    for path in ("/posts/", "/search/"):
         assert advice in client.get(path, {"q": words}).text, path

@@ -1,9 +1,9 @@
 import pytest
+from newsroom.desk.stamps import current_stamps
 
 from newsroom.desk.cards import cards_for
 from newsroom.desk.filters import TO_REVIEW
 from newsroom.desk.pagination import folded_page
-from newsroom.desk.stamps import current_stamps
 from newsroom.incidents.editing import split
 from newsroom.posts.verdicts import give_verdict
 from tests.incident_posts import PLEA, incident_of, tell

@@ -160,8 +160,8 @@ def test_an_undo_always_finds_its_post(expired_post, client, team_lead):
 
 
 def test_opening_a_post_keeps_it_or_notes_nothing(in_every_order, client):
-    for post, answer, kept in in_every_order(lambda p: client.post("/pulse/", {"open": p.pk})):
-        assert answer.status_code == 200
+    for post, answer, kept in in_every_order(lambda p: client.post("/presence/", {"open": p.pk})):
+        assert answer.status_code == 204
         assert Presence.objects.filter(post=post).exists() == kept
 
 

@@ -31,11 +31,12 @@ ROUTES = {
     "post": ("get", 12, "黒い煙がすごい"),
     "judge": ("get", 2, "<textarea"),
     "teach": ("get", 34, "黒い煙がすごい"),
-    "give": ("post", 21, r'"given": \{"\d+": \d+\}'),
-    "undo": ("post", 24, "data-post="),
-    "correct": ("post", 21, r'"given": \{"\d+": \d+\}'),
-    "undo_corrections": ("post", 26, "data-post="),
-    "pulse": ("post", 14, "data-post="),
+    "give": ("post", 22, r'"given": \{"\d+": \d+\}'),
+    "undo": ("post", 25, "data-post="),
+    "correct": ("post", 22, r'"given": \{"\d+": \d+\}'),
+    "undo_corrections": ("post", 27, "data-post="),
+    "cards": ("get", 14, "data-post="),
+    "presence": ("get", 3, '"open"'),
 }
 
 
@@ -74,7 +75,7 @@ def prepare(name, user):
         "undo": {"verdicts": verdict.pk},
         "correct": {"posts": post.pk, "field": "importance", "value": "news"},
         "undo_corrections": {"corrections": correction and correction.pk},
-        "pulse": {"posts": everything, "stamps": everything},
+        "cards": {"posts": everything},
     }
     address = reverse(f"desk:{name}", kwargs={key: known[key] for key in pattern.converters})
     return address, fields.get(name, {})

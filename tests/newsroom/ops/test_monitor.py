@@ -46,9 +46,7 @@ def watch(db, clock):
 @pytest.fixture
 def announced(admin, client_for):
     def titles(user=admin):
-        feed = client_for(user).get(
-            "/alerts/feed/", headers={"Polling": "true"} if user != admin else {}
-        )
+        feed = client_for(user).get("/alerts/feed/")
         return [alert["title"] for alert in feed.json()["alerts"]]
 
     return titles

@@ -65,7 +65,7 @@ def test_a_wrong_setting_is_one_clear_line(new_desk, name):
 
 def test_the_web_process_does_not_import_torch(new_desk):
     code = (
-        "import sys, newsroom.config.wsgi, newsroom.config.urls, newsroom.ops.parts\n"
+        "import sys, newsroom.config.asgi, newsroom.config.urls, newsroom.ops.parts\n"
         "import newsroom.scoring.tasks\n"
         "print('torch' in sys.modules)"
     )

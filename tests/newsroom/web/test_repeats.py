@@ -77,9 +77,8 @@ def test_the_message_is_shown_once_whether_or_not_the_first_answer_arrived(clien
     assert Region.objects.count() == 1
 
 
-def test_refusals_and_polls_store_nothing(client):
+def test_a_refusal_stores_nothing(client):
     send(client, refuse="a password")
-    client.post("/write/", headers={"Idempotency-Key": "one", "Polling": "true"})
     assert not Submission.objects.exists()
 
 

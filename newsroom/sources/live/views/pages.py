@@ -20,6 +20,7 @@ from newsroom.sources.live.x.meter import cost_this_month, read_meter
 from newsroom.sources.live.x.rules import MAX_RULES, save_rules
 from newsroom.sources.models import Source, SourceKind
 from newsroom.web.confirming import confirmation_page
+from newsroom.web.pushing import pushed
 from newsroom.web.stale_forms import FIELD
 
 
@@ -93,6 +94,7 @@ def remove(request: DeskRequest, id: int) -> HttpResponse:
 @require_GET
 @role_required(Role.EDITOR)
 @vary_on_headers("HX-Request")
+@pushed(shared=True, every=1)
 def sources(request: DeskRequest) -> HttpResponse:
     rows = [
         (source, read_meter(source), cost_this_month(source)) if source.is_x else (source, None, 0)
