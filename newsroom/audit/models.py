@@ -22,6 +22,7 @@ class AuditAction(models.TextChoices):
     SCHEDULE_CHANGED = "schedule_changed", _("Schedule changed")
     POST_ERASED = "post_erased", _("Post erased")
     EXPORTED = "exported", _("Export started")
+    IMPORT_UNDONE = "import_undone", _("Import undone")
     BACKED_UP = "backed_up", _("Backup taken")
     RESTORED = "restored", _("Backup restored")
 

@@ -35,8 +35,9 @@ Record = dict[str, Any]
 # Named as an import expects them.
 _CONTENT = ("created_at", "author", "author_name", "text", "url", "network")
 _DETAILS = ("media", "sensitive", "lat", "lon", "repost_count", "author_created_at")
+_CONTEXT = ("reply_to", "author_location", "author_handle")
 _ARRIVAL = ("source", "received_at")
-_POST_FIELDS = ("external_id", "undated", "deleted_at", *_CONTENT, *_DETAILS, *_ARRIVAL)
+_POST_FIELDS = ("external_id", "undated", "deleted_at", *_CONTENT, *_DETAILS, *_ARRIVAL, *_CONTEXT)
 _LABEL = ("label", "category", "reason")
 _JUDGEMENT = ("score", "lead", "model_verdict", "model_category", "places")
 _GRADES = ("importance", "harm", "damage", "subject", "priority")
@@ -64,14 +65,34 @@ def post_export(posts: QuerySet[Post]) -> Export:
 
 
 def _post_export(post_ids: Iterable[int]) -> Export:
-    columns = ("id", *_CONTENT, *_LABEL, *_JUDGEMENT, *_DETAILS, *_ARRIVAL, *_GRADES, "incident")
+    columns = (
+        "id",
+        *_CONTENT,
+        *_LABEL,
+        *_JUDGEMENT,
+        *_DETAILS,
+        *_ARRIVAL,
+        *_GRADES,
+        "incident",
+        *_CONTEXT,
+    )
     return Export(columns, (record for ids in _id_chunks(post_ids) for record in _posts(ids)))
 
 
 def verdict_export() -> Export:
     """Each editor's standing verdict on each post. Only the settled one carries `label`."""
     who = ("verdict", "editor", "verdict_at")
-    columns = ("id", *_CONTENT, *_LABEL, *who, *_VERDICT, "deleted_at", *_DETAILS, *_ARRIVAL)
+    columns = (
+        "id",
+        *_CONTENT,
+        *_LABEL,
+        *who,
+        *_VERDICT,
+        "deleted_at",
+        *_DETAILS,
+        *_ARRIVAL,
+        *_CONTEXT,
+    )
     chunks = _id_chunks(_ids(Annotation.objects.standing().order_by("id")))
     return Export(columns, (record for ids in chunks for record in _verdicts(ids)))
 

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from typing import IO
 
 import chardet
-from django.utils.translation import gettext as _
 
 from newsroom.formats.budget import spend
+from newsroom.formats.messages import Translatable as _
 
 MAX_UNPACKED_BYTES = 20 * 2**30
 MAX_EXPANSION = 500  # posts pack to about a tenth; only padding does this well

@@ -19,9 +19,9 @@ from newsroom.jobs.loop import checkpoint
 from newsroom.jobs.models import Heartbeat, SetAsideItem
 from newsroom.jobs.queues import isolate_failures
 from newsroom.ops.models import Retention
-from newsroom.posts.models import Alias, CountedRepost, Post, SearchEntry, Tombstone
+from newsroom.posts.models import Alias, CountedRepost, FormerId, Post, SearchEntry, Tombstone
 from newsroom.scoring.models import JudgeRequest
-from newsroom.sources.models import Recheck, XBilled
+from newsroom.sources.models import ImportedPost, Recheck, XBilled
 from newsroom.training import sampling
 from newsroom.versions.active import active_model
 from newsroom.web.models import SUBMISSIONS_KEPT, Submission
@@ -29,7 +29,7 @@ from newsroom.web.models import SUBMISSIONS_KEPT, Submission
 BATCH_SIZE = 250  # a verdict may have to wait for one
 # These only serve their post, and go with it. A row in any other table keeps the post that it
 # refers to, so a table that is added later is safe without anyone remembering this one.
-DEPENDENT_MODELS = (SearchEntry, Alias, CountedRepost, Recheck)
+DEPENDENT_MODELS = (SearchEntry, Alias, CountedRepost, Recheck, FormerId, ImportedPost)
 HEARTBEATS_KEPT = timedelta(days=1)  # a container has a new name at each start
 HISTORY_KEPT = timedelta(days=30)
 FIRST_ROUND_SECONDS = 120  # a desk that has just started has a backlog to see to

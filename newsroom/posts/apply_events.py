@@ -13,6 +13,7 @@ from newsroom.db.bulk import insert_new
 from newsroom.posts.erasing import erase_posts
 from newsroom.posts.events import AuthorGone, Deletion, Edit, Event, Repost, embedded_post
 from newsroom.posts.fetching import lock_stored, post_ids_by_key
+from newsroom.posts.identity import short_key
 from newsroom.posts.incoming import IncomingPost
 from newsroom.posts.models import CountedRepost, Lane, Post, Tombstone
 from newsroom.posts.queue import OUT_OF_QUEUE, nudge_workers
@@ -141,6 +142,10 @@ def _apply_deletions(events: Sequence[Deletion | AuthorGone], live: bool) -> tup
     """How many erased something, and how many named nothing that is stored."""
     keys = [(event.network, event.id) for event in events if isinstance(event, Deletion)]
     known = post_ids_by_key(keys)
+    from_files = post_ids_by_key(short_key(key) for key in keys if key not in known)
+    known = {
+        key: from_files[short_key(key)] for key in keys if short_key(key) in from_files
+    } | known
     unknown = [key for key in keys if key not in known]
     expires_at = timezone.now() + LIVE_TOMBSTONE_LIFETIME if live else None
     insert_new(

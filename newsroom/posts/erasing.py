@@ -10,7 +10,7 @@ from newsroom.accounts.models import User
 from newsroom.audit.log import record
 from newsroom.audit.models import AuditAction
 from newsroom.posts.counting import recounting
-from newsroom.posts.models import Post
+from newsroom.posts.models import FormerId, Post
 from newsroom.posts.search import reindex_posts
 
 # For apps that keep something made from a post's text, which `posts` may not import. Sent with
@@ -46,6 +46,7 @@ def erase_posts(posts: QuerySet[Post]) -> int:
     with recounting(ids):
         Post.objects.filter(id__in=ids).update(**blank)
         reindex_posts(Post.objects.filter(id__in=ids))
+        FormerId.objects.filter(post__in=ids).delete()
         posts_erased.send(Post, post_ids=ids)
     return len(ids)
 

@@ -19,7 +19,7 @@ class Edit:
 class Repost:
     network: str
     id: str  # the repost's own, so that it counts once
-    original_id: str
+    original_id: str  # empty where a file names the original only by its author and text
     original: IncomingPost | Edit | None = None  # where the service sends it along
 
     def __post_init__(self) -> None:

@@ -91,7 +91,7 @@ def latest_sources() -> list[str]:
 def post_ids_by_key(keys: Iterable[Key]) -> dict[Key, int]:
     """The primary key of the post that each key names, as its id or as an alias."""
     keys = set(keys)
-    return _look_up(Post.objects.all(), "id", keys) | _look_up(Alias.objects.all(), "post_id", keys)
+    return _look_up(Alias.objects.all(), "post_id", keys) | _look_up(Post.objects.all(), "id", keys)
 
 
 def tombstoned_keys(keys: Iterable[Key]) -> set[Key]:

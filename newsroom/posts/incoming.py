@@ -1,13 +1,12 @@
 """`IncomingPost`, the value to which every source converts its posts, and its limits."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal
 
-from django.utils.translation import gettext as _
-
 from classifier.labels import Category, Reason, Verdict
+from newsroom.formats.messages import Translatable as _
 
 MAX_TEXT_LENGTH = 30_000  # code points; the longest posts on X have 25,000
 MAX_ID_LENGTH = 500
@@ -44,7 +43,7 @@ class Media:
 
 @dataclass(frozen=True, slots=True)
 class IncomingPost:
-    """Raises `InvalidPost` past a limit. Without an id, it gets one from author, time and text."""
+    """Raises `InvalidPost` past a limit. Without an id, it gets one from its content."""
 
     text: str
     id: str = ""
@@ -64,6 +63,7 @@ class IncomingPost:
     repost_count: int = 0
     language: str = ""  # as its service declares it; not stored
     aliases: tuple[str, ...] = ()  # other ids by which a repost or a deletion may name it
+    source: str = field(default="", compare=False)  # only from an export, which names the first
     # Only a labelled file has these.
     label: Verdict | None = None
     category: Category | None = None
@@ -89,10 +89,16 @@ class IncomingPost:
             object.__setattr__(self, "reply_to", "")
         if len(self.author_location) > MAX_NAME_LENGTH:
             object.__setattr__(self, "author_location", self.author_location[:MAX_NAME_LENGTH])
-        if not self.id:
-            time = self.created_at.astimezone(UTC).isoformat() if self.created_at else ""
-            content = "\n".join((self.author, time, self.text)).encode(errors="replace")
-            object.__setattr__(self, "id", hashlib.blake2b(content, digest_size=12).hexdigest())
         for name in ("created_at", "author_created_at"):
             if (given := getattr(self, name)) and not is_plausible_time(given):
                 object.__setattr__(self, name, None)
+        if not self.id:
+            object.__setattr__(self, "id", content_id(self))
+
+
+def content_id(post: IncomingPost, number: str = "") -> str:
+    """From author, time, text, link and pictures, and the `number` of its row if that counts."""
+    time = post.created_at.astimezone(UTC).isoformat() if post.created_at else ""
+    rest = filter(None, (post.url, *(item.url for item in post.media[:MAX_MEDIA]), number))
+    content = "\n".join((post.author, time, post.text, *rest)).encode(errors="replace")
+    return hashlib.blake2b(content, digest_size=12).hexdigest()

@@ -3,18 +3,20 @@
 import hashlib
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from typing import Any
 
 from django.db import transaction
+from django.dispatch import Signal
 from django.utils import timezone
 
 from classifier.text.normalise import fold_kana, readable, searchable
 from newsroom.db.bulk import in_values, insert_new
 from newsroom.posts.counting import count_received
 from newsroom.posts.erasing import erase_posts
-from newsroom.posts.fetching import Key, lock_stored, post_ids_by_key, tombstoned_keys
+from newsroom.posts.fetching import Key, lock_stored, post_ids_by_key
+from newsroom.posts.identity import deleted_keys, find_stored, keys_of
 from newsroom.posts.incoming import MAX_MEDIA, MAX_NAME_LENGTH, MAX_URL_LENGTH, IncomingPost
 from newsroom.posts.models import Alias, Lane, Post
 from newsroom.posts.queue import lanes_for, nudge_workers
@@ -22,6 +24,9 @@ from newsroom.posts.search import index_posts
 
 # Editors' verdicts wait while a batch is written, so callers keep to about this many.
 BATCH_SIZE = 1_000
+
+# Sent with the `post_ids` of stored posts that a live source has now delivered too.
+posts_seen_live = Signal()
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _WEB_ADDRESS = re.compile(r"(?ai:https?)://\S+")
@@ -34,25 +39,39 @@ class Stored:
 
 
 def store_posts(posts: Sequence[IncomingPost], *, source: str, live: bool) -> Stored:
-    """Store a batch for scoring. A post whose network and id are known is left as it is."""
+    """Store a batch for scoring. A post that is known under any of its ids is left as it is."""
     if not posts:
         return Stored(0, 0)
     now = timezone.now()
-    arrival = {"source": storable(source[:MAX_NAME_LENGTH]), "live": live, "received_at": now}
+    arrival = {"live": live, "received_at": now}
+    posts = [with_storable_id(post) for post in posts]
     lanes = lanes_for([post.text for post in posts], live=live)
-    rows = [(_keys(post), _row(post, lane, now)) for post, lane in zip(posts, lanes, strict=True)]
+    rows = [_row(post, lane, source, now) for post, lane in zip(posts, lanes, strict=True)]
     with transaction.atomic():
-        gone = tombstoned_keys(key for keys, _ in rows for key in keys)
-        present = [row for keys, row in rows if gone.isdisjoint(keys)]
+        known = find_stored(posts)
+        named = [keys_of(post, is_new=(post.network, post.id) not in known) for post in posts]
+        new = [(keys, row) for keys, row in zip(named, rows, strict=True) if keys[0] not in known]
+        gone = deleted_keys([key for keys in named for key in keys])
+        present = [row for keys, row in new if gone.isdisjoint(keys)]
         if stored := insert_new(Post, present, **arrival):
             index_posts(Post.objects.filter(received_at=now))
             count_received(now, stored)
             nudge_workers()
-        if deleted := {keys[0]: row for keys, row in rows if not gone.isdisjoint(keys)}:
-            count_received(now, insert_new(Post, list(deleted.values()), **arrival))
-            erase_posts(Post.objects.filter(id__in=post_ids_by_key(deleted).values()))
-        _store_aliases([keys for keys, _ in rows if keys[1:]])
+        if deleted := [row for keys, row in new if not gone.isdisjoint(keys)]:
+            count_received(now, insert_new(Post, deleted, **arrival))
+        _store_aliases(named, known)
+        if gone:  # a stored post may only now turn out to have an id that was deleted
+            ids = post_ids_by_key(keys[0] for keys in named if not gone.isdisjoint(keys))
+            erase_posts(Post.objects.filter(id__in=ids.values()))
+        if live and known:
+            posts_seen_live.send(Post, post_ids=list(known.values()))
     return Stored(stored, len(posts) - stored)
+
+
+def with_storable_id(post: IncomingPost) -> IncomingPost:
+    if _UNSTORABLE.search(post.id + post.network):
+        return replace(post, id=storable(post.id), network=storable(post.network))
+    return post
 
 
 def id_clashes(posts: Sequence[IncomingPost]) -> list[IncomingPost]:
@@ -84,28 +103,30 @@ def content_of(post: IncomingPost) -> dict[str, Any]:
     }
 
 
-def _keys(post: IncomingPost) -> list[Key]:
-    return [(storable(post.network), id) for id in (storable(post.id), *post.aliases)]
-
-
-def _store_aliases(named: Sequence[list[Key]]) -> None:
+def _store_aliases(named: Sequence[list[Key]], known: dict[Key, int]) -> None:
+    named = [keys for keys in named if keys[1:] or keys[0] in known]
     ids = post_ids_by_key(keys[0] for keys in named)
-    stored = lock_stored(ids.values())
-    insert_new(
-        Alias,
-        [
-            {"network": network, "external_id": alias, "post": ids[key]}
-            for key, *aliases in named
-            if ids.get(key) in stored
-            for network, alias in aliases
-        ],
-    )
+    # A post that was known only by another id gets its own as an alias too.
+    aliases = [
+        (key, id)
+        for keys in named
+        if (id := known.get(keys[0]) or ids.get(keys[0]))
+        for key in keys[keys[0] in ids :]
+    ]
+    stored = lock_stored({id for _key, id in aliases})
+    rows = [
+        {"network": network, "external_id": alias, "post": id}
+        for (network, alias), id in aliases
+        if id in stored
+    ]
+    insert_new(Alias, rows)
 
 
-def _row(post: IncomingPost, lane: Lane, now: datetime) -> dict[str, Any]:
+def _row(post: IncomingPost, lane: Lane, source: str, now: datetime) -> dict[str, Any]:
     return content_of(post) | {
-        "network": storable(post.network),
-        "external_id": storable(post.id),
+        "network": post.network,
+        "external_id": post.id,
+        "source": storable((post.source or source)[:MAX_NAME_LENGTH]),
         "author": storable(post.author),
         "author_handle": storable(post.author_handle),
         "author_name": storable(post.author_name),

@@ -5,16 +5,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from django.db.models import TextChoices
-from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from newsroom.db.bulk import in_values
+from newsroom.formats.messages import Translatable as _
 from newsroom.posts.apply_events import apply_events
 from newsroom.posts.events import Edit, Repost, embedded_post
-from newsroom.posts.fetching import Key, post_ids_by_key, tombstoned_keys
+from newsroom.posts.fetching import Key, post_ids_by_key
+from newsroom.posts.identity import find_stored
 from newsroom.posts.incoming import IncomingPost
-from newsroom.posts.storing import BATCH_SIZE, id_clashes, storable
+from newsroom.posts.models import Post
+from newsroom.posts.storing import BATCH_SIZE, id_clashes, storable, with_storable_id
 from newsroom.sources.files.entries import Entry, ReadEvent, Rejected, RowLocation, RowNote
+from newsroom.sources.former_ids import adopt_former_posts
 from newsroom.sources.labels import Labels, record_labels
+from newsroom.sources.row_ids import with_free_ids, with_originals
 
 MAX_BATCH_LENGTH = 2**25  # characters
 # Each post that is read is one of these three.
@@ -40,6 +45,8 @@ class Remark:
 class Imported:
     counts: Counter[str]  # of OUTCOMES and EFFECTS
     remarks: list[Remark]  # in the file's order, and then those about labels
+    post_ids: list[int]  # of those that it stored
+    verdict_ids: list[int]
 
 
 def batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
@@ -58,14 +65,19 @@ def import_batch(
     entries: Sequence[Entry], source: str, labels: str = Labels.IGNORED, *, live: bool = False
 ) -> Imported:
     """Importing a batch again changes nothing, so an interrupted import can simply be rerun."""
+    adopt_former_posts(entries, source)
+    entries = with_originals(with_free_ids(entries))
     found = [entry for entry in entries if isinstance(entry, ReadEvent)]
     keys = [_key(entry) for entry in found if entry.is_post]
-    known = set(post_ids_by_key(keys))
+    posts = [with_storable_id(post) for entry in found if (post := embedded_post(entry.event))]
+    known = post_ids_by_key(keys).keys() | find_stored(posts).keys()
     applied = apply_events([entry.event for entry in found], source=source, live=live)
+    ids = post_ids_by_key(keys)
     originals = {_key(entry) for entry in found if isinstance(entry.event, Repost)}
-    report = _BatchReport(
-        known, originals - post_ids_by_key(originals).keys(), tombstoned_keys(keys)
-    )
+    erased = Post.objects.filter(in_values("id", ids.values()), deleted_at__isnull=False)
+    gone = set(erased.values_list("id", flat=True))
+    deleted = {key for key, id in ids.items() if id in gone}
+    report = _BatchReport(known, originals - ids.keys(), deleted)
     remarks = list(report.remarks(entries))
     read = len(keys) + sum(isinstance(entry, Rejected) for entry in entries)
     rejected = sum(remark.finding == RowOutcome.REJECTED for remark in remarks)
@@ -76,10 +88,14 @@ def import_batch(
         edited=applied.edited,
         deleted=applied.deleted,
     )
+    verdict_ids: list[int] = []
     if labels:
-        counts["verdicts"], notes = record_labels(entries, labels)
+        verdict_ids, notes = record_labels(entries, labels)
+        counts["verdicts"] = len(verdict_ids)
         remarks += [Remark(note.where, RowOutcome.NOTE, note.text) for note in notes]
-    return Imported(counts, remarks)
+    return Imported(
+        counts, remarks, [ids[key] for key in ids.keys() - known - deleted], verdict_ids
+    )
 
 
 def _key(found: ReadEvent) -> Key:
@@ -104,7 +120,7 @@ class _BatchReport:
         for post in posts:
             first.setdefault(_key(post), post)
         new = {id(post) for key, post in first.items() if key not in self.known}
-        repeated = [post.event for post in posts if id(post) not in new]
+        repeated = [post.event for post in posts if id(post) not in new and not post.loose_id]
         plain = [post for post in repeated if isinstance(post, IncomingPost) and not post.aliases]
         clashes = set(id_clashes(plain))
         for entry in entries:

@@ -6,12 +6,12 @@ from typing import Any
 from django.db import transaction
 from django.db.models import TextChoices
 from django.utils import timezone
-from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from classifier.labels import Verdict
 from newsroom.accounts.models import archive_editor
 from newsroom.db.bulk import insert_new
+from newsroom.formats.messages import Translatable as _
 from newsroom.incidents.queue import request_grouping
 from newsroom.posts.counting import recounting
 from newsroom.posts.events import embedded_post
@@ -31,8 +31,8 @@ class Labels(TextChoices):
 
 
 @transaction.atomic
-def record_labels(entries: Sequence[Entry], labels: str) -> tuple[int, list[RowNote]]:
-    """For a stored batch. Returns the number of new verdicts, and notes for the import report."""
+def record_labels(entries: Sequence[Entry], labels: str) -> tuple[list[int], list[RowNote]]:
+    """For a stored batch. Returns the ids of the new verdicts, and notes for the import report."""
     found = [
         (e.where, p) for e in entries if isinstance(e, ReadEvent) and (p := embedded_post(e.event))
     ]
@@ -63,7 +63,9 @@ def record_labels(entries: Sequence[Entry], labels: str) -> tuple[int, list[RowN
             rows.append(given | dict(zip(_VERDICT_FIELDS, values, strict=True)))
     request_grouping({row["post"] for row in rows})
     with recounting({row["post"] for row in rows}):
-        return insert_new(Annotation, rows), notes
+        insert_new(Annotation, rows)
+    new = Annotation.objects.filter(editor=editor, created_at=now, post__in=list(texts))
+    return list(new.values_list("id", flat=True)), notes
 
 
 def _verdict_values(post: IncomingPost, labels: str) -> tuple[str, ...] | None:

@@ -1,20 +1,25 @@
 """Live sources, rechecks, X's rules and usage, and uploaded files."""
 
 from datetime import timedelta
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.dispatch import receiver
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
+from newsroom.db.bulk import in_values
 from newsroom.db.encrypted import EncryptedField
+from newsroom.formats.messages import in_active_language
 from newsroom.jobs.clock import is_recent
 from newsroom.jobs.models import Leased, QueueItem
 from newsroom.posts.incoming import MAX_NAME_LENGTH
-from newsroom.posts.models import Post
+from newsroom.posts.models import Annotation, Post
+from newsroom.posts.storing import posts_seen_live
 from newsroom.sources.files import Layout
 from newsroom.sources.importing import RowOutcome
 from newsroom.sources.labels import Labels
@@ -169,7 +174,7 @@ class Recheck(models.Model):
 
 
 class Upload(QueueItem):
-    """A file sent through the browser, and the progress of its import."""
+    """A file sent through the browser or given to `ingest`, and the progress of its import."""
 
     class Stage(models.TextChoices):
         PREVIEW = "preview", _("Not imported yet")
@@ -177,14 +182,20 @@ class Upload(QueueItem):
         DONE = "done", _("Imported")
         STOPPED = "stopped", _("Stopped")
         FAILED = "failed", _("Failed")
+        UNDOING = "undoing", pgettext_lazy("import", "Being undone")
+        UNDONE = "undone", pgettext_lazy("import", "Undone")
+
+    BUSY = (Stage.IMPORTING, Stage.UNDOING)
+    UNDOABLE = (Stage.DONE, Stage.STOPPED, Stage.FAILED)
 
     name = models.CharField(max_length=MAX_NAME_LENGTH)  # also the source of its posts
     size = models.PositiveBigIntegerField()
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="uploads")
-    language = models.CharField(max_length=16)  # in which its remarks are written
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="uploads"
+    )  # none for the command
     created_at = models.DateTimeField(default=timezone.now)
     stage = models.CharField(max_length=16, choices=Stage, default=Stage.PREVIEW, db_index=True)
-    failure = models.TextField(blank=True)
+    failures = models.JSONField(default=dict, blank=True)  # the cause, by language
 
     # What was chosen in the preview: see `Layout`.
     columns = models.JSONField(default=dict, blank=True)
@@ -207,6 +218,10 @@ class Upload(QueueItem):
     deleted = models.PositiveIntegerField(default=0)
     verdicts = models.PositiveIntegerField(default=0)
 
+    # Of its posts, when it was undone.
+    removed = models.PositiveIntegerField(default=0)
+    kept = models.PositiveIntegerField(default=0)
+
     def __str__(self) -> str:
         return self.name
 
@@ -219,6 +234,19 @@ class Upload(QueueItem):
     def read(self) -> int:
         return self.stored + self.duplicate + self.rejected
 
+    @property
+    def failure(self) -> str:
+        return in_active_language(self.failures)
+
+    @property
+    def is_busy(self) -> bool:
+        return self.stage in self.BUSY
+
+    @property
+    def can_be_undone(self) -> bool:
+        has_left_something = self.imported_posts.exists() or self.imported_verdicts.exists()
+        return self.stage in self.UNDOABLE and has_left_something
+
 
 class UploadPiece(models.Model):
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="pieces")
@@ -230,12 +258,44 @@ class UploadPiece(models.Model):
 
 class UploadRemark(models.Model):
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="remarks", db_index=False)
-    where = models.TextField()
     finding = models.CharField(max_length=16, choices=RowOutcome)
-    cause = models.TextField()
+    translations = models.JSONField(default=dict)  # of `where` and `cause`, each by language
 
     class Meta:
         indexes = [models.Index(fields=["upload", "finding", "id"], name="remark_by_finding")]
 
     def __str__(self) -> str:
         return f"{self.where}: {self.cause}"
+
+    @property
+    def where(self) -> str:
+        return in_active_language(self.translations["where"])
+
+    @property
+    def cause(self) -> str:
+        return in_active_language(self.translations["cause"])
+
+
+class ImportedPost(models.Model):
+    """A post that only this import has brought, and that undoing it removes."""
+
+    post = models.OneToOneField(Post, models.CASCADE, primary_key=True, related_name="+")
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="imported_posts")
+
+    def __str__(self) -> str:
+        return f"Post {self.post_id} of upload {self.upload_id}"
+
+
+class ImportedVerdict(models.Model):
+    verdict = models.OneToOneField(
+        Annotation, models.CASCADE, primary_key=True, related_name="imported"
+    )
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="imported_verdicts")
+
+    def __str__(self) -> str:
+        return f"Verdict {self.verdict_id} of upload {self.upload_id}"
+
+
+@receiver(posts_seen_live)
+def _keep_live_posts(post_ids: list[int], **_: Any) -> None:
+    ImportedPost.objects.filter(in_values("post", post_ids)).delete()

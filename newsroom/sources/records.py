@@ -9,17 +9,30 @@ from datetime import datetime, tzinfo
 from enum import StrEnum
 from typing import Any, TypeVar
 
-from django.utils.translation import gettext as _
-
 from classifier.labels import Category, Reason, Verdict
+from newsroom.formats.messages import Translatable as _
 from newsroom.formats.times import read_time
-from newsroom.posts.incoming import MAX_ID_LENGTH, UNKNOWN_NETWORK, IncomingPost, InvalidPost, Media
-from newsroom.sources.networks.record import MAX_COUNT, Record
+from newsroom.posts.incoming import MAX_ID_LENGTH, UNKNOWN_NETWORK, IncomingPost, InvalidPost
+from newsroom.sources.media import read_media
+from newsroom.sources.networks.record import MAX_COUNT, NotPublic
 
 Choice = TypeVar("Choice", bound=StrEnum)
 
 # Half of an emoji, left by a program that cut a text by UTF-16 units. It cannot be encoded.
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+_PUBLIC = {
+    "",
+    "public",
+    "unlisted",
+    "public_unlisted",
+    "home",
+    "everyone",
+    "all",
+    "visible",
+    "true",
+}
+_PUBLIC |= {"公開", "全体", "全体公開", "一般", "パブリック", "ホーム", "未収載", "ひかえめな公開"}
+_YES = {"true", "1", "1.0", "yes", "はい", "あり", "有", "○", "〇", "◯"}
 _GROUPED = re.compile(r"\d{1,3}([,. ])\d{3}(\1\d{3})*")
 
 
@@ -36,8 +49,10 @@ def post_from_record(
         raise InvalidPost(_('"text" is missing'))
     if not isinstance(record["text"], str):
         raise _not_a_string("text", record["text"])
-    media = _media(record.get("media"))
-    if not (keep_blank or media or record["text"].strip()):
+    check_public(record)
+    media = read_media(record.get("media")) + read_media(record.get("videos"), videos=True)
+    exported = is_exported(record)
+    if not (keep_blank or exported or media or record["text"].strip()):
         raise InvalidPost(_('"text" is empty'))
     lat, lon = _degrees(record.get("lat"), 90), _degrees(record.get("lon"), 180)
     post = IncomingPost(
@@ -46,16 +61,18 @@ def post_from_record(
         network=_string(record, "network").lower() or UNKNOWN_NETWORK,
         created_at=_time(record, "created_at", zone),
         author=_string(record, "author").removeprefix("@"),
+        author_handle=_optional_string(record, "author_handle").removeprefix("@"),
         author_name=_string(record, "author_name"),
         author_created_at=read_time(str(record.get("author_created_at") or ""), zone),
         author_location=_optional_string(record, "author_location"),
         url=_string(record, "url"),
         reply_to=_optional_string(record, "reply_to"),
         media=media,
-        sensitive=str(record.get("sensitive")).lower() in ("true", "1", "yes"),
+        sensitive=_is_yes(record.get("sensitive")),
         lat=None if lon is None else lat,
         lon=None if lat is None else lon,
         repost_count=_count(record.get("repost_count")),
+        source=_optional_string(record, "source") if exported else "",
     )
     if not labels:
         return post
@@ -70,6 +87,18 @@ def post_from_record(
 def is_erased(record: Any) -> bool:
     """Whether this is what an export of verdicts keeps of a deleted post."""
     return isinstance(record, dict) and bool(record.get("deleted_at")) and not record.get("text")
+
+
+def is_exported(record: dict[str, Any]) -> bool:
+    """By Hinomi. Other programs have a `source` too, which names the author's app."""
+    return all(record.get(key) for key in ("network", "source", "received_at"))
+
+
+def check_public(record: dict[str, Any]) -> None:
+    visibility = str(record.get("visibility") or "").strip().lower()
+    recipient = str(record.get("recipient") or "").strip()
+    if visibility not in _PUBLIC or _is_yes(record.get("protected")) or recipient:
+        raise NotPublic
 
 
 def encodable(text: str) -> str:
@@ -126,6 +155,10 @@ def _optional_string(record: dict[str, Any], key: str) -> str:
     return _string(record, key) if type(record.get(key)) in (str, int) else ""
 
 
+def _is_yes(value: Any) -> bool:
+    return str(value).strip().lower() in _YES
+
+
 def _degrees(value: Any, limit: int) -> float | None:
     with suppress(ValueError):
         if value not in (None, "") and abs(degrees := float(str(value).replace(",", "."))) <= limit:
@@ -136,19 +169,6 @@ def _degrees(value: Any, limit: int) -> float | None:
 def _count(value: Any) -> int:
     digits = plain_digits(str(value).strip().removesuffix(".0"))
     return min(int(digits[:20]), MAX_COUNT) if digits.isdecimal() else 0
-
-
-def _media(value: Any) -> tuple[Media, ...]:
-    if value:
-        with suppress(ValueError, RecursionError):
-            items = Record({"media": json.loads(value) if isinstance(value, str) else value})
-            return tuple(
-                Media(kind, url, item.text("preview_url"))
-                for item in items.children("media")
-                for kind in ("image", "video")
-                if item.text("kind") == kind and (url := item.text("url"))
-            )
-    return ()
 
 
 def _choice(record: dict[str, Any], key: str, choices: type[Choice]) -> Choice | None:

@@ -24,7 +24,7 @@ def test_a_spreadsheet_is_previewed_imported_and_exported(desk, page_for, tmp_pa
     with page.expect_navigation():
         page.get_by_role("button", name="Import").click()
     advance_until_visible(page.get_by_role("heading", name="Imported"))
-    expect(page.locator(".upload-counts dd")).to_have_text(["3", "2", "0", "1"])
+    expect(page.locator(".upload-counts dd")).to_have_text(["3", "3", "0", "0"])
     expect(page.get_by_role("row", name="row 5")).to_contain_text("きのう")
 
     desk.wait_until_scored()
@@ -35,4 +35,5 @@ def test_a_spreadsheet_is_previewed_imported_and_exported(desk, page_for, tmp_pa
     assert {post.author: post.text for post in read_posts(download.value.path())} == {
         "taro": "駅前のビルから黒い煙が出てる\n消防車も来た",
         "hana": "=電車が止まって動かない",
+        "jiro": "停電した",
     }

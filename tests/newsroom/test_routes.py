@@ -31,7 +31,7 @@ RULES = {
         api/v1/incidents/ api/v1/incidents/*/{,posts/,notes/,merge/,split/}
     """,
     TEAM_LEAD: """
-        disagreements/{,count/} dashboard/ incidents/region/ export/verdicts.*
+        files/*/undo/ disagreements/{,count/} dashboard/ incidents/region/ export/verdicts.*
         rules/queries/{,new/,new/preview/,*/,*/preview/,*/remove/}
         rules/phrases/{,*/,remove/,export.*,add/,preview/,dialog/}
         rules/suggestions/{,accept/,decline/,declined/,declined/*/allow/}

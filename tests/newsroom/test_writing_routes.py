@@ -37,7 +37,7 @@ UNGUARDED = {
     "It removes what its button names": """
         board/*/remove/ places/*/remove/ tokens/*/revoke/ status/clear/ sources/*/remove/
         rules/{queries/*,phrases,mutes/*,accounts/*}/remove/ alerts/{rules,addresses}/*/remove/
-        rules/suggestions/declined/*/allow/ posts/*/erase/
+        rules/suggestions/declined/*/allow/ files/*/undo/ posts/*/erase/
         admin/accounts/user/*/delete/
     """,
     "A button that does one named thing, and sends back no values that it was shown": """

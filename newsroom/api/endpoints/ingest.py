@@ -11,9 +11,12 @@ from rest_framework import serializers
 from newsroom.api.inputs import Parameters
 from newsroom.incidents.post_facts import STILL_LIVE
 from newsroom.posts import incoming
-from newsroom.sources.files.entries import Entry, ReadEvent, Rejected, RowLocation
+from newsroom.posts.events import embedded_post
+from newsroom.sources.files.entries import Entry, ReadEvent, ReadOptions, Rejected, RowLocation
+from newsroom.sources.files.json_records import read_fields, read_value
 from newsroom.sources.importing import OUTCOMES, RowOutcome, batches, import_batch
-from newsroom.sources.records import post_from_record
+from newsroom.sources.networks import recognise
+from newsroom.sources.networks.x_posts import time_in
 
 
 class MediaSerializer(serializers.Serializer):
@@ -23,13 +26,13 @@ class MediaSerializer(serializers.Serializer):
 
 
 class NewPostSerializer(serializers.Serializer):
-    """A line of Hinomi's JSON Lines. Other keys are ignored."""
+    """A line of Hinomi's JSON Lines. What else a JSON file may hold is read too."""
 
     text = serializers.CharField(max_length=incoming.MAX_TEXT_LENGTH)
     id = serializers.CharField(
         required=False,
         max_length=incoming.MAX_ID_LENGTH,
-        help_text="Unique in its network. Without one, it is made from author, time and text",
+        help_text="Unique in its network. Without one, it is made from its link or its content",
     )
     network = serializers.CharField(
         default=incoming.UNKNOWN_NETWORK, max_length=incoming.MAX_NETWORK_LENGTH
@@ -78,7 +81,9 @@ class ReceiptSerializer(serializers.Serializer):
 
 def store_items(items: Sequence[Any], *, source: str, live: bool) -> dict[str, Any]:
     """For `ReceiptSerializer`. Raises `ValidationError` if no item is a post."""
-    entries = [_entry(RowLocation(index), item) for index, item in enumerate(items)]
+    entries = [
+        each for index, item in enumerate(items) for each in _entries(RowLocation(index), item)
+    ]
     errors = {str(each.where.number): each.cause for each in entries if isinstance(each, Rejected)}
     if entries and len(errors) == len(entries):
         raise ValidationError(errors)
@@ -86,8 +91,8 @@ def store_items(items: Sequence[Any], *, source: str, live: bool) -> dict[str, A
     now = timezone.now()
     lanes: dict[bool, list[Entry]] = {True: [], False: []}
     for entry in entries:
-        post = entry.event if isinstance(entry, ReadEvent) else None
-        dated = post.created_at if isinstance(post, incoming.IncomingPost) else None
+        post = embedded_post(entry.event) if isinstance(entry, ReadEvent) else None
+        dated = post.created_at if post else None
         lanes[live and (dated or now) > now - STILL_LIVE].append(entry)
 
     counts: Counter[str] = Counter()
@@ -98,13 +103,17 @@ def store_items(items: Sequence[Any], *, source: str, live: bool) -> dict[str, A
             counts += imported.counts
             remarks += imported.remarks
     remarks.sort(key=lambda remark: remark.where.number)
-    return {"read": len(items), **{name: counts[name] for name in OUTCOMES}, "remarks": remarks}
+    outcomes = {name: counts[name] for name in OUTCOMES}
+    return {"read": sum(outcomes.values()), **outcomes, "remarks": remarks}
 
 
-def _entry(where: RowLocation, item: Any) -> Entry:
+def _entries(where: RowLocation, item: Any) -> list[Entry]:
+    """As in a file, except that a short id is always the sender's own."""
     if isinstance(item, Rejected):
-        return Rejected(where, item.cause)
-    try:
-        return ReadEvent(where, post_from_record(item, labels=False))
-    except incoming.InvalidPost as error:
-        return Rejected(where, str(error))
+        return [Rejected(where, item.cause)]
+    is_own = not isinstance(item, dict) or (
+        str(recognise(item)).startswith("X v")
+        and "text" in item
+        and not time_in(str(item.get("id_str", item.get("id"))))
+    )
+    return list((read_fields if is_own else read_value)(where, item, ReadOptions()))

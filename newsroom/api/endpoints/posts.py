@@ -25,6 +25,7 @@ from newsroom.posts.erasing import erase_by_hand
 from newsroom.posts.fetching import post_ids_by_key
 from newsroom.posts.incoming import MAX_ID_LENGTH, MAX_NETWORK_LENGTH, UNKNOWN_NETWORK
 from newsroom.posts.models import Post
+from newsroom.sources.files.json_records import wrapped_items
 
 PageFilters: Any = parameters_of(SelectionForm)
 
@@ -132,7 +133,7 @@ class Posts(PostList):
         The body may also be JSON Lines, as `application/jsonl`.
         """
         receipt = ingest.store_items(
-            items_of(request.data),
+            items_of(wrapped_items(request.data) or request.data),
             source=self.parameters.get("source") or request.auth.name,
             live=self.parameters["live"],
         )

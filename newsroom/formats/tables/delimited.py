@@ -7,9 +7,8 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from itertools import count
 
-from django.utils.translation import gettext as _
-
 from newsroom.formats.budget import spend
+from newsroom.formats.messages import Translatable as _
 from newsroom.formats.tables.rows import MAX_COLUMNS, SAMPLE_ROWS, Row, sample_rows, unescape_cell
 from newsroom.formats.unpacking import MAX_LINE_LENGTH, TextReader, UnreadableFile, line_problem
 

@@ -14,6 +14,7 @@ class Row:
     number: int  # as a spreadsheet shows it, from 1
     cells: list[str]  # not trimmed; empty ones at the end are left off
     problem: str = ""  # if set, the row could not be read and has no cells
+    links: dict[int, str] = field(default_factory=dict)  # where cells lead, by their index
     width: int = field(init=False)  # with the empty ones
 
     def __post_init__(self) -> None:

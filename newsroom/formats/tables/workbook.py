@@ -5,36 +5,40 @@ openpyxl's reader is not used: it loads every shared string and style before the
 
 import io
 import posixpath
+import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import datetime
 from functools import cached_property
 from itertools import islice
-from tempfile import TemporaryFile
 from typing import IO
 
 from django.core.exceptions import ObjectDoesNotExist
 from django.db import Error as DatabaseError
-from django.utils.translation import gettext as _
 
 from newsroom.formats.budget import OverBudget, spend
+from newsroom.formats.messages import Translatable as _
+from newsroom.formats.tables.ranges import CellRanges
 from newsroom.formats.tables.rows import MAX_COLUMNS, Row, Sheet
 from newsroom.formats.tables.xml_parts import (
     MAX_TEXT_LENGTH,
-    MAX_WORKBOOK_BYTES,
     Element,
     WorkbookArchive,
     refuse_long_text,
 )
-from newsroom.formats.unpacking import HEAD_BYTES, UnreadableFile, check_size
+from newsroom.formats.unpacking import UnreadableFile
+from newsroom.formats.zips import ZIP_MAGIC, seekable_zip
 
 MAX_SHEET_ROWS = 2**20  # Excel's own limit
 MAX_STYLES = 2**16  # just above Excel's own limit
 MAX_SHEETS = 1_000
 MAX_NAME_LENGTH = 255  # of a sheet, a part or a number format; any more is ignored
-ZIP_MAGIC = b"PK\x03\x04"
+MAX_SCANNED_BYTES = 2**24  # of a sheet that is searched for merged cells before its first row
 OFFICE_MAGIC = b"\xd0\xcf\x11\xe0"  # xls, and any workbook with a password
+MAX_LINK_LENGTH = 2_000
+
+_HYPERLINK = re.compile(r'HYPERLINK\("([^"]+)"\s*[,;)]', re.IGNORECASE)
 
 
 def is_workbook(content: io.BufferedReader) -> bool:
@@ -49,26 +53,12 @@ def is_workbook(content: io.BufferedReader) -> bool:
 def open_sheets(file: IO[bytes], content: io.BufferedReader) -> Iterator[list[Sheet]]:
     """The visible sheets. `content` is what `unpack` made of `file`."""
     with ExitStack() as stack:
-        if not _is_seekable_zip(file):  # a zip file is read from its end
-            file = stack.enter_context(TemporaryFile())
-            while chunk := content.read(HEAD_BYTES):
-                check_size(file.tell(), file.tell(), MAX_WORKBOOK_BYTES)
-                file.write(chunk)
+        file = stack.enter_context(seekable_zip(file, content))
         # An empty name gives a temporary database, which spills to disk past a small cache.
         strings = stack.enter_context(closing(sqlite3.connect("")))
         with _damage_reported():
             book = _Workbook(WorkbookArchive(file), strings)
         yield [Sheet(name, book.rows(path)) for name, path in book.sheets]
-
-
-def _is_seekable_zip(file: IO[bytes]) -> bool:
-    if not file.seekable():
-        return False
-    position = file.tell()
-    file.seek(0)
-    magic = file.read(len(ZIP_MAGIC))
-    file.seek(position)
-    return magic == ZIP_MAGIC
 
 
 class _Workbook:
@@ -100,13 +90,20 @@ class _Workbook:
 
         number = column = length = 0
         cells: list[str] = []
+        links: dict[int, str] = {}
+        formula_link = None
         with _damage_reported():
+            ranges = self._ranges(path)
             for element, text in _with_text(self._archive.elements(path), "c"):
-                if element.name == "c":
+                if element.name == "f":
+                    formula_link = _HYPERLINK.match(element.text)
+                elif element.name == "c":
                     letters = element.attributes.get("r", "").rstrip("0123456789")
                     column = column_index_from_string(letters) if letters else column + 1
                     if column > MAX_COLUMNS:
                         raise UnreadableFile(_("The sheet has more columns than Excel allows."))
+                    if formula_link:
+                        links[column - 1], formula_link = formula_link[1], None
                     if text and (value := unescape(self._value(element.attributes, text))):
                         spend(len(value))
                         if (length := length + len(value)) > MAX_TEXT_LENGTH:
@@ -118,20 +115,37 @@ class _Workbook:
                     if number > MAX_SHEET_ROWS:
                         raise UnreadableFile(_("The sheet has more rows than Excel allows."))
                     spend(len(cells))
-                    if row := Row(number, cells):
-                        yield row
-                    cells, column, length = [], 0, 0
+                    if row := Row(number, cells, links=links):
+                        yield ranges.completed(row)
+                    cells, links, column, length = [], {}, 0, 0
+
+    def _ranges(self, path: str) -> CellRanges:
+        """They follow the rows, so a very large sheet is searched only if it has links."""
+        has_relations = self._archive.size(_relations_path(path))
+        relations = self._relations(path) if has_relations else {}
+        targets = {id: target for id, (kind, target) in relations.items() if kind == "hyperlink"}
+        ranges = CellRanges()
+        if targets or self._archive.size(path) <= MAX_SCANNED_BYTES:
+            found = self._archive.tags(path, "mergeCell", "hyperlink")
+            for name, attributes in islice(found, 2 * MAX_STYLES):
+                if name == "mergeCell":
+                    ranges.add_merged(attributes.get("ref", ""))
+                elif target := targets.get(attributes.get("id", "")):
+                    ranges.add_link(attributes.get("ref", ""), target)
+        return ranges
 
     def _relations(self, path: str) -> dict[str, tuple[str, str]]:
         """The kind and path of each part that a part refers to, by id."""
-        folder, file = posixpath.split(path)
-        found = {}
-        for element in self._archive.elements(posixpath.join(folder, "_rels", f"{file}.rels")):
+        folder, found = posixpath.dirname(path), {}
+        for element in self._archive.elements(_relations_path(path)):
             if element.name == "Relationship":
                 id, kind, target = (
                     element.attributes[key][:MAX_NAME_LENGTH] for key in ("Id", "Type", "Target")
                 )
-                target = posixpath.normpath(posixpath.join(folder, target)).lstrip("/")
+                if element.attributes.get("TargetMode") == "External":
+                    target = element.attributes["Target"][:MAX_LINK_LENGTH]
+                else:
+                    target = posixpath.normpath(posixpath.join(folder, target)).lstrip("/")
                 found[id] = posixpath.basename(kind), target
                 _check_count(len(found), MAX_STYLES)
         return found
@@ -155,7 +169,10 @@ class _Workbook:
         if style in self._date_styles:
             epoch = MAC_EPOCH if self._dates_from_1904 else WINDOWS_EPOCH
             with suppress(OverflowError, ValueError):
-                time = from_excel(number, epoch, timedelta=self._date_styles[style])
+                if self._date_styles[style] or 1 <= number < 2:  # a time such as 25:10
+                    minutes, seconds = divmod(round(number * 86_400), 60)
+                    return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+                time = from_excel(number, epoch)
                 return str(time).removesuffix(" 00:00:00" if isinstance(time, datetime) else "")
         return repr(number).removesuffix(".0")
 
@@ -193,6 +210,11 @@ class _Workbook:
             if is_date_format(codes[id]):
                 durations[id] = is_timedelta_format(codes[id])
         return {style: durations[id] for style, id in enumerate(styles) if id in durations}
+
+
+def _relations_path(path: str) -> str:
+    folder, file = posixpath.split(path)
+    return posixpath.join(folder, "_rels", f"{file}.rels")
 
 
 def _with_text(elements: Iterable[Element], container: str) -> Iterator[tuple[Element, str]]:

@@ -1,15 +1,15 @@
 """Streaming the XML files inside an xlsx archive, in bounded memory whatever they hold."""
 
-import io
-import zipfile
+import re
 from collections.abc import Iterator
+from html import unescape
 from typing import IO, Any, NamedTuple, NoReturn
 from xml.parsers import expat
 
-from django.utils.translation import gettext as _
-
 from newsroom.formats.budget import spend
+from newsroom.formats.messages import Translatable as _
 from newsroom.formats.unpacking import UnreadableFile, check_size
+from newsroom.formats.zips import LimitedZip
 
 MAX_WORKBOOK_BYTES = 2**30  # unpacked
 MAX_DIRECTORY_BYTES = 2**21  # the archive's list of files: about 25,000 of them
@@ -17,6 +17,8 @@ MAX_TEXT_LENGTH = 2**20  # of an element's text, and in bytes of a tag or commen
 MAX_DEPTH = 100
 MAX_NAMES_LENGTH = 2**16  # of all distinct element and attribute names, which expat never frees
 CHUNK_BYTES = 2**14
+
+_ATTRIBUTE = re.compile(r'\b(\w{1,20})="([^"]*)"')  # its name without the prefix
 
 
 class Element(NamedTuple):
@@ -28,44 +30,48 @@ class Element(NamedTuple):
 
 class WorkbookArchive:
     def __init__(self, file: IO[bytes]) -> None:
-        self._packed = file.seek(0, io.SEEK_END)
+        too_many = _("The workbook has too many sheets, styles or pictures.")
+        self._zip = LimitedZip(file, MAX_DIRECTORY_BYTES, too_many)
+        self._zip.check_parts(self._zip.infolist(), MAX_WORKBOOK_BYTES)
         self._unpacked = 0
-        self._zip = zipfile.ZipFile(_CappedReads(file))
-        parts = self._zip.infolist()
-        check_size(sum(part.file_size for part in parts), self._packed, MAX_WORKBOOK_BYTES)
-        # zipfile unpacks the other methods without any limit on the output.
-        if any(p.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for p in parts):
-            raise ValueError("not an xlsx compression method")
+
+    def size(self, path: str) -> int:
+        """Unpacked; 0 if there is no such part."""
+        try:
+            return self._zip.getinfo(path).file_size
+        except KeyError:
+            return 0
 
     def elements(self, path: str) -> Iterator[Element]:
         """Each element as it ends, so children come before their parent."""
         parser = _PartParser()
+        for chunk in self._chunks(path):
+            yield from parser.feed(chunk)
+        yield from parser.feed(b"")
+
+    def tags(self, path: str, *names: str) -> Iterator[tuple[str, dict[str, str]]]:
+        """The attributes of the elements so named, found many times faster than by parsing."""
+        tag = re.compile(rf"<(?:\w{{1,20}}:)?({'|'.join(names)})\s([^<>]*)>".encode())
+        rest = b""
+        for chunk in self._chunks(path):
+            whole, bracket, unended = (rest + chunk).rpartition(b">")
+            rest = unended[-CHUNK_BYTES:]
+            for found in tag.finditer(whole + bracket):
+                pairs = _ATTRIBUTE.findall(found[2].decode(errors="replace"))
+                yield found[1].decode(), {name: unescape(value) for name, value in pairs}
+
+    def _chunks(self, path: str) -> Iterator[bytes]:
         with self._zip.open(path) as part:
             while chunk := part.read(CHUNK_BYTES):
                 spend()
                 self._unpacked += len(chunk)  # many sheets may name the same part
-                check_size(self._unpacked, self._packed, MAX_WORKBOOK_BYTES)
-                yield from parser.feed(chunk)
-        yield from parser.feed(b"")
+                check_size(self._unpacked, self._zip.packed_bytes, MAX_WORKBOOK_BYTES)
+                yield chunk
 
 
 def refuse_long_text() -> NoReturn:
     message = _("A cell or row of the workbook has more than {limit:,} characters.")
     raise UnreadableFile(message.format(limit=MAX_TEXT_LENGTH))
-
-
-class _CappedReads:
-    """zipfile fetches an archive's list of files in one read, and makes an object for each."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
-        self.seek, self.tell, self.seekable = file.seek, file.tell, file.seekable
-
-    def read(self, size: int = -1) -> bytes:
-        spend()
-        if size > MAX_DIRECTORY_BYTES:
-            raise UnreadableFile(_("The workbook has too many sheets, styles or pictures."))
-        return self._file.read(size)
 
 
 class _PartParser:

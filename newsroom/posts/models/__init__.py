@@ -1,7 +1,7 @@
 from newsroom.posts.models.annotation import Annotation
 from newsroom.posts.models.correction import Correction
 from newsroom.posts.models.count import Counted, HourlyCount
-from newsroom.posts.models.external_ids import Alias, CountedRepost, Tombstone
+from newsroom.posts.models.external_ids import Alias, CountedRepost, FormerId, Tombstone
 from newsroom.posts.models.post import Lane, Post, SearchEntry
 
 __all__ = [
@@ -10,6 +10,7 @@ __all__ = [
     "Correction",
     "Counted",
     "CountedRepost",
+    "FormerId",
     "HourlyCount",
     "Lane",
     "Post",

@@ -34,3 +34,13 @@ class Tombstone(ExternalId):
     """The deletion of a post that is not stored, in case the post arrives after it."""
 
     expires_at = models.DateTimeField(null=True, blank=True, db_index=True)
+
+
+class FormerId(models.Model):
+    """Marks a post whose id an earlier version chose. Its file would now give it another."""
+
+    post = models.OneToOneField(Post, models.CASCADE, primary_key=True, related_name="+")
+    text_key = models.BigIntegerField(db_index=True)
+
+    def __str__(self) -> str:
+        return f"Former id of post {self.post_id}"

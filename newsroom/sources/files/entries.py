@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import tzinfo
 
-from django.utils.translation import gettext as _
-
+from newsroom.formats.messages import Translatable as _
 from newsroom.posts.events import Edit, Event, Repost
 from newsroom.posts.incoming import IncomingPost, InvalidPost
 from newsroom.sources.networks import bluesky
@@ -23,23 +22,33 @@ class Layout:
 
 
 @dataclass(frozen=True, slots=True)
+class ReadOptions:
+    zone: tzinfo | None = None
+    labels: bool = False  # read label, category and reason
+    keep_blank: bool = False  # accept an empty text
+
+
+@dataclass(frozen=True, slots=True)
 class RowLocation:
     number: int
     item: int = 0  # in a JSON array or a page of results
     sheet: str | None = None  # None outside tables
+    part: str = ""  # the file in an archive
 
     def __str__(self) -> str:
         if self.sheet is not None:
             place = _("{sheet}, row {number}") if self.sheet else _("row {number}")
         else:
             place = _("line {number}, item {item}") if self.item else _("line {number}")
-        return place.format(number=self.number, item=self.item, sheet=self.sheet)
+        place = place.format(number=self.number, item=self.item, sheet=self.sheet)
+        return _("{file}, {place}").format(file=self.part, place=place) if self.part else place
 
 
 @dataclass(frozen=True, slots=True)
 class ReadEvent:
     where: RowLocation
     event: Event
+    loose_id: bool = False  # another post may have it too: see `row_ids`
 
     @property
     def is_post(self) -> bool:

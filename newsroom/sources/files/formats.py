@@ -9,18 +9,29 @@ from pathlib import Path
 from typing import IO
 
 from django.db.models import TextChoices
-from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from newsroom.formats.messages import Translatable as _
 from newsroom.formats.tables.delimited import delimited_rows, first_rows
 from newsroom.formats.tables.rows import Sheet
 from newsroom.formats.tables.workbook import is_workbook, open_sheets
 from newsroom.formats.unpacking import TextReader, UnreadableFile, unpack
+from newsroom.formats.zips import seekable_zip
 from newsroom.posts.events import Repost, embedded_post
 from newsroom.posts.incoming import IncomingPost
 from newsroom.sources.files import json_values
+from newsroom.sources.files.archives import archive_values
 from newsroom.sources.files.columns import Header, find_header
-from newsroom.sources.files.entries import Entry, Layout, ReadEvent, Rejected, RowLocation
+from newsroom.sources.files.entries import (
+    Entry,
+    Layout,
+    ReadEvent,
+    ReadOptions,
+    Rejected,
+    RowLocation,
+    RowNote,
+)
+from newsroom.sources.files.json_records import read_value
 from newsroom.sources.files.tables import read_tables
 from newsroom.sources.records import encodable
 
@@ -31,6 +42,7 @@ class FileFormat(TextChoices):
     EVENTS = "events", gettext_lazy("Mastodon event stream")
     DELIMITED = "delimited", gettext_lazy("CSV or TSV")
     WORKBOOK = "workbook", gettext_lazy("Excel workbook")
+    ARCHIVE = "archive", gettext_lazy("Archive of an account")
     LINES = "lines", gettext_lazy("Plain text, a post a line")
 
 
@@ -45,6 +57,28 @@ _OBJECT = re.compile(r"""\s*\{\s*("[^"]+"|'[^']+'|\w+)\s*:""", re.ASCII)
 _DOCUMENT = re.compile(r'\s*(\[[\s\[]*(\{|"|\]\s*$)|\{ *[\r\n]|\{.*[{\[:] *[\r\n])')
 _EVENT = re.compile(r"^event: ?[\w.]+\r?\ndata:", re.MULTILINE)
 _MARKUP = re.compile(r"\s*<(\?xml|!doctype|html|table)", re.IGNORECASE)
+_SCRIPT = re.compile(rf"\s*(?:window\.YTD\.|{json_values.SCRIPT_OPENING})", re.ASCII)
+_CODE_OPENING = re.compile(r"\s*(?:#!/|%PDF-|\{\\rtf|<\?php|<!--|(?:MIME-Version|Return-Path): )")
+_CODE_LINE = re.compile(
+    r"""</?[a-zA-Z][\w:-]*(?:\s[^<>]*)?/?>  # a tag
+    | [\[\](){};,\s]+$ | ---$
+    | [{\[]?\s*["'][\w$@.-]+["']\s*:  # a key of JSON
+    | (?:-\ )?(?:text|id|author|user|url|date|created_at|content|body|name|posts|tweets):(?:\s|$)
+    | (?:(?:export\ )?(?:var|let|const)\ )?[a-zA-Z_$][\w$.\[\]]+\s*=\s*(?:\S.*)?$  # an assignment
+    | (?:import|from|def|class|function|return|if|for|\#include)\ [\ -~]*[:;{]$
+    | import\ [\w.]+$ | from\ [\w.]+\ import\b
+    | (?:INSERT\ INTO|CREATE\ TABLE|DROP\ TABLE|SELECT)\b
+    | [a-zA-Z_$][\w$.]+\(.*\);?$  # a call
+    | [\w.\#:,\ ()-]+\{$ | [a-z-]+:\ ?[\ -~]+;$  # CSS
+    | \(\d+,\ ?'.*\)[,;]$  # a row of SQL
+    """,
+    re.VERBOSE | re.ASCII,
+)
+
+
+class NotPosts(UnreadableFile):
+    def __init__(self) -> None:
+        super().__init__(_("This is program code or markup. Save the posts as CSV, xlsx or JSON."))
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,24 +94,40 @@ def open_posts(
 ) -> Iterator[PostFile]:
     """Raises `UnreadableFile` if nothing can be read. Damage further on is the last entry."""
     content = unpack(file)
-    options = {"labels": labels, "keep_blank": keep_blank}
+    options = ReadOptions(layout.zone, labels, keep_blank)
     header = None
     with ExitStack() as stack:
         if is_workbook(content):
-            format = FileFormat.WORKBOOK
-            sheets = stack.enter_context(open_sheets(file, content))
-            header, entries = read_tables(sheets, layout, **options)
+            zipped = stack.enter_context(seekable_zip(file, content))
+            if values := archive_values(zipped):
+                format, entries = FileFormat.ARCHIVE, _read_values(values, options)
+            else:
+                format, sheets = (
+                    FileFormat.WORKBOOK,
+                    stack.enter_context(open_sheets(zipped, content)),
+                )
+                header, entries = read_tables(sheets, layout, options)
         elif (format := _format_of(text := TextReader(content), layout)) is FileFormat.DELIMITED:
-            header, entries = read_tables([Sheet("", delimited_rows(text))], layout, **options)
+            header, entries = read_tables([Sheet("", delimited_rows(text))], layout, options)
         else:
-            entries = json_values.read_values(_VALUES[format](text), layout.zone, **options)
+            entries = _read_values(_VALUES[format](text), options)
         yield PostFile(format, header, _until_damaged(entries))
+
+
+def _read_values(values: json_values.Values, options: ReadOptions) -> Iterator[Entry]:
+    for value in values:
+        if isinstance(value, Rejected):
+            yield value
+        else:
+            yield from read_value(*value, options)
 
 
 def _format_of(text: TextReader, layout: Layout) -> FileFormat:
     if layout.lines:
         return FileFormat.LINES
     head = _PREAMBLE.sub("", text.head, count=1)
+    if _SCRIPT.match(head):
+        return FileFormat.JSON
     lines = [line for line in head.split("\n", 50)[:50] if line.strip()]
     objects = [bool(_OBJECT.match(line)) for line in lines]
     mostly_objects = sum(objects) * 2 >= len(lines) > 0
@@ -89,7 +139,23 @@ def _format_of(text: TextReader, layout: Layout) -> FileFormat:
         return FileFormat.EVENTS
     if _MARKUP.match(text.head):
         raise UnreadableFile(_("This is HTML or XML. Open it and save it as CSV or xlsx."))
+    if not layout.columns and _is_code(lines) and not _has_text_column(text, layout):
+        raise NotPosts
     return FileFormat.DELIMITED if _is_table(text, layout) else FileFormat.LINES
+
+
+def _is_code(lines: list[str]) -> bool:
+    """A post may quote a line of it, but a file of posts is not mostly that."""
+    found = sum(bool(_CODE_LINE.match(line[:2_000].strip())) for line in lines)
+    return bool(lines) and (found * 2 > len(lines) or bool(_CODE_OPENING.match(lines[0])))
+
+
+def _has_text_column(text: TextReader, layout: Layout) -> bool:
+    rows = first_rows(text)
+    header = find_header(rows, layout) if rows else None
+    if not (header and header.row and "text" in header.columns):
+        return False
+    return not _CODE_LINE.match(header.row.cell(0).strip()[:2_000])
 
 
 def _has_whole_objects(lines: list[str]) -> bool:
@@ -119,11 +185,16 @@ def _until_damaged(entries: Iterator[Entry]) -> Iterator[Entry]:
     except UnreadableFile as error:
         if last is None:
             raise
-        yield Rejected(RowLocation(last.number + 1, sheet=last.sheet), str(error))
+        yield Rejected(RowLocation(last.number + 1, sheet=last.sheet, part=last.part), str(error))
 
 
 def read_posts(
-    path: Path | str, *, labels: bool = True, keep_blank: bool = False, layout: Layout | None = None
+    path: Path | str,
+    *,
+    labels: bool = True,
+    keep_blank: bool = False,
+    layout: Layout | None = None,
+    on_note: Callable[[RowNote], object] = bool,
 ) -> Iterator[IncomingPost | Rejected]:
     """Each post of a file in any format, in order, or why it could not be read.
 
@@ -138,7 +209,9 @@ def read_posts(
         for entry in opened.entries:
             if isinstance(entry, Rejected):
                 yield entry
-            elif isinstance(entry, ReadEvent) and entry.is_post:
+            elif isinstance(entry, RowNote):
+                on_note(entry)
+            elif entry.is_post:
                 yield _post(entry, keep_blank)
 
 

@@ -3,20 +3,12 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import replace
-from datetime import tzinfo
-from itertools import chain, count, islice
+from itertools import count
 from typing import Any
 
-from django.utils.translation import gettext as _
-
-from newsroom.formats.budget import spend
-from newsroom.formats.unpacking import MAX_LINE_LENGTH, TextReader, line_problem
-from newsroom.posts.incoming import InvalidPost
-from newsroom.sources.files.entries import Entry, Rejected, RowLocation, entry_for
-from newsroom.sources.networks import iter_record, recognise
-from newsroom.sources.networks.record import Reading
-from newsroom.sources.records import is_erased, post_from_record
+from newsroom.formats.messages import Translatable as _
+from newsroom.formats.unpacking import MAX_LINE_LENGTH, TextReader, UnreadableFile, line_problem
+from newsroom.sources.files.entries import Rejected, RowLocation
 
 MAX_DEPTH = 100  # the services' records reach about 12
 CHUNK_LENGTH = 2**16
@@ -26,9 +18,17 @@ Values = Iterator[tuple[RowLocation, Any] | Rejected]
 _DECODER = json.JSONDecoder(strict=False)
 # Comments and Markdown fences are no JSON, but come with pasted files.
 COMMENT_OR_FENCE = r"(?://|```)[^\n]*+(?:\n|\Z)"
-_BETWEEN_VALUES = re.compile(rf"(?:[\s,\[\]\ufeff]++|{COMMENT_OR_FENCE})*+")
-# Keys under which programs wrap their posts.
-WRAPPERS = ("posts", "tweets", "statuses", "notes", "results", "items", "data")
+# JSON inside a script: X's archive, a variable, or a call.
+SCRIPT_OPENING = (
+    r"(?:(?:(?:export )?(?:var|let|const) |window\.|Grailbird\.|module\.)[\w$.]{1,100}\s*="
+    r"|export default|[\w$.]{1,100}\()(?=\s*(?:\[\s*[{\]]|\{\s*\"))"
+)
+_BETWEEN_VALUES = re.compile(rf"(?:[\s,;)\[\]\ufeff]++|{COMMENT_OR_FENCE}|(?a:{SCRIPT_OPENING}))*+")
+_BETWEEN_ITEMS = re.compile(r"[\s,]*+")
+# One object with all of an account's posts, which may be too long to hold.
+_OUTBOX = re.compile(r'\s*\{\s*"@context".{0,20000}?"orderedItems"\s*:\s*\[', re.DOTALL)
+# The files of X's archive that are read. The others have messages, likes and posts to a circle.
+_OTHER_X_PART = re.compile(r"\s*window\.YTD\.(?!(?:deleted_)?tweets?\.)(\w{1,100})")
 
 
 def line_values(text: TextReader) -> Values:
@@ -61,12 +61,19 @@ def event_values(text: TextReader) -> Values:
 
 def document_values(text: TextReader) -> Values:
     """Objects that span lines, and the items of arrays, without holding a whole array."""
-    buffer, start, line = "", 0, 1
+    if part := _OTHER_X_PART.match(text.head):
+        message = _("This part of X’s archive ({part}) has no public posts. Import tweets.js.")
+        raise UnreadableFile(message.format(part=part[1]))
+    outbox = _OUTBOX.match(text.head)
+    between = _BETWEEN_ITEMS if outbox else _BETWEEN_VALUES
+    buffer, start, line = "", 0, 1 + (text.read(outbox.end()).count("\n") if outbox else 0)
     for item in count(1):
         while True:
-            gap = _BETWEEN_VALUES.match(buffer, start)
+            gap = between.match(buffer, start)
             assert gap
             line, start = line + gap[0].count("\n"), gap.end()
+            if buffer.startswith("]", start):  # the outbox ends
+                return
             try:
                 value, end = _DECODER.raw_decode(buffer, start)
                 break
@@ -124,44 +131,10 @@ def _ran_out(error: Exception) -> bool:
 
 def json_problem(error: Exception) -> str:
     if isinstance(error, json.JSONDecodeError):
-        cause = error.msg.removesuffix(" at")
         near = error.doc[error.pos : error.pos + 20]
         if not near or error.msg.startswith("Unterminated"):
             return _("not JSON: it is cut off")
-        return _("not JSON: {cause} at {near!r}").format(cause=cause, near=near)
+        return _("not JSON at {near!r}").format(near=near)
     if isinstance(error, RecursionError):
         return _("the JSON is nested more than {limit} levels deep").format(limit=MAX_DEPTH)
     return _("the JSON holds a number that is too long")
-
-
-def read_values(
-    values: Values, zone: tzinfo | None, *, labels: bool, keep_blank: bool
-) -> Iterator[Entry]:
-    def readings(value: Any) -> Iterator[Reading]:
-        spend()
-        if service := recognise(value):
-            yield from iter_record(service, value)
-        elif (items := _items(value)) is not None:
-            for item in items:
-                yield from readings(item)
-        elif not is_erased(value):
-            try:
-                yield post_from_record(value, labels=labels, keep_blank=keep_blank, zone=zone)
-            except InvalidPost as error:
-                yield error
-
-    for value in values:
-        if isinstance(value, Rejected):
-            yield value
-            continue
-        where, record = value
-        rest = readings(record)  # a wrapper may hold millions
-        first = list(islice(rest, 2))
-        for item, reading in enumerate(chain(first, rest), 1):
-            yield entry_for(replace(where, item=item) if first[1:] else where, reading)
-
-
-def _items(value: Any) -> list[Any] | None:
-    if isinstance(value, dict) and "text" not in value:
-        return next((value[key] for key in WRAPPERS if isinstance(value.get(key), list)), None)
-    return value if isinstance(value, list) else None

@@ -1,33 +1,39 @@
 """Posts from the rows of CSV, TSV and xlsx."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from datetime import UTC
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain
 from operator import length_hint
 
-from django.utils.translation import gettext as _
-
+from newsroom.formats.messages import Translatable as _
 from newsroom.formats.tables.rows import SAMPLE_ROWS, Row, Sheet, sample_rows
 from newsroom.posts.incoming import InvalidPost
-from newsroom.sources.files.columns import (
-    Header,
-    UnclearColumns,
-    find_header,
-    normalise_name,
-    with_choices,
+from newsroom.posts.links import read_link
+from newsroom.sources.files.columns import Header, UnclearColumns, find_header, with_choices
+from newsroom.sources.files.entries import (
+    Entry,
+    Layout,
+    ReadOptions,
+    Rejected,
+    RowLocation,
+    RowNote,
+    entry_for,
 )
-from newsroom.sources.files.entries import Entry, Layout, RowLocation, RowNote, entry_for
-from newsroom.sources.files.table_ids import is_rounded, unwrap_id, with_row_id
+from newsroom.sources.files.fields import normalise_name
+from newsroom.sources.files.other_shapes import Shape, read_other_shape, read_own_shape
+from newsroom.sources.files.sheet_habits import RowsAbove
+from newsroom.sources.files.table_ids import is_rounded, unwrap_id
 from newsroom.sources.files.twarc_rows import is_twarc, twarc_record, twarc_text
 from newsroom.sources.networks import read_record
-from newsroom.sources.networks.record import Reading
-from newsroom.sources.networks.x_posts import NETWORK as X
-from newsroom.sources.networks.x_posts import plain_text
-from newsroom.sources.records import is_erased, post_from_record
+from newsroom.sources.records import is_exported
 
 MAX_SAMPLES_SIZE = 2**21  # of all the sheets that are compared; see `Row.size`
-EXPORT_MARKS = {"network", "source", "receivedat"}  # Hinomi's own ids are never rounded
+EXPORT_MARKS = {"network", "source", "received_at"}  # Hinomi's own ids are never rounded
+
+_HYPERLINK = re.compile(r'=HYPERLINK\("([^"]+)"', re.IGNORECASE)
+_TOTAL = re.compile(r"\s*(?:[総合小]?計|総合計|件数|(?i:(?:sub|grand )?total))[:：]?\s*")
+_COUNT = re.compile(r"\s*[\d,]*件?\s*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +50,7 @@ class _Table:
 
 
 def read_tables(
-    sheets: Sequence[Sheet], layout: Layout, *, labels: bool, keep_blank: bool
+    sheets: Sequence[Sheet], layout: Layout, options: ReadOptions
 ) -> tuple[Header | None, Iterator[Entry]]:
     """Reads each sheet that has a text column. Raises `UnclearColumns` if none has."""
     unopened = iter(sheets)
@@ -63,7 +69,7 @@ def read_tables(
         alike = table is main or (table.header.row and table.header.names == header.names)
         if alike or "text" in table.header.columns:
             columns = header.columns if alike else table.header.columns
-            yield from _RowReader(table, sheet, columns, layout, labels, keep_blank).entries()
+            yield from _RowReader(table, sheet, columns, options).entries()
         else:
             yield RowNote(
                 RowLocation(1, sheet=sheet), _("this sheet has no text column and was not read")
@@ -95,22 +101,18 @@ def _table(sheet: Sheet, layout: Layout) -> _Table | None:
 
 class _RowReader:
     def __init__(
-        self,
-        table: _Table,
-        sheet: str,
-        columns: dict[str, int],
-        layout: Layout,
-        labels: bool,
-        keep_blank: bool,
+        self, table: _Table, sheet: str, columns: dict[str, int], options: ReadOptions
     ) -> None:
-        self.table, self.sheet, self.columns = table, sheet, columns
-        self.labels, self.keep_blank = labels, keep_blank
-        names = {normalise_name(name) for name in table.header.names}
+        self.table, self.sheet, self.columns, self.options = table, sheet, columns, options
+        names = {key: table.header.name(index) for key, index in columns.items()}
         self.twarc = is_twarc(table.header.names) and columns == table.header.columns
-        self.exact_ids = names >= EXPORT_MARKS
-        self.from_x = self.twarc or not names.isdisjoint({"tweetid", "ツイートid"})
-        analytics = names >= {"ツイートの固定リンク", "時間"}  # X's own export, in UTC
-        self.zone = layout.zone or (UTC if analytics else None)
+        self.exported = columns.keys() >= EXPORT_MARKS
+        self.shape = replace(
+            shape := Shape.of(names, options.zone), from_x=shape.from_x or self.twarc
+        )
+        # A program leaves a time out when it has none, and a person when it is the one above.
+        by_hand = names.get("created_at") != "created_at"
+        self.above = RowsAbove(table.sheet, dates_run_on=by_hand)
 
     def entries(self) -> Iterator[Entry]:
         header = self.table.header.row
@@ -118,6 +120,7 @@ class _RowReader:
         for row in self.table.rows:
             where = RowLocation(row.number, sheet=self.sheet)
             if header and row.number < header.number:
+                self.above.see_title(" ".join(row.cells))
                 yield RowNote(where, _("above the header, so taken for a title"))
             elif not (header and self._repeats(header, row)):
                 if not warned and (warned := self._is_rounded(row)):
@@ -126,28 +129,55 @@ class _RowReader:
                         "apart by their link, or else by author, time and text"
                     )
                     yield RowNote(where, message.format(id=row.cell(self.columns["id"])))
-                yield from (entry_for(where, reading) for reading in self._read(row))
+                try:
+                    yield from self._read(where, row)
+                except InvalidPost as error:
+                    yield Rejected(where, str(error))
 
     def _repeats(self, header: Row, row: Row) -> bool:
         """Files that were joined end to end have the header again, after a byte-order mark."""
+        if row.number == header.number + 1 and len(header.cells) > 1:  # cells merged over two rows
+            text = self.columns["text"]
+            if row.cell(text) and row.cell(text) == header.cell(text):
+                return True
         return row.cells[1:] == header.cells[1:] and (
             normalise_name(row.cell(0)) == normalise_name(header.cell(0))
         )
 
     def _is_rounded(self, row: Row) -> bool:
         index = self.columns.get("id")
-        return index is not None and not self.exact_ids and is_rounded(unwrap_id(row.cell(index)))
+        return index is not None and not self.exported and is_rounded(unwrap_id(row.cell(index)))
 
-    def _read(self, row: Row) -> list[Reading]:
-        try:
-            self._check(row)
-            if self.twarc:
-                cells = {name: row.cell(i) for i, name in enumerate(self.table.header.names)}
-                if record := twarc_record(cells):
-                    return read_record("X v2", record)
-            return self._post({key: row.cell(index) for key, index in self.columns.items()})
-        except InvalidPost as error:
-            return [error]
+    def _read(self, where: RowLocation, row: Row) -> Iterable[Entry]:
+        self._check(row)
+        fields = {key: row.cell(index) for key, index in self.columns.items()}
+        if self.exported and is_exported(fields):
+            return read_own_shape(where, fields, self.options)
+        if self.twarc:
+            cells = {name: row.cell(i) for i, name in enumerate(self.table.header.names)}
+            if record := twarc_record(cells):
+                return [entry_for(where, found) for found in read_record("X v2", record)]
+            fields["text"] = twarc_text(fields["text"])
+        if _is_total(row, fields["text"]):
+            return [RowNote(where, _("taken for a total"))]
+        if not fields["text"].strip() and self.above.is_heading(row.cells):
+            return [RowNote(where, _("taken for the date of the rows below"))]
+        guessed = self.above.fill(fields)
+        self._add_links(row, fields)
+        entries = list(read_other_shape(where, fields, self.shape, self.options))
+        return [RowNote(where, guessed), *entries] if guessed else entries
+
+    def _add_links(self, row: Row, fields: dict[str, str]) -> None:
+        """A cell may show 開く and lead to the post, or the link may be on the text or the time."""
+        for key in ("url", "media", "videos"):
+            shown = fields.get(key, "").strip()
+            if key in fields and not read_link(shown):
+                formula = _HYPERLINK.match(shown)
+                fields[key] = formula[1] if formula else row.links.get(self.columns[key], shown)
+        if not read_link(fields.get("url", "").strip()):
+            others = {self.columns.get(key) for key in ("reply_to", "quote_of", "repost_of")}
+            links = (link for index, link in row.links.items() if index not in others)
+            fields["url"] = next(filter(read_link, links), fields.get("url", ""))
 
     def _check(self, row: Row) -> None:
         if row.problem:
@@ -159,18 +189,9 @@ class _RowReader:
             message = _("has {cells} cells where the header has {width}; put the text in quotes")
             raise InvalidPost(message.format(cells=len(row.cells), width=width))
 
-    def _post(self, record: dict[str, str]) -> list[Reading]:
-        if is_erased(record):
-            return []
-        day, clock = record.get("created_at", "").strip(), record.get("clock", "")
-        if day and not any(mark in day for mark in ":：時"):
-            record["created_at"] = f"{day} {clock}"
-        if self.from_x:
-            record.setdefault("network", X)
-        if self.twarc:
-            record["text"] = plain_text(twarc_text(record["text"]))
-        id = "" if self.exact_ids else unwrap_id(record.pop("id", ""))
-        post = post_from_record(
-            record, labels=self.labels, keep_blank=self.keep_blank, zone=self.zone
-        )
-        return [post if self.exact_ids else with_row_id(post, id)]
+
+def _is_total(row: Row, text: str) -> bool:
+    first = next((cell for cell in row.cells if cell.strip()), "")
+    return bool(
+        _TOTAL.fullmatch(first) and (first == text or _COUNT.fullmatch(text)) and len(row.cells) > 1
+    )

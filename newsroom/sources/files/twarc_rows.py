@@ -1,16 +1,15 @@
 """A row of twarc-csv, put back into the flattened X record that it was made from."""
 
 import json
-from datetime import UTC, datetime
 from typing import Any
 
-from django.utils.translation import gettext as _
-
+from newsroom.formats.messages import Translatable as _
 from newsroom.posts.incoming import InvalidPost
 from newsroom.sources.files.table_ids import is_rounded, unwrap_id
+from newsroom.sources.networks.x_posts import time_in
 
+_AUTHOR = ("username", "name", "created_at", "location")
 _RETWEETED = "referenced_tweets.retweeted.id"
-_FIRST_SNOWFLAKE_MS = 1_288_834_974_657
 
 
 def is_twarc(names: list[str]) -> bool:
@@ -37,14 +36,20 @@ def twarc_record(row: dict[str, str]) -> dict[str, Any] | None:
         original = content | {
             "type": "retweeted",
             "id": original_id,
-            "created_at": _time_in(original_id),
+            "created_at": (time := time_in(original_id)) and time.isoformat(),
             "author": {"username": row.get("retweeted_username")},
         }
         return {"id": id, "text": "", "referenced_tweets": [original]}
     return content | {
         "id": id,
         "created_at": row.get("created_at"),
-        "author": {key: row.get(f"author.{key}") for key in ("username", "name", "created_at")},
+        "author": {key: row.get(f"author.{key}") for key in _AUTHOR}
+        | {"protected": row.get("author.protected", "").lower() == "true"},
+        "referenced_tweets": [
+            {"type": kind, "id": other}
+            for kind in ("replied_to", "quoted")
+            if (other := unwrap_id(row.get(f"referenced_tweets.{kind}.id", "")))
+        ],
         "geo": {"coordinates": {"coordinates": _list(row, "geo.coordinates.coordinates")}},
         "edit_history_tweet_ids": _list(row, "edit_history_tweet_ids"),
     }
@@ -55,10 +60,3 @@ def _list(row: dict[str, str], name: str) -> Any:
         return json.loads(row.get(name) or "[]")
     except (ValueError, RecursionError):
         raise InvalidPost(_('"{name}" is not a JSON list').format(name=name)) from None
-
-
-def _time_in(id: str) -> str | None:
-    """Since late 2010, an id on X begins with its time."""
-    if not (id.isdecimal() and 15 <= len(id) <= 20):
-        return None
-    return datetime.fromtimestamp(((int(id) >> 22) + _FIRST_SNOWFLAKE_MS) / 1000, UTC).isoformat()

@@ -9,9 +9,12 @@ from zoneinfo import ZoneInfo, available_timezones
 from django.core.management.base import CommandError
 
 from newsroom.sources.files import Layout
-from newsroom.sources.files.columns import KEYS, UnclearColumns
+from newsroom.sources.files.columns import UnclearColumns
+from newsroom.sources.files.fields import KEYS
 
-FILE_HELP = "JSON, JSON Lines, CSV, TSV, xlsx or plain text, gzipped or not"
+FILE_HELP = (
+    "JSON, JSON Lines, CSV, TSV, xlsx, plain text or an archive of X or Mastodon, gzipped or not"
+)
 
 
 def add_layout_arguments(parser: ArgumentParser) -> None:

@@ -5,13 +5,26 @@ from types import ModuleType
 from typing import Any
 
 from newsroom.posts.incoming import InvalidPost
-from newsroom.sources.networks import bluesky, mastodon, misskey, x_compliance, x_v1, x_v2
+from newsroom.sources.networks import (
+    activitypub,
+    bluesky,
+    bluesky_views,
+    mastodon,
+    misskey,
+    x_archive,
+    x_compliance,
+    x_v1,
+    x_v2,
+)
 from newsroom.sources.networks.record import Reading, Record
 
 SERVICES: dict[str, ModuleType] = {
+    "ActivityPub": activitypub,
     "Bluesky": bluesky,
+    "Bluesky API": bluesky_views,
     "Mastodon": mastodon,
     "Misskey": misskey,
+    "X archive": x_archive,
     "X compliance": x_compliance,
     "X v1.1": x_v1,
     "X v2": x_v2,

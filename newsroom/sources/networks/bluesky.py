@@ -5,8 +5,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from django.utils.translation import gettext as _
-
+from newsroom.formats.messages import Translatable as _
 from newsroom.posts.events import AuthorGone, Deletion, Edit, Repost
 from newsroom.posts.incoming import MAX_ID_LENGTH, IncomingPost, InvalidPost, Media
 from newsroom.sources.networks.record import Reading, Record
@@ -17,7 +16,7 @@ REPOSTS = "app.bsky.feed.repost"
 DID = "did:[a-z]+:[A-Za-z0-9._:%-]*[A-Za-z0-9._-]"  # a pattern
 
 _GONE = {"deleted", "deactivated", "takendown", "suspended"}
-_SENSITIVE = {"porn", "sexual", "nudity", "graphic-media"}
+SENSITIVE = {"porn", "sexual", "nudity", "graphic-media"}
 
 
 def recognises(record: dict[str, Any]) -> bool:
@@ -48,7 +47,7 @@ def read(record: Record, server: str) -> Iterator[Reading]:
         yield Deletion(NETWORK, uri)
     else:
         seen_at = time_of(record)
-        post = _post(commit.child("record"), uri, did, commit.id("rkey"), seen_at)
+        post = read_post(commit.child("record"), uri, did, commit.id("rkey"), seen_at)
         yield Edit(post, seen_at) if operation == "update" else post
 
 
@@ -62,7 +61,7 @@ def time_of(record: Record) -> datetime | None:
     return datetime.fromtimestamp(microseconds / 1e6, UTC)
 
 
-def _post(post: Record, uri: str, did: str, key: str, seen_at: datetime | None) -> IncomingPost:
+def read_post(post: Record, uri: str, did: str, key: str, seen_at: datetime | None) -> IncomingPost:
     times = [seen_at]
     with suppress(InvalidPost):  # the author's app declares it, so it may be anything
         times.append(post.time("createdAt"))
@@ -77,7 +76,7 @@ def _post(post: Record, uri: str, did: str, key: str, seen_at: datetime | None) 
         url=f"https://bsky.app/profile/{did}/post/{key}",
         reply_to=_reply_to(post),
         media=tuple(_media(post.child("embed"), did[:MAX_ID_LENGTH])),
-        sensitive=not labels.isdisjoint(_SENSITIVE),
+        sensitive=not labels.isdisjoint(SENSITIVE),
         language="ja" if "ja" in languages else next(iter(languages), ""),
     )
 

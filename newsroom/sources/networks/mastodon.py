@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from html.parser import HTMLParser
 from typing import Any
 
-from django.utils.translation import gettext as _
-
+from newsroom.formats.messages import Translatable as _
 from newsroom.posts.events import Deletion, Edit, Repost
 from newsroom.posts.incoming import MAX_TEXT_LENGTH, IncomingPost, InvalidPost, Media
 from newsroom.sources.networks.record import NotPublic, Reading, Record, check_length

@@ -14,6 +14,8 @@ NETWORK = "misskey"
 def recognises(record: dict[str, Any]) -> bool:
     if record.get("type") in ("channel", "noteUpdated"):
         return isinstance(record.get("body"), dict)
+    if record.keys() >= {"id", "createdAt", "visibility", "cw"}:  # an export names no user
+        return True
     return (
         record.keys() >= {"id", "createdAt"}
         and isinstance(record.get("user"), dict)

@@ -3,10 +3,10 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from newsroom.formats.budget import spend
+from newsroom.formats.messages import Translatable as _
 from newsroom.posts.events import Event
 from newsroom.posts.incoming import InvalidPost
 

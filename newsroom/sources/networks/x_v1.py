@@ -22,6 +22,8 @@ def recognises(record: dict[str, Any]) -> bool:
 
 
 def read(record: Record, server: str) -> Iterator[Reading]:
+    if record.has("recipient_id", "recipient_id_str", "recipient"):  # a direct message
+        raise NotPublic
     if deleted := record.child("delete").child("status"):
         yield Deletion(NETWORK, deleted.id("id_str", "id"))
     for post in [record] if record.has("id_str") else record.children("statuses"):

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.utils.translation import gettext as _
-
+from newsroom.formats.messages import Translatable as _
 from newsroom.posts.events import Edit, Event, Repost
 from newsroom.posts.incoming import IncomingPost, InvalidPost
 from newsroom.sources.networks.record import NotPublic, Reading, Record

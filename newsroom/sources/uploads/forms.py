@@ -16,10 +16,13 @@ from newsroom.sources.uploads.storage import MAX_UPLOAD_BYTES
 TOO_LARGE = _("The file is larger than 1 GB. Gzip it, split it, or use the ingest command.")
 COLUMN_LABELS = {
     "text": _("Text"),
-    "created_at": _("Time"),
+    "created_at": _("Date, or date and time"),
+    "clock": _("Time of day"),
     "author": _("Author"),
     "url": _("Link"),
     "id": _("Id"),
+    "media": _("Pictures"),
+    "reply_to": _("Reply to"),
 }
 
 
@@ -65,7 +68,8 @@ class LayoutForm(forms.Form):
 
     def choices(self) -> dict[str, Any]:
         """For the fields of `Upload`. Columns that were not changed stay auto-detected."""
-        changed = {key: self.cleaned_data[key] for key in COLUMN_LABELS if key in self.changed_data}
+        sent = [key for key in COLUMN_LABELS if key in self.data]
+        changed = {key: self.cleaned_data[key] for key in sent if key in self.changed_data}
         kept = {
             key: column
             for key, column in self.upload.columns.items()

@@ -5,6 +5,7 @@ from itertools import islice
 
 from newsroom.formats.budget import OverBudget, reading_budget
 from newsroom.formats.unpacking import UnreadableFile
+from newsroom.posts.choices import VERDICTS
 from newsroom.posts.events import Repost, embedded_post
 from newsroom.posts.incoming import IncomingPost
 from newsroom.sources.files.columns import Header, UnclearColumns
@@ -25,6 +26,10 @@ class Line:
     repost: bool = False
     note: str = ""
     problem: str = ""
+
+    @property
+    def label(self) -> str:
+        return str(VERDICTS[self.post.label]) if self.post and self.post.label else ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,10 +3,9 @@
 import io
 from datetime import timedelta
 
-from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from django.db.models import Q
-from django.utils import timezone, translation
+from django.utils import timezone
 
 from newsroom.accounts.models import User
 from newsroom.db.chunks import open_chunks, write_chunks
@@ -24,7 +23,6 @@ def store_upload(file: UploadedFile, user: User) -> Upload:
         name=storable(file.name or "")[:MAX_NAME_LENGTH],
         size=0,
         user=user,
-        language=translation.get_language() or settings.LANGUAGE_CODE,
     )
     # Until the size is saved the upload counts as empty, so a half-written one is never shown.
     upload.size = write_chunks(upload.pieces, file)

@@ -1,9 +1,14 @@
 """The pages for uploading, previewing and importing a file."""
 
+from collections.abc import Iterator
+
 from django.core.exceptions import BadRequest, PermissionDenied
+from django.db.models import QuerySet
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils import timezone
+from django.urls import reverse
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 from django.views.decorators.vary import vary_on_headers
@@ -12,10 +17,12 @@ from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
 from newsroom.formats.tables import download, table_chunks
 from newsroom.sources.importing import RowOutcome
-from newsroom.sources.models import Upload
+from newsroom.sources.models import Upload, UploadRemark
 from newsroom.sources.uploads import storage
 from newsroom.sources.uploads.forms import TOO_LARGE, FileForm, LayoutForm
 from newsroom.sources.uploads.preview import preview_of
+from newsroom.sources.uploads.undoing import request_undo
+from newsroom.web.confirming import confirmation_page
 from newsroom.web.pushing import pushed
 
 RECENT_UPLOADS = 30
@@ -62,6 +69,9 @@ def upload(request: DeskRequest, pk: int) -> HttpResponse:
         preview = preview_of(upload)
         context |= {"preview": preview, "form": LayoutForm(upload, preview)}
     else:
+        # An export's posts keep the sources that it names.
+        sources = upload.imported_posts.order_by("-post").values_list("post__source", flat=True)
+        context["source"] = sources.first() or upload.name
         context["remarks"] = [
             remark
             for finding in (RowOutcome.REJECTED, RowOutcome.NOTE, RowOutcome.DUPLICATE)
@@ -99,10 +109,40 @@ def stop(request: DeskRequest, pk: int) -> HttpResponse:
     return redirect("uploads:upload", pk)
 
 
+@role_required(Role.TEAM_LEAD)
+@require_http_methods(["GET", "POST"])
+def undo(request: DeskRequest, pk: int) -> HttpResponse:
+    upload = get_object_or_404(Upload.objects.exclude(size=0), pk=pk)
+    if upload.can_be_undone and request.method == "POST":
+        request_undo(upload)
+    elif upload.can_be_undone:
+        consequence = _(
+            "The posts that it stored (%(count)s) are removed, and its labels are taken back. "
+            "Posts stay if an editor has since worked on them or on their incident, or if they "
+            "also came live."
+        )
+        return confirmation_page(
+            request,
+            question=_("Undo the import of %(name)s?") % {"name": upload.name},
+            consequence=consequence % {"count": f"{upload.imported_posts.count():,}"},
+            button=_("Undo the import"),
+            back=reverse("uploads:upload", args=[pk]),
+        )
+    return redirect("uploads:upload", pk)
+
+
 @role_required(Role.EDITOR)
 @require_GET
 def report(request: DeskRequest, pk: int) -> StreamingHttpResponse:
     remarks = get_object_or_404(Upload, pk=pk).remarks.order_by("finding", "id")
-    columns = ["where", "finding", "cause"]
-    rows = remarks.values_list(*columns).iterator()
+    columns = [_("Where"), _("Outcome"), _("Cause")]
+    rows = _report_rows(remarks, translation.get_language())
     return download(f"import-{pk}", "csv", table_chunks("csv", columns, rows))
+
+
+def _report_rows(remarks: QuerySet[UploadRemark], language: str | None) -> Iterator[list[str]]:
+    """They are written after the view has returned."""
+    for remark in remarks.iterator():
+        with translation.override(language):
+            row = [remark.where, remark.get_finding_display(), remark.cause]
+        yield row

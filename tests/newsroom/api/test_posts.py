@@ -49,7 +49,7 @@ def test_a_bad_item_loses_no_other(api):
 
 
 def test_a_list_with_no_post_in_it_is_an_error(api):
-    answer = api.post("posts/", [{"body": "火事"}])
+    answer = api.post("posts/", [{"memo": "火事"}])
     assert (answer.status_code, answer.json()["fields"]) == (400, {"0": ['"text" is missing']})
 
 
@@ -66,6 +66,20 @@ def test_an_export_can_be_sent_back_as_json_lines(api, make_post):
     body = exported + '{"text": "煙\n\n{"text": "停電"}\n'.encode()
     answer = api.post("posts/", body, content_type="application/x-ndjson")
     assert counts(answer) == [3, 1, 1, 1]
+
+
+def test_other_tools_records_are_read_as_in_a_file(api):
+    view = {"uri": "at://did:plc:a/app.bsky.feed.post/3k", "record": {"text": "停電"}}
+    items = [
+        {"本文": "火事だ", "URL": "https://x.com/taro/status/17", "日時": "2024/1/5 25:10"},
+        {"id": "7", "text": "続き", "author_id": "5", "reply_to": "6", "author_location": "東京"},
+        {"text": "内緒", "visibility": "followers"},
+    ]
+    assert counts(api.post("posts/", items)) == [3, 2, 0, 1]
+    assert counts(api.post("posts/", {"posts": [view]})) == [1, 1, 0, 0]
+    assert set(Post.objects.values_list("network", flat=True)) == {"x", "other", "bluesky"}
+    [post] = api.get("posts/?external_id=7").json()["results"]
+    assert (post["reply_to"], post["author_location"]) == ("6", "東京")
 
 
 def test_only_fresh_posts_are_live(api):

@@ -3,6 +3,7 @@ import json
 import re
 from datetime import UTC, datetime
 from html import unescape
+from itertools import zip_longest
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -51,7 +52,12 @@ POSTS = [
         lat=35.681,
         lon=-139.767,
         repost_count=1200,
+        reply_to="1441638296296190000",
+        author_location="東京",
+        author_handle="taro.example",
     ),
+    IncomingPost("", id="wordless"),
+    IncomingPost("RT @a: 〃", id="1"),
 ]
 
 
@@ -66,6 +72,9 @@ def test_an_export_imports_again_unchanged(db, tmp_path, capsys, format):
     assert list(read_posts(file, keep_blank=True)) == POSTS[::-1]
     call_command("ingest", file, "--json")
     assert json.loads(capsys.readouterr().out)["duplicate"] == len(POSTS)
+    Post.objects.all().delete()
+    call_command("ingest", file)
+    assert list(Post.objects.values_list("source", flat=True)) == ["test"] * len(POSTS)
 
 
 def test_a_list_is_exported_with_its_filter_and_order(client_for, editor, make_post):
@@ -131,7 +140,7 @@ def test_a_deleted_post_leaves_only_its_verdict(client_for, team_lead, make_post
     assert json_lines(client.get("/export/posts.jsonl")) == []
     content = client.get("/export/verdicts.csv").getvalue()
     header, row = (row.cells for row in read_rows(io.BytesIO(content)))
-    said = dict(zip(header, row, strict=True))
+    said = dict(zip_longest(header, row, fillvalue=""))
     assert (said["verdict"], said["editor"], said["text"], said["author"]) == (
         "lead",
         "team_lead",

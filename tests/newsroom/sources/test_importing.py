@@ -4,7 +4,6 @@ import json
 import re
 
 import pytest
-from django.core.management import call_command
 
 from newsroom.posts.models import Post
 from newsroom.sources.files import Rejected, read_posts
@@ -69,19 +68,6 @@ OURS = {
 }
 
 
-@pytest.fixture
-def ingest(db, capsys, tmp_path):
-    def run(file, *options):
-        if isinstance(file, str):
-            (tmp_path / "posts").write_text(file)
-            file = tmp_path / "posts"
-        call_command("ingest", file, "--json", *options)
-        out, err = capsys.readouterr()
-        return json.loads(out), err.replace(f"{file}: ", "").splitlines()
-
-    return run
-
-
 @pytest.mark.parametrize("service", OURS)
 def test_a_services_file_is_recognised_and_stored_once(ingest, tmp_path, service):
     content, reposts = OURS[service]
@@ -130,3 +116,28 @@ def test_real_files_give_their_stated_counts(shared_data, ingest):
         again, said = ingest(folder / name, "--duplicates")
         assert again["stored"] == 0, name
         assert sum("a repost" in line for line in said) == reposts, name
+
+
+# The posts that each stores, when all are imported into one desk in this order.
+CASES = """
+    4cat-export.csv=1 apify.jsonl=1 bluesky-searchposts.json=1 hydrator-twarc1.csv=1
+    mastodon-outbox.json=2 misskey-notes-export.json=1 same-text-different-links.jsonl=3
+    web-exporter.csv=1 web-exporter.json=0 x-analytics-2024.csv=1 x-archive-tweets.js=2
+    x-archive-prefix-removed.json=0 x-old-archive-2026_03.js=1 x-old-archive-tweets.csv=2
+    zeeschuimer.ndjson=1
+"""
+SHEETS = """
+    same-text-different-links.csv=3 sheet-day1.csv=3 sheet-day2.csv=3 sheet-tabs.xlsx=4
+    sheet-acct.csv=2 sheet-merged.xlsx=3 sheet-times.csv=13 sheet-sec1.csv=1 sheet-sec2.csv=0
+    sheet-hyper.xlsx=1
+"""
+
+
+def test_other_tools_files_and_office_sheets_give_their_stated_posts(shared_data, ingest):
+    def check(cases):
+        for name, stored in (case.split("=") for case in cases.split()):
+            assert ingest(shared_data / "cases" / name)[0]["stored"] == int(stored), name
+
+    check(CASES)
+    assert {str(post.created_at) for post in Post.objects.all()} == {"2026-03-14 12:30:00+00:00"}
+    check(SHEETS)

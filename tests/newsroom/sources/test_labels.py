@@ -46,7 +46,10 @@ def test_labels_become_verdicts_once_and_only_if_asked(ingest):
 
 def test_a_corrected_label_replaces_the_old_but_never_lands_on_another_text(ingest):
     ingest(ARCHIVE, "--verdicts=labels")
-    _, notes = ingest("id,text,label\n1,火事だ,relay\n2,地震だ,lead\n", "--verdicts=labels")
+    relabelled = '{"id": 1, "text": "火事だ", "label": "relay"}\n'
+    _, notes = ingest(
+        relabelled + '{"id": 2, "text": "地震だ", "label": "lead"}', "--verdicts=labels"
+    )
     assert settled() == {("火事だ", "relay", "", ""), ("火の車", "noise", "", "figurative")}
     assert "replaces one" in notes
     assert "another text, so it gets no verdict" in notes

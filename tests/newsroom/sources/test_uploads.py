@@ -2,6 +2,7 @@ import io
 from datetime import timedelta
 
 import pytest
+from django.conf import settings
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.utils import timezone
@@ -77,9 +78,26 @@ def test_an_import_accounts_for_every_row(client, send):
     }
     report = io.BytesIO(client.get(f"{url}report/").getvalue())
     assert [row.cells for row in read_rows(report)][1:] == [
-        ["row 4", "duplicate", "already stored"],
-        ["row 5", "rejected", '"text" is empty'],
+        ["row 4", "Duplicate", "already stored"],
+        ["row 5", "Rejected", '"text" is empty'],
     ]
+
+
+def test_a_report_is_in_the_language_of_whoever_reads_it(client, send):
+    url = send(start=True)
+    importer.import_next()
+    client.cookies[settings.LANGUAGE_COOKIE_NAME] = "ja"
+    for report in (client.get(url).text, client.get(f"{url}report/").getvalue().decode()):
+        assert "4行目" in report
+        assert "already stored" not in report
+
+
+def test_separate_columns_can_be_chosen_for_date_and_time(client, send):
+    url = send("あ,い,う\n2024/1/5,9:03,火事だ\n,25:10,停電\n")
+    client.post(f"{url}choose/", {"created_at": "1", "clock": "2", "text": "3", "start": ""})
+    importer.import_next()
+    times = Post.objects.order_by("id").values_list("created_at", flat=True)
+    assert [f"{timezone.localtime(time):%d %H:%M}" for time in times] == ["05 09:03", "06 01:10"]
 
 
 def test_an_import_waits_until_the_text_column_is_chosen(client, send):

@@ -2,6 +2,7 @@ import json
 from argparse import ArgumentParser
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,8 @@ from django.core.management.base import CommandError
 
 from newsroom.cli.base import HinomiCommand
 from newsroom.cli.progress import Progress
+from newsroom.posts.incoming import MAX_NAME_LENGTH
+from newsroom.posts.storing import storable
 from newsroom.sources.files import Layout
 from newsroom.sources.files.formats import errors_prefixed_with, open_posts
 from newsroom.sources.importing import (
@@ -26,6 +29,8 @@ from newsroom.sources.management.file_options import (
     layout_from,
     suggesting_options,
 )
+from newsroom.sources.models import Upload
+from newsroom.sources.uploads.history import record_batch
 
 
 class Command(HinomiCommand):
@@ -74,5 +79,14 @@ def _import(path: Path, layout: Layout, labels: str) -> Iterator[Imported]:
         errors_prefixed_with(path),
         open_posts(file, layout, labels=bool(labels)) as opened,
     ):
+        # On the Files page too, where it can be undone. The importer leaves a stopped one alone.
+        name, size = storable(path.name)[:MAX_NAME_LENGTH], max(path.stat().st_size, 1)
+        upload = Upload.objects.create(
+            name=name, size=size, labels=labels, stage=Upload.Stage.STOPPED
+        )
         for batch in batches(opened.entries):
-            yield import_batch(batch, path.name, labels)
+            imported = import_batch(batch, path.name, labels)
+            listed = [each for each in imported.remarks if each.finding != RowOutcome.DUPLICATE]
+            record_batch(upload, replace(imported, remarks=listed))
+            yield imported
+        Upload.objects.filter(pk=upload.pk, stage=upload.stage).update(stage=Upload.Stage.DONE)

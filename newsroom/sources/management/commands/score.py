@@ -49,7 +49,13 @@ class Command(HinomiCommand):
                 rejected += 1
                 progress.note(f"{file}: {line}")
 
-            lines = read_posts(file, labels=False, keep_blank=True, layout=layout_from(options))
+            lines = read_posts(
+                file,
+                labels=False,
+                keep_blank=True,
+                layout=layout_from(options),
+                on_note=lambda note: progress.note(f"{file}: {note.where}: {note.text}"),
+            )
             for posts in in_batches(lines, BATCH_SIZE, report):
                 texts = [post.text for post in posts]
                 judgements = load_scorer(model).score(texts, explain=explain)

@@ -39,7 +39,7 @@ def test_a_file_reads_the_same_however_it_was_saved(read, content):
     [
         (b'{"text": "a', "not JSON"),
         (b"[1]", "expected an object"),
-        (b'{"body": "a"}', '"text" is missing'),
+        (b'{"message": "Too many requests"}', '"text" is missing'),
         (b'{"text": 5}', '"text" must be a string, not 5'),
         (b'{"text": " "}', '"text" is empty'),
         (b'{"text": "a", "id": 1.44164E+18}', '"id" must be a string'),

@@ -64,19 +64,25 @@ def test_a_table_reads_the_same_however_it_was_saved(read, how):
         "1704412980",
         "2024-01-05 00:03:00 UTC",
         "2024-01-05 09:03 JST",
+        "2024/1/5 9:03頃",
+        "2024年1月5日 朝9時3分すぎ",
+        "2024/1/5 AM9:03",
+        "2024/1/4 翌9:03",
+        "午前9:03 · 2024年1月5日",
+        "Jan 5, 2024 · 12:03 AM UTC",
         "Fri Jan 05 00:03:00 +0000 2024",
     ],
 )
 def test_a_time_is_the_same_however_it_is_spelt(read, written):
-    assert read(f"日時,本文\n{written},火事")[0].created_at == WHEN
+    assert read(f'日時,本文\n"{written}",火事')[0].created_at == WHEN
 
 
-@pytest.mark.parametrize(
-    "written", ["01/02/2024", "24/1/5", "1月5日", "9:03", "2024-01-05 9:03 CST"]
-)
-def test_a_time_that_could_be_two_is_refused(read, written):
-    [rejected] = read(f"日時,本文\n{written},火事")
-    assert str(rejected).startswith(f'row 2: "created_at" is "{written}"')
+@pytest.mark.parametrize("written", ["01/02/2024", "24/1/5", "1月5日", "9:03", "不明"])
+def test_a_time_that_could_be_two_is_left_out_with_a_note(read, written):
+    notes = []
+    [post] = read(f"日時,本文\n{written},火事", on_note=notes.append)
+    assert (post.text, post.created_at) == ("火事", None)
+    assert written in notes[0].text
 
 
 @pytest.mark.parametrize("written", ["1200", "1200.0", "1,200", "1.200", "１２００"])
