@@ -22,6 +22,7 @@ class Snapshot:
 @dataclass(frozen=True, slots=True)
 class Counted:
     counts: Counter[str]
+    former: Counter[str]  # before the change
     recredited: bool  # a report has begun or ceased to describe the incident
 
 
@@ -35,10 +36,12 @@ def count_reports(
     """Each incident's counts, from its stored ones and the change. Without both, from scratch."""
     whole = {id for id, counts in stored.items() if not (changed and counts)}
     after = _read(in_values("incident", whole))
-    before: list[TallyEntry] = []
-    if changed and (partial := stored.keys() - whole):
-        before, touched = _affected(changed, partial)
-        after += touched
+    before = list(after)
+    if changed:
+        before = [entry for entry in after if entry.post not in changed.post_ids]
+        before += [entry for entry in changed.entries if entry.incident in whole]
+        were, are = _affected(changed, stored.keys() - whole)
+        before, after = before + were, after + are
 
     old, new = _by_incident(before), _by_incident(after)
     counted, rows = {}, []
@@ -46,9 +49,10 @@ def count_reports(
         settled = with_standings(new[id])
         moved = [(a, b) for a, b in zip(sorted(new[id]), settled, strict=True) if a != b]
         rows += [{"id": entry.id, "standing": entry.standing} for _, entry in moved]
-        counts = Counter({} if id in whole else stored[id]) + count(settled) - count(old[id])
+        former = count(old[id]) if id in whole else Counter(stored[id])
+        counts = former + count(settled) - count(old[id])
         recredited = any((a.standing in CREDITED) != (b.standing in CREDITED) for a, b in moved)
-        counted[id] = Counted(counts, recredited)
+        counted[id] = Counted(counts, former, recredited)
     update_rows(Report, rows)
     return counted
 

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from classifier.labels import Category
+from classifier.labels import Category, Importance
 from classifier.signals.places.areas import area_of
 from classifier.signals.places.place import Point
 from newsroom.db.bulk import in_values
@@ -23,6 +23,7 @@ from newsroom.incidents.models import (
 from newsroom.incidents.recounting import recount
 from newsroom.incidents.region import overlaps
 from newsroom.incidents.tally import Standing
+from newsroom.posts.choices import importances_from
 
 # A surge: this many witnesses of damage or harm from one cause, in so many towns, in the window.
 SURGE_WITNESSES, SURGE_MUNICIPALITIES = 20, 3
@@ -31,6 +32,7 @@ SURGE_SAMPLE = 200  # the latest of them are read
 SURGE_PER_PREFECTURE = 3  # witnesses that put a prefecture in its area
 CAUSES = (Category.QUAKE, Category.WEATHER)
 EARLY = timedelta(minutes=10)  # a post can come before the bulletin, and clocks differ
+_GRAVE = importances_from(Importance.NEWS)  # stopped trains alone are no disaster
 _UNRELATED = Q(category=Category.CRIME) | Q(subject="animal")
 
 
@@ -62,7 +64,7 @@ def withdraw_disaster(disaster: Disaster) -> None:
 
 def follow_disasters(incident_ids: Collection[int], post_ids: Collection[int] = ()) -> None:
     """After a recount, under the lock. The posts may show a surge, and the incidents join one."""
-    struck = Report.objects.filter(STRUCK, standing=Standing.WITNESS)
+    struck = Report.objects.filter(STRUCK, standing=Standing.WITNESS, importance__in=_GRAVE)
     arrived = struck.filter(in_values("post", post_ids)).order_by("at")
     window = SURGE_WINDOW.total_seconds()
     # An import's round can span days, so each window of it is looked at.

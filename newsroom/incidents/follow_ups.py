@@ -1,6 +1,5 @@
 """Bringing back a story that was reported, snoozed or dismissed, when its posts say more."""
 
-from collections import Counter
 from typing import Any
 
 from django.utils import timezone
@@ -12,11 +11,10 @@ from newsroom.incidents.tally import Standing, Tally
 WATCH_COLUMNS = ("status", "assignee_id", "snoozed_until", "follow_up", "follow_up_at")
 
 
-def watch(incident: Incident, tally: Tally) -> dict[str, Any]:
-    """The columns that change, now that the stored incident has come to `tally`."""
-    if not (incident.handled and incident.counts):
+def watch(incident: Incident, before: Tally, tally: Tally) -> dict[str, Any]:
+    """The columns that change, now that the stored incident's tally has changed."""
+    if not incident.handled:
         return {}
-    before = Tally(Counter(incident.counts))
     if incident.status == Status.DISMISSED:
         if not _ends_dismissal(incident, before, tally):
             return {}

@@ -54,6 +54,7 @@ def merge(incident: Incident, editor: User, other: Incident) -> Note:
     note = apply(target, editor, Event.MERGED, text, **_joint_decisions(target, source))
     note.merged = {
         "incident": source.pk,
+        "into": target.pk,
         "posts": list(source.reports.values_list("post", flat=True)),
         "notes": list(source.notes.values_list("id", flat=True)),
         "absorbed": list(source.absorbed.values_list("id", flat=True)),

@@ -17,6 +17,7 @@ from newsroom.incidents.queue import request_alert_check
 from newsroom.incidents.tally import CREDITED, FIRST_HAND, Standing, Tally, rank_of
 
 _DESCRIPTION = (*KIND, *PLACE, "first_at", "last_at")
+_ACTIVITY = ("active_at", "grew_at")
 DISASTER_GRADE = Importance.URGENT.grade + 1
 
 
@@ -44,11 +45,13 @@ def recount(
 
     rows = []
     for incident in incidents:
-        tally = Tally(counted[incident.pk].counts)
+        before, tally = Tally(counted[incident.pk].former), Tally(counted[incident.pk].counts)
         columns = _columns(incident, tally, current[incident.pk])
-        columns |= {name: getattr(incident, name) for name in WATCH_COLUMNS}
-        columns |= _activity(incident, columns, tally, by_grouping)
-        rows.append(columns | (watch(incident, tally) if by_grouping else {}))
+        columns |= {name: getattr(incident, name) for name in (*WATCH_COLUMNS, *_ACTIVITY)}
+        if by_grouping:
+            columns |= watch(incident, before, tally)
+            columns |= _activity(incident, columns, tally.of("live") > before.of("live"))
+        rows.append(columns)
     update_rows(Incident, rows)
     request_alert_check(id for id, each in counted.items() if each.counts["live"])
 
@@ -75,7 +78,9 @@ def _columns(incident: Any, tally: Tally, profile: Profile) -> dict[str, Any]:
     columns = {"id": incident.pk, "profile": profile.to_json()}
     columns |= stored | described(profile) | decided | _tally_columns(tally)
     columns |= {"best_post": incident.best, "score": incident.strongest or 0}
-    columns["doubted"] &= not incident.is_confirmed
+    if columns["doubted"]:
+        verified = incident.reports.filter(standing__in=CREDITED, post__verification="verified")
+        columns["doubted"] = not (incident.is_confirmed or verified.exists())
     if incident.heads_disaster:
         columns["importance"] = Importance.URGENT
     grade = DISASTER_GRADE if incident.heads_disaster else _ranking_grade(columns)
@@ -114,14 +119,12 @@ def _tally_columns(tally: Tally) -> dict[str, Any]:
     }
 
 
-def _activity(
-    incident: Incident, columns: Mapping[str, Any], tally: Tally, by_grouping: bool
-) -> dict[str, Any]:
+def _activity(incident: Incident, columns: Mapping[str, Any], live: bool) -> dict[str, Any]:
     """A live post makes an incident active now; an imported one, when it was written."""
-    if not by_grouping or columns["posts"] <= incident.posts:
-        return {"active_at": incident.active_at, "grew_at": incident.grew_at}
+    if columns["posts"] <= incident.posts:
+        return {}
     now = timezone.now()
-    active_at = now if tally.counts["live"] > incident.counts.get("live", 0) else columns["last_at"]
+    active_at = now if live else columns["last_at"]
     if incident.posts or incident.handled:
         active_at = max(active_at, incident.active_at)
     return {"active_at": active_at, "grew_at": now}

@@ -14,12 +14,14 @@ from newsroom.incidents.models import PLACE, Event, Incident, Note
 
 @transaction.atomic
 def undo(note: Note, editor: User) -> Incident:
-    """Refused if what it set has changed since. A merge is undone whatever has happened."""
+    """Refused if what it set has changed since. Of a merge, such later decisions just stay."""
     locked(note.incident)
     note = Note.objects.select_related("incident").get(pk=note.pk)
     incident = note.incident
     if not note.can_be_undone:
         raise ValidationError(_("This cannot be undone, or has been undone already."))
+    if note.merged and note.merged["into"] != incident.pk:
+        raise ValidationError(_("Undo the later merge first."))
     restored = {
         name: _parsed(name, old)
         for name, (old, new) in note.changes.items()

@@ -132,6 +132,13 @@ def test_a_hoax_leaves_the_top(refuted_by, editor):
     assert incident_of(hoax).doubted
 
 
+def test_a_verified_post_outweighs_its_denial(editor):
+    post = tell("中野区で火事", **NEWS)
+    assert incident_of(tell("中野区の火事はデマです", **DENIAL)).doubted
+    verify(post, editor, state="verified")
+    assert not incident_of(post).doubted
+
+
 def test_one_denial_does_not_outweigh_two_witnesses():
     for text in ("中野区で火事", "中野区で家が燃えてる"):
         tell(text, **NEWS)

@@ -117,6 +117,14 @@ def test_a_reported_story_comes_back_when_there_is_more_to_say(more, reason, edi
     assert (list(Incident.objects.queued()), handover().reported) == ([], [incident])
 
 
+def test_a_story_that_was_reported_before_an_upgrade_is_watched_too(editor):
+    post = tell("中野区で火事", ago=5, **NEWS)
+    editing.set_status(incident_of(post), editor, "reported")
+    Incident.objects.update(counts={})
+    tell("中野区の火事、けが人が出てる", harm="hurt", **NEWS)
+    assert incident_of(post).follow_up == "harm"
+
+
 def test_a_snooze_ends_with_its_time_or_with_new_harm(editor):
     post = tell("中野区で火事", ago=5)
     editing.snooze(incident_of(post), editor, 30)
@@ -167,6 +175,16 @@ def test_an_undone_merge_restores_both_and_keeps_them_apart(editor):
     assert both() == before
     assert incident_of(other).notes.filter(text="道警に確認").exists()
     assert incident_of(one).apart_from == [incident_of(other).pk]
+
+
+def test_merges_are_undone_from_the_last(editor):
+    one, two, three = (incident_of(tell(f"{town}で火事")) for town in TOWNS[3:])
+    first, second = merging.merge(two, editor, three), merging.merge(one, editor, two)
+    with pytest.raises(ValidationError, match="later merge first"):
+        undo(first, editor)
+    for note in (second, first):
+        undo(note, editor)
+    assert [each.place for each in Incident.objects.listed().order_by("id")] == TOWNS[3:]
 
 
 def test_the_handover_has_what_was_aired_awaited_and_checked(editor):

@@ -47,8 +47,11 @@ def test_a_surge_of_posts_opens_one_with_the_earthquake_first():
     ]
 
 
-def test_many_tremors_without_damage_open_none():
-    arrive([f"{town}、揺れた" for town in ("輪島市", "珠洲市", "七尾市") * 10], "quake")
+def test_many_tremors_and_stopped_trains_open_none():
+    texts = [
+        f"{town}、揺れて{n}分停車" for n, town in enumerate(("輪島市", "珠洲市", "七尾市") * 9)
+    ]
+    arrive(texts, "quake", importance="notable", damage=("transport",))
     group()
     assert not Disaster.objects.exists()
 
