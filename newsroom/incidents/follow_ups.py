@@ -39,14 +39,15 @@ def _ends_dismissal(incident: Incident, before: Tally, after: Tally) -> bool:
 
 
 def _development(before: Tally, after: Tally) -> FollowUp | None:
-    gained = after.counts - before.counts
+    gained = Tally(after.counts - before.counts)
+    is_urgent = after.importance == Importance.URGENT
     happened = {
-        FollowUp.HARM: any(gained[mark] for mark in (*Harm, "life at risk")),
+        FollowUp.HARM: gained.labelled(*Harm) or gained.life_at_risk,
         FollowUp.IMPORTANCE: _grade(after) > _grade(before),
         # Its importance can rise no further, yet "it has spread to the next tank" is news.
-        FollowUp.URGENT: after.importance == Importance.URGENT and gained[Importance.URGENT],
+        FollowUp.URGENT: is_urgent and gained.labelled(Importance.URGENT),
         FollowUp.DAMAGE: after.damage & ~before.damage,
-        FollowUp.FOOTAGE: gained["footage"],
+        FollowUp.FOOTAGE: gained.of("footage"),
     }
     return next((reason for reason in FollowUp if happened[reason]), None)
 

@@ -103,7 +103,7 @@ def _marks(entry: TallyEntry) -> list[str]:
     labels = list(filter(None, labels))
     flags = {"life at risk": entry.life_at_risk, "live": entry.live, "footage": entry.pictures}
     return [
-        *labels,
+        *(f"labelled {label}" for label in labels),
         *(f"corrected {label}" for label in labels if entry.corrected),
         *(f"damage {tag}" for tag in damage_tags(entry.damage)),
         *(name for name, is_set in flags.items() if is_set),
@@ -116,8 +116,13 @@ class Tally:
 
     counts: Counter[str]
 
-    def of(self, *standings: str) -> int:
-        return sum(self.counts[standing] for standing in standings)
+    def of(self, *marks: str) -> int:
+        """Reports with one of these standings or flags."""
+        return sum(self.counts[mark] for mark in marks)
+
+    def labelled(self, *labels: str) -> int:
+        """First-hand reports with one of these importances or harms."""
+        return sum(self.counts[f"labelled {label}"] for label in labels)
 
     @property
     def life_at_risk(self) -> bool:
@@ -138,7 +143,7 @@ class Tally:
     def harm(self) -> str:
         for harm in Harm:
             if self._is_attested(harm, Importance.NEWS) or (
-                self.life_at_risk and self.counts[harm]
+                self.life_at_risk and self.labelled(harm)
             ):
                 return harm
         return ""
@@ -155,8 +160,8 @@ class Tally:
     def _is_attested(self, label: str, level: Importance) -> bool:
         """The more posts are graded far below `level`, the more it takes to outweigh them."""
         lesser = list(Importance)[: max(1, level.grade - 1)] if level.grade else []
-        needed = math.ceil(math.sqrt(self.of(*lesser) / OUTLIER_CROWD))
-        return self.counts[label] >= max(1, needed) or bool(self.counts[f"corrected {label}"])
+        needed = math.ceil(math.sqrt(self.labelled(*lesser) / OUTLIER_CROWD))
+        return self.labelled(label) >= max(1, needed) or bool(self.counts[f"corrected {label}"])
 
 
 def rank_of(grade: int, harm: str, latest: float, witnesses: int, score: float) -> float:

@@ -99,6 +99,7 @@ def test_importance_ranks_before_freshness_and_crowd():
     plea = incident_of(tell(PLEA.format("珠洲市"), "other", ago=1200))
     assert listed() == [plea, fire, crowd]
     assert [each.importance for each in listed()] == ["urgent", "news", "routine"]
+    assert fire.news_relays == 0
     assert listed(importance="news") == [plea, fire]
 
 
