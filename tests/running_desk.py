@@ -27,6 +27,7 @@ OFFLINE = {
     "HINOMI_PLACE_FILE_URLS": "",
     "HINOMI_BLUESKY_URL": "ws://127.0.0.1:0/subscribe",
     "HINOMI_BLUESKY_API_URL": "",
+    "HINOMI_JMA_URL": "http://127.0.0.1:0/feed",
     "HINOMI_MAP_TILES": "http://127.0.0.1:0/{z}/{x}/{y}.png",
 }
 

@@ -31,6 +31,7 @@ RETENTION_POSTS = env.whole_number("HINOMI_RETENTION_POSTS", 5_000_000)
 RETENTION_SAMPLE = env.whole_number("HINOMI_RETENTION_SAMPLE", 50_000, most=1_000_000)
 BLUESKY_URL = env.str("HINOMI_BLUESKY_URL", "wss://jetstream.us-west.bsky.network/subscribe")
 BLUESKY_API_URL = env.str("HINOMI_BLUESKY_API_URL", "https://public.api.bsky.app").rstrip("/")
+JMA_URL = env.str("HINOMI_JMA_URL", "https://www.data.jma.go.jp/developer/xml/feed").rstrip("/")
 
 MAP_TILES = env.str("HINOMI_MAP_TILES", "https://cyberjapandata.gsi.go.jp/xyz/pale/{z}/{x}/{y}.png")
 MAP_CREDIT = env.str("HINOMI_MAP_CREDIT", "地理院タイル")
@@ -77,6 +78,7 @@ INSTALLED_APPS = [
     "newsroom.versions",
     "newsroom.incidents",
     "newsroom.alerts",
+    "newsroom.official",
     "newsroom.scoring",
     "newsroom.sources",
     "newsroom.training",

@@ -12,6 +12,7 @@ urlpatterns = [
     path("", include("newsroom.stories.urls")),
     path("rules/", include("newsroom.rules.urls")),
     path("alerts/", include("newsroom.alerts.urls")),
+    path("official/", include("newsroom.official.urls")),
     path("dashboard/", include("newsroom.dashboard.urls")),
     path("sources/", include("newsroom.sources.live.views.urls")),
     path("files/", include("newsroom.sources.uploads.urls")),

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import accumulate
+from statistics import median
 
 from django.db.models import Count
 from django.utils import timezone
@@ -12,6 +13,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from classifier.labels import Verdict
+from newsroom.official.lead_time import lead_times
 from newsroom.posts.choices import CATEGORIES
 from newsroom.posts.counting import counts_since, totals_since
 from newsroom.posts.models import Counted, Post
@@ -91,6 +93,29 @@ def time_to_verdict(period: Period) -> ChartTable:
         ],
         note=_("Minutes from receiving a post to its first verdict."),
         details=[Series(_("Posts"), [minutes.total() for minutes in waits])],
+    )
+
+
+def lead_time(period: Period) -> ChartTable:
+    edges = [edge.timestamp() for edge in period.edges[:-1]]
+    slots: list[list[int]] = [[] for _edge in edges]
+    for published_at, minutes in lead_times(period.start):
+        slots[bisect_right(edges, published_at) - 1].append(minutes)
+    ahead = [[minutes for minutes in slot if minutes >= 0] for slot in slots]
+    behind = [[-minutes for minutes in slot if minutes < 0] for slot in slots]
+    return ChartTable(
+        _("Lead time"),
+        period.unit,
+        period.labels,
+        [
+            Series(_("Minutes ahead"), [median(each) if each else None for each in ahead]),
+            Series(_("Minutes behind"), [median(each) if each else None for each in behind]),
+        ],
+        note=_("From a story’s first witness to the first official or news item on it. Medians."),
+        details=[
+            Series(_("Stories ahead"), list(map(len, ahead))),
+            Series(_("Stories behind"), list(map(len, behind))),
+        ],
     )
 
 

@@ -20,6 +20,7 @@ def dashboard(request: DeskRequest) -> HttpResponse:
         "days": days,
         "periods": PERIODS,
         "over_time": [
+            figures.lead_time(period).columns(),
             figures.volume(period).columns(),
             figures.time_to_verdict(period).lines(),
             figures.precision(period).lines(),

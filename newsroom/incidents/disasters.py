@@ -134,7 +134,10 @@ def _choose_main_incident(disaster: Disaster, incidents: QuerySet[Incident]) -> 
     former = disaster.main_incident_id
     rivals = [*incidents.filter(disaster=disaster, subject="quake").values_list("id", flat=True)]
     quakes = Incident.objects.filter(in_values("id", [*rivals, former or 0]), merged_into=None)
-    main = quakes.order_by("-witnesses", "id").values_list("id", flat=True).first()
+    # Of those that bulletins name the most severe, whatever has been posted.
+    named = quakes.filter(official__severity__gt=0).order_by("-official__severity", "id")
+    candidates = named if named.exists() else quakes.order_by("-witnesses", "id")
+    main = candidates.values_list("id", flat=True).first()
     if main != former:
         disaster.main_incident_id = main
         disaster.save(update_fields=["main_incident"])

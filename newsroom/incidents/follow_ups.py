@@ -30,6 +30,18 @@ def watch(incident: Incident, before: Tally, tally: Tally) -> dict[str, Any]:
     return {"follow_up": reason, "follow_up_at": timezone.now(), "snoozed_until": None}
 
 
+def bring_back(incident: Incident) -> None:
+    """A story that was put aside has become more important, on an authority's word."""
+    incidents = Incident.objects.filter(pk=incident.pk)
+    if incident.status == Status.DISMISSED:
+        Note.objects.create(incident=incident, event=Event.RETURNED)
+        incidents.update(status=Status.NEW, assignee=None)
+    elif incident.status == Status.REPORTED or incident.snoozed_until:
+        Note.objects.create(incident=incident, event=Event.FOLLOW_UP, text=FollowUp.IMPORTANCE)
+        now = timezone.now()
+        incidents.update(follow_up=FollowUp.IMPORTANCE, follow_up_at=now, snoozed_until=None)
+
+
 def _ends_dismissal(incident: Incident, before: Tally, after: Tally) -> bool:
     outgrown = after.of(Standing.WITNESS) >= max(
         incident.returns_at, before.of(Standing.WITNESS) + 1

@@ -25,7 +25,7 @@ from newsroom.incidents.models import GroupingLock, Incident, Report, Ungrouped
 from newsroom.incidents.originals import find_originals
 from newsroom.incidents.post_facts import PostFacts, read_post_facts
 from newsroom.incidents.profiles import rebuild_profiles
-from newsroom.incidents.queue import GROUPING_QUEUE
+from newsroom.incidents.queue import GROUPING_QUEUE, posts_grouped
 from newsroom.incidents.recounting import recount
 from newsroom.incidents.tally import Standing
 from newsroom.incidents.verification import mark_copies_false
@@ -72,6 +72,7 @@ def _group(post_ids: Collection[int]) -> None:
     mark_copies_false(post_ids)
     recount({*changed, *profiles}, profiles, by_grouping=True, changed=before)
     follow_disasters({*changed, *profiles}, post_ids)
+    posts_grouped.send(None, post_ids=post_ids)
 
 
 def _belongs_in_an_incident(facts: PostFacts) -> bool:
@@ -183,7 +184,7 @@ def _candidate_profiles(arrivals: Sequence[PostFacts], also: Iterable[int]) -> d
             last_at__range=(_time(start - gap), _time(end + longest)),
             first_at__lte=_time(end + gap),
         )
-    columns = (Cast("profile", TextField()), "id", "handled")
+    columns = (Cast("profile", TextField()), "id", Q(handled=True) | Q(official__isnull=False))
     current = Incident.objects.filter(around, merged_into__isnull=True).order_by("-last_at", "-id")
     rows = list(current.values_list(*columns)[:MAX_CANDIDATES])[::-1]
     rows += Incident.objects.filter(id__in=set(also)).values_list(*columns)

@@ -150,7 +150,7 @@ def move_reports(reports: QuerySet[Report], target: Incident) -> None:
     before = snapshot(set(reports.exclude(incident=target).values_list("post", flat=True)))
     sources = Incident.objects.filter(in_values("id", {each.incident for each in before.entries}))
     Report.objects.filter(in_values("post", before.post_ids)).update(incident=target)
-    emptied = sources.filter(handled=False, reports=None)
+    emptied = sources.filter(handled=False, official__isnull=True, reports=None)
     _redirect(list(emptied.values_list("id", flat=True)), target)
     refresh([target, *sources], before)
 

@@ -7,7 +7,7 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.translation import gettext, pgettext_lazy
+from django.utils.translation import get_language, gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
 from classifier.labels import Harm
@@ -75,8 +75,9 @@ def in_queue(prefix: str = "") -> Q:
 
 class IncidentQuerySet(models.QuerySet["Incident"]):
     def listed(self) -> Self:
-        """Not merged away, and with something to show: a report, or an editor's work."""
-        return self.filter(Q(posts__gt=0) | Q(handled=True), merged_into__isnull=True)
+        """Not merged away, and with something to show: a report, a bulletin or an editor's work."""
+        shows = Q(posts__gt=0) | Q(handled=True) | Q(official__isnull=False)
+        return self.filter(shows, merged_into__isnull=True)
 
     def open(self) -> Self:
         closed = Q(status__in=[Status.REPORTED, Status.DISMISSED])
@@ -122,6 +123,8 @@ class Incident(models.Model):
     lon = models.FloatField(null=True, blank=True)
     # Where its witnesses' profiles and earlier posts point, while no post names a place.
     likely_place = models.CharField(max_length=200, blank=True)
+    official = models.JSONField(null=True, blank=True)  # `OfficialFacts`, if a bulletin names it
+    settled_place = models.JSONField(null=True, blank=True)  # `PlaceColumns`, by a warning there
     profile = models.JSONField(default=dict)  # `Profile.to_json`: what new posts are matched with
     disaster = models.ForeignKey(
         "Disaster", models.SET_NULL, null=True, blank=True, related_name="incidents", db_index=False
@@ -187,6 +190,9 @@ class Incident(models.Model):
     def headline(self) -> str:
         if self.title:
             return self.title
+        if self.official and not (self.pinned or self.harm):
+            names = self.official["names"]
+            return names.get(get_language()) or names["en"]
         if self.false_posts and not self.best_post_id and not self.is_confirmed:
             return gettext("Found false")
         parts = {

@@ -20,7 +20,9 @@ def rebuild_profiles(incidents: Collection[Incident]) -> dict[int, Profile]:
     facts = read_post_facts([id for posts in sampled.values() for id in posts])
     profiles = {}
     for incident in incidents:
-        profile = profiles[incident.pk] = Profile(incident.pk, incident.handled)
+        profile = profiles[incident.pk] = Profile(
+            incident.pk, incident.handled or bool(incident.official)
+        )
         posts = sampled[incident.pk]
         for id in posts:
             profile.absorb(Profile.of(facts[id].clues))

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import Q
 from django.db.models.signals import post_delete, post_save
-from django.dispatch import receiver
+from django.dispatch import Signal, receiver
 from django.utils import timezone
 
 from classifier.labels import Verdict
@@ -27,6 +27,9 @@ from newsroom.rules.watching import marks_changed
 
 MUTE_LOOKBACK = timedelta(days=2)
 _RELEVANT = Q(lead=True) | Q(verdict=Verdict.RELAY) | Q(denies=True) | Q(life_at_risk=True)
+
+# Sent with `post_ids` at the end of a round of grouping, in its transaction and under its lock.
+posts_grouped = Signal()
 
 GROUPING_QUEUE = Queue(
     "grouping",

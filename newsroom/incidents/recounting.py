@@ -12,6 +12,7 @@ from newsroom.db.bulk import in_values, update_rows
 from newsroom.incidents.counting import Snapshot, count_reports
 from newsroom.incidents.follow_ups import WATCH_COLUMNS, watch
 from newsroom.incidents.models import KIND, PLACE, Disaster, Incident, Report
+from newsroom.incidents.official_facts import with_official_facts
 from newsroom.incidents.profiles import described, rebuild_profiles
 from newsroom.incidents.queue import request_alert_check
 from newsroom.incidents.tally import CREDITED, FIRST_HAND, Standing, Tally, rank_of
@@ -76,14 +77,19 @@ def _columns(incident: Any, tally: Tally, profile: Profile) -> dict[str, Any]:
     stored = {name: getattr(incident, name) for name in _DESCRIPTION}
     decided = {name: stored[name] for name in incident.decided_fields}
     columns = {"id": incident.pk, "profile": profile.to_json()}
-    columns |= stored | described(profile) | decided | _tally_columns(tally)
+    told = stored | described(profile) | _tally_columns(tally)
+    columns |= with_official_facts(told, incident.official, incident.settled_place) | decided
     columns |= {"best_post": incident.best, "score": incident.strongest or 0}
     if columns["doubted"]:
         verified = incident.reports.filter(standing__in=CREDITED, post__verification="verified")
-        columns["doubted"] = not (incident.is_confirmed or verified.exists())
+        columns["doubted"] = not (incident.is_confirmed or incident.official or verified.exists())
     if incident.heads_disaster:
         columns["importance"] = Importance.URGENT
-    grade = DISASTER_GRADE if incident.heads_disaster else _ranking_grade(columns)
+    grade = _ranking_grade(columns)
+    if incident.official:  # which needs no witness
+        grade = Importance(columns["importance"]).grade
+    if incident.heads_disaster:
+        grade = DISASTER_GRADE
     latest = incident.last_witness_at or incident.first_report_at or incident.last_at.timestamp()
     harm = "" if columns["doubted"] else columns["harm"]
     return columns | {"rank": rank_of(grade, harm, latest, columns["witnesses"], columns["score"])}

@@ -18,6 +18,7 @@ from newsroom.db.bulk import in_values
 from newsroom.jobs.loop import checkpoint
 from newsroom.jobs.models import Heartbeat, SetAsideItem
 from newsroom.jobs.queues import isolate_failures
+from newsroom.official.models import BULLETINS_KEPT, OCCURRENCES, Bulletin
 from newsroom.ops.models import Retention
 from newsroom.posts.models import Alias, CountedRepost, FormerId, Post, SearchEntry, Tombstone
 from newsroom.scoring.models import JudgeRequest
@@ -144,6 +145,9 @@ def remove_expired_rows() -> Iterator[int]:
         JudgeRequest.objects.filter(expires_at__lt=now - timedelta(minutes=1)),
         Heartbeat.objects.filter(Exists(elsewhere), seen_at__lt=now - HEARTBEATS_KEPT),
         SetAsideItem.objects.filter(created_at__lt=now - HISTORY_KEPT),
+        Bulletin.objects.filter(
+            ~Q(event__kind__in=OCCURRENCES), current=False, received_at__lt=now - BULLETINS_KEPT
+        ),
         Outage.objects.filter(ended_at__lt=now - HISTORY_KEPT),
         Delivery.objects.filter(destination__in=destinations, created_at__lt=now - HISTORY_KEPT),
     ]

@@ -15,6 +15,8 @@ MAX_NETWORK_LENGTH = 32
 MAX_URL_LENGTH = 2_000
 MAX_MEDIA = 20  # any more are left out; Misskey allows 16
 UNKNOWN_NETWORK = "other"
+# The networks of RSS and Atom items: from authorities and operators, and from news outlets.
+FEED_NETWORKS = OFFICIAL_FEED, NEWS_FEED = "official-feed", "news-feed"
 # Programs write "no time" as year 1, 1899, 1970 or 9999. No post is dated outside these years.
 PLAUSIBLE_YEARS = range(1980, 2200)
 

@@ -6,12 +6,14 @@ from django.db.models.functions import Lower
 from django.dispatch import Signal
 
 from newsroom.db.bulk import in_values
-from newsroom.posts.incoming import UNKNOWN_NETWORK
+from newsroom.posts.incoming import NEWS_FEED, OFFICIAL_FEED, UNKNOWN_NETWORK
 from newsroom.posts.models import Post
-from newsroom.rules.models import WatchedAccount
+from newsroom.rules.models import Mark, WatchedAccount
 
 # Sent with `handles`, in lower case, inside the transaction that changes their marks.
 marks_changed = Signal()
+# A team lead vouches for a feed by adding it.
+_FEED_MARKS = {OFFICIAL_FEED: Mark.OFFICIAL, NEWS_FEED: Mark.OUTLET}
 
 
 def watched_authors(posts: Iterable[Post]) -> dict[int, WatchedAccount]:
@@ -28,6 +30,8 @@ def watched_authors(posts: Iterable[Post]) -> dict[int, WatchedAccount]:
         accounts = {account.network: account for account in by_handle.get(name.lower(), ())}
         # A sheet or a program often names no network, and its handles are nearly always X's.
         network = "x" if post.network == UNKNOWN_NETWORK else post.network
-        if match := accounts.get(post.network) or accounts.get(network) or accounts.get(""):
+        if mark := _FEED_MARKS.get(post.network):
+            found[post.pk] = WatchedAccount(author=post.author, mark=mark, name=post.author)
+        elif match := accounts.get(post.network) or accounts.get(network) or accounts.get(""):
             found[post.pk] = match
     return found

@@ -14,6 +14,7 @@ from newsroom.incidents.queue import group_judged
 from newsroom.jobs.leases import Lease
 from newsroom.posts.choices import damage_bits
 from newsroom.posts.counting import recounting
+from newsroom.posts.incoming import FEED_NETWORKS
 from newsroom.posts.models import Lane, Post
 from newsroom.posts.priority import prioritised
 from newsroom.posts.queue import OUT_OF_QUEUE, SCORING_QUEUE
@@ -39,7 +40,7 @@ def _judge(lease: Lease[Post]) -> None:
     judge = current_judge()  # after the claim, so that a request to rescore is never missed
     in_order = SCORING_QUEUE.waiting() & lease.rows()
     posts: list[Any] = list(
-        in_order.values_list("id", "text", "lat", "lon", "created_at", named=True)
+        in_order.values_list("id", "text", "lat", "lon", "created_at", "network", named=True)
     )
     findings: dict[int, Finding] = {}
     step = POSTS_AT_A_TIME
@@ -50,7 +51,8 @@ def _judge(lease: Lease[Post]) -> None:
             [(post.lat, post.lon) if post.lat and post.lon else None for post in some],
             [post.created_at for post in some],
         )
-        findings |= zip([post.id for post in some], found, strict=True)
+        for post, finding in zip(some, found, strict=True):
+            findings[post.id] = finding.as_relay() if post.network in FEED_NETWORKS else finding
         # A batch of reports takes seconds, so it ends early for a plea, whether in it or waiting.
         if Post.objects.filter(lane=Lane.PLEA).exists():
             break

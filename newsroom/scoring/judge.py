@@ -1,7 +1,7 @@
 """The active model together with the desk's rules."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 from django.conf import settings
 
 from classifier.judgement import Judgement
+from classifier.labels import Stance, Verdict
+from classifier.priority import RELAY_SURENESS
 from classifier.signals.circumstances import Circumstances, circumstances_of
 from classifier.signals.places.gazetteer import Gazetteer
 from classifier.signals.places.place import Point
@@ -27,6 +29,16 @@ class Finding:
     judgement: Judgement
     matches: dict[int, tuple[tuple[int, int], ...]]  # query id: the spans of its words
     circumstances: Circumstances
+
+    def as_relay(self) -> "Finding":
+        """For a feed's item, which is no eyewitness however it is worded. Noise stays noise."""
+        judged = self.judgement
+        if not (judged.lead or judged.verdict == Verdict.LEAD):
+            return self
+        priority = judged.priority * RELAY_SURENESS
+        relay = replace(judged, lead=False, verdict=Verdict.RELAY, priority=priority)
+        speaker = replace(self.circumstances.speaker, stance=Stance.SECOND_HAND, life_at_risk=False)
+        return Finding(relay, self.matches, replace(self.circumstances, speaker=speaker))
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from newsroom.db.encrypted import EncryptedField
 from newsroom.formats.messages import in_active_language
 from newsroom.jobs.clock import is_recent
 from newsroom.jobs.models import Leased, QueueItem
-from newsroom.posts.incoming import MAX_NAME_LENGTH
+from newsroom.posts.incoming import FEED_NETWORKS, MAX_NAME_LENGTH, NEWS_FEED, OFFICIAL_FEED
 from newsroom.posts.models import Annotation, Post
 from newsroom.posts.storing import posts_seen_live
 from newsroom.sources.files import Layout
@@ -35,6 +35,9 @@ class SourceKind(models.TextChoices):
     MISSKEY = "misskey", "Misskey"
     X_STREAM = "x-stream", _("X filtered stream")
     X_SEARCH = "x-search", _("X recent search")
+    JMA = "jma", _("Japan Meteorological Agency")
+    OFFICIAL_FEED = OFFICIAL_FEED, _("Official feed")
+    NEWS_FEED = NEWS_FEED, _("News feed")
 
 
 class SourceState(models.TextChoices):
@@ -63,6 +66,7 @@ class SourceProblem(models.TextChoices):
     FEED_DISABLED = "feed_disabled", _("This server has switched off the timeline. Use another.")
     USAGE_CAPPED = "usage_capped", _("The account has reached X’s monthly cap.")
     NO_PROFILES = "no_profiles", _("Authors could not be looked up. Their posts still arrive.")
+    PRIVATE = "private", _("The address leads to a private network, which only an admin can allow.")
     INTERNAL = "internal", _("Hinomi could not store what it read. The log has the cause.")
 
 
@@ -77,6 +81,9 @@ class Source(Leased):
     japanese_only = models.BooleanField(_("keep only Japanese posts"), default=True)
     enabled = models.BooleanField(default=False)
     changed_at = models.DateTimeField(default=timezone.now)  # a change restarts the reader
+
+    # Feeds only.
+    allow_private = models.BooleanField(_("allow a private network"), default=False)
 
     # X only.
     daily_cap = models.PositiveIntegerField(
@@ -111,6 +118,10 @@ class Source(Leased):
     @property
     def is_x(self) -> bool:
         return self.kind in (SourceKind.X_STREAM, SourceKind.X_SEARCH)
+
+    @property
+    def is_feed(self) -> bool:
+        return self.kind in FEED_NETWORKS
 
     @property
     def has_run(self) -> bool:

@@ -23,6 +23,7 @@ class Topic(StrEnum):
     INCIDENTS = auto()
     ALERTS = auto()
     PRESENCE = auto()
+    BULLETINS = auto()
 
 
 def announce(topic: Topic) -> None:

@@ -24,6 +24,7 @@ RULES = {
         incidents/*/{,summary/,status/,assign/,rename/,note/,pin/,unpin/,merge/,split/}
         incidents/{*/keep-apart,notes/*/undo}/ export/municipalities.*
         api/v1/{disasters/,disasters/*/,notes/*/undo/,exports/municipalities.*}
+        official/{,*/}
         alerts/{,feed/,*/,*/retry/} sources/{,*/lift/,*/restore/}
         files/ files/*/{,choose/,stop/,report/} export/{posts,incidents}.* tokens/{,*/revoke/}
         api/v1/{,docs/,schema/,me/,judge/,models/active/} api/v1/posts/{,ranked/,*/}
@@ -38,7 +39,8 @@ RULES = {
         rules/accounts/{,new/,*/,*/remove/,export.*,dialog/*/} posts/*/erase/
         rules/mutes/{,dialog/*/,*/remove/}
         rules/history/{,*/revert/} alerts/rules/{,new/,preview/,*/,*/remove/}
-        sources/bluesky/ sources/*/{rules,start,pause,test}/
+        sources/{bluesky,jma}/ sources/feeds/{add/*/,*/,*/remove/}
+        sources/*/{rules,start,pause,test}/
         api/v1/{queries,phrases}/{,*/} api/v1/changes/{,*/revert/} api/v1/exports/verdicts.*
     """,
     ADMIN: """

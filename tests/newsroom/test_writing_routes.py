@@ -30,12 +30,12 @@ UNGUARDED = {
         board/{start,add}/ judge/ files/ tokens/ incidents/posts/*/contact/
         rules/{queries/new,phrases/add,mutes}/ rules/suggestions/{accept,decline}/
         rules/accounts/{,new/}
-        alerts/{rules/new,addresses/add/*}/ sources/{bluesky,add/*}/ setup/*/
+        alerts/{rules/new,addresses/add/*}/ sources/{bluesky,jma,add/*,feeds/add/*}/ setup/*/
         admin/accounts/user/add/ admin/training/run/start/
     """,
     "It appends to a log, where both editors' entries stay": "{verdicts,corrections}/{,undo/}",
     "It removes what its button names": """
-        board/*/remove/ places/*/remove/ tokens/*/revoke/ status/clear/ sources/*/remove/
+        board/*/remove/ places/*/remove/ tokens/*/revoke/ status/clear/ sources/{,feeds/}*/remove/
         rules/{queries/*,phrases,mutes/*,accounts/*}/remove/ alerts/{rules,addresses}/*/remove/
         rules/suggestions/declined/*/allow/ files/*/undo/ posts/*/erase/
         admin/accounts/user/*/delete/
@@ -87,6 +87,7 @@ def guarded_forms(admin, editor, client_for, tiny_starter):
     post = tell("中野区で火事")
     incident = incident_of(post).pk
     source = Source.objects.create(name="X", kind="x-search", address="https://x.test", token="t")
+    feed = Source.objects.create(name="Feed", kind="news-feed", address="https://news.test/rss")
     chat = Destination.objects.create(
         kind="webhook", name="Chat", address="https://chat.test/hook", language="en"
     )
@@ -112,6 +113,7 @@ def guarded_forms(admin, editor, client_for, tiny_starter):
         "incidents/*/merge/": on_incident("other", other=incident),
         "incidents/*/keep-apart/": on_incident("other", other=incident),
         "sources/*/": own_page(source.pk),
+        "sources/feeds/*/": own_page(feed.pk),
         "sources/*/rules/": own_page(source.pk),
         "rules/queries/*/": own_page(Query.objects.create(name="試し", source="火事").pk),
         "rules/phrases/*/": own_page(Phrase.objects.first().pk),

@@ -64,6 +64,11 @@ class EventBuffer:
     def mark_alive(self) -> None:
         self._heard_at = timezone.now()
 
+    def mark_stored(self) -> None:
+        """For a reader that stores something other than posts itself."""
+        self.mark_alive()
+        self._changes |= {"last_post_at": timezone.now()}
+
     def set_state(self, state: SourceState, retry_at: datetime | None = None) -> None:
         self._changes |= {"state": state, "retry_at": retry_at}
 

@@ -1,9 +1,11 @@
 """HTTP and WebSocket calls that fail only with `SourceError`, and never show the token."""
 
+import asyncio
 import json
 import logging
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote_plus
 
@@ -17,20 +19,41 @@ from newsroom.sources.models import SourceProblem
 
 TIMEOUT_SECONDS = 20
 PING_SECONDS = 20
+MAX_REDIRECTS = 5
 MAX_MESSAGE_BYTES = 16 * 2**20  # a full page of long posts is about a tenth of this
 
 # At its debug level the library logs each request's address and headers, token included.
 _SILENT_LOGGER = logging.Logger("websockets", logging.CRITICAL + 1)
 
 
-class ServiceClient:
-    """One source's client. It follows no HTTP redirect, so no other host gets the token."""
+# What a reply says of its version, and the header that asks whether that is still the latest.
+_VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 
-    def __init__(self, token: str, *, bearer: bool) -> None:
+
+class TooLarge(SourceError):
+    def __init__(self, limit: int) -> None:
+        super().__init__(SourceProblem.SERVER_ERROR, f"> {limit // 2**20} MiB")
+
+
+@dataclass(frozen=True, slots=True)
+class Download:
+    body: bytes
+    charset: str
+    validators: dict[str, str]  # the headers that make the next request conditional
+
+
+class ServiceClient:
+    """One source's client. With a token it follows no redirect, so no other host gets that."""
+
+    def __init__(
+        self, token: str, *, bearer: bool, transport: httpx.AsyncBaseTransport | None = None
+    ) -> None:
         self._token = token
         self._headers = {"Authorization": f"Bearer {token}"} if token and bearer else {}
         self._client = httpx.AsyncClient(
-            headers=self._headers | {"User-Agent": "Hinomi"}, timeout=TIMEOUT_SECONDS
+            headers=self._headers | {"User-Agent": "Hinomi"},
+            timeout=TIMEOUT_SECONDS,
+            transport=transport,
         )
         self._rate_limited: dict[str, httpx.Headers] = {}  # by URL, the last reply's headers
 
@@ -57,6 +80,32 @@ class ServiceClient:
             raise SourceError(
                 SourceProblem.DROPPED if truncated else SourceProblem.WRONG_ADDRESS
             ) from None
+
+    async def download(
+        self, url: str, limit: int, validators: dict[str, str] | None = None
+    ) -> Download | None:
+        """A public file of up to `limit` bytes. None if it has not changed since `validators`."""
+        with self._translate_errors():
+            async with asyncio.timeout(TIMEOUT_SECONDS):  # or a server could drip it for ever
+                # httpx would read each redirect's body, however long.
+                for _ in range(MAX_REDIRECTS + 1):
+                    async with self._client.stream("GET", url, headers=validators) as reply:
+                        if self._token or not reply.next_request:
+                            return await self._downloaded(reply, limit)
+                        url = str(reply.next_request.url)
+        raise SourceError(SourceProblem.WRONG_ADDRESS, f"> {MAX_REDIRECTS} redirects")
+
+    async def _downloaded(self, reply: httpx.Response, limit: int) -> Download | None:
+        if reply.status_code == httpx.codes.NOT_MODIFIED:
+            return None
+        if not reply.is_success:
+            raise self._status_error(reply.status_code, dict(reply.headers), b"")
+        validators = {
+            asking: value
+            for header, asking in _VALIDATORS.items()
+            if (value := reply.headers.get(header)) and value.isascii() and value.isprintable()
+        }
+        return Download(await _body(reply, limit), reply.charset_encoding or "", validators)
 
     @asynccontextmanager
     async def lines(
@@ -122,11 +171,11 @@ class ServiceClient:
         return SourceError.from_reply(status, headers, message)
 
 
-async def _body(reply: httpx.Response) -> bytes:
+async def _body(reply: httpx.Response, limit: int | None = None) -> bytes:
     body = bytearray()
     async for chunk in reply.aiter_bytes():
         body += chunk
-        _check_size(body)
+        _check_size(body, limit)
     return bytes(body)
 
 
@@ -142,9 +191,9 @@ async def _lines(reply: httpx.Response) -> AsyncIterator[bytes]:
                 yield bytes(line.strip())
 
 
-def _check_size(message: bytearray) -> None:
-    if len(message) > MAX_MESSAGE_BYTES:
-        raise SourceError(SourceProblem.SERVER_ERROR, f"> {MAX_MESSAGE_BYTES // 2**20} MiB")
+def _check_size(message: bytearray, limit: int | None = None) -> None:
+    if len(message) > (limit := limit or MAX_MESSAGE_BYTES):
+        raise TooLarge(limit)
 
 
 def _error_message(body: bytes) -> str:

@@ -47,11 +47,18 @@ def _set_lift(source: Source, until: datetime | None) -> None:
 
 
 def start_bluesky() -> Source:
-    source = Source.objects.filter(kind=SourceKind.BLUESKY).first()
+    return _start_free_source(SourceKind.BLUESKY, "Bluesky", settings.BLUESKY_URL)
+
+
+def start_jma() -> Source:
+    return _start_free_source(SourceKind.JMA, "気象庁 (JMA)", settings.JMA_URL)
+
+
+def _start_free_source(kind: SourceKind, name: str, address: str) -> Source:
+    source = Source.objects.filter(kind=kind).first()
     if not source:
-        source, _ = Source.objects.get_or_create(
-            name="Bluesky", defaults={"kind": SourceKind.BLUESKY, "address": settings.BLUESKY_URL}
-        )
-    if not source.enabled and source.kind == SourceKind.BLUESKY:
+        defaults = {"kind": kind, "address": address}
+        source, _ = Source.objects.get_or_create(name=name, defaults=defaults)
+    if not source.enabled and source.kind == kind:
         start(source)
     return source

@@ -20,6 +20,7 @@ PERSISTENT = {
     SourceProblem.NO_RULES,
     SourceProblem.FEED_DISABLED,
     SourceProblem.USAGE_CAPPED,
+    SourceProblem.PRIVATE,
 }
 PERSISTENT_SECONDS = 320
 MAX_WAIT_SECONDS = 3_600  # whatever a header asks for

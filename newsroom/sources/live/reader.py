@@ -35,8 +35,11 @@ class Reader(ABC):
     def __init__(self, source: Source) -> None:
         self.source = source
         self.buffer = EventBuffer(source)
-        self.client = ServiceClient(source.token, bearer=self.bearer)
+        self.client = self.make_client()
         self.caught_up = True  # while false, only the catch-up may move the cursor
+
+    def make_client(self) -> ServiceClient:
+        return ServiceClient(self.source.token, bearer=self.bearer)
 
     @abstractmethod
     async def probe(self) -> None:

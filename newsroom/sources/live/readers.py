@@ -9,6 +9,8 @@ from newsroom.posts.incoming import InvalidPost
 from newsroom.sources.live.bluesky import BlueskyReader
 from newsroom.sources.live.buffer import clean_detail
 from newsroom.sources.live.errors import SourceError
+from newsroom.sources.live.feeds import FeedReader
+from newsroom.sources.live.jma import JmaReader
 from newsroom.sources.live.mastodon import MastodonReader
 from newsroom.sources.live.misskey import MisskeyReader
 from newsroom.sources.live.reader import Reader
@@ -24,6 +26,9 @@ READERS: dict[str, type[Reader]] = {
     SourceKind.MISSKEY: MisskeyReader,
     SourceKind.X_STREAM: StreamReader,
     SourceKind.X_SEARCH: SearchReader,
+    SourceKind.JMA: JmaReader,
+    SourceKind.OFFICIAL_FEED: FeedReader,
+    SourceKind.NEWS_FEED: FeedReader,
 }
 
 

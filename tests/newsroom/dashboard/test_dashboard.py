@@ -85,8 +85,8 @@ def test_the_page_has_its_charts_from_a_few_queries(
 ):
     client = client_for(team_lead)
     with django_assert_max_num_queries(15):
-        assert client.get("/dashboard/", {"days": days}).text.count("<figure") == 6
+        assert client.get("/dashboard/", {"days": days}).text.count("<figure") == 7
 
 
 def test_an_empty_desk_has_nothing_to_show(client_for, admin):
-    assert client_for(admin).get("/dashboard/").text.count("Nothing to show") == 6
+    assert client_for(admin).get("/dashboard/").text.count("Nothing to show") == 7

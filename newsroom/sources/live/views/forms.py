@@ -4,7 +4,7 @@ import re
 import secrets
 from collections.abc import Iterator
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 from django import forms
 from django.conf import settings
@@ -13,14 +13,16 @@ from django.utils.translation import gettext_lazy as _
 from classifier.signals.places.prefectures import PREFECTURES
 from classifier.text.query import parse
 from newsroom.rules.models import Query
+from newsroom.sources.live.public_network import is_private_host
 from newsroom.sources.live.x.rules import MAX_LENGTH, MAX_RULES, draft_rules, places_in
-from newsroom.sources.models import Source, SourceKind
+from newsroom.sources.models import Source, SourceKind, SourceProblem
 from newsroom.web.client_address import is_encrypted_or_local
 from newsroom.web.stale_forms import FIELD, StaleGuard
 
 _X_FIELDS = {"token", "daily_cap"}
 _OWN_FIELDS: dict[str, set[str]] = {
     SourceKind.BLUESKY: set(),
+    SourceKind.JMA: set(),
     SourceKind.MASTODON: {"token", "federated"},
     SourceKind.MISSKEY: {"token", "federated"},
     SourceKind.X_STREAM: _X_FIELDS,
@@ -67,6 +69,8 @@ class SourceForm(StaleGuard, forms.ModelForm):
             wanted.add("name")
         if instance.kind == SourceKind.MISSKEY and instance.token:  # the others need theirs
             wanted.add("clear_token")
+        if instance.kind == SourceKind.JMA:
+            wanted.remove("japanese_only")
         self.fields = {name: field for name, field in self.fields.items() if name in wanted}
         if token := self.fields.get("token"):
             kept = _("A token is saved. Leave this empty to keep it.")
@@ -74,28 +78,22 @@ class SourceForm(StaleGuard, forms.ModelForm):
         if instance.kind in (SourceKind.MASTODON, SourceKind.MISSKEY):
             self.fields["address"].help_text = _("The server, such as social.example.jp.")
         if not instance.id:
-            usual = {SourceKind.BLUESKY.value: settings.BLUESKY_URL}.get(instance.kind, "")
+            usual = {"bluesky": settings.BLUESKY_URL, "jma": settings.JMA_URL}.get(
+                instance.kind, ""
+            )
             self.initial["address"] = "https://api.x.com" if instance.is_x else usual
             self.initial["name"] = "X" if instance.is_x else instance.get_kind_display()
             instance.rule_tag = f"hinomi-{secrets.token_hex(4)}"
 
     def clean_address(self) -> str:
         scheme = "ws" if self.instance.kind == SourceKind.BLUESKY else "http"
-        typed = self.cleaned_data["address"]
-        address = typed if "://" in typed else f"{scheme}s://{typed}"
-        try:
-            parts = urlsplit(address)
-            valid = parts.hostname and parts.hostname.encode("idna") and parts.port != 0
-        except ValueError:
-            valid = False
-        if not valid or parts.scheme not in (scheme, f"{scheme}s") or re.search(r"\s", address):
-            raise forms.ValidationError(
-                _("Give an address that starts with %(scheme)s://.") % {"scheme": f"{scheme}s"}
-            )
+        parts = _split_address(self.cleaned_data["address"], scheme)
         if parts.query or parts.fragment or "@" in parts.netloc:
             raise forms.ValidationError(_("Give the address without a password, ? or #."))
         # People paste the page that they are on, such as /home.
         path = (parts.path.rstrip("/") or "/subscribe") if scheme == "ws" else ""
+        if self.instance.kind == SourceKind.JMA:  # the folder of its feeds
+            path = re.sub(r"/(\w+\.xml)?$", "", parts.path)
         return f"{parts.scheme}://{parts.netloc.lower()}{path}"
 
     def clean_token(self) -> str:
@@ -119,6 +117,55 @@ class SourceForm(StaleGuard, forms.ModelForm):
     def clean(self) -> None:
         super().clean()
         self.cleaned_data.pop("clear_token", None)  # what is left is saved as it is
+
+
+class FeedForm(StaleGuard, forms.ModelForm):
+    class Meta:
+        model = Source
+        fields = ["name", "address", "allow_private"]
+        help_texts = {
+            "name": _("Who publishes it. Shown on its items, and cannot be changed later."),
+            "address": _("Of the RSS or Atom feed itself, not of the site."),
+            "allow_private": _("An admin can let this feed reach your own network."),
+        }
+
+    def __init__(self, data: Any, *, instance: Source, is_admin: bool) -> None:
+        super().__init__(data, instance=instance, label_suffix="")
+        instance.japanese_only = False
+        if instance.id:
+            del self.fields["name"]
+        self.fields["allow_private"].disabled = not is_admin
+
+    def clean_address(self) -> str:
+        parts = _split_address(self.cleaned_data["address"], "http")
+        if "@" in parts.netloc:
+            raise forms.ValidationError(_("Give the address without a password."))
+        return parts._replace(fragment="").geturl()
+
+    def clean(self) -> None:
+        if not (address := self.cleaned_data.get("address")):
+            return
+        # An admin's leave holds only for the address that it was given for.
+        if self.fields["allow_private"].disabled and address != self.instance.address:
+            self.cleaned_data["allow_private"] = False
+        allowed = self.cleaned_data["allow_private"]
+        if not allowed and is_private_host(urlsplit(address).hostname or ""):
+            self.add_error("address", SourceProblem.PRIVATE.label)
+
+
+def _split_address(typed: str, scheme: str) -> SplitResult:
+    """`scheme` is http or ws. An address without one gets its encrypted form."""
+    address = typed if "://" in typed else f"{scheme}s://{typed}"
+    try:
+        parts = urlsplit(address)
+        valid = parts.hostname and parts.hostname.encode("idna") and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid or parts.scheme not in (scheme, f"{scheme}s") or re.search(r"\s", address):
+        raise forms.ValidationError(
+            _("Give an address that starts with %(scheme)s://.") % {"scheme": f"{scheme}s"}
+        )
+    return parts
 
 
 class RulesForm(StaleGuard):

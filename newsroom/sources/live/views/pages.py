@@ -12,10 +12,11 @@ from django.views.decorators.vary import vary_on_headers
 
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
+from newsroom.posts.incoming import FEED_NETWORKS
 from newsroom.sources.live import control
 from newsroom.sources.live.control import LIFT_HOURS
 from newsroom.sources.live.readers import delete_account_rules, try_source
-from newsroom.sources.live.views.forms import DraftForm, RulesForm, SourceForm
+from newsroom.sources.live.views.forms import DraftForm, FeedForm, RulesForm, SourceForm
 from newsroom.sources.live.x.meter import cost_this_month, read_meter
 from newsroom.sources.live.x.rules import MAX_RULES, save_rules
 from newsroom.sources.models import Source, SourceKind
@@ -27,7 +28,7 @@ from newsroom.web.stale_forms import FIELD
 @sensitive_post_parameters("token")
 @role_required(Role.ADMIN)
 def add(request: DeskRequest, kind: str) -> HttpResponse:
-    if kind not in SourceKind.values:
+    if kind not in SourceKind.values or kind in FEED_NETWORKS:
         raise Http404
     form = SourceForm(request.POST or None, instance=Source(kind=kind))
     if not form.is_valid():
@@ -39,10 +40,46 @@ def add(request: DeskRequest, kind: str) -> HttpResponse:
 @sensitive_post_parameters("token")
 @role_required(Role.ADMIN)
 def edit(request: DeskRequest, id: int) -> HttpResponse:
-    source = get_object_or_404(Source, id=id)
+    source = get_object_or_404(Source.objects.exclude(kind__in=FEED_NETWORKS), id=id)
     form = SourceForm(request.POST or None, instance=source)
     if not form.save_if_current(lambda: control.reconfigure(source, form.cleaned_data)):
         return render(request, "live/form.html", {"form": form, "source": source})
+    return redirect("live:sources")
+
+
+@role_required(Role.TEAM_LEAD)
+def add_feed(request: DeskRequest, kind: str) -> HttpResponse:
+    if kind not in FEED_NETWORKS:
+        raise Http404
+    source = Source(kind=kind)
+    form = FeedForm(request.POST or None, instance=source, is_admin=request.user.is_admin)
+    if not form.is_valid():
+        return render(request, "live/form.html", {"form": form, "source": source})
+    form.save()
+    return redirect("live:sources")
+
+
+@role_required(Role.TEAM_LEAD)
+def edit_feed(request: DeskRequest, id: int) -> HttpResponse:
+    source = get_object_or_404(Source, id=id, kind__in=FEED_NETWORKS)
+    form = FeedForm(request.POST or None, instance=source, is_admin=request.user.is_admin)
+    if not form.save_if_current(lambda: control.reconfigure(source, form.cleaned_data)):
+        return render(request, "live/form.html", {"form": form, "source": source})
+    return redirect("live:sources")
+
+
+@role_required(Role.TEAM_LEAD)
+def remove_feed(request: DeskRequest, id: int) -> HttpResponse:
+    source = get_object_or_404(Source, id=id, kind__in=FEED_NETWORKS)
+    if request.method != "POST":
+        return confirmation_page(
+            request,
+            question=_("Remove %(name)s?") % {"name": source.name},
+            consequence=_("The items that were read stay on their incidents."),
+            button=_("Remove"),
+            back="live:sources",
+        )
+    source.delete()
     return redirect("live:sources")
 
 
@@ -100,7 +137,13 @@ def sources(request: DeskRequest) -> HttpResponse:
         (source, read_meter(source), cost_this_month(source)) if source.is_x else (source, None, 0)
         for source in Source.objects.defer("token", "cursor")
     ]
-    context = {"rows": rows, "kinds": SourceKind.choices, "lift_hours": LIFT_HOURS}
+    context = {
+        "rows": rows,
+        "kinds": [choice for choice in SourceKind.choices if choice[0] not in FEED_NETWORKS],
+        "feed_kinds": [choice for choice in SourceKind.choices if choice[0] in FEED_NETWORKS],
+        "has_jma": any(row[0].kind == SourceKind.JMA for row in rows),
+        "lift_hours": LIFT_HOURS,
+    }
     return render(request, "live/list.html" if request.htmx else "live/sources.html", context)
 
 
@@ -110,6 +153,13 @@ def start_bluesky(request: DeskRequest) -> HttpResponse:
     control.start_bluesky()
     messages.success(request, _("Bluesky is switched on. Its posts appear as they are scored."))
     return redirect("desk:ranked")
+
+
+@require_POST
+@role_required(Role.TEAM_LEAD)
+def start_jma(request: DeskRequest) -> HttpResponse:
+    control.start_jma()
+    return redirect("live:sources")
 
 
 @require_POST

@@ -13,6 +13,7 @@ def test_every_route_has_its_role():
     assert {pattern.name: pattern.callback.required_role.name for pattern in urlpatterns} == (
         dict.fromkeys(["sources", "lift_cap", "restore_cap"], "EDITOR")
         | dict.fromkeys(["start_bluesky", "start", "pause", "test", "rules"], "TEAM_LEAD")
+        | dict.fromkeys(["start_jma", "add_feed", "edit_feed", "remove_feed"], "TEAM_LEAD")
         | dict.fromkeys(["add", "edit", "remove"], "ADMIN")
     )
 
