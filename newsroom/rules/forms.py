@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from newsroom.accounts.models import User
 from newsroom.formats.tables import UnreadableFile
+from newsroom.posts.models import Post
 from newsroom.rules.account_files import AccountReader
 from newsroom.rules.changes import lock_rules, save_rule
 from newsroom.rules.models import LISTS, Change, Mark, Mute, Phrase, Query, WatchedAccount
@@ -21,7 +22,7 @@ from newsroom.web.stale_forms import StaleGuard
 MAX_FILE_BYTES = 50 * 2**20
 NIGHT_ENDS = 5  # o'clock
 ALWAYS_HELP = _("Even where nothing in the post shows that a programme or a work is meant.")
-NETWORKS = {"": _("Any"), "x": "X", "bluesky": "Bluesky"}
+NETWORKS: dict[str, Any] = {"": _("Any"), "x": "X", "bluesky": "Bluesky"}
 
 
 def check_file_size(file: UploadedFile) -> None:
@@ -96,6 +97,14 @@ class MuteForm(RuleForm):
         fields = ["author", "network", "expires_at", "note"]
         labels = {"author": _("Handle")}
         widgets = {"network": forms.HiddenInput}
+
+    def clean_author(self) -> str:
+        """A card shows a Bluesky author's handle, but their posts arrive under their DID."""
+        typed = self.cleaned_data["author"]
+        if "." not in (handle := typed.lstrip("@＠").lower()) or "@" in handle:
+            return typed
+        named = Post.objects.filter(author_handle=handle).order_by("-id")
+        return named.values_list("author", flat=True).first() or typed
 
 
 class AddPhrasesForm(forms.Form):

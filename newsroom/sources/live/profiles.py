@@ -25,7 +25,7 @@ from newsroom.sources.networks.record import Record
 from newsroom.web.pushing import Topic, announce
 
 BATCH_SIZE = 25  # the most that the service takes
-ROUND_SECONDS = 2
+ROUND_SECONDS = 2.0
 NEWEST = 1_000  # leads, and as many posts in incidents
 KEPT_SECONDS = 6 * 3_600
 MISSING_SECONDS = 600  # a new account takes a moment to be listed

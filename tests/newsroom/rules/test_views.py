@@ -245,3 +245,9 @@ def test_a_search_points_out_a_mistyped_operator(lead_client, make_post):
     card = f'id="post-{make_post("東京-大阪が欠航", score=0.9).pk}"'
     assert "put spaces around OR" in lead_client.get("/search/?q=火事OR火災").text
     assert card in lead_client.get("/search/?q=東京-大阪").text
+
+
+def test_a_bluesky_author_is_muted_by_the_handle_on_their_card(team_lead, client_for, make_post):
+    make_post(network="bluesky", author="did:plc:a", author_handle="shop.example")
+    client_for(team_lead).post("/rules/mutes/", {"author": "@Shop.example"})
+    assert Mute.objects.get().author == "did:plc:a"

@@ -2,8 +2,11 @@
 
 import time
 from datetime import timedelta
+from importlib import import_module
+from urllib.parse import urlsplit
 
 import pytest
+from django.apps import apps
 from django.utils import timezone
 
 from newsroom.posts.incoming import IncomingPost
@@ -279,3 +282,13 @@ def test_after_the_clock_is_set_back_only_a_source_that_is_not_heard_is_silent(s
     assert Source.objects.get().is_silent
     Source.objects.update(heard_at=timezone.now())
     assert not Source.objects.get().is_silent
+
+
+def test_an_upgrade_moves_only_the_former_default_to_the_listed_jetstream(db):
+    hosts = ["jetstream2.us-west.bsky.network", "own.example"]
+    for host in hosts:
+        Source.objects.create(kind="bluesky", name=host, address=f"wss://{host}/subscribe")
+    migration = import_module("newsroom.sources.migrations.0007_rechecks_and_billing")
+    migration.use_listed_jetstream(apps, None)
+    moved = [urlsplit(source.address).netloc for source in Source.objects.all()]
+    assert moved == ["jetstream.us-west.bsky.network", "own.example"]
