@@ -52,6 +52,8 @@ pytestmark = pytest.mark.both_setups
 BOOKKEEPING = {
     "sources_source.token",  # encrypted: see `assert_desk_works`
     "alerts_destination.address",
+    "sources_source.says_post",  # X's spec has one spelling for search
+    "django_content_type.model",  # follows a renamed model
     "posts_post.lane",
     "posts_post.copy_key",  # a hash of the text
     "incidents_incident.growth",
