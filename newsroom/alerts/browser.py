@@ -50,6 +50,11 @@ def delivery_warnings() -> list[str]:
         _("Some alerts have not reached “%(name)s”.") % {"name": destination}
         for destination in Destination.objects.filter(id__in=undelivered.values("destination"))
     ]
-    if Heartbeat.objects.filter(part="alerts").exists() and not Heartbeat.objects.alive("alerts"):
+    # By job: one that is stuck leaves the others of its process running.
+    started = set(Heartbeat.objects.filter(part="alerts").values_list("job", flat=True))
+    silent = started - set(Heartbeat.objects.alive("alerts").values_list("job", flat=True))
+    if "alerts.check" in silent:
         warnings.insert(0, _("No process is checking the alert rules, so no alerts are raised."))
+    elif "alerts.send" in silent:
+        warnings.insert(0, _("No process is sending alerts, so they reach only the browser."))
     return warnings

@@ -32,8 +32,8 @@ from newsroom.alerts.outbox import (
 )
 from newsroom.alerts.sending import OutgoingMessage, SendFailure, send
 from newsroom.jobs.leases import Lease, acquire, unleased
-from newsroom.jobs.loop import UNAVAILABLE
 from newsroom.jobs.models import SetAsideItem
+from newsroom.jobs.queues import isolate_failures
 from newsroom.web.pushing import Topic, announce
 
 FIRST_RETRY_SECONDS = 5
@@ -80,31 +80,30 @@ class Dispatcher:
 
 def _next_message(destination_id: int) -> tuple[Delivery, OutgoingMessage] | None:
     due = due_deliveries().filter(destination=destination_id)
+    ready: list[OutgoingMessage] = []
     # Oldest due time first, so that a delivery that always fails cannot starve the rest.
     while delivery := with_alerts(due).order_by("-urgent", "due_at", "id").first():
-        row = due.filter(id=delivery.pk)
-        try:
-            if message := _compose(delivery):
-                store_messages(delivery, {delivery.destination.language: message.message})
-                return delivery, message
-        except UNAVAILABLE:
-            raise
-        except Exception as error:
-            logger.exception("Delivery %s could not be worded", delivery.pk)
+        for _, error in isolate_failures([delivery], lambda one: ready.extend(_compose(*one))):
+            logger.error("Delivery %s could not be worded", delivery.pk, exc_info=error)
             SetAsideItem.record("deliveries", delivery.pk, error)
-            row.update(state=DeliveryState.FAILED, problem=DeliveryProblem.INTERNAL)
-        else:
-            row.update(state=DeliveryState.WITHDRAWN, problem="", http_status=None)
+            failed = due.filter(id=delivery.pk)
+            failed.update(state=DeliveryState.FAILED, problem=DeliveryProblem.INTERNAL)
+        if ready:
+            return delivery, ready[0]
     return None
 
 
-def _compose(delivery: Delivery) -> OutgoingMessage | None:
-    with translation.override(delivery.destination.language):
-        if not (message := message_for(delivery)):
-            return None
-        return OutgoingMessage(
-            delivery.destination, message, delivery.urgent, _webhook_details(delivery)
-        )
+def _compose(delivery: Delivery) -> list[OutgoingMessage]:
+    """Its message, whose words are stored for the log. One with nothing to say is withdrawn."""
+    destination = delivery.destination
+    with translation.override(destination.language):
+        message = message_for(delivery)
+    if not message:
+        row = Delivery.objects.filter(id=delivery.pk)
+        row.update(state=DeliveryState.WITHDRAWN, problem="", http_status=None)
+        return []
+    store_messages(delivery, {destination.language: message})
+    return [OutgoingMessage(destination, message, delivery.urgent, _webhook_details(delivery))]
 
 
 def _webhook_details(delivery: Delivery) -> dict[str, Any]:

@@ -7,9 +7,12 @@ import html
 from typing import Any
 
 import requests
-from apprise import NotifyBase, NotifyType
+from apprise import NotifyBase, NotifyFormat, NotifyType
 from apprise.plugins.custom_json import NotifyJSON
 from apprise.plugins.workflows import NotifyWorkflows
+
+# A card reads Markdown, and would show a backslash that escapes it.
+_NO_MARKDOWN = str.maketrans("*_`~", "＊＿｀～")
 
 
 class HttpService(NotifyBase):
@@ -79,6 +82,12 @@ class Slack(HttpService):
 
 
 class Teams(HttpService, NotifyWorkflows):
+    """Our own card: apprise's clips the title, and has no way to link."""
+
+    notify_format = NotifyFormat.TEXT
+    body_maxlen = 3_000  # at six bytes of JSON each, within Teams' 28 KB
+    link = link_title = ""
+
     def build_request(self, body: str, title: str, notify_type: NotifyType) -> dict[str, Any]:
         origin = f"https://{self.host}:{self.port}" if self.port else f"https://{self.host}"
         prefix = "/powerautomate/automations/direct" if self.power_automate else ""
@@ -92,7 +101,31 @@ class Teams(HttpService, NotifyWorkflows):
                 "sv": "1.0",
                 "sig": self.signature,
             },
-            "json": self.gen_payload(body, title, notify_type),
+            "json": {
+                "type": "message",
+                "attachments": [
+                    {
+                        "contentType": "application/vnd.microsoft.card.adaptive",
+                        "content": self._card(body, title, notify_type),
+                    }
+                ],
+            },
+        }
+
+    def _card(self, body: str, title: str, notify_type: NotifyType) -> dict[str, Any]:
+        heading, *lines = (
+            {"type": "TextBlock", "text": text.translate(_NO_MARKDOWN), "wrap": True}
+            for text in (title, *body.splitlines())
+        )
+        colour = "Attention" if notify_type == NotifyType.FAILURE else "Default"
+        link = {"type": "Action.OpenUrl", "title": self.link_title, "url": self.link}
+        return {
+            "$schema": "http://adaptivecards.io/schemas/adaptive-card.json",
+            "type": "AdaptiveCard",
+            "version": "1.4",
+            "body": [heading | {"weight": "Bolder", "size": "Large", "color": colour}, *lines],
+            "actions": [link] if self.link else [],
+            "msteams": {"width": "full"},
         }
 
     def is_success(self, response: requests.Response) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 
 import requests
 from apprise import Apprise, NotifyFormat, NotifyType
-from apprise.conversion import text_to_markdown
+from django.utils import translation
 
 from newsroom.alerts.addresses import parse_address
 from newsroom.alerts.http_services import HttpService, Slack, Teams, Webhook
@@ -42,18 +42,18 @@ def send(outgoing: OutgoingMessage) -> SendFailure | None:
     service = parse_address(destination.kind, destination.address)
     title, *lines = (text.translate(_TO_FULL_WIDTH) for text in (message.title, *message.lines))
     link = destination.origin and destination.origin + message.path
-    separator = "\n"
     if isinstance(service, Slack):
         service.link = link
+    elif isinstance(service, Teams):
+        with translation.override(destination.language):
+            service.link, service.link_title = link, translation.gettext("Open in Hinomi")
     elif link:
         lines.append(link)
     if isinstance(service, Webhook):
         service.payload_extras |= outgoing.details
-    if isinstance(service, Teams):  # it reads Markdown, and apprise escapes only the body
-        title, separator = text_to_markdown(title), "\n\n"
 
     with Apprise(service).notify(
-        separator.join(lines),
+        "\n".join(lines),
         title,
         NotifyType.FAILURE if outgoing.urgent else NotifyType.WARNING,
         body_format=NotifyFormat.TEXT,

@@ -3,6 +3,7 @@
 import asyncio
 import email
 import email.policy
+import re
 import ssl
 
 from aiohttp import web
@@ -14,6 +15,21 @@ SECRET = "s3cretForTests"
 SLACK = f"/services/T000/B000/{SECRET}"
 TEAMS = "/workflows/f1ow/triggers/manual/paths/invoke"
 HOOK = f"/hook/{SECRET}"
+SLACK_LENGTHS = {"header": 150, "section": 3_000}
+TEAMS_BYTES = 28_000
+
+
+def shows_whole_in_teams(message):
+    """Also false for a card that Teams would take, and then clip or show with a dead link."""
+    [attachment] = message["attachments"]
+    card = attachment["content"]
+    return (
+        (message["type"], attachment["contentType"], card["type"])
+        == ("message", "application/vnd.microsoft.card.adaptive", "AdaptiveCard")
+        and all(block.get("wrap") is True for block in card["body"])
+        and not any(re.match(r"https?\\?:", block["text"]) for block in card["body"])
+        and all(re.match("https?://", action["url"]) for action in card.get("actions", ()))
+    )
 
 
 class MockReceivers(MockService):
@@ -58,10 +74,17 @@ class MockReceivers(MockService):
         super().close()
 
     async def _slack(self, request):
-        return web.Response(text="ok")
+        blocks = [b for each in (await request.json())["attachments"] for b in each["blocks"]]
+        if all(0 < len(block["text"]["text"]) <= SLACK_LENGTHS[block["type"]] for block in blocks):
+            return web.Response(text="ok")
+        return web.Response(status=400, text="invalid_blocks")
 
     async def _teams(self, request):
-        return web.Response(status=202 if request.query["sig"] == SECRET else 401)
+        if request.query["sig"] != SECRET:
+            return web.Response(status=401)
+        if request.content_length > TEAMS_BYTES:
+            return web.Response(status=413)
+        return web.Response(status=202 if shows_whole_in_teams(await request.json()) else 400)
 
     async def _hook(self, request):
         return web.Response(status=204)

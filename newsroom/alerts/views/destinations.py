@@ -15,6 +15,7 @@ from newsroom.alerts.addresses import ADDRESS_HELP
 from newsroom.alerts.forms import DestinationForm
 from newsroom.alerts.models import Destination, DestinationKind
 from newsroom.alerts.outbox import queue_test, resume
+from newsroom.web.confirming import confirmation_page
 
 
 @role_required(Role.ADMIN)
@@ -56,7 +57,15 @@ def test(request: DeskRequest, id: int) -> HttpResponse:
 def remove(request: DeskRequest, id: int) -> HttpResponse:
     destination = get_object_or_404(_external_destinations(), id=id)
     if request.method != "POST":
-        return render(request, "alerts/remove.html", {"destination": destination})
+        return confirmation_page(
+            request,
+            question=_("Remove %(name)s?") % {"name": destination.name},
+            consequence=_(
+                "Its address and its deliveries are deleted, with those that are still waiting."
+            ),
+            button=_("Remove"),
+            back="alerts:destinations",
+        )
     destination.delete()
     return redirect("alerts:destinations")
 

@@ -2,6 +2,7 @@
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from newsroom.accounts.access import DeskRequest, role_required
@@ -9,6 +10,7 @@ from newsroom.accounts.models import Role
 from newsroom.alerts.forms import AlertRuleForm, ConditionsForm
 from newsroom.alerts.models import AlertRule, Destination, DestinationKind
 from newsroom.alerts.preview import History
+from newsroom.web.confirming import confirmation_page
 from newsroom.web.repeats import safe_to_repeat
 
 
@@ -45,6 +47,12 @@ def preview(request: DeskRequest) -> HttpResponse:
 def remove(request: DeskRequest, id: int) -> HttpResponse:
     rule = get_object_or_404(AlertRule, id=id)
     if request.method != "POST":
-        return render(request, "alerts/remove.html", {"rule": rule})
+        return confirmation_page(
+            request,
+            question=_("Remove %(name)s?") % {"name": rule.name},
+            consequence=_("It raises no more alerts. Those that it has raised stay in the log."),
+            button=_("Remove"),
+            back="alerts:rules",
+        )
     rule.delete()
     return redirect("alerts:rules")

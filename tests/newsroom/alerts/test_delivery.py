@@ -54,14 +54,15 @@ def test_slack_gets_plain_text_and_one_link_of_ours(connect, receivers, pinging,
 
 def test_teams_gets_a_card_without_mentions_or_markdown(connect, receivers, pinging, deliver):
     connect("teams")
-    pinging()
+    link = pinging()
     deliver()
     [sent] = receivers.asked(TEAMS)
     card = sent["attachments"][0]["content"]
-    title, body = (block["text"] for block in card["body"])
-    assert "札幌市で火事" in body
-    assert r"\*&\*" in title
-    assert pings_nobody(title + body)
+    title, facts, quotation = (block["text"] for block in card["body"])
+    assert quotation.startswith("「札幌市で火事 ＜!channel＞")
+    assert title.endswith("＊&＊")
+    assert pings_nobody(title + facts + quotation)
+    assert card["actions"] == [{"type": "Action.OpenUrl", "title": "Open in Hinomi", "url": link}]
     assert "entities" not in card["msteams"]
     assert Delivery.objects.get().state == "sent"
 
