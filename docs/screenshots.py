@@ -46,7 +46,7 @@ def log_in(page: Page, username: str) -> Page:
 def dismiss_alerts(page: Page) -> None:
     """As a user would, since the demo's many alerts cover the foot of the page."""
     page.wait_for_timeout(1000)
-    page.dispatch_event(".alert-rest button", "click")
+    page.dispatch_event("[data-dismiss-all]", "click")
 
 
 def visit(page: Page, path: str) -> None:

@@ -1,10 +1,10 @@
-"""Checking the rules against the incidents that live posts have changed.
+"""Checking the rules against the incidents that have changed, and against the pleas in them.
 
 The rules are matched first, and a short transaction then writes the alerts. So scoring does not
 wait for the rules, and two processes never alert twice for the same thing.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -13,16 +13,19 @@ from django.db.models import Q
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from classifier.labels import Importance
-from newsroom.alerts.models import Alert, AlertReason, AlertRule, Destination
+from newsroom.alerts.models import PLEA_REASONS, Alert, AlertReason, AlertRule, Destination
 from newsroom.alerts.outbox import lock_destinations, queue_alert, recent_alerts
+from newsroom.alerts.pleas import PLEAS, HeardPleas, Plea, read_pleas
 from newsroom.alerts.policy import (
     Conditions,
     FirstHandReport,
     IncidentState,
     LastAlert,
     first_hand_reports,
+    is_urgent,
 )
+from newsroom.db.bulk import in_values
+from newsroom.incidents.copies import COPIED_WITHIN
 from newsroom.incidents.models import AlertCheck, Incident, Report, Status
 from newsroom.incidents.queue import ALERT_QUEUE
 from newsroom.jobs.leases import Lease
@@ -35,32 +38,30 @@ STALE_AFTER = timedelta(hours=2)
 class _RuleMatch:
     incident: int
     state: IncidentState
-    rule: AlertRule
+    conditions: Conditions
     destination: Destination
-    matching: list[FirstHandReport]  # those that match the rule's query
+    plea: Plea | None  # or else the incident as a whole
 
-    def alert(self, reason: AlertReason) -> Alert:
+    def alert(self, reason: AlertReason, post: int) -> Alert:
         return Alert(
             destination=self.destination,
             incident_id=self.incident,
-            rule=self.rule,
+            rule=self.conditions.rule,
             reason=reason,
-            post_id=self._report_to_quote(reason).post,
+            post_id=post,
             witnesses=max(1, len(self.state.witnesses)),
-            life_at_risk=self.state.life_at_risk,
-            last_report=self.state.reports[-1].id,
+            life_at_risk=self.state.life_at_risk or bool(self.plea),
+            last_report=self.state.reports[-1].id if self.state.reports else 0,
         )
 
-    def _report_to_quote(self, reason: AlertReason) -> FirstHandReport:
+    def report_to_quote(self, reason: AlertReason, last: LastAlert | None) -> FirstHandReport:
+        matching = list(filter(self.conditions.matches_query, self.state.reports))
         if reason == AlertReason.GROWN:
-            return self.matching[-1]
-        urgent = [report for report in self.state.reports if report.life_at_risk]
-        return max(urgent or self.matching, key=_weight)
-
-
-def _weight(report: FirstHandReport) -> tuple[int, float]:
-    """So that an alert quotes the post whose grade raised it."""
-    return Importance(report.importance or Importance.ROUTINE).grade, report.score
+            return matching[-1]
+        if reason == AlertReason.FOLLOW_UP:
+            newer = [each for each in self.state.reports if last and each.id > last.last_report]
+            matching = newer or self.state.reports[-1:]
+        return max(reversed(matching), key=lambda report: report.weight)
 
 
 def raise_alerts() -> bool:
@@ -76,7 +77,8 @@ def _check(lease: Lease[AlertCheck]) -> None:
     with transaction.atomic():
         if matches:
             lock_destinations()
-            _queue_alerts(matches)
+            _queue_pleas([(match, match.plea) for match in matches if match.plea])
+            _queue_incidents([match for match in matches if not match.plea])
         lease.rows().delete()
 
 
@@ -84,57 +86,83 @@ def _rule_matches(incident_ids: Collection[int]) -> Iterator[_RuleMatch]:
     """The best ranked first, since in a surge only the first few are sent singly."""
     if not (states := _incident_states(incident_ids)):
         return
-    reports = first_hand_reports().filter(incident__in=list(states), live=True)
+    cutoff = (timezone.now() - STALE_AFTER).timestamp()
+    live = Report.objects.filter(incident__in=list(states), live=True)
     rules = AlertRule.objects.filter(enabled=True).prefetch_related("destinations")
-    all_conditions = [Conditions.of(rule, reports) for rule in rules]
+    all_conditions = [Conditions.of(rule, live) for rule in rules]
+
+    def matches(id: int, plea: Plea | None) -> Iterator[_RuleMatch]:
+        state = states[id]
+        first_met: dict[Destination, Conditions] = {}
+        for conditions in reversed(all_conditions):
+            if conditions.hear(plea, state) if plea else conditions.hold_for(state):
+                first_met |= dict.fromkeys(conditions.rule.destinations.all(), conditions)
+        for destination, conditions in first_met.items():
+            yield _RuleMatch(id, state, conditions, destination, plea)
+
+    for plea in read_pleas(live.filter(PLEAS, at__gt=cutoff)):
+        yield from matches(plea.incident, plea)
     for id, state in states.items():
-        reached: set[Destination] = set()
-        for conditions in all_conditions:
-            if conditions.are_met(state) and (
-                matching := [*filter(conditions.matches_query, state.reports)]
-            ):
-                for destination in set(conditions.rule.destinations.all()) - reached:
-                    reached.add(destination)
-                    yield _RuleMatch(id, state, conditions.rule, destination, matching)
+        if any(report.at > cutoff for report in state.reports):
+            yield from matches(id, None)
 
 
-def _queue_alerts(matches: list[_RuleMatch]) -> None:
+def _queue_pleas(matches: Sequence[tuple[_RuleMatch, Plea]]) -> None:
+    heard = {each: _heard_by(each) for each in {match.destination for match, _ in matches}}
+    for match, plea in matches:
+        if (known := heard[match.destination]).is_new(plea):
+            # Only where those words have been heard already does a possible copy wait.
+            held = plea.reason == AlertReason.POSSIBLE_COPY and known.has_its_words(plea)
+            queue_alert(match.alert(plea.reason, plea.post), held=held, urgent=True)
+            known.add(plea)
+
+
+def _heard_by(destination: Destination) -> HeardPleas:
+    since = timezone.now() - timedelta(seconds=COPIED_WITHIN)
+    alerts = destination.alerts.filter(reason__in=PLEA_REASONS, created_at__gt=since)
+    posts = set(alerts.exclude(post=None).values_list("post", flat=True))
+    return HeardPleas(read_pleas(Report.objects.filter(in_values("post", posts))))
+
+
+def _queue_incidents(matches: Sequence[_RuleMatch]) -> None:
     last_alerts = _last_alerts(list({match.incident for match in matches}))
     recent = {each: recent_alerts(each) for each in {match.destination for match in matches}}
     for match in matches:
         state, destination = match.state, match.destination
-        if reason := state.reason_to_alert(last_alerts.get((match.incident, destination.pk))):
-            queue_alert(match.alert(reason), held=state.is_held(recent[destination]))
-            recent[destination] += not state.life_at_risk
+        last = last_alerts.get((match.incident, destination.pk))
+        if reason := state.reason_to_alert(last):
+            quoted = match.report_to_quote(reason, last)
+            urgent = is_urgent(reason, quoted)
+            held = not urgent and state.is_held(last, recent[destination])
+            queue_alert(match.alert(reason, quoted.post), held=held, urgent=urgent)
+            recent[destination] += not urgent
 
 
 def _incident_states(incident_ids: Collection[int]) -> dict[int, IncidentState]:
     """Counts only live posts, so that an import never contributes to an alert."""
     incidents = Incident.objects.filter(id__in=incident_ids).exclude(status=Status.DISMISSED)
-    rows = incidents.order_by("-rank").values_list("id", "category", "area")
-    states = {id: IncidentState(category, area) for id, category, area in rows}
+    states = {}
+    for incident in incidents.order_by("-rank").defer("profile", "counts"):
+        states[incident.pk] = state = IncidentState(incident.category, incident.area)
+        if incident.status == Status.REPORTED and incident.follow_up and incident.follow_up_at:
+            state.follow_up_at = incident.follow_up_at.timestamp()
     reports = first_hand_reports().filter(incident__in=list(states), live=True)
     for report in sorted(map(FirstHandReport._make, reports.values_list(*FirstHandReport._fields))):
         states[report.incident].add(report)
-    cutoff = (timezone.now() - STALE_AFTER).timestamp()
-    return {id: state for id, state in states.items() if any(r.at > cutoff for r in state.reports)}
+    return states
 
 
 def _last_alerts(incident_ids: list[int]) -> dict[tuple[int, int], LastAlert]:
     """By incident and destination. An alert also counts where its incident or post has moved."""
     parts = Incident.objects.filter(Q(id__in=incident_ids) | Q(merged_into__in=incident_ids))
     posts = Report.objects.filter(incident__in=incident_ids).values("post")
-    rows = Alert.objects.filter(Q(incident__in=parts) | Q(post__in=posts)).values_list(
-        "destination",
-        "last_report",
-        "life_at_risk",
+    alerts = Alert.objects.filter(Q(incident__in=parts) | Q(post__in=posts))
+    rows = alerts.order_by("last_report", "created_at").values_list(
+        *("destination", "last_report", "created_at", "reason"),
         *("incident", "incident__merged_into", "post__report__incident"),
     )
-    last: dict[tuple[int, int], LastAlert] = {}
-    for destination, last_report, life_at_risk, *incidents in rows:
-        for id in filter(None, incidents):
-            before = last.get((id, destination), LastAlert(0, False))
-            last[id, destination] = LastAlert(
-                max(before.last_report, last_report), before.life_at_risk or life_at_risk
-            )
-    return last
+    return {
+        (id, destination): LastAlert(last_report, at.timestamp(), reason)
+        for destination, last_report, at, reason, *incidents in rows
+        for id in filter(None, incidents)
+    }

@@ -13,10 +13,18 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone, translation
 
+from classifier.signals.places.areas import prefectures_in
 from newsroom.alerts.history import store_messages, with_failure
-from newsroom.alerts.messages import current_alerts, incident_of, message_for, with_alerts
+from newsroom.alerts.messages import (
+    current_alerts,
+    first_delivery,
+    incident_of,
+    message_for,
+    with_alerts,
+)
 from newsroom.alerts.models import (
     MAX_DESTINATIONS,
+    WORDED_ONCE,
     Delivery,
     DeliveryKind,
     DeliveryProblem,
@@ -31,9 +39,11 @@ from newsroom.alerts.outbox import (
     unpaused_destinations,
 )
 from newsroom.alerts.sending import OutgoingMessage, SendFailure, send
+from newsroom.incidents.models import Incident
 from newsroom.jobs.leases import Lease, acquire, unleased
 from newsroom.jobs.models import SetAsideItem
 from newsroom.jobs.queues import isolate_failures
+from newsroom.posts.models import Post
 from newsroom.web.pushing import Topic, announce
 
 FIRST_RETRY_SECONDS = 5
@@ -102,25 +112,34 @@ def _compose(delivery: Delivery) -> list[OutgoingMessage]:
         row = Delivery.objects.filter(id=delivery.pk)
         row.update(state=DeliveryState.WITHDRAWN, problem="", http_status=None)
         return []
-    store_messages(delivery, {destination.language: message})
+    if delivery.form not in WORDED_ONCE:
+        store_messages(delivery, {destination.language: message})
     return [OutgoingMessage(destination, message, delivery.urgent, _webhook_details(delivery))]
 
 
 def _webhook_details(delivery: Delivery) -> dict[str, Any]:
+    escalated = delivery.emergency if delivery.form == DeliveryKind.ESCALATION else None
     incidents = [
-        {
-            "id": (incident := incident_of(alert)).pk,
-            "reason": alert.reason,
-            "category": incident.category,
-            "prefectures": incident.prefectures,
-            "lat": incident.lat,
-            "lon": incident.lon,
-            "witnesses": alert.witnesses,
-            "life_at_risk": alert.life_at_risk,
-        }
-        for alert in current_alerts(delivery)
+        _incident_details(incident_of(alert), alert.reason)
+        | {"witnesses": alert.witnesses, "life_at_risk": alert.life_at_risk}
+        | (_plea_details(alert.post) if alert.is_plea and alert.post else {})
+        for alert in current_alerts((escalated and first_delivery(escalated)) or delivery)
     ]
-    return {"delivery": delivery.pk, "incidents": incidents}
+    if delivery.sending:
+        incidents.append(_incident_details(delivery.sending.incident, "sent"))
+    return {"delivery": delivery.pk, "kind": delivery.form, "incidents": incidents}
+
+
+def _incident_details(incident: Incident, reason: str) -> dict[str, Any]:
+    names = ("id", "category", "prefectures", "lat", "lon", "witnesses", "life_at_risk")
+    return {name: getattr(incident, name) for name in names} | {"reason": reason}
+
+
+def _plea_details(post: Post) -> dict[str, Any]:
+    """Its own place, which need not be its incident's."""
+    if not (places := post.found_places):
+        return {}
+    return {"prefectures": prefectures_in(post.area), "lat": places[0].lat, "lon": places[0].lon}
 
 
 def _attempt(message: OutgoingMessage) -> SendFailure | None:

@@ -96,12 +96,23 @@ class DestinationForm(StaleGuard, forms.ModelForm):
 
     class Meta:
         model = Destination
-        fields = ["name", "address", "language", "origin", "hears_outages"]
+        fields = [
+            "name",
+            "address",
+            "language",
+            "origin",
+            "hears_outages",
+            "gets_stories",
+            "escalate_after",
+        ]
         # The address is a secret: keep it from autofill and from spell-check services.
         widgets = {"address": forms.TextInput({"autocomplete": "off", "spellcheck": "false"})}
         help_texts = {
             "name": _("Everyone on the desk sees the name. Only admins see the address."),
             "origin": _("Links in the messages start with this. Leave it empty for no links."),
+            "escalate_after": _(
+                "For a second address, such as the duty manager’s. Else leave it empty."
+            ),
         }
 
     def __init__(self, *args: Any, **options: Any) -> None:

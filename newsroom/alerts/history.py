@@ -9,7 +9,7 @@ from django.db import transaction
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from newsroom.alerts.messages import Excerpt, Message, incident_of
+from newsroom.alerts.messages import Excerpt, Message
 from newsroom.alerts.models import Delivery, DeliveryProblem, Redaction
 from newsroom.incidents.models import Incident
 from newsroom.posts.fetching import lock_stored
@@ -50,17 +50,6 @@ def past_failures(delivery: Delivery) -> list[Failure]:
     return [each for each in failures if (each.problem, each.http_status) != current]
 
 
-def stored_message(delivery: Delivery) -> Message | None:
-    """In the active language, if it was sent in that."""
-    wordings = delivery.wordings
-    if not (
-        wording := wordings.get(translation.get_language()) or next(iter(wordings.values()), None)
-    ):
-        return None
-    title, *lines = wording["lines"]
-    return Message(title, lines, wording["path"])
-
-
 @transaction.atomic
 def store_messages(delivery: Delivery, by_language: Mapping[str, Message]) -> None:
     """Replaces what an earlier attempt stored."""
@@ -83,13 +72,15 @@ def store_messages(delivery: Delivery, by_language: Mapping[str, Message]) -> No
 def _redactions(
     delivery: Delivery, language: str, line: str, excerpt: Excerpt
 ) -> Iterator[Redaction]:
-    if excerpt.is_quotation:
-        posts, replacement = {excerpt.alert.post_id}, _("The quoted post has been deleted.")
+    source = excerpt.source
+    if isinstance(source, Incident):
+        headline = Incident(category=source.category, place=_("[deleted]")).headline
+        posts, replacement = {*_place_sources(source)}, line.replace(excerpt.text, headline)
+    elif excerpt.is_quotation:
+        posts, replacement = {source.pk}, _("The quoted post has been deleted.")
     else:
-        incident = incident_of(excerpt.alert)
-        headline = Incident(category=incident.category, place=_("[deleted]")).headline
-        posts, replacement = {*_place_sources(incident)}, line.replace(excerpt.text, headline)
-    for post in filter(None, posts):
+        posts, replacement = {source.pk}, line.replace(excerpt.text, _("[deleted]"))
+    for post in posts:
         yield Redaction(
             delivery=delivery,
             post_id=post,

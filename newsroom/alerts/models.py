@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from newsroom.db.encrypted import EncryptedField
-from newsroom.incidents.models import Incident
+from newsroom.incidents.models import Incident, Note
 from newsroom.jobs.models import Leased
 from newsroom.posts.choices import CATEGORIES, DAMAGES, HARMS, IMPORTANCES
 from newsroom.posts.erasing import posts_erased
@@ -19,6 +19,7 @@ from newsroom.rules.models import validate_query
 
 MAX_DESTINATIONS = 20
 MAX_RULES = 100
+MAX_ESCALATION_MINUTES = 120
 
 
 class DestinationKind(models.TextChoices):
@@ -46,6 +47,13 @@ class Destination(Leased):
     origin = models.CharField(_("this desk’s address"), max_length=200, blank=True)
     hears_outages = models.BooleanField(
         _("also say when a source or worker goes quiet"), default=True
+    )
+    gets_stories = models.BooleanField(_("gets the stories that editors send"), default=True)
+    escalate_after = models.PositiveSmallIntegerField(
+        _("gets urgent alerts that nobody has acknowledged after (minutes)"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(MAX_ESCALATION_MINUTES)],
     )
     # The pause after the last attempt, which is longer if the service asked for that.
     busy_since = models.DateTimeField(default=timezone.now)
@@ -143,12 +151,32 @@ class AlertRule(models.Model):
         return [str((HARMS | DAMAGES)[tag]) for tag in (*self.harms, *self.damages)]
 
 
+class Emergency(models.Model):
+    """The subject of an urgent alert. One person acknowledges it, for everyone."""
+
+    key = models.CharField(max_length=200, unique=True)  # names its post or its notice
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+    acknowledged_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+"
+    )
+    acknowledged_at = models.DateTimeField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return self.key
+
+
 class DeliveryKind(models.TextChoices):
     SINGLE = "single"
     DIGEST = "digest"
     TEST = "test"
     QUIET = "quiet"
     RECOVERED = "recovered"
+    NOTICE = "notice"
+    STORY = "story"
+    ESCALATION = "escalation"
+
+
+WORDED_ONCE = (DeliveryKind.NOTICE, DeliveryKind.STORY)  # the rest, afresh for each attempt
 
 
 class DeliveryState(models.TextChoices):
@@ -172,11 +200,15 @@ class DeliveryProblem(models.TextChoices):
 
 
 class Delivery(models.Model):
-    """One message to one destination. It is worded afresh for each attempt."""
+    """One message to one destination."""
 
     destination = models.ForeignKey(Destination, models.CASCADE, "deliveries", db_index=False)
     form = models.CharField(max_length=16, choices=DeliveryKind, default=DeliveryKind.SINGLE)
-    urgent = models.BooleanField(default=False)  # a life is at risk
+    urgent = models.BooleanField(default=False)
+    emergency = models.ForeignKey(Emergency, models.SET_NULL, "deliveries", null=True, blank=True)
+    notice_key = models.CharField(max_length=190, blank=True, db_index=True)
+    # The line in a story's log that says who sent it.
+    sending = models.ForeignKey(Note, models.CASCADE, "deliveries", null=True, blank=True)
     outage = models.ForeignKey(Outage, models.CASCADE, "deliveries", null=True, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -232,10 +264,15 @@ class AlertReason(models.TextChoices):
     NEW = "new", _("New incident")
     GROWN = "grown", _("Growing fast")
     LIFE = "life", _("Life at risk")
+    POSSIBLE_COPY = "possible_copy", _("Life at risk (possible copy)")
+    FOLLOW_UP = "follow_up", _("Follow-up")
+
+
+PLEA_REASONS = (AlertReason.LIFE, AlertReason.POSSIBLE_COPY)
 
 
 class Alert(models.Model):
-    """About one incident, for one destination. Without a delivery, it is held for a digest."""
+    """About an incident or a plea, for one destination. Without a delivery, it is held."""
 
     destination = models.ForeignKey(Destination, models.CASCADE, "alerts", db_index=False)
     incident = models.ForeignKey(Incident, models.CASCADE, related_name="alerts")
@@ -255,6 +292,10 @@ class Alert(models.Model):
 
     def __str__(self) -> str:
         return f"Incident {self.incident_id} to destination {self.destination_id}"
+
+    @property
+    def is_plea(self) -> bool:
+        return self.reason in PLEA_REASONS
 
 
 @receiver(posts_erased)

@@ -3,14 +3,22 @@
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import Q, QuerySet
-from django.utils import timezone, translation
+from django.utils import timezone
 
 from newsroom.alerts.history import store_messages
-from newsroom.alerts.messages import message_for, with_alerts
-from newsroom.alerts.models import Alert, Delivery, DeliveryKind, DeliveryState, Destination, Outage
+from newsroom.alerts.messages import in_each_language, message_for, with_alerts
+from newsroom.alerts.models import (
+    Alert,
+    AlertReason,
+    Delivery,
+    DeliveryKind,
+    DeliveryState,
+    Destination,
+    Emergency,
+    Outage,
+)
 from newsroom.alerts.policy import DIGEST_AFTER, SURGE_WINDOW
 from newsroom.incidents.models import AlertCheck
 from newsroom.jobs.clock import elapsed, recent
@@ -19,6 +27,8 @@ from newsroom.web.pushing import Topic, announce
 PAUSE_SECONDS = 1  # between two messages to one destination; Slack allows no more
 MAX_RETRY_SECONDS = 300
 MAX_URGENT_RETRY_SECONDS = 30
+POSSIBLE_COPY_WAITS = timedelta(seconds=20)  # to see whether a flood follows
+_POSSIBLE_COPY = Q(reason=AlertReason.POSSIBLE_COPY)
 
 
 def lock_destinations() -> None:
@@ -32,30 +42,59 @@ def recent_alerts(destination: Destination) -> int:
     waiting = Alert.objects.filter(
         delivery__in=Delivery.objects.filter(state=DeliveryState.WAITING, destination=destination)
     )
-    return max(alerts.filter(life_at_risk=False).count() for alerts in (latest, waiting))
+    urgent = Q(delivery__urgent=True) | _POSSIBLE_COPY
+    return max(alerts.exclude(urgent).count() for alerts in (latest, waiting))
 
 
-def queue_alert(alert: Alert, *, held: bool) -> None:
+def queue_alert(alert: Alert, *, held: bool, urgent: bool) -> None:
     """Replaces an alert on the same incident that is still held for a digest."""
-    earlier = Alert.objects.filter(
-        incident=alert.incident_id, destination=alert.destination, delivery=None
-    ).first()
-    if earlier:
+    earlier = (
+        _held_for_a_digest()
+        .filter(incident=alert.incident_id, destination=alert.destination)
+        .first()
+    )
+    if earlier and alert.reason != AlertReason.POSSIBLE_COPY:
         alert.pk = earlier.pk
         if held:
             alert.reason, alert.created_at = earlier.reason, earlier.created_at
-    if not held:
-        alert.delivery = _create_delivery(
-            alert.destination, DeliveryKind.SINGLE, urgent=alert.life_at_risk
-        )
+    if held:
+        alert.save()
+        announce(Topic.ALERTS)
+    else:
+        _deliver_singly(alert, urgent=urgent)
+
+
+def _deliver_singly(alert: Alert, *, urgent: bool) -> None:
+    emergency = f"post {alert.post_id}" if urgent else ""
+    alert.delivery = create_delivery(alert.destination, DeliveryKind.SINGLE, emergency=emergency)
     alert.save()
-    if alert.delivery:
-        _store_if_for_browser(alert.delivery)
+    store_if_for_browser(alert.delivery)
 
 
-def queue_digests() -> None:
+def _held_for_a_digest() -> QuerySet[Alert]:
+    return Alert.objects.filter(~_POSSIBLE_COPY, delivery=None)
+
+
+def release_held_alerts() -> None:
+    _release_possible_copies()
+    _queue_digests()
+
+
+def _release_possible_copies() -> None:
+    held = Alert.objects.filter(_POSSIBLE_COPY, delivery=None)
+    due = held.exclude(recent("created_at", POSSIBLE_COPY_WAITS))
+    if not due.exists():
+        return
+    with transaction.atomic():
+        lock_destinations()
+        due.filter(Q(post__lookalike__in_flood=True) | Q(post=None)).delete()
+        for alert in due.select_related("destination").order_by("id"):
+            _deliver_singly(alert, urgent=True)
+
+
+def _queue_digests() -> None:
     """One for each destination whose held alerts have waited long enough."""
-    held = Alert.objects.filter(delivery=None)
+    held = _held_for_a_digest()
     old = held.exclude(recent("created_at", DIGEST_AFTER))
     unsent = Delivery.objects.filter(state=DeliveryState.WAITING, form=DeliveryKind.DIGEST)
     due = Destination.objects.filter(
@@ -66,18 +105,18 @@ def queue_digests() -> None:
     with transaction.atomic():
         lock_destinations()
         for destination in due:
-            digest = _create_delivery(destination, DeliveryKind.DIGEST)
+            digest = create_delivery(destination, DeliveryKind.DIGEST)
             held.filter(destination=destination).update(delivery=digest)
-            _store_if_for_browser(digest)
+            store_if_for_browser(digest)
 
 
 def queue_test(destination: Destination) -> Delivery:
-    return _create_delivery(destination, DeliveryKind.TEST)
+    return create_delivery(destination, DeliveryKind.TEST)
 
 
 def queue_outage(outage: Outage, form: DeliveryKind) -> None:
     for destination in Destination.objects.filter(hears_outages=True):
-        _store_if_for_browser(_create_delivery(destination, form, outage=outage))
+        store_if_for_browser(create_delivery(destination, form, outage=outage))
 
 
 def sendable() -> QuerySet[Delivery]:
@@ -133,23 +172,24 @@ def withdraw_unsent() -> None:
     Delivery.objects.filter(state=DeliveryState.WAITING).update(
         state=DeliveryState.WITHDRAWN, problem="", http_status=None
     )
+    Emergency.objects.filter(acknowledged_at=None).delete()
     AlertCheck.objects.all().delete()
 
 
-def _create_delivery(destination: Destination, form: DeliveryKind, **fields: Any) -> Delivery:
-    # Open pages poll for browser deliveries, so nothing has to send them.
-    state = DeliveryState.SENT if destination.is_browser else DeliveryState.WAITING
+def create_delivery(
+    destination: Destination, form: DeliveryKind, *, emergency: str = "", **fields: Any
+) -> Delivery:
+    """With the key of an `emergency`, it is urgent."""
+    if emergency:
+        fields |= {"urgent": True, "emergency": Emergency.objects.get_or_create(key=emergency)[0]}
     announce(Topic.ALERTS)
+    # Open pages watch the browser's deliveries, so nothing has to send them.
+    state = DeliveryState.SENT if destination.is_browser else DeliveryState.WAITING
     return destination.deliveries.create(form=form, state=state, **fields)
 
 
-def _store_if_for_browser(delivery: Delivery) -> None:
+def store_if_for_browser(delivery: Delivery) -> None:
     """It counts as sent at once, and each reader gets it in their own language."""
-    if not delivery.destination.is_browser:
-        return
-    delivery, messages = with_alerts(Delivery.objects.all()).get(id=delivery.pk), {}
-    for language, _name in settings.LANGUAGES:
-        with translation.override(language):
-            if message := message_for(delivery):
-                messages[language] = message
-    store_messages(delivery, messages)
+    if delivery.destination.is_browser:
+        delivery = with_alerts(Delivery.objects.all()).get(id=delivery.pk)
+        store_messages(delivery, in_each_language(lambda: message_for(delivery)))

@@ -8,6 +8,7 @@ from datetime import UTC, date, datetime, timedelta
 from django.utils import timezone
 
 from newsroom.alerts.models import AlertReason, AlertRule
+from newsroom.alerts.pleas import HeardPleas, read_pleas
 from newsroom.alerts.policy import (
     DIGEST_AFTER,
     SURGE_WINDOW,
@@ -16,6 +17,7 @@ from newsroom.alerts.policy import (
     IncidentState,
     LastAlert,
     first_hand_reports,
+    is_urgent,
 )
 from newsroom.incidents.models import Incident
 
@@ -82,6 +84,7 @@ class History:
         if len(rows) == MAX_REPORTS:
             self.since = datetime.fromtimestamp(self._first_hand[0].at, UTC)
         self._reports = recent.filter(at__gte=self.since.timestamp() - 1)
+        self._pleas = {plea.post: plea for plea in read_pleas(self._reports)}
 
     def preview(self, rule: AlertRule) -> AlertPreview:
         conditions = Conditions.of(rule, self._reports)
@@ -90,21 +93,29 @@ class History:
             for id, category_and_area in self._incidents.items()
         }
         preview, matched = AlertPreview(self.since), set()
+        heard = HeardPleas()
         last_alerts: dict[int, LastAlert] = {}
-        ordinary: list[float] = []  # the times of alerts with no life at risk
+        ordinary: list[float] = []  # the times of alerts that are not urgent
         for report in self._first_hand:
             id, state = report.incident, states[report.incident]
             state.add(report)
             if conditions.matches_query(report):
                 matched.add(id)
-            if id not in matched or not conditions.are_met(state):
+            plea, last = self._pleas.get(report.post), last_alerts.get(id)
+            if plea and conditions.hear(plea, state) and heard.is_new(plea):
+                heard.add(plea)
+                reason, urgent = plea.reason, True
+            elif (
+                id in matched and conditions.are_met(state) and (new := state.reason_to_alert(last))
+            ):
+                reason, urgent = new, is_urgent(new, report)
+            else:
                 continue
-            if reason := state.reason_to_alert(last_alerts.get(id)):
-                last_alerts[id] = LastAlert(report.id, state.life_at_risk)
-                earlier = bisect_right(ordinary, report.at - SURGE_WINDOW.total_seconds())
-                held = state.is_held(len(ordinary) - earlier)
-                at = datetime.fromtimestamp(report.at, UTC)
-                preview.firings.append(Firing(id, at, reason, len(state.witnesses), held))
-                if not state.life_at_risk:
-                    ordinary.append(report.at)
+            last_alerts[id] = LastAlert(report.id)
+            earlier = bisect_right(ordinary, report.at - SURGE_WINDOW.total_seconds())
+            held = not urgent and state.is_held(last, len(ordinary) - earlier)
+            at = datetime.fromtimestamp(report.at, UTC)
+            preview.firings.append(Firing(id, at, reason, len(state.witnesses), held))
+            if not urgent:
+                ordinary.append(report.at)
         return preview

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from newsroom.alerts.views import destinations, log, rules
+from newsroom.alerts.views import destinations, log, rules, stories
 
 app_name = "alerts"
 urlpatterns = [
@@ -8,6 +8,8 @@ urlpatterns = [
     path("feed/", log.feed, name="feed"),
     path("<int:id>/", log.delivery, name="delivery"),
     path("<int:id>/retry/", log.retry, name="retry"),
+    path("<int:id>/acknowledge/", log.acknowledge, name="acknowledge"),
+    path("send/<int:id>/", stories.send, name="send"),
     path("rules/", rules.rules, name="rules"),
     path("rules/new/", rules.edit, name="add_rule"),
     path("rules/preview/", rules.preview, name="preview"),

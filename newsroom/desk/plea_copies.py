@@ -1,15 +1,18 @@
-"""Copies of a plea with the address swapped. They are one card, on which each address is a link."""
+"""What a plea's card shows of its copies, or of the plea that it may copy.
+
+`incidents.originals` decides which they are.
+"""
 
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db.models import Count, Max, QuerySet
 
 from newsroom.db.bulk import in_values
-from newsroom.incidents.models import Report
+from newsroom.incidents.models import Lookalike, Report
 from newsroom.posts.models import Annotation, Post
 from newsroom.rules.muting import without_muted
 
@@ -37,6 +40,7 @@ class PleaCopies:
     incident: int
     posts: int  # with the post itself
     addresses: list[tuple[str, int]]  # other than its own, each with its earliest post
+    possible: tuple[str, int] | None = None  # the address and post whose words it shares
 
 
 def copy_groups(post_ids: Collection[int]) -> dict[int, CopyGroup]:
@@ -57,7 +61,7 @@ def last_verdicts(groups: Collection[CopyGroup]) -> dict[CopyGroup, datetime]:
     return {CopyGroup(incident, first): at for incident, first, at in latest}
 
 
-def count_plea_copies(posts: Iterable[Any]) -> dict[int, tuple[CopyGroup, int]]:
+def _count_copies(posts: Iterable[Post]) -> dict[int, tuple[CopyGroup, int]]:
     """For each plea among the posts that has copies, its group and how many posts that has."""
     if not (groups := copy_groups([post.id for post in posts if post.life_at_risk])):
         return {}
@@ -68,15 +72,29 @@ def count_plea_copies(posts: Iterable[Any]) -> dict[int, tuple[CopyGroup, int]]:
 
 
 def plea_copies_of(posts: Sequence[Post]) -> dict[int, PleaCopies]:
-    counted = count_plea_copies(posts)
+    counted = _count_copies(posts)
     addresses = {group: _addresses_in(group) for group, _ in set(counted.values())}
-    plea_copies = {}
+    resembled = _resembled([post.pk for post in posts if post.life_at_risk])
+    plea_copies = {id: PleaCopies(0, 1, [], first) for id, first in resembled.items()}
     for post in posts:
         if post.pk in counted:
             group, size = counted[post.pk]
             others = [pair for pair in addresses[group].items() if pair[0] != _address_of(post)]
-            plea_copies[post.pk] = PleaCopies(group.incident, size, others[:ADDRESSES_SHOWN])
+            plea_copies[post.pk] = PleaCopies(
+                group.incident, size, others[:ADDRESSES_SHOWN], resembled.get(post.pk)
+            )
     return plea_copies
+
+
+def _resembled(post_ids: Collection[int]) -> dict[int, tuple[str, int]]:
+    lookalikes = Lookalike.objects.filter(in_values("post", post_ids))
+    first_of = dict(lookalikes.values_list("post", "first_post_id"))
+    firsts = Post.objects.present().only("text", "places").in_bulk(first_of.values())
+    return {
+        post: (_address_of(firsts[first]), first)
+        for post, first in first_of.items()
+        if first in firsts
+    }
 
 
 def _reports_in(groups: Iterable[CopyGroup]) -> QuerySet[Report]:

@@ -451,6 +451,17 @@ class Fingerprint(models.Model):
         return f"{self.value:x}"
 
 
+class Lookalike(models.Model):
+    """A plea in the words of an earlier one, but from another address: see `originals`."""
+
+    post = models.OneToOneField(Post, models.CASCADE, primary_key=True, related_name="lookalike")
+    first_post_id = models.BigIntegerField(db_index=True)  # the first in those words
+    in_flood = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return f"Post {self.post_id}, worded like post {self.first_post_id}"
+
+
 class Ungrouped(QueueItem):
     """A post that the grouping has yet to look at, or must look at again."""
 

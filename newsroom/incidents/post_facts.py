@@ -13,7 +13,7 @@ from classifier.grouping.clues import Clues, read_clues
 from classifier.labels import Category, Importance, Verdict
 from classifier.signals.places.place import Place
 from newsroom.db.bulk import in_values
-from newsroom.incidents.matching.copies import Wording, read_wording
+from newsroom.incidents.copies import Wording, read_wording
 from newsroom.incidents.parrots import find_parrots
 from newsroom.incidents.tally import RELAYED, Standing
 from newsroom.posts.fetching import settled_verdicts
@@ -109,6 +109,7 @@ class PostFacts:
             self.post.copy_key,
             self.places,
             life_at_risk=self.post.life_at_risk,
+            author=author_hash_of(self.post),
             first_hand=self.claim not in RELAYED,
         )
 

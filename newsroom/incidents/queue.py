@@ -14,6 +14,7 @@ from newsroom.db.bulk import in_values, insert_new
 from newsroom.incidents.models import (
     AlertCheck,
     Fingerprint,
+    Lookalike,
     Report,
     Ungrouped,
     Verification,
@@ -83,6 +84,7 @@ def _regroup_on_mark(handles: set[str], **_: Any) -> None:
 @receiver(posts_erased)
 def _regroup_on_erasure(post_ids: list[int], **_: Any) -> None:
     Fingerprint.objects.filter(post__in=post_ids).delete()
+    Lookalike.objects.filter(post__in=post_ids).delete()
     Verification.objects.filter(post__in=post_ids).update(credit="")
     VerificationChange.objects.filter(post__in=post_ids).update(credit="")
     request_grouping(Report.objects.filter(post__in=post_ids).values_list("post", flat=True))

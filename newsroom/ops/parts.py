@@ -16,7 +16,8 @@ from django.db import connections
 from django.db.backends.signals import connection_created
 
 from newsroom.alerts.checking import raise_alerts
-from newsroom.alerts.outbox import queue_digests
+from newsroom.alerts.emergencies import escalate
+from newsroom.alerts.outbox import release_held_alerts
 from newsroom.incidents.grouping import group_next_batch
 from newsroom.jobs.celery import app, send
 from newsroom.jobs.loop import Job, running, stopping
@@ -86,7 +87,8 @@ def jobs_of(part: str) -> Iterator[Job]:
             from newsroom.alerts.dispatch import Dispatcher  # only this part needs apprise
 
             yield job("alerts.check", raise_alerts, 0.25)
-            yield job("alerts.digest", queue_digests, 5)
+            yield job("alerts.digest", release_held_alerts, 5)
+            yield job("alerts.escalate", escalate, 5)
             yield job("alerts.send", (sender := Dispatcher()).run_round, 0.5, close=sender.close)
         case "live":
             from newsroom.sources.live.runner import Runner  # and only this its HTTP clients

@@ -13,7 +13,7 @@ from django.db import connection, transaction
 from django.db.models import Exists, ForeignObjectRel, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from newsroom.alerts.models import Delivery, Destination, Outage
+from newsroom.alerts.models import Delivery, Destination, Emergency, Outage
 from newsroom.db.bulk import in_values
 from newsroom.jobs.loop import checkpoint
 from newsroom.jobs.models import Heartbeat, SetAsideItem
@@ -149,7 +149,10 @@ def remove_expired_rows() -> Iterator[int]:
             ~Q(event__kind__in=OCCURRENCES), current=False, received_at__lt=now - BULLETINS_KEPT
         ),
         Outage.objects.filter(ended_at__lt=now - HISTORY_KEPT),
-        Delivery.objects.filter(destination__in=destinations, created_at__lt=now - HISTORY_KEPT),
+        Delivery.objects.filter(
+            destination__in=destinations, created_at__lt=now - HISTORY_KEPT, sending=None
+        ),
+        Emergency.objects.filter(created_at__lt=now - HISTORY_KEPT),
     ]
     Submission.drop_old_bodies()
     for rows in expired:

@@ -68,7 +68,9 @@ def test_an_alert_rings_once_and_reaches_slack_across_a_restart(desk, page_for, 
     eventually(
         lambda: announced("tones") and announced("notifications.length"), "the bell", pause=0.5
     )
-    page.locator(".alert-strip button").click()
+    page.locator(".alert-strip [data-acknowledge]").click()
+    expect(tabs[1].locator(".alert-strip")).to_contain_text("Acknowledged by")
+    page.locator(".alert-strip [data-dismiss]").click()
     expect(tabs[1].locator(".alert-strip")).to_have_count(0)
     assert (announced("tones"), announced("notifications.length")) == (12, 1)
 

@@ -25,7 +25,7 @@ RULES = {
         incidents/{*/keep-apart,notes/*/undo}/ export/municipalities.*
         api/v1/{disasters/,disasters/*/,notes/*/undo/,exports/municipalities.*}
         official/{,*/}
-        alerts/{,feed/,*/,*/retry/} sources/{,*/lift/,*/restore/}
+        alerts/{,feed/,*/,*/retry/,*/acknowledge/,send/*/} sources/{,*/lift/,*/restore/}
         files/ files/*/{,choose/,stop/,report/} export/{posts,incidents}.* tokens/{,*/revoke/}
         api/v1/{,docs/,schema/,me/,judge/,models/active/} api/v1/posts/{,ranked/,*/}
         api/v1/{verdicts,corrections}/{,*/undo/} api/v1/exports/{posts,incidents}.*

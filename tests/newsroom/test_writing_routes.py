@@ -45,7 +45,7 @@ UNGUARDED = {
         places/{fetch,upload}/ admin/training/run/*/cancel/ admin/versions/version/*/promote/
     """,
     "It checks for itself that what it names is still so": """
-        incidents/notes/*/undo/
+        incidents/notes/*/undo/ alerts/{send/*,*/acknowledge}/
         incidents/*/split/ rules/history/*/revert/ admin/versions/version/*/roll-back/
     """,
     "It saves each choice as it is made, and only until the import starts": "files/*/choose/",

@@ -5,6 +5,7 @@ from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
@@ -12,10 +13,18 @@ from django.views.decorators.http import require_POST, require_safe
 
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
+from newsroom.alerts import emergencies
 from newsroom.alerts.browser import announced, delivery_warnings
-from newsroom.alerts.history import past_failures, stored_message
-from newsroom.alerts.messages import incident_of, message_for, with_alerts
-from newsroom.alerts.models import Alert, Delivery, DeliveryState
+from newsroom.alerts.history import past_failures
+from newsroom.alerts.messages import (
+    Message,
+    by_importance,
+    incident_of,
+    message_for,
+    stored_message,
+    with_alerts,
+)
+from newsroom.alerts.models import Alert, Delivery, DeliveryState, Emergency
 from newsroom.alerts.outbox import next_try_at, paused_until, try_again
 from newsroom.web.pushing import Topic, pushed
 
@@ -56,11 +65,19 @@ def _row(delivery: Delivery) -> dict[str, object]:
 @role_required(Role.EDITOR)
 @require_safe
 def delivery(request: DeskRequest, id: int) -> HttpResponse:
-    """All the incidents of a digest, whose message names only the largest."""
+    """All the incidents of a digest, whose message names only the most important."""
     found = get_object_or_404(with_alerts(Delivery.objects.all()), id=id)
-    alerts = sorted(found.alerts.all(), key=lambda alert: -alert.witnesses)
-    rows = [(alert, incident_of(alert)) for alert in alerts]
-    return render(request, "alerts/delivery.html", {"delivery": found, "rows": rows})
+    rows = [(alert, incident_of(alert)) for alert in by_importance(found.alerts.all())]
+    context = {"delivery": found, "rows": rows, "message": stored_message(found)}
+    return render(request, "alerts/delivery.html", context)
+
+
+@role_required(Role.EDITOR)
+@require_POST
+def acknowledge(request: DeskRequest, id: int) -> HttpResponse:
+    found = get_object_or_404(Delivery, id=id)
+    emergencies.acknowledge(Emergency.objects.filter(id=found.emergency_id), request.user)
+    return HttpResponse() if request.htmx else redirect("alerts:log")
 
 
 @role_required(Role.EDITOR)
@@ -84,15 +101,24 @@ def feed(request: DeskRequest) -> HttpResponse:
 
 def _announcements(*, outages: bool) -> dict[str, object]:
     alerts = [
-        {
-            # With the time, since another desk on this port has used the same ids.
-            "key": f"{each.pk}-{each.created_at.timestamp():.0f}",
-            "title": message.title,
-            "lines": message.lines,
-            "url": message.path,
-            "urgent": each.urgent,
-        }
+        _announcement(each, message)
         for each in announced(outages=outages)
         if (message := message_for(each))
     ]
     return {"alerts": alerts, "troubles": delivery_warnings()}
+
+
+def _announcement(delivery: Delivery, message: Message) -> dict[str, object]:
+    by = delivery.emergency and delivery.emergency.acknowledged_by
+    waits = delivery.emergency and not by
+    title = _("Acknowledged by %(editor)s · %(title)s") % {"editor": by, "title": message.title}
+    return {
+        # With the time, since another desk on this port has used the same ids.
+        "key": f"{delivery.pk}-{delivery.created_at.timestamp():.0f}",
+        "title": title if by else message.title,
+        "lines": message.lines,
+        "url": message.path,
+        "urgent": delivery.urgent and not by,
+        "silent": bool(by),
+        "acknowledge": reverse("alerts:acknowledge", args=[delivery.pk]) if waits else "",
+    }

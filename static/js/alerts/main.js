@@ -1,6 +1,7 @@
 // Watches for alerts on every page, and announces each once however many tabs are open.
 
 import { watch } from "../channel.js";
+import { ask } from "../requests.js";
 import { dismissed, notified, sounded, wantsSound } from "./memory.js";
 import { ring, wake } from "./sound.js";
 import { dock, showAlerts, showTroubles } from "./strips.js";
@@ -10,8 +11,10 @@ const MOST_NOTIFICATIONS = 3; // at once, as when a page is opened in a surge
 let alerts = [];
 let blocked = false;
 
-const pending = () => dismissed.lacking(alerts);
-const show = () => showAlerts(pending(), { blocked });
+// An urgent alert cannot be dismissed: it stays until someone on the desk acknowledges it.
+const shown = () => alerts.filter((each) => each.acknowledge || dismissed.lacking([each]).length);
+const pending = () => shown().filter(({ silent }) => !silent);
+const show = () => showAlerts(shown(), { blocked });
 
 // Tabs take turns where they can: plain http has no locks.
 const inTurn = (work) => navigator.locks?.request("alerts", work) ?? work();
@@ -52,10 +55,13 @@ async function receive(feed) {
   await inTurn(notify);
 }
 
-dock.addEventListener("click", ({ target }) => {
-  const strip = target.closest(".alert-strip");
-  if (!target.closest(strip ? "a, button" : "button")) return;
-  dismissed.add(strip ? [strip.dataset] : pending());
+dock.addEventListener("click", ({ target, detail: clicks }) => {
+  if (clicks > 1) return; // the next alert may have taken the place of the first click's
+  const chosen = alerts.filter(({ key }) => key === target.closest(".alert-strip")?.dataset.key);
+  if (target.closest("[data-acknowledge]")) return ask(chosen[0].acknowledge, { fields: {} });
+  if (!target.closest("a, [data-dismiss], [data-dismiss-all]")) return;
+  const dismissing = target.closest("[data-dismiss-all]") ? shown() : chosen;
+  dismissed.add(dismissing.filter(({ acknowledge }) => !acknowledge));
   show();
 });
 window.addEventListener("storage", show);

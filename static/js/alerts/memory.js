@@ -1,6 +1,6 @@
 // What this browser has done with each alert, shared by its tabs.
 
-const MOST_KEYS = 300;
+const MOST_KEYS = 600;
 
 function keys(name) {
   const read = () => JSON.parse(localStorage.getItem(name) ?? "[]");

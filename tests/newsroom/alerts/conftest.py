@@ -10,8 +10,9 @@ from classifier.signals.places.areas import area_of
 from classifier.signals.places.finding import find_places
 from newsroom.alerts.checking import raise_alerts
 from newsroom.alerts.dispatch import Dispatcher
-from newsroom.alerts.models import Alert, AlertRule, Delivery, Destination
-from newsroom.alerts.outbox import queue_digests
+from newsroom.alerts.emergencies import escalate
+from newsroom.alerts.models import Alert, AlertRule, Delivery, Destination, Emergency
+from newsroom.alerts.outbox import release_held_alerts
 from newsroom.incidents.grouping import group_next_batch
 from newsroom.incidents.queue import request_grouping
 from tests.mock_services.receivers import MockReceivers
@@ -56,7 +57,7 @@ def witness(make_post):
             "author": f"author{next(numbers)}",
             "created_at": timezone.now() - timedelta(minutes=minutes_ago),
             "places": [place.to_json() for place in places],
-            "area": area_of(place.prefecture for place in places),
+            "area": area_of(name for place in places for name in place.prefectures),
         }
         post = make_post(text, live=live, **found | fields)
         request_grouping([post.pk])
@@ -83,7 +84,9 @@ def time_passes(db):
         Destination.objects.update(
             **{name: F(name) - passed for name in ("busy_since", "busy_until", "leased_until")}
         )
-        queue_digests()
+        Emergency.objects.update(created_at=F("created_at") - passed)
+        release_held_alerts()
+        escalate()
 
     return by
 

@@ -1,10 +1,14 @@
 import pytest
+from django.utils.translation import gettext_lazy
 
+from classifier.signals.places.areas import area_of
 from newsroom.alerts import checking
-from newsroom.alerts.messages import message_for
+from newsroom.alerts.messages import Message, message_for
 from newsroom.alerts.models import Alert, Delivery, Destination
-from newsroom.incidents import merging
+from newsroom.alerts.notices import raise_notice
+from newsroom.incidents import editing, merging
 from newsroom.incidents.grouping import group_next_batch
+from newsroom.incidents.merging import merge
 from newsroom.incidents.models import Incident
 from newsroom.incidents.queue import request_alert_check
 from newsroom.incidents.region import set_desk_prefectures
@@ -13,8 +17,6 @@ from newsroom.posts.corrections import correct_posts
 from newsroom.rules.models import Mute
 
 pytestmark = pytest.mark.both_setups
-
-PLEA = "{}1-2-3 家が潰れて家族が下敷きになっています。助けてください"
 
 
 def raised():
@@ -105,20 +107,59 @@ def test_a_witnesss_second_post_can_meet_a_rule_but_is_no_second_witness(make_ru
     assert raised() == [("new", 1)]
 
 
-def test_a_life_at_risk_alerts_again_once(make_rule, witness):
+@pytest.mark.parametrize("by", ["relay", "pin"])
+def test_an_incident_alerts_once_it_is_put_in_our_area(make_rule, witness, editor, by):
     make_rule()
-    witness()
-    plea = witness("札幌市で火事、逃げ遅れた人がいる", life_at_risk=True, score=0.6)
-    witness(life_at_risk=True)
-    assert raised() == [("new", 1), ("life", 2)]
-    assert Alert.objects.last().post == plea
+    set_desk_prefectures(["北海道"])
+    incident = witness("工場で火事、黒煙がすごい", author="ann").report.incident
+    assert not raised()
+    if by == "relay":
+        relay = witness("札幌市の工場で火事、黒煙 消防が消火中", verdict="relay")
+        if relay.report.incident != incident:
+            merge(incident, editor, relay.report.incident)
+    else:
+        editing.set_pin(incident, editor, "札幌市", "北海道", None)
+    checking.raise_alerts()
+    assert raised() == [("new", 1)]
 
 
-def test_copies_never_alert_again_even_with_another_address(make_rule, witness):
+def test_a_follow_up_alerts_and_more_of_them_wait_for_a_digest(make_rule, witness, editor):
+    make_rule(min_importance="news", min_witnesses=5)
+    editing.set_status(witness(importance="notable").report.incident, editor, "reported")
+    witness(importance="notable")
+    assert not raised()
+    spread = witness("札幌市の火事、隣に燃え移った", importance="news")
+    alert = Alert.objects.get()
+    assert (alert.reason, alert.post) == ("follow_up", spread)
+    assert message_for(alert.delivery).title.startswith("Follow-up: Fire, 札幌市")
+    witness(media=[{"kind": "image", "url": "https://example.test/1.jpg"}])
+    assert Alert.objects.get(delivery=None).reason == "follow_up"
+
+
+def test_a_digest_names_the_most_important_first(make_rule, witness, surge, time_passes):
     make_rule()
-    for town in ["輪島市河井町", "珠洲市宝立町", "七尾市和倉町", "仙台市青葉区"] * 5:
-        witness(PLEA.format(town), life_at_risk=True, category="quake")
-    assert raised() == [("life", 1)]
+    surge(importance="notable")
+    witness("鹿児島市で火事", importance="news", minutes_ago=30)
+    for _ in range(3):
+        witness("松江市で火事", importance="notable")
+    time_passes(minutes=2)
+    first, second, *_ = message_for(Delivery.objects.get(form="digest")).lines
+    assert ("鹿児島市" in first, "松江市" in second) == (True, True)
+
+
+def test_a_notice_needs_no_post_and_goes_once_to_the_rules_that_cover_it(make_rule, in_browser):
+    others = [Destination.objects.create(kind="slack", name=name) for name in "abc"]
+    make_rule(min_importance="news", min_witnesses=3)
+    make_rule(others[0], reach="chosen", prefectures=["沖縄県"])
+    make_rule(others[1], categories=["rail"])
+    make_rule(others[2], query="爆発")
+    words = {"title": gettext_lazy("Alerts"), "lines": ["震度6弱"], "path": "/"}
+    for _ in range(2):
+        raise_notice(key="1", category="quake", area=area_of(["宮城県"]), urgent=True, **words)
+    delivery = Delivery.objects.get(destination=in_browser, emergency__isnull=False)
+    assert Delivery.objects.count() == 1
+    assert message_for(delivery) == Message("Alerts", ["震度6弱"], "/")
+    assert delivery.wordings["ja"]["lines"][0] != "Alerts"
 
 
 def test_imports_alert_nobody_and_bring_no_alert_nearer(make_rule, witness):

@@ -6,6 +6,7 @@ from django.urls import reverse
 from newsroom.accounts.models import Role
 from newsroom.alerts import urls
 from newsroom.alerts.models import AlertRule, Delivery, Destination
+from newsroom.incidents.models import Incident
 from tests.jobs import heartbeat
 from tests.mock_services.receivers import SECRET, SLACK
 from tests.page_forms import form_values, values_in
@@ -16,6 +17,8 @@ ROUTES = {
     "feed": (Role.EDITOR, "get", None),
     "delivery": (Role.EDITOR, "get", Delivery),
     "retry": (Role.EDITOR, "post", Delivery),
+    "acknowledge": (Role.EDITOR, "post", Delivery),
+    "send": (Role.EDITOR, "get", Incident),
     "rules": (Role.TEAM_LEAD, "get", None),
     "add_rule": (Role.TEAM_LEAD, "get", None),
     "preview": (Role.TEAM_LEAD, "post", None),
@@ -100,8 +103,9 @@ def test_an_admin_adds_an_address_and_tests_it(receivers, deliver, client_for, a
 
 
 def test_pages_say_when_nothing_checks_the_rules(client_for, editor):
-    heartbeat("alerts", 60)
-    assert "No process" in client_for(editor).get("/alerts/feed/").json()["troubles"][0]
+    heartbeat("alerts", 60, job="alerts.check", pid=1)
+    heartbeat("alerts", job="alerts.send", pid=1)
+    assert "No process is checking" in client_for(editor).get("/alerts/feed/").json()["troubles"][0]
 
 
 def test_a_stale_rule_form_is_refused(connect, in_browser, client_for, team_lead):

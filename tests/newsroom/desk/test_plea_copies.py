@@ -1,10 +1,9 @@
 import pytest
-from newsroom.desk.stamps import current_stamps
 
 from newsroom.desk.cards import cards_for
 from newsroom.desk.filters import TO_REVIEW
 from newsroom.desk.pagination import folded_page
-from newsroom.incidents.editing import split
+from newsroom.incidents.merging import split
 from newsroom.posts.verdicts import give_verdict
 from tests.incident_posts import PLEA, incident_of, tell
 
@@ -14,7 +13,9 @@ pytestmark = [pytest.mark.both_setups, pytest.mark.django_db]
 @pytest.fixture
 def pleas(db):
     addresses = ["珠洲市宝立町1-2", "七尾市石崎町3-4", "七尾市石崎町5-6"]
-    return [tell(PLEA.format(at), "other", ago=9 - n) for n, at in enumerate(addresses)]
+    return [
+        tell(PLEA.format(at), "other", ago=9 - n, author="ann") for n, at in enumerate(addresses)
+    ]
 
 
 def to_review():
@@ -32,17 +33,16 @@ def test_they_are_one_card_that_links_to_each_address(pleas, client_for, editor)
     assert "七尾市石崎町5-6</a>" in client_for(editor).get("/posts/").text
 
 
-def test_a_new_address_outdates_the_card(pleas, editor):
-    held = {card.post.pk: card.stamp for card in cards_for(pleas[:1], editor)}
-    assert current_stamps(held) == held
-    tell(PLEA.format("氷見市朝日本町7"), "other")
-    assert [id for id, now in current_stamps(held).items() if now != held[id]] == [pleas[0].pk]
+def test_a_new_address_changes_the_card(pleas, editor):
+    [before] = cards_for(pleas[:1], editor)
+    tell(PLEA.format("氷見市朝日本町7"), "other", author="ann")
+    assert cards_for(pleas[:1], editor)[0].contents != before.contents
 
 
 def test_a_verdict_covers_only_the_addresses_that_had_come(pleas, editor):
     give_verdict(pleas[0], editor, "lead")
     assert to_review() == []
-    later = tell(PLEA.format("氷見市朝日本町7"), "other")
+    later = tell(PLEA.format("氷見市朝日本町7"), "other", author="ann")
     assert to_review() == [later.pk]
 
 

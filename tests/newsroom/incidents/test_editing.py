@@ -40,8 +40,8 @@ def test_a_split_needs_some_but_not_all_of_its_own_posts(editor):
 
 
 def test_a_copy_that_is_split_off_is_a_plea_of_its_own(editor):
-    tell(PLEA.format("珠洲市"), "other", ago=5)
-    copy = tell(PLEA.format("七尾市"), "other")
+    tell(PLEA.format("珠洲市"), "other", ago=5, author="ann")
+    copy = tell(PLEA.format("七尾市"), "other", author="ann")
     new = merging.split(incident_of(copy), editor, [copy.pk])
     assert (new.witnesses, new.place, new.life_at_risk) == (1, "七尾市", True)
 

@@ -169,7 +169,7 @@ def test_500_copies_with_other_addresses_add_no_rank():
 
 def test_an_original_that_arrives_after_its_copy_is_the_witness():
     copy = tell(PLEA.format("七尾市"), "other")
-    original = tell(PLEA.format("珠洲市"), "other", ago=30)
+    original = tell(PLEA.format("珠洲市"), "other", ago=30, author=copy.author)
     assert (original.report.standing, incident_of(copy).place) == ("witness", "珠洲市")
 
 

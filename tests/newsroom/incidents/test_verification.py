@@ -15,7 +15,7 @@ def test_false_carries_to_copies_present_and_future_and_can_be_lifted(editor):
     post = tell(PLEA.format("珠洲市"), "other", ago=9)
     tell("RT " + PLEA.format("珠洲市"), "other", ago=8)
     verify(post, editor, state="false", note="その住所は無い")
-    tell(PLEA.format("七尾市"), "other")
+    tell(PLEA.format("七尾市"), "other", author=post.author)
     judge([post], "other")
     group()
     incident = incident_of(post)

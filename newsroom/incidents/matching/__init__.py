@@ -1,1 +1,0 @@
-"""Which posts are copies of each other. Nothing here imports Django."""
