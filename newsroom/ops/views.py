@@ -130,6 +130,12 @@ def _banner_context() -> dict[str, Any]:
 
 @role_required(Role.EDITOR)
 @require_safe
+def settings_page(request: DeskRequest) -> HttpResponse:
+    return render(request, "ops/settings.html")
+
+
+@role_required(Role.EDITOR)
+@require_safe
 @never_cache
 def status(request: DeskRequest) -> HttpResponse:
     queues, items = {queue.name: queue for queue in QUEUES}, []

@@ -16,7 +16,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST, require_safe
-from django_htmx.http import HttpResponseClientRefresh
+from django_htmx.http import HttpResponseClientRedirect
 from django_htmx.middleware import HtmxDetails
 
 from classifier.training.retraining.outcome import FEWEST_OF_EACH, Comparison, Objection
@@ -34,6 +34,7 @@ from newsroom.versions.activation import (
 )
 from newsroom.versions.models import Activation
 from newsroom.versions.scale import TOP, out_of_100
+from newsroom.web.pushing import pushed
 from newsroom.web.stale_forms import StaleGuard, StaleGuardAdmin
 
 DIFFERENCES_SHOWN = 100
@@ -95,8 +96,9 @@ class RunAdmin(admin.ModelAdmin):
         runs.cancel(get_object_or_404(Run, pk=pk).pk)
         return redirect("admin:training_run_change", pk)
 
+    @pushed(every=1)
     def page(self, request: HttpRequest, pk: int) -> HttpResponse:
-        """Polled by htmx for as long as the run is open."""
+        """It watches its own progress for as long as the run is open."""
         runs.fail_abandoned()
         run = get_object_or_404(Run, pk=pk)
         context = {
@@ -109,7 +111,7 @@ class RunAdmin(admin.ModelAdmin):
         }
         if HtmxDetails(request):
             if not run.is_open:
-                return HttpResponseClientRefresh()
+                return HttpResponseClientRedirect(request.path)
             return render(request, "admin/training/run_progress.html", context)
         if comparison := run.comparison:
             context |= _comparison_context(run, comparison)

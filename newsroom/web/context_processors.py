@@ -3,5 +3,4 @@ from django.http import HttpRequest
 
 
 def installation(request: HttpRequest) -> dict[str, bool]:
-    """Whether this is a demo, and whether it runs from a source checkout."""
-    return {"demo": settings.DEMO, "checkout": settings.ASSETS != settings.PACKAGE}
+    return {"demo": settings.DEMO}

@@ -41,7 +41,7 @@ def test_an_alert_rings_once_and_reaches_slack_across_a_restart(desk, page_for, 
     page.fill("[name=name]", "Night channel")
     page.fill("[name=address]", receivers.addresses["slack"])
     page.get_by_role("button", name="Save").click()
-    page.get_by_role("link", name="Alert rules").click()
+    page.get_by_role("main").get_by_role("link", name="Alert rules").click()
     page.get_by_role("link", name="News, or a life").click()
     expect(page.locator("#preview")).to_contain_text("Would have fired 0 times")
     page.get_by_label("Night channel").check()

@@ -123,7 +123,7 @@ def test_two_editors_see_each_other_and_a_team_lead_settles_it(list_for, page_fo
     advance_until_visible(same.filter(has_text="Editors disagree"))
 
     lead = page_for("team_lead", "/disagreements/")
-    expect(lead.locator(".navigation .count")).to_have_text("1")
+    expect(lead.locator(".waiting .tag")).to_have_text("1")
     lead.wait_for_selector(".card[aria-current]")
     lead.keyboard.press("2")
     advance_until_visible(lead.get_by_text("No disagreements"))

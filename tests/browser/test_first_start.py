@@ -12,7 +12,7 @@ def test_from_an_empty_desk_to_a_stored_verdict(new_desk, new_page):
     page.fill("[name=password1]", PASSWORD)
     page.fill("[name=password2]", PASSWORD)
     page.get_by_role("button", name="Create").click()
-    expect(page.get_by_text("hinomi ingest")).to_be_visible()
+    expect(page.get_by_role("heading", name="Set up your desk")).to_be_visible()
 
     report = "@someone 👨‍👩‍👧 人身事故でﾀﾞｲﾔが乱れて電車が止まってる https://example.com/a"
     new_desk.ingest("今日の昼ごはんはカレー", {"id": "report", "text": report})

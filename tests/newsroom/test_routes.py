@@ -17,7 +17,7 @@ RULES = {
     NOBODY: "{login,logout,language}/ {setup,demo}/*/ healthz metrics api/",
     EDITOR: """
         / {password,preferences,search,judge,cards,presence,events,banner,status,teach}/
-        posts/{,*/}
+        settings/ posts/{,*/}
         {verdicts,corrections}/{,undo/}
         board/{,start/,add/,feed/} board/*/{edit/,move/,remove/}
         incidents/{,map/,pins/,handover/} incidents/posts/*/{,contact/}

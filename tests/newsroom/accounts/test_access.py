@@ -41,5 +41,5 @@ def test_createsuperuser_makes_an_admin(db):
 def test_pages_have_no_inline_script_or_style(client_for, editor, make_post, path):
     make_post(score=0.9)
     html = client_for(editor).get(path).text
-    assert "masthead" in html
+    assert "sidebar" in html
     assert not re.search(r"<style|\sstyle=|\son[a-z]+=|<script(?![^>]*\ssrc=)", html)

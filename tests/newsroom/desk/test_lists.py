@@ -117,7 +117,7 @@ def test_a_faulty_filter_is_named_and_shows_nothing(client, make_post, address, 
 
 
 def test_an_empty_list_says_why(client, make_post, editor):
-    assert "hinomi ingest" in client.get("/posts/").text
+    assert "Set up your desk" in client.get("/posts/").text
     make_post(score=0.9, received_at=ago(days=2))
     assert "Nothing was received in this period" in client.get("/posts/").text
     post = make_post()
