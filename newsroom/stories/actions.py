@@ -6,7 +6,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
@@ -88,7 +88,7 @@ def _merge(incident: Incident, editor: User, given: dict[str, Any]) -> Incident:
 
 @role_required(Role.EDITOR)
 @never_cache
-def merge(request: DeskRequest, incident_id: int) -> HttpResponse:
+def merge(request: DeskRequest, incident_id: int) -> HttpResponseBase:
     """A GET that names the other incident shows both, and asks."""
     if request.method == "POST" or "other" not in request.GET:
         return _merge(request, incident_id)

@@ -1,5 +1,7 @@
 """Gives stored reports and incidents their new columns. The next recount of each refines them."""
 
+from typing import Any
+
 from django.db import migrations
 from django.db.models import Case, Exists, F, OuterRef, Q, Subquery, Value, When
 
@@ -10,7 +12,7 @@ HOURS_PER_GRADE, MORE_SCORE_HOURS = 48, 5
 BATCH_SIZE = 1_000
 
 
-def fill_reports(apps, schema_editor):
+def fill_reports(apps: Any, schema_editor: Any) -> None:
     Report, Post = apps.get_model("incidents", "Report"), apps.get_model("posts", "Post")
     tier = _grade(0) + _if(Q(life_at_risk=True), 4) + _if(Q(claim="witness"), 8)
     priority = Post.objects.filter(pk=OuterRef("post")).values("priority")
@@ -19,7 +21,8 @@ def fill_reports(apps, schema_editor):
 
     rows, last = Report.objects.order_by("id").values_list("id", "post__places"), 0
     while batch := list(rows.filter(id__gt=last)[:BATCH_SIZE]):
-        last, by_place = batch[-1][0], {}
+        last = batch[-1][0]
+        by_place: dict[tuple[Any, ...], list[int]] = {}
         for id, places in batch:
             if place := next((place for place in places if place.get("prefecture")), None):
                 point = place.get("lat"), place.get("lon")
@@ -30,7 +33,7 @@ def fill_reports(apps, schema_editor):
             Report.objects.filter(id__in=ids).update(**columns)
 
 
-def fill_incidents(apps, schema_editor):
+def fill_incidents(apps: Any, schema_editor: Any) -> None:
     Incident, Report = (apps.get_model("incidents", name) for name in ("Incident", "Report"))
     incidents = Incident.objects.all()
     reports = Report.objects.filter(incident=OuterRef("pk"))
@@ -56,12 +59,12 @@ def fill_incidents(apps, schema_editor):
     incidents.filter(status="reported").update(reported_at=F("active_at"))
 
 
-def _grade(ungraded):
+def _grade(ungraded: int) -> Case:
     grades = (When(importance=name, then=grade) for grade, name in enumerate(GRADES))
     return Case(*grades, default=Value(ungraded))
 
 
-def _if(condition, amount):
+def _if(condition: Q, amount: int) -> Case:
     return Case(When(condition, then=amount), default=Value(0))
 
 
