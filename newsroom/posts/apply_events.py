@@ -15,7 +15,7 @@ from newsroom.posts.events import AuthorGone, Deletion, Edit, Event, Repost, emb
 from newsroom.posts.fetching import lock_stored, post_ids_by_key
 from newsroom.posts.identity import short_key
 from newsroom.posts.incoming import IncomingPost
-from newsroom.posts.models import CountedRepost, Lane, Post, Tombstone
+from newsroom.posts.models import Alias, CountedRepost, Lane, Post, Tombstone
 from newsroom.posts.queue import OUT_OF_QUEUE, nudge_workers
 from newsroom.posts.search import reindex_posts
 from newsroom.posts.storing import content_of, store_posts
@@ -166,4 +166,9 @@ def _apply_deletions(events: Sequence[Deletion | AuthorGone], live: bool) -> tup
 def _written_by(account: AuthorGone) -> list[int]:
     # Given the network too, SQLite might scan that index instead of the one on authors.
     rows = Post.objects.filter(author=account.author).values_list("id", "network")
-    return [id for id, network in rows if network == account.network]
+    # A file's copy may know its author only by their handle.
+    copies = Alias.objects.filter(
+        network=account.network, external_id__startswith=f"at://{account.author}/"
+    )
+    own = [id for id, network in rows if network == account.network]
+    return own + list(copies.values_list("post", flat=True))

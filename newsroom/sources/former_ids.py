@@ -70,7 +70,8 @@ def _candidates(posts: Collection[IncomingPost]) -> defaultdict[int | str, list[
 def _was_read_from(old: Post, post: IncomingPost, source: str) -> bool:
     """Its time, author or link may have been missed or misread, so its file's name counts too."""
     is_hash = len(old.external_id) == HASH_LENGTH
-    if not (is_hash or old.external_id == post.id or post.network != UNKNOWN_NETWORK):
+    is_its_id = old.external_id.lstrip("@＠") in (post.id, post.author)
+    if not (is_hash or is_its_id or post.network != UNKNOWN_NETWORK):
         return False
     if old.url and post.url.startswith("http") and old.url != post.url:
         return False
@@ -78,7 +79,9 @@ def _was_read_from(old: Post, post: IncomingPost, source: str) -> bool:
     time = None if old.undated else old.created_at
     misread = not time or not post.created_at or _is_misread(old, post)
     return (is_same_time(time, post.created_at) or (same_file and misread)) and (
-        old.author in (post.author, post.author_name) or (same_file and not old.author)
+        old.author in (post.author, post.author_name)
+        or ((same_file or is_its_id) and not old.author)
+        or f"@{post.author}" in old.author.replace("＠", "@")
     )
 
 

@@ -25,7 +25,7 @@ def read_media(value: Any, *, videos: bool = False) -> tuple[Media, ...]:
             value = json.loads(value) if value.startswith(("[", "{")) else value
     items = value if isinstance(value, list) else [value]
     found = (media for item in items for media in _media(item, videos))
-    return tuple(dict.fromkeys(islice(found, MAX_MEDIA)))
+    return tuple(islice(found, MAX_MEDIA))
 
 
 def _media(item: Any, videos: bool) -> Iterator[Media]:
@@ -34,7 +34,7 @@ def _media(item: Any, videos: bool) -> Iterator[Media]:
             if not _PAGE_ADDRESS.match(url := found[0].rstrip(",;")):
                 yield Media("video" if videos or _VIDEO_ADDRESS.search(url) else "image", url)
     elif isinstance(item, dict):
-        kind = _first(item, ("kind", "type")).partition("/")[0].lower()
+        kind = _first(item, ("kind", "type")).partition("/")[0].strip().lower()
         url, small = _first(item, _FULL), _first(item, _SMALL)
         if playable := _playable(item):
             yield Media("video", playable, small or url)

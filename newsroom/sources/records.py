@@ -33,6 +33,8 @@ _PUBLIC = {
 }
 _PUBLIC |= {"公開", "全体", "全体公開", "一般", "パブリック", "ホーム", "未収載", "ひかえめな公開"}
 _YES = {"true", "1", "1.0", "yes", "はい", "あり", "有", "○", "〇", "◯"}
+_COUNT = re.compile(r"(\d{1,30}(?:\.\d{1,30})?(?:E\+?\d\d?)?) ?([KM万]?)[件回]?", re.IGNORECASE)
+_MULTIPLES = {"K": 10**3, "万": 10**4, "M": 10**6}
 _GROUPED = re.compile(r"\d{1,3}([,. ])\d{3}(\1\d{3})*")
 
 
@@ -167,8 +169,11 @@ def _degrees(value: Any, limit: int) -> float | None:
 
 
 def _count(value: Any) -> int:
-    digits = plain_digits(str(value).strip().removesuffix(".0"))
-    return min(int(digits[:20]), MAX_COUNT) if digits.isdecimal() else 0
+    """Also as pages shorten it: 1.2K, 1.2万."""
+    written = plain_digits(str(value).strip().removesuffix(".0"))
+    if not (count := _COUNT.fullmatch(written)):
+        return 0
+    return round(min(float(count[1]) * _MULTIPLES.get(count[2].upper(), 1), MAX_COUNT))
 
 
 def _choice(record: dict[str, Any], key: str, choices: type[Choice]) -> Choice | None:

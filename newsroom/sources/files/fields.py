@@ -18,12 +18,12 @@ _NAMES = {
     " | tweet content body 内容 テキスト 投稿文 | ツイート ポスト 投稿 つぶやき message メッセージ",
     "id": "idstr tweetid postid statusid ツイートid ポストid 投稿id | id",
     "network": "network",
-    "unix_time": "unixtimestamp unixtime timestampunix timestampms epoch epochtime createdatunix"
-    " createdatepoch createdtimestamp unix時間 unix時刻",
     "created_at": "createdat recordcreatedat 投稿日時 ツイート日時 ポスト日時 | 日時 作成日時"
     " datetime timestamp postedat publishedat published tweetcreatedat tweetdate postdate created"
     " timeparsed 発信日時 | 投稿日 日付 年月日 date 投稿日付 発信日 月日 | 受付日時 受信日時"
     " | 受付日 受信日 | 投稿時間 投稿時刻 時間 時刻 time",
+    "unix_time": "unixtimestamp unixtime timestampunix timestampms epoch epochtime createdatunix"
+    " createdatepoch createdtimestamp unix時間 unix時刻 | timestamp",
     # Where the date has a column of its own.
     "clock": "投稿時刻 投稿時間 発信時刻 時刻 時間 time | 受付時刻 受付時間 受信時刻",
     "author": "author | authorusername authorscreenname screenname userscreenname userusername"

@@ -86,12 +86,14 @@ def _entries(where: RowLocation, value: Any, options: ReadOptions) -> Iterator[E
 
 def _flattened(record: dict[str, Any], prefix: str = "", depth: int = 0) -> dict[str, Any]:
     """The members whose names we know, those of inner objects as `author.name`."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in record.items():
         name = f"{prefix}{key[:MAX_NAME_LENGTH]}"
         if isinstance(value, dict):
             if depth < MAX_NESTING:
                 flat |= _flattened(value, f"{name}.", depth + 1)
+        elif value == "" and key != "text" and record.get("text"):
+            continue  # such as an unused `full_text`
         elif value is not None and normalise_name(name) in KNOWN_NAMES:
             flat[name] = value
     return flat

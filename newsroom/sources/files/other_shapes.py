@@ -26,6 +26,7 @@ _X_ID_NAMES = {"tweetid", "ツイートid"}
 _LONG_ID = re.compile(r"\d{15,}")  # no office counts that far
 _OLD_X_ID = re.compile(r"\d{8,}")
 _HANDLE = re.compile(r"@?(?!\d+$)[\w.:-]+(?:@[\w.:-]+)?", re.ASCII)
+_WORDLIKE = re.compile(r"(?![a-z]{1,4}_?\d+$)[a-z_]+\d{0,4}", re.IGNORECASE)  # unlike A001
 _NAME_AND_HANDLE = re.compile(r"(.+?)(?:\s*[(（]|\s)[@＠]([\w.@-]+)[)）]?", re.DOTALL)
 _HTML = re.compile(r"<p[ >].*</p>\s*", re.DOTALL)
 _ZONE_STEP = timedelta(minutes=30)
@@ -78,7 +79,7 @@ def read_other_shape(
         return
     check_public(fields)
     id, url = unwrap_id(fields.get("id", "")), fields.get("url", "").strip()
-    if id.startswith(("@", "＠")):  # people call a handle an ID
+    if _is_handle(id, fields, shape):
         fields, id = fields | {"account": id}, ""
     time, doubt = _time(fields, shape.zone)
     network = fields.get("network", "").strip().lower() or UNKNOWN_NETWORK
@@ -111,6 +112,15 @@ def read_other_shape(
     yield ReadEvent(where, _as_repost(post, fields, shape) or post, not is_firm)
 
 
+def _is_handle(id: str, fields: dict[str, str], shape: Shape) -> bool:
+    """People call a handle an ID, and put it beside the display name."""
+    if shape.own_ids:
+        return False
+    name = (fields.get("author") or fields.get("author_name", "")).strip()
+    has_only_name = bool(name) and not _HANDLE.fullmatch(name) and not fields.get("account")
+    return id.startswith(("@", "＠")) or (has_only_name and bool(_WORDLIKE.fullmatch(id)))
+
+
 def _time(fields: dict[str, str], zone: tzinfo | None) -> tuple[datetime | None, str]:
     """With a note if it is not all that was written."""
     unix = fields.get("unix_time", "").strip()
@@ -130,7 +140,7 @@ def _time(fields: dict[str, str], zone: tzinfo | None) -> tuple[datetime | None,
 
 def _joined(date: str, clock: str) -> str:
     """The date's own time of day counts, unless it is the midnight that spreadsheets add."""
-    if (day := read_day(clock)) and day.year > 1904 and not clock.isdecimal():
+    if (day := read_day(clock)) and day.year > 1904 and not re.fullmatch(r"\d{5}", clock):
         return clock
     if not (time := read_time(date, UTC)):
         return f"{date} {clock}".strip()

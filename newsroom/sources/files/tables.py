@@ -7,7 +7,7 @@ from itertools import chain
 from operator import length_hint
 
 from newsroom.formats.messages import Translatable as _
-from newsroom.formats.tables.rows import SAMPLE_ROWS, Row, Sheet, sample_rows
+from newsroom.formats.tables.rows import SAMPLE_ROWS, Row, Sheet, sample_rows, unescape_cell
 from newsroom.posts.incoming import InvalidPost
 from newsroom.posts.links import read_link
 from newsroom.sources.files.columns import Header, UnclearColumns, find_header, with_choices
@@ -107,6 +107,8 @@ class _RowReader:
         names = {key: table.header.name(index) for key, index in columns.items()}
         self.twarc = is_twarc(table.header.names) and columns == table.header.columns
         self.exported = columns.keys() >= EXPORT_MARKS
+        # Saved as a workbook, a CSV keeps its apostrophes, and names the sheet after the file.
+        self.was_csv = not re.fullmatch(r"(?:Sheet\d*)?", table.sheet)
         self.shape = replace(
             shape := Shape.of(names, options.zone), from_x=shape.from_x or self.twarc
         )
@@ -152,6 +154,8 @@ class _RowReader:
         self._check(row)
         fields = {key: row.cell(index) for key, index in self.columns.items()}
         if self.exported and is_exported(fields):
+            if self.was_csv:
+                fields = {key: unescape_cell(cell) for key, cell in fields.items()}
             return read_own_shape(where, fields, self.options)
         if self.twarc:
             cells = {name: row.cell(i) for i, name in enumerate(self.table.header.names)}

@@ -10,16 +10,18 @@ from newsroom.sources.networks.record import NotPublic, Reading, Record, check_l
 
 NETWORK = "misskey"
 
+_ONLY_IN_NOTES = {"cw", "fileIds", "renoteId", "visibleUserIds", "localOnly"}
+
 
 def recognises(record: dict[str, Any]) -> bool:
     if record.get("type") in ("channel", "noteUpdated"):
         return isinstance(record.get("body"), dict)
-    if record.keys() >= {"id", "createdAt", "visibility", "cw"}:  # an export names no user
-        return True
+    if record.keys() >= {"id", "createdAt"} and not record.keys().isdisjoint(_ONLY_IN_NOTES):
+        return True  # an export names no user
     return (
         record.keys() >= {"id", "createdAt"}
         and isinstance(record.get("user"), dict)
-        and not record.keys().isdisjoint({"userId", "renoteId", "visibility", "cw"})
+        and not record.keys().isdisjoint({"userId", "visibility"})
     )
 
 

@@ -10,7 +10,7 @@ from newsroom.posts.events import Repost, embedded_post
 from newsroom.posts.incoming import IncomingPost
 from newsroom.sources.files.columns import Header, UnclearColumns
 from newsroom.sources.files.entries import Entry, ReadEvent, RowLocation, RowNote
-from newsroom.sources.files.formats import FileFormat, open_posts
+from newsroom.sources.files.formats import FileFormat, NotPosts, open_posts
 from newsroom.sources.models import Upload
 from newsroom.sources.uploads.storage import open_upload
 
@@ -38,6 +38,7 @@ class UploadPreview:
     header: Header | None = None
     lines: list[Line] = field(default_factory=list)
     failure: str = ""
+    looks_like_code: bool = False
     truncated: bool = False  # the reading budget ran out
 
     @property
@@ -59,7 +60,8 @@ class UploadPreview:
 
     @property
     def can_be_lines(self) -> bool:
-        return self.format in (FileFormat.DELIMITED, FileFormat.LINES) or self.needs_text_column
+        unclear = self.needs_text_column or self.looks_like_code
+        return unclear or self.format in (FileFormat.DELIMITED, FileFormat.LINES)
 
 
 def preview_of(upload: Upload) -> UploadPreview:
@@ -76,7 +78,7 @@ def preview_of(upload: Upload) -> UploadPreview:
     except UnclearColumns as error:
         return UploadPreview(header=error.header)
     except UnreadableFile as error:
-        return UploadPreview(failure=str(error))
+        return UploadPreview(failure=str(error), looks_like_code=isinstance(error, NotPosts))
     return preview
 
 

@@ -59,11 +59,11 @@ def _worked_on(upload: Upload) -> Q:
         incident=OuterRef("incident"), editor__isnull=False, created_at__gte=upload.queued_at
     )
     reports = Report.objects.filter(Q(fixed=True) | Exists(notes), post=OuterRef("pk"))
-    work = Q(Exists(verdicts)) | Exists(reports)
+    work = Q(Exists(verdicts)) | Q(Exists(reports))
     for relation in Post._meta.get_fields(include_hidden=True):
         if isinstance(relation, ForeignObjectRel) and _names_a_user(relation):
             rows: QuerySet = relation.field.model._base_manager.all()
-            work |= Exists(rows.filter(**{relation.field.name: OuterRef("pk")}))
+            work |= Q(Exists(rows.filter(**{relation.field.name: OuterRef("pk")})))
     return work
 
 

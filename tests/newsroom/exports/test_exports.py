@@ -1,3 +1,4 @@
+import csv
 import io
 import json
 import re
@@ -8,6 +9,7 @@ from itertools import zip_longest
 import pytest
 from django.core.management import CommandError, call_command
 from django.urls import reverse
+from openpyxl import Workbook
 
 from newsroom.exports import records
 from newsroom.exports.records import FORMATS
@@ -75,6 +77,17 @@ def test_an_export_imports_again_unchanged(db, tmp_path, capsys, format):
     Post.objects.all().delete()
     call_command("ingest", file)
     assert list(Post.objects.values_list("source", flat=True)) == ["test"] * len(POSTS)
+
+
+def test_a_csv_export_that_was_saved_as_a_workbook_reads_the_same(db, tmp_path):
+    store_posts(POSTS[:5], source="test", live=False)
+    call_command("export", file := tmp_path / "posts.csv")
+    sheet = (book := Workbook()).active
+    sheet.title = "posts"
+    for row in csv.reader(file.read_text("utf-8-sig").splitlines()):
+        sheet.append(row)
+    book.save(file)
+    assert list(read_posts(file)) == POSTS[4::-1]
 
 
 def test_a_list_is_exported_with_its_filter_and_order(client_for, editor, make_post):

@@ -11,7 +11,7 @@ from django.db import connection, transaction
 
 from newsroom.posts.apply_events import apply_events
 from newsroom.posts.erasing import erase_posts
-from newsroom.posts.events import Deletion
+from newsroom.posts.events import AuthorGone, Deletion
 from newsroom.posts.incoming import IncomingPost
 from newsroom.posts.models import Post
 from newsroom.posts.storing import store_posts
@@ -121,6 +121,12 @@ def test_a_files_copy_is_the_live_post_and_goes_with_it(ingest, copy):
             transaction.set_rollback(True)
 
 
+def test_a_closed_account_takes_the_copy_that_had_only_its_handle(ingest):
+    ingest(COPIES["handle link"][0])
+    apply_events([*BLUESKY[0], AuthorGone("bluesky", DID)], source="live", live=True)
+    assert texts() == [""]
+
+
 def test_a_row_that_links_to_another_post_does_not_stand_in_for_it(ingest):
     ingest(json.dumps({"id": "k", "text": "これ本当？", "url": "https://x.com/a/status/17"}))
     apply_events(X[0], source="live", live=True)
@@ -141,6 +147,7 @@ def test_posts_under_their_former_ids_are_mended_and_not_doubled(ingest):
     former = [
         IncomingPost(FIRE, "a" * 24, url=link),
         IncomingPost("断水した", "b" * 24, author="hana"),
+        IncomingPost("焦げ臭い", "@yamada"),
         IncomingPost("$[x2 停電]", "a5mk000001"),
     ]
     store_posts(former, source="posts", live=False)
@@ -150,7 +157,8 @@ def test_posts_under_their_former_ids_are_mended_and_not_doubled(ingest):
     rows = f"2024/1/1,16:12,,{FIRE},{link}\n,16:20,hana,断水した,\n,16:21,jiro,断水した,"
     for stored in (1, 0):
         assert ingest(f"日付,時刻,投稿者,本文,URL\n{rows}")[0]["stored"] == stored
+        assert ingest("ID,本文\n@yamada,焦げ臭い")[0]["stored"] == 0
         assert ingest(json.dumps(note("a5mk000001", "$[x2 停電]")))[0]["stored"] == 0
     assert Post.objects.get(author="hana").created_at.year == 2024
     apply_events([BLUESKY[1]], source="live", live=True)
-    assert texts() == ["", "断水した", "$[x2 停電]", "断水した"]
+    assert texts() == ["", "断水した", "焦げ臭い", "$[x2 停電]", "断水した"]

@@ -37,7 +37,7 @@ from newsroom.posts.search import matches
 from newsroom.rules.models import Phrase
 from newsroom.scoring import judge
 from newsroom.scoring.batches import judge_next_batch
-from newsroom.sources.models import Source
+from newsroom.sources.models import Source, Upload
 from newsroom.training.models import Schedule
 from newsroom.versions.models import Activation, Version
 from newsroom.versions.storage import store_version, verify_version
@@ -54,6 +54,10 @@ BOOKKEEPING = {
     "alerts_destination.address",
     "sources_source.says_post",  # X's spec has one spelling for search
     "django_content_type.model",  # follows a renamed model
+    "sources_upload.language",  # these four are now kept by language: see `assert_desk_works`
+    "sources_upload.failure",
+    "sources_uploadremark.where",
+    "sources_uploadremark.cause",
     "posts_post.lane",
     "posts_post.copy_key",  # a hash of the text
     "incidents_incident.growth",
@@ -107,6 +111,9 @@ def assert_desk_works(release):
     assert Source.objects.get().token == "t0k"
     assert Destination.objects.get(name="Hook").address == "http://127.0.0.1:0/s"
     verify_version(Version.objects.get(name="released"))
+    upload = Upload.objects.get(name="imported.jsonl")
+    assert upload.imported_posts.count() == upload.stored > 0
+    assert {(bool(each.where), bool(each.cause)) for each in upload.remarks.all()} == {(True, True)}
 
     token = json.loads((release / "facts.json").read_text())["token"]
     client = Client(headers={"Authorization": f"Token {token}"})

@@ -89,7 +89,11 @@ def test_a_post_is_the_same_whichever_tool_saved_it(read, tool):
 
 @pytest.mark.parametrize(
     "row",
-    [{"date": "2024-01-05 00:03", "unix_time": 1704412980}, {"Date (UTC)": "2024-01-05 0:03"}],
+    [
+        {"date": "2024-01-05 00:03", "unix_time": 1704412980},
+        {"created_at": "2024-01-05 00:03", "timestamp": "1704412980000"},
+        {"Date (UTC)": "2024-01-05 0:03"},
+    ],
 )
 def test_a_row_that_tells_its_zone_is_not_taken_for_local(read, row):
     row = row | {"text": "火事"}

@@ -118,6 +118,7 @@ def test_a_cells_hyperlink_is_the_posts_link(read):
     "content",
     [
         "名前,ID,本文\n山田,@yamada,火事",
+        "名前,ID,本文\n山田,yamada,火事",
         "ユーザー名,ユーザーID,本文\n山田,yamada,火事",
         "投稿者,本文\n山田（@yamada）,火事",
         "投稿者,URL,本文\n山田,https://x.com/yamada/status/1743060513427779585?s=20,火事",

@@ -85,7 +85,9 @@ def test_a_time_that_could_be_two_is_left_out_with_a_note(read, written):
     assert written in notes[0].text
 
 
-@pytest.mark.parametrize("written", ["1200", "1200.0", "1,200", "1.200", "１２００"])
+@pytest.mark.parametrize(
+    "written", ["1200", "1200.0", "1,200", "1.200", "１２００", "1.2E+03", "1.2K", "0.12万"]
+)
 def test_a_count_is_the_same_however_it_is_spelt(read, written):
     assert read(f"本文\tリポスト数\n火事\t{written}")[0].repost_count == 1200
 
