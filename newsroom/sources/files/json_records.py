@@ -27,7 +27,7 @@ WRAPPERS = ["posts", "tweets", "statuses", "notes", "results", "items", "data", 
 WRAPPERS += ["orderedItems"]
 MAX_NESTING = 3  # of the keys that are read, as in `record.reply.parent.uri`
 # Another name for one of these shows that another program made the record.
-_TELLING_KEYS = ("text", "id", "created_at", "clock", "author", "url", "repost_count")
+_TELLING_KEYS = ("text", "id", "created_at", "author", "url", "repost_count")
 
 
 def read_value(where: RowLocation, value: Any, options: ReadOptions) -> Iterator[Entry]:
@@ -57,7 +57,8 @@ def read_fields(where: RowLocation, record: Any, options: ReadOptions) -> list[E
             return list(read_own_shape(where, record, options))
         flat = _flattened(record)
         names = _names(flat)
-        if "text" not in names or all(names.get(key, key) == key for key in _TELLING_KEYS):
+        is_own = all(names.get(key, key) == key for key in _TELLING_KEYS)
+        if "text" not in names or (is_own and names.keys().isdisjoint({"clock", "unix_time"})):
             own = {key: _own_value(key, name, flat[name]) for key, name in names.items()}
             return list(read_own_shape(where, own, options))
         own_ids = (names.get("id"), names["text"]) == ("id", "text")

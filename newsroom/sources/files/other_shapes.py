@@ -29,6 +29,7 @@ _HANDLE = re.compile(r"@?(?!\d+$)[\w.:-]+(?:@[\w.:-]+)?", re.ASCII)
 _WORDLIKE = re.compile(r"(?![a-z]{1,4}_?\d+$)[a-z_]+\d{0,4}", re.IGNORECASE)  # unlike A001
 _NAME_AND_HANDLE = re.compile(r"(.+?)(?:\s*[(（]|\s)[@＠]([\w.@-]+)[)）]?", re.DOTALL)
 _HTML = re.compile(r"<p[ >].*</p>\s*", re.DOTALL)
+_UNIX_TIME = re.compile(r"\d{10}(?:\d{3}){0,2}(?:\.\d+)?")
 _ZONE_STEP = timedelta(minutes=30)
 _NEAR = timedelta(days=2)  # a date without a time, in any zone
 
@@ -123,14 +124,13 @@ def _is_handle(id: str, fields: dict[str, str], shape: Shape) -> bool:
 
 def _time(fields: dict[str, str], zone: tzinfo | None) -> tuple[datetime | None, str]:
     """With a note if it is not all that was written."""
-    unix = fields.get("unix_time", "").strip()
-    if unix[:10].isdecimal() and len(unix) >= 10 and (time := read_time(unix)):
-        return time, ""
     written = fields.get("created_at", "").strip()
     if clock := fields.get("clock", "").strip():
         written = _joined(written, clock)
-    if not written or (time := read_time(written, zone)):
-        return (time if written else None), ""
+    unix = fields.get("unix_time", "").strip()
+    made = read_time(unix) if _UNIX_TIME.fullmatch(unix) else None
+    if (time := _corrected(read_time(written, zone), made)) or not written:
+        return time, ""
     if day := read_day(written):
         message = _("the time of day in “{time}” is unclear, so the post has only its date")
         return read_time(day.isoformat(), zone), message.format(time=written[:60])
@@ -176,7 +176,7 @@ def _with_identity(post: IncomingPost, link: PostLink) -> IncomingPost:
 
 
 def _corrected(written: datetime | None, made: datetime | None) -> datetime | None:
-    """`made` is the time in an X id. It wins if the written one is a date, or in another zone."""
+    """`made`, from an X id or a Unix time, wins if what is written is a date or in another zone."""
     if not made:
         return written
     made = made.replace(microsecond=0)

@@ -25,7 +25,7 @@ def link_posts(apps: Any, schema_editor: Any) -> None:
     imported, posts = apps.get_model("sources", "ImportedPost"), apps.get_model("posts", "Post")
     unlinked = posts.objects.filter(live=False).exclude(id__in=imported.objects.values("post"))
     for upload in apps.get_model("sources", "Upload").objects.exclude(stored=0).order_by("id"):
-        named = unlinked.filter(source=upload.name, received_at__gte=upload.queued_at)
+        named = unlinked.filter(source=upload.name, received_at__gte=upload.created_at)
         ids = named.order_by("id").values_list("id", flat=True)[: upload.stored]
         imported.objects.bulk_create([imported(post_id=id, upload=upload) for id in ids], 5_000)
     schema_editor.connection.check_constraints()  # or PostgreSQL refuses to alter the tables

@@ -56,7 +56,7 @@ def _worked_on(upload: Upload) -> Q:
     """A row that names both the post and a user is work, so later tables count by themselves."""
     verdicts = Annotation.objects.filter(post=OuterRef("pk")).exclude(imported__upload=upload)
     notes = Note.objects.filter(
-        incident=OuterRef("incident"), editor__isnull=False, created_at__gte=upload.queued_at
+        incident=OuterRef("incident"), editor__isnull=False, created_at__gte=upload.created_at
     )
     reports = Report.objects.filter(Q(fixed=True) | Exists(notes), post=OuterRef("pk"))
     work = Q(Exists(verdicts)) | Q(Exists(reports))
