@@ -7,6 +7,7 @@ wait for the rules, and two processes never alert twice for the same thing.
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Q
@@ -15,7 +16,7 @@ from django.utils import timezone
 
 from newsroom.alerts.models import PLEA_REASONS, Alert, AlertReason, AlertRule, Destination
 from newsroom.alerts.outbox import lock_destinations, queue_alert, recent_alerts
-from newsroom.alerts.pleas import PLEAS, HeardPleas, Plea, read_pleas
+from newsroom.alerts.pleas import HeardPleas, Plea, read_pleas, worth_hearing
 from newsroom.alerts.policy import (
     Conditions,
     FirstHandReport,
@@ -32,6 +33,7 @@ from newsroom.jobs.leases import Lease
 
 # A source that catches up after a long stop brings live posts that are no longer news.
 STALE_AFTER = timedelta(hours=2)
+MAX_REPORTS = 2_000  # the newest of an incident that the rules look at; pleas have no such limit
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +51,7 @@ class _RuleMatch:
             rule=self.conditions.rule,
             reason=reason,
             post_id=post,
-            witnesses=max(1, len(self.state.witnesses)),
+            witnesses=max(1, len(self.state.witnesses), self.state.all_witnesses),
             life_at_risk=self.state.life_at_risk or bool(self.plea),
             last_report=self.state.reports[-1].id if self.state.reports else 0,
         )
@@ -100,7 +102,7 @@ def _rule_matches(incident_ids: Collection[int]) -> Iterator[_RuleMatch]:
         for destination, conditions in first_met.items():
             yield _RuleMatch(id, state, conditions, destination, plea)
 
-    for plea in read_pleas(live.filter(PLEAS, at__gt=cutoff)):
+    for plea in read_pleas(worth_hearing(live.filter(at__gt=cutoff))):
         yield from matches(plea.incident, plea)
     for id, state in states.items():
         if any(report.at > cutoff for report in state.reports):
@@ -141,13 +143,20 @@ def _queue_incidents(matches: Sequence[_RuleMatch]) -> None:
 def _incident_states(incident_ids: Collection[int]) -> dict[int, IncidentState]:
     """Counts only live posts, so that an import never contributes to an alert."""
     incidents = Incident.objects.filter(id__in=incident_ids).exclude(status=Status.DISMISSED)
-    states = {}
+    states, small = {}, []
+    rows: list[tuple[Any, ...]] = []
+    reports = first_hand_reports().filter(live=True).values_list(*FirstHandReport._fields)
     for incident in incidents.order_by("-rank").defer("profile", "counts"):
         states[incident.pk] = state = IncidentState(incident.category, incident.area)
         if incident.status == Status.REPORTED and incident.follow_up and incident.follow_up_at:
             state.follow_up_at = incident.follow_up_at.timestamp()
-    reports = first_hand_reports().filter(incident__in=list(states), live=True)
-    for report in sorted(map(FirstHandReport._make, reports.values_list(*FirstHandReport._fields))):
+        if incident.posts > MAX_REPORTS:
+            state.all_witnesses = incident.witnesses
+            rows += reports.filter(incident=incident).order_by("-at")[:MAX_REPORTS]
+        else:
+            small.append(incident.pk)
+    rows += reports.filter(incident__in=small)
+    for report in sorted(map(FirstHandReport._make, rows)):
         states[report.incident].add(report)
     return states
 

@@ -116,7 +116,7 @@ def message_for(delivery: Delivery) -> Message | None:
     if delivery.form in WORDED_ONCE:
         return stored_message(delivery)
     if delivery.form == DeliveryKind.ESCALATION:
-        return delivery.emergency and _escalation(delivery.emergency)
+        return _escalation(delivery.emergency) if delivery.emergency else None
     if delivery.outage:
         return _outage(delivery.outage, recovered=delivery.form == DeliveryKind.RECOVERED)
     if not (alerts := current_alerts(delivery)):

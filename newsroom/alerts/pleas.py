@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from django.db.models import Q, QuerySet
+from django.db.models import Min, Q, QuerySet
 
 from classifier.labels import Harm
 from newsroom.alerts.models import AlertReason
@@ -13,11 +13,6 @@ from newsroom.incidents.tally import FIRST_HAND, Standing
 from newsroom.posts.models import Post
 
 SAME_DANGER_SECONDS = 3 * 3600
-# A copy counts if it has another address, for the desk of that place. Nobody has found it false.
-PLEAS = Q(life_at_risk=True, score__gt=0) & (
-    Q(standing__in=FIRST_HAND)
-    | Q(standing=Standing.COPY, claim=Standing.WITNESS, post__lookalike__isnull=False)
-)
 _POST_FIELDS = ("post__places", "post__area", "post__lookalike")
 _FIELDS = (
     "at",
@@ -46,6 +41,16 @@ class Plea:
     @property
     def reason(self) -> AlertReason:
         return AlertReason.LIFE if self.first_post == self.post else AlertReason.POSSIBLE_COPY
+
+
+def worth_hearing(reports: QuerySet[Report]) -> QuerySet[Report]:
+    """The first-hand pleas, and of those filed as copies the first from each area."""
+    pleas = reports.filter(life_at_risk=True, score__gt=0)
+    copies = pleas.filter(
+        standing=Standing.COPY, claim=Standing.WITNESS, post__lookalike__isnull=False
+    )
+    firsts = copies.values("original_post_id", "post__area").annotate(first=Min("id"))
+    return pleas.filter(Q(standing__in=FIRST_HAND) | Q(id__in=firsts.values("first")))
 
 
 def read_pleas(reports: QuerySet[Report]) -> list[Plea]:

@@ -71,6 +71,7 @@ class IncidentState:
     category: str
     area: int
     follow_up_at: float = 0  # of a reported story, while no editor has seen it
+    all_witnesses: int = 0  # if it is too large for all its reports to be added
     reports: list[FirstHandReport] = field(default_factory=list)
     witnesses: list[FirstHandReport] = field(default_factory=list)
     score: float = 0
@@ -147,7 +148,8 @@ class Conditions:
             life_at_risk=True,
             harms={*state.harms, plea.harm},
         )
-        return self.are_met(own) and any(map(self.matches_query, [plea, *state.reports]))
+        matches = self.matches_query(plea) or any(map(self.matches_query, state.reports))
+        return matches and self.are_met(own)
 
     def hold_for(self, state: IncidentState) -> bool:
         return self.are_met(state) and any(map(self.matches_query, state.reports))

@@ -1,13 +1,14 @@
 """Sending a story to the news desk, with a summary that says what is confirmed and what is not."""
 
+from copy import copy
 from datetime import timedelta
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxLengthValidator
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.utils.translation import get_language, ngettext, pgettext
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
 from newsroom.accounts.models import User
 from newsroom.alerts.emergencies import acknowledge, unacknowledged
@@ -48,10 +49,11 @@ def story_destinations() -> list[Destination]:
 
 @transaction.atomic
 def send_story(incident: Incident, editor: User, remark: str = "") -> Note:
-    """It then counts as reported, and its alerts as acknowledged. Raises `ValidationError`."""
+    """Marks it reported, and acknowledges the posts that it quotes. Raises `ValidationError`."""
     incident, remark = editing.locked(incident), storable(" ".join(remark.split()))
     MaxLengthValidator(MAX_REMARK_LENGTH)(remark)
-    if not shown_reports(incident).filter(standing__in=CREDITED).exists() and not remark:
+    told = shown_reports(incident).filter(standing__in=CREDITED).exists()
+    if not (told or incident.official or remark):
         raise ValidationError(_("This story has no post left to send. Add a note to send that."))
     latest = incident.notes.filter(recent("created_at", JUST_SENT), event=Event.SENT).last()
     if latest and remark in ("", latest.text) and not incident.follow_up:
@@ -63,14 +65,17 @@ def send_story(incident: Incident, editor: User, remark: str = "") -> Note:
     sending = Note.objects.create(incident=incident, editor=editor, event=Event.SENT, text=remark)
     for destination in story_destinations():
         store_messages(create_delivery(destination, DeliveryKind.STORY, sending=sending), messages)
-    alerted = unacknowledged().filter(deliveries__alerts__post__report__incident=incident)
-    # A flood's copies are filed here too, but the story is not about their addresses.
-    acknowledge(alerted.exclude(deliveries__alerts__post__report__standing=Standing.COPY), editor)
+    quoted = {
+        e.source.pk for message in messages.values() for e in message.excerpts if e.is_quotation
+    }
+    acknowledge(unacknowledged().filter(deliveries__alerts__post__in=quoted), editor)
     return sending
 
 
 def summary(incident: Incident, editor: User, remark: str = "") -> Message:
-    headline = one_line(incident.headline, HEADLINE_LENGTH)
+    unharmed = copy(incident)
+    unharmed.harm = ""  # a title would pass it off as confirmed
+    headline = one_line(unharmed.headline, HEADLINE_LENGTH)
     title = _("From %(editor)s: %(headline)s") % {"editor": editor, "headline": headline}
     message = Message(
         with_demo_prefix(title), [], incident.get_absolute_url(), [Excerpt(0, headline, incident)]
@@ -82,9 +87,17 @@ def summary(incident: Incident, editor: User, remark: str = "") -> Message:
     confirmed, unconfirmed = reports.filter(_CONFIRMED), reports.exclude(_CONFIRMED)
     known = _harm_and_damage(confirmed)
     rumoured = [name for name in _harm_and_damage(unconfirmed) if name not in known]
-    _add_section(message, _("Confirmed"), [*_checks(incident), " · ".join(known)], confirmed)
     _add_section(
-        message, _("Not confirmed"), [" · ".join(rumoured), *_doubts(incident)], unconfirmed
+        message,
+        pgettext("summary", "Confirmed"),
+        [*_checks(incident), " · ".join(known)],
+        confirmed,
+    )
+    _add_section(
+        message,
+        pgettext("summary", "Not confirmed"),
+        [" · ".join(rumoured), *_doubts(incident)],
+        unconfirmed,
     )
     return message
 
@@ -102,7 +115,7 @@ def _add_section(
         lines.append(f"{said}「{one_line(post.text, QUOTATION_LENGTH)}」")
         message.excerpts.append(Excerpt(len(lines), lines[-1], post, is_quotation=True))
     if len(lines) == start:
-        lines.append(_("Nothing"))
+        lines.append(pgettext("summary", "Nothing"))
 
 
 def _harm_and_damage(reports: QuerySet[Report]) -> list[str]:
@@ -116,6 +129,11 @@ def _checks(incident: Incident) -> list[str]:
     decisions = incident.notes.filter(event=Event.STATUS, undone=False)
     latest = decisions.exclude(text=Status.REPORTED).last()
     checks = []
+    if incident.official:
+        names = incident.official["names"]
+        checks.append(
+            _("Officially announced: %(name)s") % {"name": names.get(get_language(), names["en"])}
+        )
     if incident.is_confirmed and latest and latest.text == Status.CONFIRMED:
         checks.append(_("%(editor)s has confirmed that it happened.") % {"editor": latest.editor})
     if cleared := sum(is_cleared for _post, is_cleared in pictures(incident)):

@@ -76,7 +76,7 @@ def delivery(request: DeskRequest, id: int) -> HttpResponse:
 @require_POST
 def acknowledge(request: DeskRequest, id: int) -> HttpResponse:
     found = get_object_or_404(Delivery, id=id)
-    emergencies.acknowledge(Emergency.objects.filter(id=found.emergency_id), request.user)
+    emergencies.acknowledge(Emergency.objects.filter(deliveries=found), request.user)
     return HttpResponse() if request.htmx else redirect("alerts:log")
 
 

@@ -30,6 +30,17 @@ def test_an_incident_alerts_once_and_again_each_time_it_triples(make_rule, witne
     assert raised() == [("new", 1), ("grown", 5), ("grown", 15)]
 
 
+def test_only_the_newest_reports_of_a_large_incident_are_read(make_rule, witness, monkeypatch):
+    monkeypatch.setattr(checking, "MAX_REPORTS", 2)
+    for minutes_ago in range(3, 0, -1):
+        witness(minutes_ago=minutes_ago, importance="news" if minutes_ago == 3 else "notable")
+    make_rule(min_importance="news")
+    witness(importance="notable")
+    assert not raised()
+    witness(importance="news")
+    assert raised() == [("new", 5)]
+
+
 def test_a_trickle_of_witnesses_is_not_sharp_growth(make_rule, witness):
     make_rule()
     for minutes_ago in range(60, 0, -10):

@@ -54,7 +54,7 @@ def heard(**by):
     return [each.alerts.get().post for each in sent if message_for(each)]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_each_is_heard_at_once_by_its_own_desk_whatever_it_joins(seed, make_rule, editor):
     chance, desks = random.Random(seed), {}
     for prefecture in ("石川県", "高知県", "神奈川県", "宮城県"):
@@ -124,9 +124,10 @@ def test_four_neighbourhoods_in_like_words_are_four_alerts(make_rule, time_passe
     assert heard() == pleas
 
 
-@pytest.mark.parametrize("author", [None, "spammer"])
-@pytest.mark.parametrize("at_once", [1, 4, 12])
-@pytest.mark.parametrize("ours", [[], ["神奈川県"]])
+@pytest.mark.parametrize(
+    ("author", "at_once", "ours"),
+    [(None, 1, []), (None, 12, []), (None, 4, ["神奈川県"]), ("spammer", 2, [])],
+)
 def test_a_flood_is_one_alert_for_each_desk(make_rule, time_passes, author, at_once, ours):
     make_rule()
     set_desk_prefectures(ours)

@@ -35,7 +35,7 @@ def test_a_story_is_sent_with_what_is_confirmed_apart(
 
     [sent] = receivers.asked(HOOK)
     opening, confirmed, unconfirmed = sent["message"].split("■")
-    assert sent["title"].startswith(f"From {editor}: Fire, 札幌市")
+    assert sent["title"] == f"From {editor}: Fire, 札幌市"
     assert opening.startswith("Crew now\n2 witnesses")
     assert all(each in confirmed for each in (seen.text, f"{team_lead} has confirmed", "Fire"))
     assert rumour.text in unconfirmed
