@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import wraps
 from typing import Any
 
+from allauth.account.utils import perform_login
 from django.conf import settings
 from django.contrib.auth import login, middleware
 from django.contrib.auth.views import redirect_to_login
@@ -36,9 +37,18 @@ def log_in(request: HttpRequest, user: User) -> None:
     login(request, user, settings.AUTHENTICATION_BACKENDS[-1])
 
 
+def finish_login(request: HttpRequest, user: User, next_url: str | None = None) -> HttpResponse:
+    """For someone whose password is right. Asks for their second factor first, if they have one."""
+    return perform_login(request, user, redirect_url=next_url)
+
+
+def is_from_script(request: HttpRequest) -> bool:
+    """A script would follow a redirect, and mistake the login page for a successful answer."""
+    return bool(HtmxDetails(request)) or KEY_HEADER in request.headers
+
+
 def ask_for_login(request: HttpRequest) -> HttpResponse:
-    if HtmxDetails(request) or KEY_HEADER in request.headers:
-        # A script would follow a redirect, and mistake the login page for a successful answer.
+    if is_from_script(request):
         return HttpResponse(status=401)
     return redirect_to_login(request.get_full_path())
 

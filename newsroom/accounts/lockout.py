@@ -1,16 +1,20 @@
 """Slowing down whoever guesses passwords or links. django-axes counts, and asks these functions.
 
-A lock is always on an address, so nobody can lock an editor out from somewhere else.
+A lock is always on an address, so nobody can lock an editor out from somewhere else. While a
+name is guessed at from many addresses, each of them has one try in place of ten.
 """
 
+from datetime import timedelta
 from ipaddress import ip_network
 from typing import Any
 
+from allauth.account.adapter import DefaultAccountAdapter
 from axes.handlers.proxy import AxesProxyHandler
+from axes.helpers import get_client_username
 from axes.models import AccessAttempt
 from django.conf import settings
 from django.contrib.auth.signals import user_login_failed
-from django.db.models import Sum
+from django.db.models import Q, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
@@ -19,6 +23,8 @@ from newsroom.web.client_address import client_address
 
 FAILURES_FOR_A_NAME = 10  # from one address
 FAILURES_FOR_ALL_NAMES = 100
+FAILURES_FROM_ANYWHERE = 20  # for one name
+KNOWN_BROWSER_COOKIE, KNOWN_BROWSER_AGE = "hinomi_known", timedelta(days=365)
 _LINK = {"username": "(link)"}  # no user's name has brackets
 
 
@@ -31,12 +37,37 @@ def client_network(request: HttpRequest) -> str | None:
 
 
 def failure_limit(request: HttpRequest, credentials: Any) -> int:
+    name = get_client_username(request, credentials)
     recent = AccessAttempt.objects.filter(
-        ip_address=client_network(request),
-        attempt_time__gte=timezone.now() - settings.AXES_COOLOFF_TIME,
+        attempt_time__gte=timezone.now() - settings.AXES_COOLOFF_TIME
     )
-    failures = recent.aggregate(all=Sum("failures_since_start", default=0))["all"]
-    return FAILURES_FOR_A_NAME if failures < FAILURES_FOR_ALL_NAMES else 0
+    failures = recent.aggregate(
+        here=Sum("failures_since_start", filter=Q(ip_address=client_network(request)), default=0),
+        name=Sum("failures_since_start", filter=Q(username=name), default=0),
+    )
+    if failures["here"] >= FAILURES_FOR_ALL_NAMES:
+        return 0
+    is_known = request.get_signed_cookie(KNOWN_BROWSER_COOKIE, None, salt=name or "") is not None
+    return 1 if failures["name"] >= FAILURES_FROM_ANYWHERE and not is_known else FAILURES_FOR_A_NAME
+
+
+def remember_browser(response: HttpResponse, user: Any, **unused: Any) -> None:
+    """So that a typing error costs its user no more while someone else is guessing."""
+    response.set_signed_cookie(
+        KNOWN_BROWSER_COOKIE,
+        "1",
+        salt=user.username,
+        max_age=KNOWN_BROWSER_AGE,
+        secure=settings.SESSION_COOKIE_SECURE,
+        httponly=True,
+        samesite="Lax",
+    )
+
+
+class AccountAdapter(DefaultAccountAdapter):
+    def get_client_ip(self, request: HttpRequest) -> str:
+        """allauth limits the guesses at a second factor."""
+        return client_network(request) or "0.0.0.0"
 
 
 def locked_response(request: HttpRequest, *unused: Any) -> HttpResponse:

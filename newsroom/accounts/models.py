@@ -1,4 +1,4 @@
-"""Users and their roles, and the set-up link."""
+"""Users and their roles, the set-up link and the login policy."""
 
 from typing import Any, ClassVar
 
@@ -98,18 +98,22 @@ def _on_user_saved(before: User | None, user: User, *, password_given: bool) -> 
         record(AuditAction.REACTIVATED, user)
     if before.is_active and not user.is_active:
         record(AuditAction.DEACTIVATED, user)
-        _end_sessions(user)
+        end_sessions(user)
     # A new hash does not mean a new password: Django rehashes at login if its hasher changed.
     if password_given or (before.has_usable_password() and not user.has_usable_password()):
         record(AuditAction.PASSWORD_SET, user)
         AccessAttempt.objects.filter(username=user.username).delete()
 
 
-def _end_sessions(user: User) -> None:
+def live_sessions() -> models.QuerySet[Session]:
+    return Session.objects.filter(expire_date__gt=timezone.now())
+
+
+def end_sessions(user: User) -> None:
     """Django only ignores an inactive user's sessions, so reactivation would revive them."""
-    live = Session.objects.filter(expire_date__gt=timezone.now())
-    for session in [s for s in live if s.get_decoded().get(SESSION_KEY) == str(user.pk)]:
-        session.delete()
+    for session in live_sessions():
+        if session.get_decoded().get(SESSION_KEY) == str(user.pk):
+            session.delete()
 
 
 class SetupLink(models.Model):
@@ -120,6 +124,22 @@ class SetupLink(models.Model):
 
     def __str__(self) -> str:
         return f"Set-up link of {self.created_at:%Y-%m-%d %H:%M}"
+
+
+class LoginPolicy(models.Model):
+    """One row."""
+
+    requires_second_factor = models.BooleanField(
+        _("require a second factor"),
+        default=False,
+        help_text=_("Everyone who has a password and no second factor must set one up at once."),
+    )
+
+    class Meta:
+        verbose_name = verbose_name_plural = _("login policy")
+
+    def __str__(self) -> str:
+        return str(_("login policy"))
 
 
 def archive_editor() -> User:

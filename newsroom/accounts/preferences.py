@@ -1,5 +1,7 @@
 """How each user wants the pages: language, theme and blurring."""
 
+from functools import partial
+
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
@@ -13,6 +15,7 @@ from django.views.i18n import set_language
 
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role, User
+from newsroom.accounts.single_sign_on import is_connected
 from newsroom.web.stale_forms import StaleGuard
 
 
@@ -36,7 +39,8 @@ def edit(request: DeskRequest) -> HttpResponse:
     sent = request.POST if request.method == "POST" else None
     form = PreferencesForm(sent, instance=request.user, label_suffix="")
     if not form.save_if_current(lambda: form.instance.save(update_fields=form.Meta.fields)):
-        return render(request, "accounts/preferences.html", {"form": form})
+        connected = partial(is_connected, request.user)
+        return render(request, "accounts/preferences.html", {"form": form, "connected": connected})
     with translation.override(form.instance.language or translation.get_language()):
         messages.success(request, str(_("Your preferences have been saved.")))
     return redirect("accounts:preferences")

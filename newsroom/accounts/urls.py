@@ -1,6 +1,6 @@
 from django.urls import path
 
-from newsroom.accounts import preferences, views
+from newsroom.accounts import invitations, preferences, views
 
 app_name = "accounts"
 urlpatterns = [
@@ -10,5 +10,6 @@ urlpatterns = [
     path("preferences/", preferences.edit, name="preferences"),
     path("language/", preferences.switch_language, name="language"),
     path("setup/<slug:token>/", views.setup, name="setup"),
+    path("invitation/<uidb64>/<token>/", invitations.InvitationView.as_view(), name="invitation"),
     path("admin/login/", views.admin_login, name="admin_login"),
 ]

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.contrib import auth, messages
 from django.contrib.auth import views as auth_views
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import PasswordChangeForm
+from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -12,13 +12,20 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 
 from newsroom.accounts import first_run, lockout
-from newsroom.accounts.access import DeskRequest, log_in, role_required
+from newsroom.accounts.access import DeskRequest, finish_login, role_required
 from newsroom.accounts.first_run import FirstAdminForm
 from newsroom.accounts.models import Role
 
-login = auth_views.LoginView.as_view(
-    template_name="accounts/login.html", extra_context={"has_admin": first_run.has_admin}
-)
+
+class LoginView(auth_views.LoginView):
+    template_name = "accounts/login.html"
+    extra_context = {"has_admin": first_run.has_admin}
+
+    def form_valid(self, form: AuthenticationForm) -> HttpResponse:
+        return finish_login(self.request, form.get_user(), self.get_success_url())
+
+
+login = LoginView.as_view()
 logout = login_not_required(auth_views.LogoutView.as_view())
 
 
@@ -34,8 +41,7 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
             return render(request, "accounts/setup.html", {"form": form})
         user = form.save(commit=False)
         if first_run.create_first_admin(token, user):
-            log_in(request, user)
-            return redirect(settings.LOGIN_REDIRECT_URL)
+            return finish_login(request, user)
     lockout.count_wrong_link(request)
     return render(request, "accounts/setup_spent.html", status=404)
 

@@ -1,5 +1,6 @@
 """Reading settings from the environment, with errors that say how to fix a wrong value."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from ipaddress import ip_network
@@ -66,6 +67,33 @@ class Environment(environ.Env):
         if (number := urlsplit(url).path.strip("/")) and not number.isdecimal():
             raise ImproperlyConfigured(f"{name} must end in a number. Write it as {example}.")
         return url
+
+    def items(self, name: str) -> Sequence[str]:
+        return [item for each in self._stripped(name).split(",") if (item := each.strip())]
+
+    def openid_provider(self, prefix: str) -> dict[str, Any]:
+        """As django-allauth takes it. Empty if none is named."""
+        names = [f"{prefix}_{name}" for name in ("URL", "CLIENT_ID", "CLIENT_SECRET")]
+        url, client_id, secret = values = list(map(self._stripped, names))
+        scopes = self.items(f"{prefix}_SCOPES") or ["openid", "profile", "email"]
+        if not any(values):
+            return {}
+        if not all(values):
+            raise ImproperlyConfigured(f"Single sign-on needs all of {', '.join(names)}.")
+        # The provider's answers are trusted because of how they arrive.
+        if not re.match(r"https://|http://(localhost|127\.0\.0\.1)(:\d+)?(/|$)", url):
+            raise ImproperlyConfigured(f"{names[0]} is {url!r}. It must be an https address.")
+        return {
+            "provider_id": "oidc",
+            "name": "OpenID Connect",
+            "client_id": client_id,
+            "secret": secret,
+            "settings": {
+                "server_url": url.rstrip("/"),
+                "scope": scopes,
+                "oauth_pkce_enabled": True,
+            },
+        }
 
     def _url(self, name: str, schemes: Sequence[str], example: str) -> str:
         """Validated here because a library's error would quote the URL, and its password."""

@@ -8,6 +8,8 @@ from django.core.exceptions import ImproperlyConfigured
 from filelock import FileLock
 from platformdirs import user_data_path
 
+SECRET_KEY_NAME = "secret-key"
+
 
 def open_home(chosen: str) -> Path:
     home = Path(chosen).expanduser().resolve() if chosen else user_data_path("hinomi")
@@ -21,16 +23,17 @@ def open_home(chosen: str) -> Path:
     return home
 
 
-def secret_key(file: Path) -> str:
+def secret_key(home: Path) -> str:
     """Generated at the first start, and kept."""
+    file = home / SECRET_KEY_NAME
     try:
-        with FileLock(file.with_suffix(".lock")):
+        with FileLock(home / "secret-key.lock"):
             if not file.exists() or not file.stat().st_size:
                 file.touch(mode=0o600)
                 file.write_text(secrets.token_urlsafe(50))
             return file.read_text().strip()
     except OSError as error:
-        raise _unusable(file.parent, error) from error
+        raise _unusable(home, error) from error
 
 
 def require_writable(home: Path) -> None:

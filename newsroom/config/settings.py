@@ -11,7 +11,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 from classifier.signals.parsers import DEFAULT_PARSER, PARSERS
 from newsroom.config.environment import Environment, public_origin, trusted_networks
-from newsroom.config.home import open_home, secret_key
+from newsroom.config.home import SECRET_KEY_NAME, open_home, secret_key
 
 env = Environment()
 VARIABLES = env.names
@@ -86,6 +86,11 @@ INSTALLED_APPS = [
     "newsroom.exports",
     "newsroom.api",
     "newsroom.ops",
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "axes",
     "django_htmx",
     "rest_framework",
@@ -113,9 +118,11 @@ MIDDLEWARE = [
     "newsroom.audit.log.current_request_middleware",
     "django_htmx.middleware.HtmxMiddleware",
     "newsroom.accounts.access.LoginRequiredMiddleware",
+    "newsroom.accounts.sessions.LoginCheckMiddleware",
     "newsroom.accounts.access.DownloadMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
     "axes.middleware.AxesMiddleware",
     "newsroom.web.repeats.RepeatMiddleware",
 ]
@@ -133,6 +140,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "newsroom.web.context_processors.installation",
+                "newsroom.accounts.sessions.held_back",
             ],
         },
     },
@@ -173,7 +181,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # It signs logins, and encrypts stored secrets.
 SECRET_KEY = env.str("HINOMI_SECRET_KEY", "")
-SECRET_KEY_FILE = None if SECRET_KEY else HOME / "secret-key"
+SECRET_KEY_FILE = None if SECRET_KEY else HOME / SECRET_KEY_NAME
 if SECRET_KEY_FILE:
     if DATABASES["default"]["ENGINE"] != "django.db.backends.sqlite3":
         raise ImproperlyConfigured(
@@ -181,7 +189,7 @@ if SECRET_KEY_FILE:
             "addresses. Make one with `openssl rand -hex 32`, set the same value on every host, "
             "and keep a copy apart from your backups. Nothing has been changed."
         )
-    SECRET_KEY = secret_key(SECRET_KEY_FILE)
+    SECRET_KEY = secret_key(HOME)
 
 # Accounts
 
@@ -208,6 +216,24 @@ AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = AXES_VERBOSE = False
 
+ACCOUNT_ADAPTER = "newsroom.accounts.lockout.AccountAdapter"
+ACCOUNT_EMAIL_VERIFICATION = "none"
+MFA_ADAPTER = "newsroom.accounts.second_factor.SecondFactorAdapter"
+MFA_TOTP_ISSUER = "Hinomi"
+MFA_TOTP_TOLERANCE = 1  # the code before and the code after count too
+SOCIALACCOUNT_ADAPTER = "newsroom.accounts.single_sign_on.ProviderAdapter"
+SOCIALACCOUNT_REAUTHENTICATION_REQUIRED = True
+SOCIALACCOUNT_LOGIN_ON_GET = True  # the content security policy lets no form lead to another site
+OIDC_PROVIDER = env.openid_provider("HINOMI_OIDC")
+OIDC_GROUPS_CLAIM = env.str("HINOMI_OIDC_GROUPS_CLAIM", "") or "groups"
+OIDC_GROUPS = {role: env.items(f"HINOMI_OIDC_{role}S") for role in ("EDITOR", "TEAM_LEAD", "ADMIN")}
+if OIDC_PROVIDER and not any(OIDC_GROUPS.values()):
+    raise ImproperlyConfigured(
+        "Name the provider's groups that may log in, in HINOMI_OIDC_EDITORS, "
+        "HINOMI_OIDC_TEAM_LEADS or HINOMI_OIDC_ADMINS."
+    )
+SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [OIDC_PROVIDER] if OIDC_PROVIDER else []}}
+
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         **dict.fromkeys(["default-src", "base-uri", "frame-ancestors"], ("'none'",)),
@@ -226,7 +252,7 @@ API_RATES = {
     "judging": 600,
     "exports": 60,
 }
-CACHES = {  # only the counts of those rates
+CACHES = {  # only counts of requests, and of second-factor codes
     "default": {
         "BACKEND": "django.core.cache.backends.redis.RedisCache",
         "LOCATION": REDIS_URL,

@@ -6,6 +6,7 @@ handler500 = "newsroom.web.error_pages.server_error"
 
 urlpatterns = [
     path("", include("newsroom.accounts.urls")),
+    path("", include("newsroom.accounts.allauth_urls")),
     path("", include("newsroom.desk.urls")),
     path("", include("newsroom.places.urls")),
     path("", include("newsroom.ops.urls")),

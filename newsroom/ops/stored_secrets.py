@@ -2,6 +2,7 @@
 
 from django.conf import settings
 
+from newsroom.accounts.second_factor import users_with_unreadable_second_factor
 from newsroom.alerts.models import Destination
 from newsroom.db.encrypted import Unreadable
 from newsroom.sources.models import Source
@@ -15,7 +16,12 @@ def unreadable_secrets_notice() -> str:
     """Empty if the key opens everything."""
     secrets = {f"The token of the source {each}": each.token for each in Source.objects.all()}
     secrets |= {f"The alert address {each}": each.address for each in Destination.objects.all()}
-    if not (names := [name for name, value in secrets.items() if isinstance(value, Unreadable)]):
+    names = [name for name, value in secrets.items() if isinstance(value, Unreadable)]
+    names += [
+        f"The second factor of {user}, after `hinomi remove_second_factor {user}`"
+        for user in users_with_unreadable_second_factor()
+    ]
+    if not names:
         return ""
     advice = (
         f"These were encrypted with another key than the one in {key_location()}. "

@@ -3,4 +3,4 @@ from django.http import HttpRequest
 
 
 def installation(request: HttpRequest) -> dict[str, bool]:
-    return {"demo": settings.DEMO}
+    return {"demo": settings.DEMO, "single_sign_on": bool(settings.OIDC_PROVIDER)}

@@ -18,6 +18,8 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonRespons
 from django.shortcuts import render
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
+from django.utils.html import conditional_escape
+from django.utils.safestring import mark_safe
 from django.utils.translation import gettext as _
 
 from newsroom.jobs.clock import recent
@@ -121,15 +123,16 @@ def _replay(request: HttpRequest, first: Submission, status: int) -> HttpRespons
         text = _("This was saved already. Reload the page to see it.")
         return _notice(request, text, HTTPStatus.CONFLICT)
     delivered = _waiting_messages(request)  # if the first answer's cookie did arrive
-    for level, text in first.messages:
-        if [level, text] not in delivered:
-            messages.add_message(request, level, text)
+    for level, html in first.messages:
+        if [level, html] not in delivered:
+            messages.add_message(request, level, mark_safe(html))
     return HttpResponse(bytes(first.body or b""), status=status, headers=first.headers)
 
 
 def _waiting_messages(request: HttpRequest) -> list[list[Any]]:
+    """As HTML, since the admin site's messages hold links."""
     storage: Any = messages.get_messages(request)
-    waiting = [[message.level, str(message)] for message in storage]
+    waiting = [[message.level, conditional_escape(message.message)] for message in storage]
     storage.used = False
     return waiting
 

@@ -63,7 +63,8 @@ class MockService:
     async def _start(self):
         @web.middleware
         async def record(request, handler):
-            body = await request.json() if request.can_read_body else {}
+            is_form = request.content_type == "application/x-www-form-urlencoded"
+            body = await request.json() if request.can_read_body and not is_form else {}
             self.requests.append((request.path, dict(request.query) | body))
             if refusals := self._refusals.get(request.path):
                 status, headers, body = refusals.popleft()

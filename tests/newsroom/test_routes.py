@@ -14,10 +14,14 @@ NOBODY, EDITOR, TEAM_LEAD, ADMIN = range(4)
 
 # The lowest role that is let in. * is a value in the address, and {a,b} is either.
 RULES = {
-    NOBODY: "{login,logout,language}/ {setup,demo}/*/ healthz metrics api/",
+    NOBODY: """
+        {login,logout,language}/ {setup,demo}/*/ healthz metrics api/
+        login/*/{,callback/} invitation/*/*/ second-factor/authenticate/
+    """,
     EDITOR: """
         / {password,preferences,search,judge,cards,presence,events,banner,status,teach}/
         settings/ posts/{,*/}
+        password/confirm/ second-factor/{,reauthenticate/,activate/,deactivate/,codes/,codes/new/}
         {verdicts,corrections}/{,undo/}
         board/{,start/,add/,feed/} board/*/{edit/,move/,remove/}
         incidents/{,map/,pins/,handover/} incidents/posts/*/{,contact/}
@@ -51,13 +55,16 @@ RULES = {
         admin/{autocomplete/,jsi18n/,r/*/*/}
         admin/{accounts/user,audit/entry,versions/version,training/schedule}/{,add/,*/}
         admin/{accounts/user,audit/entry,versions/version,training/schedule}/*/{history,delete,change}/
-        admin/accounts/user/*/password/ admin/versions/version/*/{promote,roll-back}/
+        admin/accounts/user/*/{password,second-factor}/
+        admin/accounts/loginpolicy/{,add/,*/,*/history/,*/delete/,*/change/}
+        admin/versions/version/*/{promote,roll-back}/
         admin/training/threshold/ admin/training/run/{,start/,*/,*/cancel/}
     """,
 }
 EXCEPTIONS = {("delete", "api/v1/posts/*/"): TEAM_LEAD, ("get", "api/v1/verdicts/"): TEAM_LEAD}
 FORBIDDEN = re.compile(  # to admins too
-    r"\w+ admin/(audit/entry|versions/version|training/schedule)/(add|\*/delete)/"
+    r"\w+ admin/(audit/entry|versions/version|training/schedule|accounts/loginpolicy)/"
+    r"(add|\*/delete)/"
     r"|post admin/(audit/entry|versions/version)/\*/change/|\w+ admin/autocomplete/"
 )
 # Other values are ids that do not exist, so permissions must be checked before any lookup.

@@ -9,6 +9,7 @@ import pytest
 from django.conf import settings
 from django.db import transaction
 
+from newsroom.accounts.models import LoginPolicy
 from newsroom.alerts.models import AlertRule, Destination
 from newsroom.desk.board import add_column
 from newsroom.rules.models import Phrase, Query, WatchedAccount
@@ -51,6 +52,8 @@ UNGUARDED = {
     "It saves each choice as it is made, and only until the import starts": "files/*/choose/",
     "A password is never shown, so no form can hold an old one": """
         password/ admin/password_change/ admin/accounts/user/*/password/
+        invitation/*/*/ password/confirm/ admin/accounts/user/*/second-factor/
+        second-factor/{authenticate,reauthenticate,activate,deactivate,codes,codes/new}/
     """,
     "It changes nothing that anyone edits": """
         {login,logout,presence}/ {sources,alerts/addresses}/*/test/
@@ -59,7 +62,7 @@ UNGUARDED = {
     "The admin site takes a POST here, but only shows or redirects": """
         admin/{,*,*/,login/,logout/,r/*/*/,training/run/}
         admin/{accounts/user,audit/entry,versions/version,training/schedule}/{,*/,*/history/}
-        admin/versions/version/*/change/
+        admin/versions/version/*/change/ admin/accounts/loginpolicy/{,*/,*/history/}
     """,
 }
 
@@ -122,6 +125,7 @@ def guarded_forms(admin, editor, client_for, tiny_starter):
         "alerts/addresses/*/": own_page(chat.pk),
         "admin/accounts/user/*/change/": own_page(editor.pk),
         "admin/training/schedule/*/change/": own_page(schedule),
+        "admin/accounts/loginpolicy/*/change/": own_page(LoginPolicy.objects.create().pk),
         "admin/training/threshold/": own_page(),
     }
 

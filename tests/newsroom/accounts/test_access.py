@@ -24,15 +24,6 @@ def test_a_demoted_admin_loses_the_admin_site(client_for, admin):
     assert client_for(admin).get("/admin/", follow=True).status_code == 403
 
 
-def test_an_admin_adds_a_team_lead_who_can_log_in(client, client_for, admin):
-    passwords = dict.fromkeys(["password1", "password2"], "tower-watch-9")
-    client_for(admin).post(
-        "/admin/accounts/user/add/", {"username": "new", "role": Role.TEAM_LEAD} | passwords
-    )
-    assert User.objects.get(username="new").role == Role.TEAM_LEAD
-    assert client.post("/login/", {"username": "new", "password": "tower-watch-9"}).url == "/"
-
-
 def test_createsuperuser_makes_an_admin(db):
     assert User.objects.create_superuser("root").is_admin
 

@@ -53,6 +53,16 @@ def test_trying_many_names_locks_the_address():
     assert log_in(NEWSROOM).url == "/"
 
 
+def test_a_name_guessed_from_many_addresses_leaves_each_one_try(monkeypatch):
+    monkeypatch.setattr(lockout, "FAILURES_FROM_ANYWHERE", 4)
+    right, wrong = ({"username": "editor", "password": each} for each in (PASSWORD, "typo"))
+    (laptop := Client(REMOTE_ADDR=NEWSROOM)).post("/login/", right)
+    assert [guess(f"198.51.100.{n}", "editor")[0] for n in range(5)] == [200] * 3 + [429] * 2
+    assert log_in("198.51.100.0").status_code == 429
+    assert log_in("203.0.113.1").url == "/"
+    assert [laptop.post("/login/", each).status_code for each in (wrong, right)] == [200, 302]
+
+
 @pytest.mark.parametrize(
     ("same", "other"),
     [

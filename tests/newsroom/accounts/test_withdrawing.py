@@ -8,18 +8,8 @@ from newsroom.accounts.models import Role, User, archive_editor
 from newsroom.api.models import Token
 from newsroom.api.tokens import issue_token
 from tests.page_forms import form_values, values_in
-from tests.running_desk import PASSWORD
 
 NEW = "another-long-night"
-
-
-def test_an_admins_reset_ends_that_users_sessions(client, client_for, editor, admin):
-    laptop, office = client_for(editor), client_for(admin)
-    fields = {"password1": NEW, "password2": NEW, "usable_password": "true"}
-    office.post(f"/admin/accounts/user/{editor.pk}/password/", fields)
-    assert laptop.get("/preferences/").url.startswith("/login/")
-    assert office.get("/preferences/").status_code == 200
-    assert client.post("/login/", {"username": "editor", "password": NEW}).url == "/"
 
 
 def test_a_sole_admin_gets_back_in_by_a_command(client, admin, monkeypatch):
@@ -76,13 +66,6 @@ def test_a_running_export_breaks_off(client_for, team_lead, make_post, monkeypat
     Token.objects.all().delete() if change == "revoked" else User.objects.update(**change)
     with pytest.raises(access.AccessWithdrawn):
         next(chunks)
-
-
-def test_an_admin_cannot_disable_their_own_password(client, client_for, admin):
-    fields = {"usable_password": "false", "unset-password": "1"}
-    page = client_for(admin).post(f"/admin/accounts/user/{admin.pk}/password/", fields, follow=True)
-    assert "You cannot disable your own password." in page.text
-    assert client.post("/login/", {"username": "admin", "password": PASSWORD}).url == "/"
 
 
 def test_the_archives_account_can_only_be_read(client_for, admin):

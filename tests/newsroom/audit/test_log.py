@@ -33,8 +33,7 @@ def test_what_an_admin_does_to_a_user(client_for, admin, editor, logged):
     client.post(f"{page}/change/", {"username": "ann", "role": Role.TEAM_LEAD}, headers=japanese)
     assert Entry.objects.last().address == "127.0.0.1"
     client.post(f"{page}/change/", {"username": "ann", "role": Role.TEAM_LEAD, "is_active": "on"})
-    client.post(f"{page}/password/", dict.fromkeys(["password1", "password2"], "tower-watch-9"))
-    client.post(f"{page}/password/", {"usable_password": "false", "unset-password": "1"})
+    client.post(f"{page}/password/")
     client.post(f"{page}/delete/", {"post": "yes"})
     assert logged() == [
         (action, subject, "admin", "page")
@@ -43,7 +42,6 @@ def test_what_an_admin_does_to_a_user(client_for, admin, editor, logged):
             ("role_changed", "ann: Editor → Team lead"),
             ("deactivated", "ann"),
             ("reactivated", "ann"),
-            ("password_set", "ann"),
             ("password_set", "ann"),
             ("user_deleted", "ann"),
         ]

@@ -105,5 +105,5 @@ def test_behind_nginx_an_admin_is_set_up_over_https(new_desk):
         assert client.get(origin).status_code == 200
         with event_stream(client, "/banner/", origin=origin) as events:  # nginx holds nothing back
             assert "No worker" in next(events)["body"]
-        assert [cookie.secure for cookie in client.cookies.jar] == [True, True]
+        assert {cookie.secure for cookie in client.cookies.jar} == {True}
     assert {str(address) for (address,) in desk.sql("SELECT address FROM audit_entry")} == {CLIENT}
