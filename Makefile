@@ -5,13 +5,19 @@ CATALOGUE := newsroom/locale/ja/LC_MESSAGES/django
 
 .PHONY: bench starter install lock demo run test test-servers drill lint messages
 
+DEPENDENCIES := install.py pyproject.toml requirements.txt constraints.txt
+INSTALL := $(PYTHON) install.py $(if $(GPU),--gpu)
+
+# With the linters and test tools, which `demo` and `run` do without.
 install: .venv/installed
 
-.venv/installed: pyproject.toml requirements.txt constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Hinomi needs Python 3.11 or later: try make PYTHON=python3.12")'
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --constraint constraints.txt --editable '.[dev]'
-	touch $@
+.venv/installed: $(DEPENDENCIES)
+	@$(INSTALL) --dev
+	@touch $@ .venv/runs
+
+.venv/runs: $(DEPENDENCIES)
+	@$(INSTALL)
+	@touch $@
 
 # Pins the newest versions that requirements.txt allows. Run .ci/run before committing them.
 lock:
@@ -21,10 +27,10 @@ lock:
 	  build/lock/bin/pip freeze --exclude-editable | sed 's/+cpu$$//'; } > constraints.txt
 	rm -r build/lock
 
-demo: install
+demo: .venv/runs
 	@exec $(BIN)/python manage.py demo --port $(PORT)
 
-run: install
+run: .venv/runs
 	@exec $(BIN)/python manage.py serve --port $(PORT)
 
 test: install

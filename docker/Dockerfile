@@ -1,7 +1,11 @@
 FROM python:3.11-slim-bookworm
 
 # The dependencies first, so that a change to Hinomi does not install them again.
+# PyPI's PyTorch brings 3 GB of CUDA. For a GPU: --build-arg TORCH_INDEX=https://pypi.org/simple
+ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
 COPY requirements.txt constraints.txt /source/
+RUN pip install --no-cache-dir --no-deps --index-url "$TORCH_INDEX" -c /source/constraints.txt torch \
+    || echo "$TORCH_INDEX cannot be reached, so PyTorch comes from PyPI."
 RUN pip install --no-cache-dir -r /source/requirements.txt -c /source/constraints.txt
 COPY . /source
 RUN pip install --no-cache-dir --no-deps /source && rm -r /source

@@ -3,11 +3,10 @@
 import bz2
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import Any
 from xml.etree.ElementTree import ParseError
 
 import numpy as np
-from gensim.corpora.wikicorpus import extract_pages, filter_wiki
-from gensim.models import KeyedVectors, Word2Vec
 
 from classifier.card import ModelError
 from classifier.models.vectors import WordVectors
@@ -15,6 +14,16 @@ from classifier.text.normalise import readable
 from classifier.text.tokens import words
 
 PAPER_WIDTH = 200
+
+
+def _gensim() -> Any:
+    try:
+        import gensim
+    except ModuleNotFoundError as error:
+        raise ModelError(
+            "Word2Vec needs gensim, which has no build for this Python: use Python 3.11 to 3.13"
+        ) from error
+    return gensim
 
 
 def chive() -> WordVectors:
@@ -39,7 +48,9 @@ def is_binary(path: Path) -> bool:
 def from_word2vec_file(path: Path) -> WordVectors:
     """A file in word2vec's format, of any width: binary if `.bin` is in its name, else text."""
     try:
-        keyed = KeyedVectors.load_word2vec_format(str(path), binary=is_binary(path))
+        keyed = _gensim().models.KeyedVectors.load_word2vec_format(
+            str(path), binary=is_binary(path)
+        )
     except (ValueError, EOFError) as error:
         raise ModelError(f"{path} is not a word2vec file: {error}") from error
     return _normalised(keyed.key_to_index.items(), keyed.vectors)
@@ -57,9 +68,9 @@ class _Sentences:
 
 def train_word2vec(
     texts: Callable[[], Iterable[str]], *, seed: int, width: int = PAPER_WIDTH
-) -> KeyedVectors:
-    """Skip-gram vectors, on one worker: more would be faster but not repeatable."""
-    model = Word2Vec(vector_size=width, sg=1, min_count=3, seed=seed, workers=1)
+) -> Any:
+    """Skip-gram `KeyedVectors`, on one worker: more would be faster but not repeatable."""
+    model = _gensim().models.Word2Vec(vector_size=width, sg=1, min_count=3, seed=seed, workers=1)
     model.build_vocab(_Sentences(texts))
     if not model.wv.key_to_index:
         raise ModelError("there is too little text to train word vectors: no word comes up thrice")
@@ -74,11 +85,14 @@ def from_texts(texts: Callable[[], Iterable[str]], *, seed: int) -> WordVectors:
 
 def corpus_lines(path: Path) -> Iterator[str]:
     """The lines of a text file, or the paragraphs of the articles in a Wikipedia dump."""
+    wikipedia = _gensim().corpora.wikicorpus
     try:
         if path.name.endswith(".xml.bz2"):
             with bz2.open(path) as stream:
-                for _title, markup, _id in extract_pages(stream, filter_namespaces=("0",)):
-                    yield from filter(None, filter_wiki(markup).splitlines())
+                for _title, markup, _id in wikipedia.extract_pages(
+                    stream, filter_namespaces=("0",)
+                ):
+                    yield from filter(None, wikipedia.filter_wiki(markup).splitlines())
         else:
             with path.open(encoding="utf-8-sig") as lines:
                 yield from lines
