@@ -3,7 +3,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("audit", "0002_model_and_schedule_actions"),
+        ("audit", "0004_import_undone"),
     ]
 
     operations = [
@@ -29,7 +29,9 @@ class Migration(migrations.Migration):
                     ("threshold_set", "Threshold changed"),
                     ("model_deleted", "Model deleted"),
                     ("schedule_changed", "Schedule changed"),
+                    ("post_erased", "Post erased"),
                     ("exported", "Export started"),
+                    ("import_undone", "Import undone"),
                     ("backed_up", "Backup taken"),
                     ("restored", "Backup restored"),
                 ],
