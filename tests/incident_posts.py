@@ -22,6 +22,18 @@ from newsroom.scoring.judge import Finding
 PLEA = "助けてください。{}です。家が崩れて母が下敷きになっていて動けません"
 IN_DANGER = {"harm": "in_danger", "importance": "urgent", "priority": 4}
 TOWNS = ["輪島市河井町", "七尾市石崎町", "氷見市朝日本町", "石川県川永市宮の区", "新潟市西区寺尾"]
+# In place of the model's subject head: the first of these that a post has.
+SUBJECT_WORDS = {
+    "停電": "blackout",
+    "断水": "water",
+    "圏外": "network",
+    "冠水": "flood",
+    "浸水": "flood",
+    "土砂": "landslide",
+    "倒壊": "collapse",
+    "陥没": "collapse",
+    "クマ": "animal",
+}
 _numbers = itertools.count(1)
 
 
@@ -30,6 +42,8 @@ def judge(posts, category="fire", verdict="lead", score=0.9, **heads):
     rows = []
     for post in posts:
         marks = IN_DANGER if PLEA.partition("{}")[2] in post.text else {"priority": score}
+        subjects = (name for word, name in SUBJECT_WORDS.items() if word in post.text)
+        marks = marks | {"subject": next(subjects, None)}
         judgement = Judgement(score, verdict == "lead", verdict, category, **marks | heads)
         found = circumstances_of(post.text, judgement, packaged_gazetteer(), explain=True)
         rows.append({"id": post.pk, "lane": None} | columns_of(Finding(judgement, {}, found)))

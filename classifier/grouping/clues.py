@@ -1,93 +1,51 @@
 """What a post gives away about its incident: what, where, when and in which words."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple, Self
 
-from classifier.grouping.subjects import (
-    FREQUENT,
-    GROUPED_AS,
-    SUBJECTS,
-    USUAL,
-    cues_in,
-    subject_of,
-)
-from classifier.labels import Category
-from classifier.signals.places.areas import area_of
-from classifier.signals.places.place import Place, PlaceKind, Point
-from classifier.text.normalise import searchable
+from classifier.grouping.spots import ROUTES, Spot, consistent
+from classifier.grouping.subjects import GROUPED_AS, RESCUES, SUBJECTS, USUAL
+from classifier.labels import Damage, Importance, Stance
+from classifier.signals.places.place import Place, PlaceKind
+from classifier.text.normalise import readable
 from classifier.text.tokens import words
 
 READ_LENGTH = 500  # code points of a post
 MAX_SPOTS = 4
-ROUTES = {PlaceKind.LINE, PlaceKind.ROAD, PlaceKind.RIVER}
-_SITES = set(PlaceKind) - ROUTES - {PlaceKind.PREFECTURE}
-ROUTE_KIND: dict[str, str] = {Category.RAIL: PlaceKind.LINE, Category.TRAFFIC: PlaceKind.ROAD}
-# How much a word that a post shares with an incident says, from one letter up.
-BY_LENGTH = (0.1, 0.35, 0.45)
-RARE_CUE = 0.55
 
-_SUFFIX = re.compile("(?<=..)[駅府県市区町村線]$|^JR")
 # A run of kanji and katakana, and the kana after it if that is no particle: 電車止|ま.
 _RUN = re.compile("([一-龥々ァ-ヶ][一-龥々ァ-ヶー]*)((?![のがはをにでともへやかだなじ])[ぁ-ゖ])?")
-# Named as a way round or a direction, and not as where it happened.
-_WAY_ROUND = re.compile(
-    "[にでへ](?:振り?替|迂回|帰[るろり]|乗り?換|逃げ)|経由|は(?:通常|平常|動いて[るま])"
+# What follows the name of an origin, a destination or a way round.
+_IN_PASSING = re.compile(
+    "から|まで|方面|経由|行き?(?![くっけか])|[にでへ]?(?:振り?替|迂回|帰|乗り?換|向か)"
+    "|は(?:通常|平常|動いて[るま])"
 )
-_DIRECTION = re.compile("方面|行き?(?![くっけか])")
-_BULLETIN = re.compile("^【|震源|発表|によると|速報|警報|ニュース")
-_AGAIN = re.compile("余震|また(?:地震|揺れ|ゆれ)")
-_EVERYDAY = re.compile(
-    "[今人中前方家音外目時分上下気私俺僕車道店駅線台]|近く|近所|自分|今日|付近|周辺|情報|発生|現在"
-    "|大丈夫|マジ|会社|職場|本当|場所|現場|影響|原因|速報|ニュース|注意|全部|全然|時間|警[察官]"
-    "|救急車?|消防車?|パトカー|サイレン|確認|駅前|方面|状態|最悪|完全|無理|心配|無事"
-)
-
-
-class Spot(NamedTuple):
-    """As much of a `Place` as matching needs."""
-
-    name: str
-    kind: str
-    area: int
-    municipality: str
-    lat: float | None
-    lon: float | None
-
-    @classmethod
-    def of(cls, place: Place) -> Self:
-        area = area_of(place.prefectures)
-        return cls(place.name, place.kind, area, place.municipality, place.lat, place.lon)
-
-    @property
-    def point(self) -> Point | None:
-        return None if self.lat is None or self.lon is None else (self.lat, self.lon)
-
-    @property
-    def stem(self) -> str:
-        """The same for 中野, 中野駅 and 中野区."""
-        return _stem(self.name)
-
-
-def is_site(spot: Spot) -> bool:
-    return spot.kind in _SITES
+_VIEWPOINT = re.compile(r"の[^\s、。]{1,8}から")  # or the scene, if no other place is named
+_HOUSE_NUMBER = re.compile(r"\s?\d+(?:(?:丁目|番地?|[-ー−の])\d*)*")
 
 
 @dataclass(frozen=True, slots=True)
 class Clues:
     at: float  # seconds
     category: str
-    subject: str  # empty if neither its words nor its category tell
-    named: tuple[str, ...]  # the subjects that its words name
-    spots: tuple[Spot, ...]
-    words: dict[str, float]
-    voice: int | None
-    trust: float = 1  # the score: how likely it is to be a report at all
+    subject: str  # empty if unexplained
+    words: tuple[str, ...] = ()
+    spots: tuple[Spot, ...] = ()  # where it happened
+    mentioned: tuple[Spot, ...] = ()  # the other places that it names
+    likely: tuple[Spot, ...] = ()  # from its author's profile and recent posts
+    address: str = ""  # of someone at risk: the neighbourhood, and any house number
+    trust: float = 1  # how likely it is to be a report at all
+    grade: int = Importance.NOTABLE.grade
+    damage: tuple[str, ...] = ()
     relayed: bool = False  # a relay or a denial
-    aftershock: bool = False
+    life_at_risk: bool = False
+    plea: bool = False  # for a rescue, and not by an onlooker
+    post: int | None = None
+    author: int | None = None
+    reply_to: int | None = None  # a post
 
 
 def read_clues(
@@ -96,79 +54,81 @@ def read_clues(
     category: str,
     places: Sequence[Place] = (),
     *,
-    model_subject: str = "",
-    voice: int | None = None,
+    subject: str = "",
+    importance: str = "",
+    damage: Collection[str] = (),
+    stance: str = "",
+    score: float = 1,
     life_at_risk: bool = False,
     category_is_certain: bool = False,
-    score: float = 1,
     relayed: bool = False,
 ) -> Clues:
-    normalised = searchable(text[:READ_LENGTH]).text
-    cues = cues_in(normalised)
-    named = list(dict.fromkeys(cues.values()))
-    if any(ROUTE_KIND.get(category) == place.kind for place in places):
-        named.append(USUAL[Category(category)])  # a line bears out `rail`, and a road `traffic`
-    subject = _subject(category, named, life_at_risk, category_is_certain)
-    if judged := GROUPED_AS.get(model_subject, model_subject):
-        overruled = category_is_certain and SUBJECTS[judged].category != category
-        # A quake's fires and pleas stay incidents of their own.
-        if not (overruled or (judged == "quake" and subject in ("fire", "rescue"))):
-            subject = judged
-    if subject:
-        category = SUBJECTS[subject].category
-    spots = tuple(map(Spot.of, _scenes(places, text)[:MAX_SPOTS]))
-    rare = {cue: RARE_CUE for cue, name in cues.items() if name not in FREQUENT}
-    found = _words(normalised, spots) | rare
-    if relayed and _BULLETIN.search(normalised):
-        score = 1  # a relay scores low however sound it is
-    again = subject == "quake" and bool(_AGAIN.search(normalised))
-    return Clues(at, category, subject, tuple(named), spots, found, voice, score, relayed, again)
+    subject = _subject(subject, category, category_is_certain, damage, life_at_risk)
+    scene = _scene(places, text, subject, life_at_risk)
+    spots = tuple(map(Spot.of, scene))
+    others = (Spot.of(place) for place in places if place not in scene)
+    return Clues(
+        at,
+        SUBJECTS[subject].category if subject else category,
+        subject,
+        _words(readable(text[:READ_LENGTH]).text, spots),
+        spots,
+        mentioned=tuple(others)[:MAX_SPOTS],
+        address=_address(scene, text) if life_at_risk else "",
+        trust=1 if relayed or life_at_risk else score,  # a relay scores low however sound it is
+        grade=Importance(importance or Importance.NOTABLE).grade,
+        damage=tuple(map(str, damage)),
+        relayed=relayed,
+        life_at_risk=life_at_risk,
+        plea=life_at_risk and subject in RESCUES and stance != Stance.SEES,
+    )
 
 
-def _scenes(places: Sequence[Place], text: str) -> list[Place]:
-    """Without those that are named in passing. A geotag has no span."""
-    places = [p for p in places if not (p.end and _WAY_ROUND.match(text, p.end))]
-    return [p for p in places if not (p.end and _DIRECTION.match(text, p.end))] or places
+def _subject(
+    judged: str, category: str, certain: bool, damage: Collection[str], life_at_risk: bool
+) -> str:
+    subject = str(GROUPED_AS.get(judged, judged))
+    if not judged or (certain and (not subject or SUBJECTS[subject].category != category)):
+        subject = USUAL.get(category, "")
+    # The labels let the cause win, but a quake's fires and every rescue are stories of their own.
+    if subject == "quake" and Damage.FIRE in damage:
+        return "fire"
+    if life_at_risk and (not subject or SUBJECTS[subject].widespread):
+        return "rescue"
+    return subject
 
 
-def _subject(category: str, named: list[str], life_at_risk: bool, certain: bool) -> str:
-    if category == Category.QUAKE and "eruption" not in named:
-        # The labels let the cause win, but a quake's fires and pleas are stories of their own.
-        if "fire" in named:
-            return "fire"
-        if life_at_risk:
-            return "rescue"
-    agreeing = [name for name in named if SUBJECTS[name].category == category]
-    if agreeing:
-        return "eruption" if "eruption" in agreeing else agreeing[0]
-    if named and not certain:  # its words know better than a model that none of them bears out
-        return named[0]
-    return USUAL.get(Category(category), "rescue" if life_at_risk and not certain else "")
+def _scene(places: Sequence[Place], text: str, subject: str, life_at_risk: bool) -> list[Place]:
+    """Its first place and those that go with it. A geotag has no span."""
+    named = [p for p in places if not (p.end and _IN_PASSING.match(text, p.end))]
+    if life_at_risk and subject in RESCUES:
+        named = named or list(places)
+    if sum(Spot.of(place).is_site for place in places) > 1 and not life_at_risk:
+        named = [p for p in named if not (p.end and _VIEWPOINT.match(text, p.end))]
+    if subject == "quake":  # only that is in far places at once
+        return named[:MAX_SPOTS]
+    sites_first = sorted(map(Spot.of, named), key=lambda spot: not spot.is_site)
+    kept = consistent(spot for spot in sites_first if spot.kind not in ROUTES)
+    return [p for p in named if p.kind in ROUTES or Spot.of(p) in kept][:MAX_SPOTS]
 
 
-def _words(text: str, spots: Sequence[Spot]) -> dict[str, float]:
+def _address(scene: Sequence[Place], text: str) -> str:
+    for place in scene:
+        if place.kind in (PlaceKind.NEIGHBOURHOOD, PlaceKind.STATION):
+            number = _HOUSE_NUMBER.match(text, place.end)
+            digits = re.findall(r"\d+", number[0][:20]) if number else []
+            return "-".join([Spot.of(place).stem, *(str(int(each)) for each in digits)])
+    return ""
+
+
+def _words(text: str, spots: Sequence[Spot]) -> tuple[str, ...]:
     """Words and word pairs without hiragana: its nouns, at a fraction of the cost of tagging."""
-    found: dict[str, float] = {}
-    for run, kana in _RUN.findall(text):
-        found.update(_words_of_run(run, bool(kana)))
-    for spot in spots:
-        if spot.kind == PlaceKind.PREFECTURE:
-            found = {word: weight for word, weight in found.items() if word not in spot.name}
-    return found
+    found = (word for run, kana in _RUN.findall(text) for word in _words_of_run(run, bool(kana)))
+    prefectures = "".join(spot.name for spot in spots if spot.kind == PlaceKind.PREFECTURE)
+    return tuple(word for word in dict.fromkeys(found) if word not in prefectures)
 
 
 @lru_cache(maxsize=20_000)
-def _words_of_run(run: str, inflects: bool) -> dict[str, float]:
+def _words_of_run(run: str, inflects: bool) -> tuple[str, ...]:
     parts = words(run) if len(run) > 2 or inflects else [run]
-    if inflects and len(parts[-1]) == 1:
-        parts.pop()  # the stem of a verb
-    return {
-        word: BY_LENGTH[min(len(word), len(BY_LENGTH)) - 1]
-        for word in (*parts, *map("".join, pairwise(parts)))
-        if not (_EVERYDAY.fullmatch(word) or subject_of(word))
-    }
-
-
-@lru_cache(maxsize=10_000)
-def _stem(name: str) -> str:
-    return _SUFFIX.sub("", name)
+    return (*parts, *map("".join, pairwise(parts)))

@@ -361,7 +361,6 @@ class Report(models.Model):
     original_post_id = models.BigIntegerField(db_column="family", db_index=True)
     author_hash = models.BigIntegerField(db_column="voice", null=True, blank=True)
     category = models.CharField(max_length=16)  # the editors', or else the model's
-    place_hints = models.JSONField(default=list, blank=True)  # `PlaceHint.to_json` each
     placement_hash = models.BigIntegerField(db_column="gist")  # of its text, category and places
     score = models.FloatField()  # 1 once editors call it a lead, and 0 if it is not for us
     pictures = models.BooleanField()
@@ -423,6 +422,18 @@ class Offer(models.Model):
 
     def __str__(self) -> str:
         return f"Post {self.post_id} offered on incident {self.incident_id}"
+
+
+class PlaceHint(models.Model):
+    """Weak evidence of where the author of a post is. It never sets an incident's place."""
+
+    post = models.ForeignKey(Post, models.CASCADE, related_name="place_hints")
+    # Their earlier post that names the place. Without one, their profile does.
+    source = models.ForeignKey(Post, models.CASCADE, null=True, blank=True, related_name="+")
+    spot = models.JSONField()  # a `Spot`
+
+    def __str__(self) -> str:
+        return str(self.spot[0])
 
 
 class FollowedWitness(models.Model):

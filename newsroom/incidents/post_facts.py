@@ -32,7 +32,7 @@ _RELAYS_BY_MARK: dict[str, Standing] = {
 }
 _POST_FIELDS = (
     *("network", "text", "author", "author_name", "media", "copy_key", "live", "verification"),
-    *("created_at", "received_at", "edited_at", "deleted_at"),
+    *("created_at", "received_at", "edited_at", "deleted_at", "author_location", "lat", "lon"),
     *("score", "lead", "verdict", "category", "places", "life_at_risk", "denies"),
     *("importance", "harm", "damage", "subject", "priority", "uncorrected", "author_handle"),
     *("reply_to", "author_created_at", "stance"),
@@ -49,15 +49,24 @@ class PostFacts:
     muted: bool = False
     mark: str = ""  # of its author, among the watched accounts
     parrots: bool = False  # it only repeats the post that it answers
+    continues: int | None = None  # the incident of the report that its author made before it
 
     @cached_property
     def at(self) -> float:
-        """Never after it was received, so that a fast clock cannot keep an incident on top."""
-        created, received = self.post.created_at, self.post.received_at
-        return (min(created, received) if is_plausible_time(created) else received).timestamp()
+        return posted_at(self.post)
+
+    @property
+    def claim(self) -> Standing:
+        return Standing.REPEAT if self.continues and self.is_aside else self._claim_alone
+
+    @property
+    def is_aside(self) -> bool:
+        """The model takes it for no report, and nobody has ruled it out."""
+        ruled_out = self.verdict or self.muted or self.post.score is None
+        return self._claim_alone == Standing.WITHDRAWN and not ruled_out
 
     @cached_property
-    def claim(self) -> Standing:
+    def _claim_alone(self) -> Standing:
         post, verdict = self.post, self.verdict.verdict if self.verdict else None
         if post.deleted_at or self.muted:
             return Standing.WITHDRAWN
@@ -94,11 +103,13 @@ class PostFacts:
             self.at,
             self.category,
             self.places,
-            model_subject=self.post.subject,
-            voice=author_hash_of(self.post),
-            life_at_risk=self.post.life_at_risk,
+            subject=self.post.subject,
+            importance=self.post.importance,
+            damage=tuple(self.post.damage_tags),
+            stance=self.post.stance,
+            life_at_risk=self.post.life_at_risk and self.claim == Standing.WITNESS,
             category_is_certain=bool(self.verdict and self.verdict.category),
-            score=1 if self.verdict or self.post.life_at_risk else self.post.score or 0,
+            score=1 if self.verdict else self.post.score or 0,
             relayed=self.claim != Standing.WITNESS,
         )
 
@@ -116,7 +127,8 @@ class PostFacts:
     @cached_property
     def placement_hash(self) -> int:
         names = [place.name for place in self.places]
-        return _hash(self.category, self.post.text, *names, *filter(None, [self.post.subject]))
+        marks = [self.post.subject, "at risk" * self.post.life_at_risk]
+        return _hash(self.category, self.post.text, *names, *filter(None, marks))
 
     def columns(self) -> dict[str, Any]:
         """The columns of its `Report` that depend only on the post."""
@@ -168,9 +180,19 @@ def read_post_facts(post_ids: Collection[int]) -> dict[int, PostFacts]:
     }
 
 
+def posted_at(post: Post) -> float:
+    """Never after it was received, so that a fast clock cannot keep an incident on top."""
+    created, received = post.created_at, post.received_at
+    return (min(created, received) if is_plausible_time(created) else received).timestamp()
+
+
 def author_hash_of(post: Post) -> int | None:
     """The same for all posts of one author. None if the post names none."""
-    return _hash(post.network, post.author.casefold()) if post.author else None
+    return author_hash(post.network, post.author) if post.author else None
+
+
+def author_hash(network: str, author: str) -> int:
+    return _hash(network, author.casefold())
 
 
 def _hash(*parts: str) -> int:

@@ -11,18 +11,23 @@ from django.utils import timezone
 
 from classifier.labels import Verdict
 from newsroom.db.bulk import in_values, insert_new
+from newsroom.incidents.footage import is_bare_footage
 from newsroom.incidents.models import (
     AlertCheck,
     Fingerprint,
     Lookalike,
+    Offer,
+    PlaceHint,
     Report,
     Ungrouped,
     Verification,
     VerificationChange,
 )
+from newsroom.incidents.next_posts import by_witnesses
 from newsroom.jobs.queues import Queue
 from newsroom.posts.erasing import posts_erased
 from newsroom.posts.models import Annotation, Correction, Post
+from newsroom.posts.models.post import HAS_MEDIA
 from newsroom.rules.models import Mute
 from newsroom.rules.watching import marks_changed
 
@@ -58,8 +63,11 @@ def request_grouping(post_ids: Iterable[int]) -> None:
 
 def group_judged(post_ids: Collection[int]) -> None:
     """Queue those of a judged batch that may belong to an incident, or did."""
-    posts = Post.objects.filter(_RELEVANT | Q(report__isnull=False), in_values("id", post_ids))
-    request_grouping(posts.values_list("id", flat=True))
+    posts = Post.objects.filter(in_values("id", post_ids))
+    ids = set(posts.filter(_RELEVANT | Q(report__isnull=False)).values_list("id", flat=True))
+    footage = posts.filter(HAS_MEDIA).only("text", "media")
+    ids.update(post.pk for post in footage if is_bare_footage(post))
+    request_grouping(sorted(ids | by_witnesses(posts)))
 
 
 @receiver(post_save, sender=Annotation)
@@ -85,6 +93,12 @@ def _regroup_on_mark(handles: set[str], **_: Any) -> None:
 def _regroup_on_erasure(post_ids: list[int], **_: Any) -> None:
     Fingerprint.objects.filter(post__in=post_ids).delete()
     Lookalike.objects.filter(post__in=post_ids).delete()
+    Offer.objects.filter(post__in=post_ids).delete()
+    hints = PlaceHint.objects.filter(Q(post__in=post_ids) | Q(source__in=post_ids))
+    hinted = list(hints.values_list("post", flat=True))
+    hints.delete()
+    Report.objects.filter(post__in=hinted).update(placement_hash=0)  # to be placed again
+    request_grouping(set(hinted) - set(post_ids))
     Verification.objects.filter(post__in=post_ids).update(credit="")
     VerificationChange.objects.filter(post__in=post_ids).update(credit="")
     request_grouping(Report.objects.filter(post__in=post_ids).values_list("post", flat=True))

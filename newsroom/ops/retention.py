@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from newsroom.alerts.models import Delivery, Destination, Emergency, Outage
 from newsroom.db.bulk import in_values
+from newsroom.incidents.models import Offer
 from newsroom.jobs.loop import checkpoint
 from newsroom.jobs.models import Heartbeat, SetAsideItem
 from newsroom.jobs.queues import isolate_failures
@@ -30,7 +31,7 @@ from newsroom.web.models import SUBMISSIONS_KEPT, Submission
 BATCH_SIZE = 250  # a verdict may have to wait for one
 # These only serve their post, and go with it. A row in any other table keeps the post that it
 # refers to, so a table that is added later is safe without anyone remembering this one.
-DEPENDENT_MODELS = (SearchEntry, Alias, CountedRepost, Recheck, FormerId, ImportedPost)
+DEPENDENT_MODELS = (SearchEntry, Alias, CountedRepost, Recheck, FormerId, ImportedPost, Offer)
 HEARTBEATS_KEPT = timedelta(days=1)  # a container has a new name at each start
 HISTORY_KEPT = timedelta(days=30)
 FIRST_ROUND_SECONDS = 120  # a desk that has just started has a backlog to see to

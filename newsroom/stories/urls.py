@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from newsroom.stories import actions, incident, lists, verification
+from newsroom.stories import actions, incident, lists, verification, witnesses
 
 incident_patterns = [
     path("", lists.ranked, name="list"),
@@ -20,6 +20,8 @@ incident_patterns = [
     path("<int:incident_id>/keep-apart/", actions.keep_apart, name="keep_apart"),
     path("notes/<int:note_id>/undo/", actions.undo, name="undo"),
     path("<int:incident_id>/split/", actions.split, name="split"),
+    path("<int:incident_id>/offers/<int:post_id>/", witnesses.offer, name="offer"),
+    path("posts/<int:post_id>/follow/", witnesses.follow, name="follow"),
     path("posts/<int:post_id>/", verification.verification, name="verification"),
     path("posts/<int:post_id>/contact/", verification.contact, name="contact"),
 ]

@@ -43,6 +43,7 @@ UNGUARDED = {
     """,
     "A button that does one named thing, and sends back no values that it was shown": """
         language/ board/*/move/ sources/*/{start,pause,lift,restore}/ files/*/stop/ alerts/*/retry/
+        incidents/posts/*/follow/ incidents/*/offers/*/
         places/{fetch,upload}/ admin/training/run/*/cancel/ admin/versions/version/*/promote/
     """,
     "It checks for itself that what it names is still so": """

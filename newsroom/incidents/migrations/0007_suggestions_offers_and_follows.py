@@ -8,7 +8,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("incidents", "0006_verification_history"),
-        ("posts", "0016_author_places"),
+        ("posts", "0016_author_index"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
@@ -57,10 +57,35 @@ class Migration(migrations.Migration):
             name="likely_place",
             field=models.CharField(blank=True, max_length=200),
         ),
-        migrations.AddField(
-            model_name="report",
-            name="place_hints",
-            field=models.JSONField(blank=True, default=list),
+        migrations.CreateModel(
+            name="PlaceHint",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("spot", models.JSONField()),
+                (
+                    "post",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="place_hints",
+                        to="posts.post",
+                    ),
+                ),
+                (
+                    "source",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="posts.post",
+                    ),
+                ),
+            ],
         ),
         migrations.AddIndex(
             model_name="report",

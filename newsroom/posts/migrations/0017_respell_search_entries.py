@@ -28,5 +28,5 @@ def respell(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("posts", "0016_author_places")]
+    dependencies = [("posts", "0016_author_index")]
     operations = [migrations.RunPython(respell, migrations.RunPython.noop)]

@@ -125,7 +125,6 @@ class Post(QueueItem):
     # Where it happened and who is speaking. Left empty on a plainly ordinary post.
     places = models.JSONField(default=list, blank=True)  # `Place.to_json` each, best first
     area = models.BigIntegerField(default=0)  # the prefectures of its places, a bit each
-    author_places = models.JSONField(default=list, blank=True)  # those in `author_location`
     stance = models.CharField(max_length=16, choices=STANCES, blank=True)
     life_at_risk = models.BooleanField(default=False)
     denies = models.BooleanField(default=False)

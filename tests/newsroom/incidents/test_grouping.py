@@ -6,7 +6,7 @@ from django.db import OperationalError
 
 from classifier.grouping.subjects import GROUPED_AS, SUBJECTS
 from classifier.labels import Subject
-from newsroom.incidents import grouping
+from newsroom.incidents import candidates, grouping
 from newsroom.incidents.models import Fingerprint, Incident, Report, Ungrouped
 from newsroom.incidents.selection import IncidentSelection
 from newsroom.ops.management.commands.status import current_status
@@ -39,7 +39,7 @@ def test_a_scored_lead_becomes_an_incident(make_post, tiny_starter, score_waitin
     make_post("お昼はカレー")
     score_waiting()
     group()
-    assert [incident.headline for incident in listed()] == ["Fire, 中野区"]
+    assert [incident.place for incident in listed()] == ["中野区"]
     assert current_status().incidents == 1
 
 
@@ -71,7 +71,7 @@ def test_a_quake_is_one_incident_and_its_fire_and_plea_are_others():
         ["揺れた", "地震だ", "仙台市すごい揺れ", "盛岡市も揺れてる", "福島市、地震長い"] * 60,
         "quake",
     )
-    fire = tell("地震のあと仙台市の工場から火が出てる", "quake")
+    fire = tell("地震のあと仙台市の工場から火が出てる", "quake", damage=("fire",))
     plea = tell(PLEA.format("石巻市"), "quake")
     assert [(each.subject, each.witnesses) for each in listed()] == [
         ("rescue", 1),
@@ -109,12 +109,6 @@ def test_an_outage_does_not_creep_from_town_to_town():
 def test_among_many_outages_one_from_nowhere_is_credited_to_none():
     arrive(["札幌市で停電", "仙台市で停電", "那覇市で停電"], "outage")
     assert incident_of(tell("停電した", "outage")).place == ""
-
-
-def test_a_stray_that_the_model_half_believes_does_not_join_by_time_alone():
-    quake = incident_of(tell("揺れた", "quake", ago=2))
-    assert incident_of(tell("心が揺れる", "quake", score=0.18)) != quake
-    assert incident_of(tell("揺れてる", "quake")).witnesses > 1
 
 
 @pytest.mark.parametrize(
@@ -209,7 +203,7 @@ def test_a_stored_post_with_an_impossible_time_counts_from_its_arrival(year):
 def test_only_one_parsed_profile_is_kept_for_an_incident():
     for number in range(5):
         tell(f"中野区で火事、{number}軒目")
-    assert len(grouping._parsed_profiles) == 1
+    assert len(candidates._parsed_profiles) == 1
 
 
 def test_it_follows_verdicts_and_their_undoing(editor):

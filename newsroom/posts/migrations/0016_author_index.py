@@ -13,11 +13,6 @@ class Migration(migrations.Migration):
             model_name="post",
             name="post_author",
         ),
-        migrations.AddField(
-            model_name="post",
-            name="author_places",
-            field=models.JSONField(blank=True, default=list),
-        ),
         migrations.AddIndex(
             model_name="post",
             index=models.Index(fields=["author", "created_at"], name="post_author"),

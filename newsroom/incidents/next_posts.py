@@ -1,0 +1,131 @@
+"""A witness's next posts, which join their incident however little they say."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from django.db.models import Max, Min, QuerySet
+
+from classifier.grouping.sorter import NEXT_POST_SECONDS
+from classifier.labels import Importance
+from newsroom.db.bulk import in_values
+from newsroom.incidents.models import FollowedWitness, Report
+from newsroom.incidents.post_facts import author_hash, author_hash_of, posted_at
+from newsroom.incidents.tally import FIRST_HAND, Standing
+from newsroom.posts.fetching import post_ids_by_key
+from newsroom.posts.models import Post
+
+# After a report, in seconds: any post, one with footage, and a reply in their own thread.
+ANY_POST, FOOTAGE, OWN_THREAD = NEXT_POST_SECONDS, 2 * 3600, 12 * 3600
+
+
+class Earlier(NamedTuple):
+    """The columns of a report."""
+
+    at: float
+    post: int
+    incident: int
+    author_hash: int | None
+    claim: str
+    importance: str
+
+
+def recent_reports(posts: Collection[Post]) -> defaultdict[int | None, list[Earlier]]:
+    """The first-hand reports that their authors made around or before them, oldest first."""
+    found = defaultdict(list)
+    if times := [posted_at(post) for post in posts]:
+        reports = Report.objects.filter(
+            in_values("author_hash", set(filter(None, map(author_hash_of, posts)))),
+            at__range=(min(times) - OWN_THREAD, max(times)),
+            claim__in=FIRST_HAND,
+        )
+        for report in sorted(map(Earlier._make, reports.values_list(*Earlier._fields))):
+            found[report.author_hash].append(report)
+    return found
+
+
+def by_witnesses(posts: QuerySet[Post]) -> set[int]:
+    """Those that may be next posts. Every judged post passes here, so it reads little."""
+    rows = list(posts.exclude(author="").values_list("id", "network", "author"))
+    if not rows:
+        return set()
+    span = posts.aggregate(first=Min("created_at"), last=Max("created_at"))
+    hashes = {id: author_hash(network, author) for id, network, author in rows}
+    authors = in_values("author_hash", set(hashes.values()))
+    during = span["first"].timestamp() - OWN_THREAD, span["last"].timestamp()
+    reports = Report.objects.filter(authors, at__range=during, claim__in=FIRST_HAND)
+    follows = FollowedWitness.objects.filter(authors, until__gte=span["first"])
+    known = {each for found in (reports, follows) for (each,) in found.values_list("author_hash")}
+    return {id for id, author in hashes.items() if author in known}
+
+
+def parents_of(posts: Iterable[Post]) -> dict[int, int]:
+    """The stored post that each answers or quotes."""
+    keys = {post.pk: (post.network, post.reply_to) for post in posts if post.reply_to}
+    ids = post_ids_by_key(keys.values())
+    return {id: ids[key] for id, key in keys.items() if ids.get(key, id) != id}
+
+
+def continued_incidents(posts: Collection[Post]) -> dict[int, int]:
+    """For those that go on from a report by their author, its incident."""
+    reports = recent_reports(posts)
+    sequels = [post for post in posts if author_hash_of(post) in reports]
+    parents = parents_of(sequels)
+    found = {}
+    for post in sequels:
+        at, own = posted_at(post), reports[author_hash_of(post)]
+        wait = FOOTAGE if post.media else ANY_POST
+        answered = [each for each in own if each.post == parents.get(post.pk)]
+        # After a tremor or a delay, people go back to talking of other things.
+        recent = [
+            each
+            for each in own
+            if each.claim == Standing.WITNESS
+            and each.importance != Importance.ROUTINE
+            and each.post != post.pk
+            and 0 <= at - each.at <= wait
+        ]
+        if earlier := [each for each in answered if at - each.at <= OWN_THREAD] or recent:
+            found[post.pk] = earlier[-1].incident
+    return found | followed_incidents(posts)
+
+
+def followed_incidents(posts: Collection[Post]) -> dict[int, int]:
+    """For those by a witness whom an editor was following, that witness's incident."""
+    if not posts:
+        return {}
+    follows = FollowedWitness.objects.filter(
+        until__gte=min(post.created_at for post in posts), post__report__claim__in=FIRST_HAND
+    )
+    columns = ("author_hash", "post", "post__report__at", "until", "post__report__incident")
+    by_author = {author: rest for author, *rest in follows.values_list(*columns)}
+    found = {}
+    for post in posts if by_author else ():
+        if follow := by_author.get(author_hash_of(post) or 0):
+            first, since, until, incident = follow
+            if post.pk != first and since <= posted_at(post) <= until.timestamp():
+                found[post.pk] = incident
+    return found
+
+
+def later_posts(reports: Collection[Post]) -> list[int]:
+    """What their authors wrote next that is no report by itself."""
+    since: dict[tuple[str, str], float] = {}
+    for post in sorted(reports, key=posted_at, reverse=True):
+        if post.author:
+            since[post.network, post.author] = posted_at(post)
+    if not since:
+        return []
+    ends = min(since.values()), max(map(posted_at, reports)) + OWN_THREAD
+    posts = Post.objects.present().filter(
+        in_values("author", {author for _, author in since}),
+        created_at__range=[datetime.fromtimestamp(end, UTC) for end in ends],
+    )
+    rows = posts.values_list("id", "network", "author", "created_at", "report__claim")
+    return [
+        id
+        for id, network, author, at, claim in rows
+        if at.timestamp() >= since.get((network, author), float("inf"))
+        and claim in (None, Standing.REPEAT, Standing.WITHDRAWN)
+    ]
