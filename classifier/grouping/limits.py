@@ -105,10 +105,7 @@ def places_differ(
         pairs = product(one.spots or ours, other.spots or theirs)
         return not any(a.may_meet(b) or _within(a, b, nature.reach_km) for a, b in pairs)
     if nature.widespread and not strictly:
-        here, there = _centre(ours), _centre(theirs)
-        if here.is_site and there.is_site and (km := here.km_to(there)) is not None:
-            return km > nature.reach_km * (SPREAD if here.may_meet(there) else 1)
-        return not here.may_meet(there)
+        return _is_beyond(_centre(ours), _centre(theirs), other, nature.reach_km)
     # An editor may have merged two places into one incident.
     if (nature.widespread or other.handled) and not centres:
         towns = [spot for spot in other.spots if spot.is_site]
@@ -120,6 +117,16 @@ def places_differ(
     if not (one.spots and other.spots):
         return best_agreement(ours, theirs) == Agreement.CONFLICT
     return any(agreement(a, b) == Agreement.CONFLICT for a, b in product(ours, theirs))
+
+
+def _is_beyond(spot: Spot, centre: Spot, other: Profile, reach_km: float) -> bool:
+    """The centre counts too, or each town would bring in the next across the country."""
+    if not (spot.is_site and centre.is_site):
+        return not spot.may_meet(centre)
+    reached = any(_within(spot, each, reach_km) for each in other.spots if each.is_site)
+    return not (
+        reached and _within(spot, centre, reach_km * (SPREAD if spot.may_meet(centre) else 1))
+    )
 
 
 def _routes_differ(one: Profile, other: Profile, kind: str | None) -> bool | None:
