@@ -11,6 +11,7 @@ from newsroom.alerts.models import MAX_DESTINATIONS, MAX_RULES, AlertRule, Desti
 from newsroom.incidents.region import desk_prefectures
 from newsroom.posts.choices import CATEGORIES, DAMAGES, HARMS, IMPORTANCES
 from newsroom.web.stale_forms import StaleGuard
+from newsroom.web.starter_names import StarterNameForm
 
 
 class ConditionsForm(forms.ModelForm):
@@ -79,7 +80,7 @@ class ConditionsForm(forms.ModelForm):
         return self.cleaned_data["prefectures"]
 
 
-class AlertRuleForm(StaleGuard, ConditionsForm):
+class AlertRuleForm(StaleGuard, StarterNameForm, ConditionsForm):
     class Meta(ConditionsForm.Meta):
         fields = ["name", *ConditionsForm.Meta.fields, "destinations", "enabled"]
 

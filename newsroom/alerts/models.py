@@ -16,6 +16,7 @@ from newsroom.posts.choices import CATEGORIES, DAMAGES, HARMS, IMPORTANCES
 from newsroom.posts.erasing import posts_erased
 from newsroom.posts.models import Post
 from newsroom.rules.models import validate_query
+from newsroom.web.starter_names import shown_name
 
 MAX_DESTINATIONS = 20
 MAX_RULES = 100
@@ -140,7 +141,7 @@ class AlertRule(models.Model):
         verbose_name = _("alert rule")
 
     def __str__(self) -> str:
-        return self.name
+        return shown_name(self.name)
 
     @property
     def category_names(self) -> list[str]:

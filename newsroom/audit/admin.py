@@ -14,7 +14,7 @@ from newsroom.audit.models import AuditAction, Entry
 
 @admin.register(Entry)
 class EntryAdmin(admin.ModelAdmin):
-    list_display = ["time", "action", "subject", "actor", "channel", "address"]
+    list_display = ["time", "action", "shown_subject", "actor", "channel", "address"]
     list_display_links = None
     list_filter = ["action", "channel", "created_at"]
     search_fields = ["actor", "subject", "action", "action_label"]
@@ -40,3 +40,11 @@ class EntryAdmin(admin.ModelAdmin):
     @admin.display(description=gettext_lazy("time"), ordering="id")
     def time(self, entry: Entry) -> str:
         return f"{timezone.localtime(entry.created_at):%Y-%m-%d %H:%M:%S}"
+
+    @admin.display(description=Entry._meta.get_field("subject").verbose_name, ordering="subject")
+    def shown_subject(self, entry: Entry) -> str:
+        """Roles are stored in English."""
+        if entry.action not in (AuditAction.USER_ADDED, AuditAction.ROLE_CHANGED):
+            return entry.subject
+        user, _colon, roles = entry.subject.rpartition(": ")
+        return f"{user}: {' → '.join(map(_, roles.split(' → ')))}"

@@ -141,7 +141,7 @@ def query_yield(period: Period) -> ChartTable:
         totals_since(kind, period.start)
         for kind in (Counted.MATCHED, Counted.QUERY_LEADS, Counted.QUERY_NOISE)
     )
-    names = {str(id): name for id, name in Query.objects.values_list("id", "name")}
+    names = {str(query.pk): str(query) for query in Query.objects.only("name")}
     order = [*sorted(names, key=lambda id: -leads[id]), ""] if matched or leads or noise else []
     return ChartTable(
         _("Yield of each query"),

@@ -22,6 +22,7 @@ from newsroom.posts.storing import storable
 from newsroom.rules.models import Query, QueryMatch
 from newsroom.scoring.batches import columns_of
 from newsroom.scoring.judge import Finding
+from newsroom.web.starter_names import shown_name
 
 _STAMPED_FIELDS = [each.attname for each in Post._meta.fields if each.name != "query_spans"]
 
@@ -120,7 +121,7 @@ def cards_for(posts: Sequence[Post], editor: User) -> list[Card]:
     matches = QueryMatch.objects.filter(in_values("post", ids)).order_by("query")
     queries, verdicts = defaultdict(list), defaultdict(list)
     for post_id, name in matches.values_list("post", "query__name"):
-        queries[post_id].append(name)
+        queries[post_id].append(shown_name(name))
     for verdict in standing_verdicts(ids):
         verdicts[verdict.post_id].append(verdict)
     copies = count_copies({post.copy_key for post in posts})
@@ -161,5 +162,5 @@ def cards_by_id(ids: Collection[int], editor: User, search: str = "") -> dict[in
 
 def preview_card(text: str, finding: Finding) -> Card:
     """For a text that is not stored."""
-    names = Query.objects.filter(pk__in=finding.matches).values_list("name", flat=True)
+    names = map(str, Query.objects.filter(pk__in=finding.matches))
     return Card(Post(text=storable(text), **columns_of(finding)), list(names))

@@ -12,6 +12,7 @@ from typing import Any
 from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from newsroom.alerts.outbox import sendable, try_again
 from newsroom.incidents.models import Incident
@@ -35,6 +36,15 @@ BULK_OUTAGE_AFTER = timedelta(hours=1)  # where one large item may keep the next
 # A job that sets everything aside keeps its queue empty, so this many count as an outage too.
 FAILING_ITEMS, FAILING_PERIOD = 10, timedelta(minutes=15)
 SET_ASIDE_SHOWN_FOR = timedelta(hours=24)
+PART_LABELS = {
+    "scoring": pgettext_lazy("part", "scoring"),
+    "training": pgettext_lazy("part", "training"),
+    "grouping": pgettext_lazy("part", "grouping"),
+    "alerts": pgettext_lazy("part", "alerts"),
+    "live": pgettext_lazy("part", "live"),
+    "imports": pgettext_lazy("part", "imports"),
+    "scheduler": pgettext_lazy("part", "scheduler"),
+}
 
 
 @dataclass(frozen=True)

@@ -45,6 +45,11 @@ GROUPS = {
     _("Tools"): [
         Entry("desk:judge", _("Judge a text"), _("Score a post that you found, and add it")),
         Entry("desk:teach", _("Teach"), _("The posts that the model would learn most from")),
+        Entry(
+            "official:events",
+            _("Japan Meteorological Agency"),
+            _("Earthquakes, eruptions and warnings in force"),
+        ),
         Entry("uploads:list", _("Files"), _("Import and export posts")),
         Entry("desk:disagreements", _("Disagreements"), _("Rule where editors differ"), LEAD),
         Entry("dashboard:dashboard", _("Dashboard"), _("Volume, accuracy and waits"), LEAD),

@@ -26,7 +26,14 @@ from newsroom.alerts.models import Outage
 from newsroom.desk.selection import Selection, Show
 from newsroom.jobs.models import SetAsideItem
 from newsroom.ops import demo
-from newsroom.ops.health import QUEUES, part_states, queue_states, set_aside_counts, silent_parts
+from newsroom.ops.health import (
+    PART_LABELS,
+    QUEUES,
+    part_states,
+    queue_states,
+    set_aside_counts,
+    silent_parts,
+)
 from newsroom.ops.metrics import DeskCollector
 from newsroom.posts.models import Annotation, Lane, Post
 from newsroom.sources.models import Source
@@ -111,12 +118,11 @@ def _banner_context() -> dict[str, Any]:
     unscorable = Selection(show=Show.SET_ASIDE, hours=24).posts()
     sources = Source.objects.filter(enabled=True).defer("token", "cursor")
     set_aside = set_aside_counts()
+    # A part that was stopped on purpose shows only through its queue.
+    silent = silent_parts([each for each in parts if each.part != "scoring" and not each.stopped])
     return {
         "no_worker": not any(each.part == "scoring" and each.is_alive for each in parts),
-        # A part that was stopped on purpose shows only through its queue.
-        "silent_parts": silent_parts(
-            [each for each in parts if each.part != "scoring" and not each.stopped]
-        ),
+        "silent_parts": [PART_LABELS.get(part, part) for part in silent],
         "scoring_behind_since": min(scoring, default=None),
         "posts_waiting": waiting.count() if scoring else 0,
         "counted_up_to": COUNTED_UP_TO,
@@ -144,7 +150,7 @@ def status(request: DeskRequest) -> HttpResponse:
         link = queue and queue.item_page and reverse(queue.item_page, args=[item.item])
         items.append((item, queue, link))
     context = {
-        "parts": part_states(),
+        "parts": [(PART_LABELS.get(each.part, each.part), each) for each in part_states()],
         "queues": queue_states(),
         "items": items,
         "total": SetAsideItem.objects.count(),

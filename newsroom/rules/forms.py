@@ -18,6 +18,7 @@ from newsroom.rules.changes import lock_rules, save_rule
 from newsroom.rules.models import LISTS, Change, Mark, Mute, Phrase, Query, WatchedAccount
 from newsroom.rules.phrase_files import PhraseReader
 from newsroom.web.stale_forms import StaleGuard
+from newsroom.web.starter_names import StarterNameForm
 
 MAX_FILE_BYTES = 50 * 2**20
 NIGHT_ENDS = 5  # o'clock
@@ -71,7 +72,7 @@ class RuleForm(StaleGuard, forms.ModelForm):
         return self.save_if_current(save)
 
 
-class QueryForm(RuleForm):
+class QueryForm(RuleForm, StarterNameForm):
     class Meta:
         model = Query
         fields = ["name", "source", "enabled"]

@@ -24,6 +24,7 @@ from newsroom.posts.incoming import MAX_NAME_LENGTH, MAX_NETWORK_LENGTH
 from newsroom.posts.models import Annotation, Counted, HourlyCount, Post
 from newsroom.rules.handles import read_handle
 from newsroom.rules.phrase_text import split_phrases
+from newsroom.web.starter_names import shown_name
 
 AnyRule = TypeVar("AnyRule", bound="Rule")
 INCIDENT_WORD = "incident"
@@ -177,7 +178,7 @@ class Query(Rule):
         verbose_name_plural = _("queries")
 
     def __str__(self) -> str:
-        return self.name
+        return shown_name(self.name)
 
     def clean_fields(self, exclude: Collection[str] | None = None) -> None:
         """A stored text stays valid, although `check_operators` might refuse it as a new one."""

@@ -2,15 +2,19 @@
 
 import re
 import shutil
+from html import unescape
 from pathlib import Path
 
 import polib
 import pytest
 from django.core.management import call_command
 from django.urls import reverse
+from django.utils.html import strip_tags
 from django.utils.translation import override
 
+from newsroom.accounts.first_run import issue_setup_path
 from newsroom.posts.incoming import InvalidPost
+from newsroom.rules.models import Query, QueryMatch
 from newsroom.sources.networks.record import Record
 
 ROOT = Path(__file__).parent.parent.parent
@@ -79,3 +83,41 @@ def test_a_faulty_query_is_explained_in_japanese(client_for, team_lead):
 def test_a_faulty_record_is_explained_in_japanese():
     with override("ja"), pytest.raises(InvalidPost, match='"text" は文字列にしてください'):
         Record({"text": 1}).text("text")
+
+
+def english_words(response):
+    """In the text of a page's own part, apart from code and the names of things."""
+    html = response.text.partition("<main")[2].partition("</main>")[0]
+    text = strip_tags("<main" + re.sub(r"<code>.*?</code>", "", html))
+    return set(re.findall(r"[A-Za-z]{4,}", unescape(text))) - {"Hinomi", "admin", "editor"}
+
+
+def test_djangos_password_help_and_refusals_are_in_japanese(client, client_for, request, db):
+    weak = {"username": "abc", "old_password": "x"}
+    weak |= dict.fromkeys(["password1", "password2", "new_password1", "new_password2"], "123")
+    answers = [client.post(issue_setup_path(), weak, headers=JAPANESE_FIRST)]
+    admin, editor = client_for(request.getfixturevalue("admin")), request.getfixturevalue("editor")
+    users = "/admin/accounts/user"
+    for path in ("/password/", f"{users}/add/", f"{users}/{editor.pk}/password/"):
+        answers.append(admin.post(path, weak, headers=JAPANESE_FIRST))
+    for answer in answers:
+        assert "短すぎます" in answer.text
+        assert english_words(answer) == set()
+
+
+def test_what_a_desk_starts_with_has_japanese_names(client_for, admin, make_post):
+    client, fire = client_for(admin), Query.objects.get(name="Fire")
+    QueryMatch.objects.create(query=fire, post=make_post("隣が火事", score=0.9))
+    assert "検索式: 火災" in client.get("/posts/", headers=JAPANESE_FIRST).text
+    for path in ("/rules/queries/", "/alerts/rules/", "/status/", "/admin/audit/entry/"):
+        assert english_words(client.get(path, headers=JAPANESE_FIRST)) == set(), path
+
+
+@pytest.mark.parametrize(("typed", "stored"), [("火災", "Fire"), ("火の手", "火の手")])
+def test_a_starter_query_is_renamed_only_by_another_name(client_for, admin, typed, stored):
+    client, fire = client_for(admin), Query.objects.get(name="Fire")
+    address = reverse("rules:query", args=[fire.pk])
+    assert 'value="火災"' in client.get(address, headers=JAPANESE_FIRST).text
+    client.post(address, {"name": typed, "source": "火事"}, headers=JAPANESE_FIRST)
+    fire.refresh_from_db()
+    assert (fire.name, fire.source) == (stored, "火事")

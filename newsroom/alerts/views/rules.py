@@ -49,7 +49,7 @@ def remove(request: DeskRequest, id: int) -> HttpResponse:
     if request.method != "POST":
         return confirmation_page(
             request,
-            question=_("Remove %(name)s?") % {"name": rule.name},
+            question=_("Remove %(name)s?") % {"name": rule},
             consequence=_("It raises no more alerts. Those that it has raised stay in the log."),
             button=_("Remove"),
             back="alerts:rules",
