@@ -73,7 +73,7 @@ def test_each_queues_oldest_item_is_reported_everywhere(
     assert (response.status_code, health["healthy"], health["behind"]) == (200, False, [queue.name])
     assert health["queues"][queue.name] >= 7_200
     assert "is behind" in client.get("/banner/").text
-    assert "<strong>Behind" in client.get("/status/").text
+    assert 'danger">Behind' in client.get("/status/").text
     settings.METRICS_TOKEN = "token"
     metrics = client.get("/metrics", headers={"Authorization": "Bearer token"}).text
     assert f'hinomi_queue_wait_seconds{{queue="{queue.name}"}} 72' in metrics
