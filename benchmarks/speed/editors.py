@@ -1,23 +1,22 @@
-"""Editors' open pages, sending the same requests as `static/js`, at the same intervals."""
+"""Editors' open pages, with the same stream and requests as `static/js`."""
 
-import json
 import random
 import re
 import threading
 import time
-from collections.abc import Callable, Mapping
-from functools import partial
-from http.client import HTTPConnection
+from collections.abc import Callable, Mapping, Sequence
+from http.client import HTTPConnection, HTTPResponse
 from urllib.parse import urlencode
 
 CSRF = "b" * 32
-POLL = {"HX-Request": "true", "Polling": "true"}
-VERDICT_SECONDS = 10
+VERDICT_SECONDS, PRESENCE_SECONDS = 10, 15
 KEEP_ALIVE_SECONDS = 15
-DEFERRED = "Poll: told to ask again"
 FORM = "application/x-www-form-urlencoded"
 
-_ROW = re.compile(r'data-post="(\d+)"(?: data-stamp="([^"]*)")?')
+EVERY_PAGE = ["/alerts/feed/", "/banner/"]
+STORIES = ["/"]
+
+_LISTED = re.compile(rb'<template data-post=\\"(\d+)')
 
 Work = Callable[[], object]
 
@@ -39,66 +38,68 @@ class Browser:
         self._local.connection.request("GET" if body is None else "POST", path, body, sent)
         response = self._local.connection.getresponse()
         text = response.read().decode()
-        self._times[name if response.status != 204 else DEFERRED].append(
-            time.perf_counter() - started
-        )
+        self._times[name].append(time.perf_counter() - started)
         self._local.idle_at = time.monotonic() + KEEP_ALIVE_SECONDS
         if response.status >= 300:
             raise RuntimeError(f"{path} answered {response.status}: {text[:200]}")
         return text
 
+    def open_stream(self, addresses: Sequence[str]) -> HTTPResponse:
+        connection = HTTPConnection("127.0.0.1", self._port, timeout=120)
+        query = urlencode({"watch": addresses}, doseq=True)
+        connection.request("GET", f"/events/?{query}", headers=self._headers)
+        if (response := connection.getresponse()).status != 200:
+            raise RuntimeError(f"The event stream answered {response.status}")
+        return response
+
 
 class OpenPage:
-    """The desk, a board or the incidents: `lists` are the addresses of its lists of cards."""
+    """The stories, or else the lists of cards at `lists`, on which its editor gives verdicts."""
 
-    def __init__(self, browser: Browser, lists: list[str]) -> None:
-        self._browser = browser
-        self._held: dict[str, list[str]] = {path: [] for path in lists}
-        self._stamps: dict[str, str] = {}
-        self._open_reported_at = 0.0
+    def __init__(self, browser: Browser, lists: Sequence[str]) -> None:
+        self._browser, self._has_cards = browser, bool(lists)
+        self._stream = browser.open_stream(
+            [*EVERY_PAGE, *([*lists, "/presence/"] if lists else STORIES)]
+        )
+        self._listed: list[bytes] = []
 
     def timers(self) -> list[tuple[float, Work]]:
-        timers = [self._poll(3, "alerts", "/alerts/feed/"), self._poll(5, "banner", "/banner/")]
-        if not self._held:
-            rows = self._poll(2, "incidents", "/incidents/")
-            return [*timers, rows, self._poll(4, "pins", "/incidents/pins/")]
-        pause = 1 if len(self._held) == 1 else 2
-        timers += [(pause, partial(self._list, path)) for path in self._held]
-        return [*timers, (1, self._pulse), (VERDICT_SECONDS, self._verdict)]
+        with_cards = [(VERDICT_SECONDS, self._verdict), (PRESENCE_SECONDS, self._presence)]
+        return [(0, self._read_line), *(with_cards if self._has_cards else [])]
 
-    def _poll(self, pause: float, name: str, path: str) -> tuple[float, Work]:
-        return pause, lambda: self._browser.request(f"Poll: {name}", path, headers=POLL)
-
-    def _list(self, path: str) -> None:
-        held = POLL | {"Held-Posts": ",".join(self._held[path])}
-        if html := self._browser.request("Poll: a list", path, headers=held):
-            self._held[path] = self._record_cards(html)
-
-    def _pulse(self) -> None:
-        if not (ids := self._shown()):
-            return
-        fields = {"posts": ",".join(ids), "stamps": ",".join(self._stamps[id] for id in ids)}
-        if time.monotonic() > self._open_reported_at + 5:
-            self._open_reported_at, fields["open"] = time.monotonic(), ids[0]
-        self._send("Poll: changed cards", "/pulse/", fields, POLL)
+    def _read_line(self) -> None:
+        if not (line := self._stream.readline()):
+            raise RuntimeError("The event stream has ended")
+        if b'"status": 200' not in line[:500] and line.startswith(b"data:"):
+            raise RuntimeError(f"A watch was refused: {line[:200]!r}")
+        self._listed = _LISTED.findall(line) or self._listed
 
     def _verdict(self) -> None:
-        if ids := self._shown():
-            self._send(
-                "A verdict", "/verdicts/", {"posts": random.choice(ids), "verdict": "lead"}, {}
+        if self._listed:
+            fields = {"posts": random.choice(self._listed), "verdict": "lead"}
+            self._browser.request("A verdict", "/verdicts/", urlencode(fields))
+
+    def _presence(self) -> None:
+        if self._listed:
+            self._browser.request(
+                "An open post", "/presence/", urlencode({"open": self._listed[0]})
             )
 
-    def _send(self, name: str, path: str, fields: dict[str, str], headers: dict[str, str]) -> None:
-        if answer := self._browser.request(name, path, urlencode(fields), headers):
-            self._record_cards("".join(json.loads(answer)["cards"].values()))
 
-    def _shown(self) -> list[str]:
-        return list({id: None for ids in self._held.values() for id in ids})
+def open_pages(
+    port: int, editors: Sequence[tuple[str, list[str]]], times: dict[str, list[float]]
+) -> list[tuple[float, Work]]:
+    """From sessions and columns. In five, three have posts, one a board, one stories."""
+    timers = []
+    for number, (session, columns) in enumerate(editors):
+        board = [f"/board/feed/?{filters}" for filters in columns]
+        lists = [["/posts/"], ["/posts/"], ["/posts/"], board, []][number % 5]
+        timers += OpenPage(Browser(port, logged_in(session), times), lists).timers()
+    return timers
 
-    def _record_cards(self, html: str) -> list[str]:
-        rows = _ROW.findall(html)
-        self._stamps |= {id: stamp for id, stamp in rows if stamp}
-        return [id for id, _stamp in rows]
+
+def logged_in(session: str) -> dict[str, str]:
+    return {"Cookie": f"hinomi_session={session}; csrftoken={CSRF}", "X-CSRFToken": CSRF}
 
 
 class Timers:

@@ -72,7 +72,9 @@ def log_in() -> str:
         add_starter_columns(user)
         client = Client()
         client.force_login(user)
-        users.append([client.session.session_key, [column.pk for column in user.columns.all()]])
+        users.append(
+            [client.session.session_key, [column.filters for column in user.columns.all()]]
+        )
     return json.dumps([issue_token(admin, f"benchmark {timezone.now()}"), users])
 
 

@@ -1,24 +1,33 @@
-"""Seconds from sending a lead to its card in Chromium, while 100 posts a second arrive.
+"""Seconds from sending a lead to its card in Chromium, with 100 pages open and 100 posts a second.
 
-python -m benchmarks.speed.latency [--database NAME...] [--seconds N]
+python -m benchmarks.speed.latency [--database NAME...] [--seconds N] [--pages N]
 """
 
+import json
 import shutil
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import takewhile
 
+import psutil
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.speed import traffic
 from benchmarks.speed.desk import DATABASES, MeasuredDesk, parser_for, warm_desk
+from benchmarks.speed.editors import Timers, open_pages
 from benchmarks.speed.reporting import percentile, print_table
 from tests.running_desk import PATIENCE
 
-PAGE = "/posts/?leads=on&order=newest"  # every new lead appears at its top
-ONE_LEAD_IN = 23  # no divisor of the page's polling interval, so leads meet every phase of it
+PAGE = "/posts/?leads=on&order=newest&show=all"  # every new lead appears at its top
+ONE_LEAD_IN = 23  # a prime, so that leads meet every phase of the server's rounds
 LAST_CARD_SECONDS = 4
+LOG_IN = """
+from benchmarks.speed.large_desk import log_in
+User.objects.bulk_create(User(username=f"editor{{number}}") for number in range({editors}))
+print(log_in())
+"""
 RECORD_CARD_TIMES = """() => {
   window.shown = {};
   new MutationObserver(() => {
@@ -42,15 +51,26 @@ def open_page(desk: MeasuredDesk) -> Iterator[Page]:
         yield page
 
 
-def rows(database: str, seconds: int) -> Iterator[list[object]]:
+def web_cpu_seconds(desk: MeasuredDesk) -> float:
+    web = psutil.Process(desk.parts()["web"])
+    return sum(sum(process.cpu_times()[:2]) for process in (web, *web.children(recursive=True)))
+
+
+def rows(database: str, seconds: int, pages: int) -> Iterator[list[object]]:
     mixed = traffic.stream_with_leads(ONE_LEAD_IN)
     sent: dict[str, float] = {}
     with warm_desk(database) as desk, open_page(desk) as page:
-        for batch in islice(traffic.paced(mixed), seconds * traffic.SENDS_PER_SECOND):
-            sent |= dict.fromkeys((post["id"] for post in batch), time.time())
-            desk.send(batch)
-        desk.drain()
-        time.sleep(LAST_CARD_SECONDS)
+        _, [_, *editors] = json.loads(desk.python(LOG_IN.format(editors=pages - 1)))
+        with Timers(open_pages(desk.port, editors, defaultdict(list))):
+            time.sleep(LAST_CARD_SECONDS)  # every page gets its first cards
+            before = web_cpu_seconds(desk)
+            ends_at = time.monotonic() + seconds
+            for batch in takewhile(lambda _: time.monotonic() < ends_at, traffic.paced(mixed)):
+                sent |= dict.fromkeys((post["id"] for post in batch), time.time())
+                desk.send(batch)
+            cost = f"{(web_cpu_seconds(desk) - before) / (time.time() - min(sent.values())):.0%}"
+            desk.drain()
+            time.sleep(LAST_CARD_SECONDS)
         shown, scored = page.evaluate("window.shown"), desk.times("scored_at")
         # A copy is folded under the card of the post that it copies.
         leads = desk.sql(
@@ -58,20 +78,25 @@ def rows(database: str, seconds: int) -> Iterator[list[object]]:
             " (SELECT copy_key FROM posts_post GROUP BY copy_key HAVING count(*) = 1)"
         )
     cards = {name: shown.get(str(id), float("inf")) for id, name in leads if name in sent}
-    for stage, times, target in (("Scored", scored, ""), ("On the screen", cards, "p95 ≤ 2 s")):
+    for stage, times, target in (("Scored", scored, ""), ("On the screen", cards, "p95 ≤ 0.5 s")):
         waits = [times[name] - sent[name] for name in cards]
         figures = [f"{percentile(waits, percent):.2f} s" for percent in (50, 95, 100)]
-        yield [DATABASES[database], stage, len(waits), *figures, target]
+        yield [DATABASES[database], stage, len(waits), *figures, target, cost]
 
 
 def main() -> None:
     parser = parser_for(__doc__, "sqlite")
     parser.add_argument("--seconds", type=int, default=25)
+    parser.add_argument("--pages", type=int, default=100, help="with the one in Chromium")
     options = parser.parse_args()
     print_table(
         "From arrival to the editor's screen",
-        ["Database", "Until", "Leads", "Median", "p95", "Longest", "Target"],
-        [row for database in options.database for row in rows(database, options.seconds)],
+        ["Database", "Until", "Leads", "Median", "p95", "Longest", "Target", "Web CPU"],
+        [
+            row
+            for database in options.database
+            for row in rows(database, options.seconds, options.pages)
+        ],
     )
 
 

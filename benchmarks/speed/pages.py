@@ -17,12 +17,12 @@ import psutil
 
 from benchmarks.speed import traffic
 from benchmarks.speed.desk import DATABASES, MeasuredDesk, new_desk, parser_for
-from benchmarks.speed.editors import CSRF, Browser, OpenPage, Timers
+from benchmarks.speed.editors import Browser, Timers, logged_in, open_pages
 from benchmarks.speed.reporting import percentile, print_table
 from tests.running_desk import MANAGE
 
-EDITORS, ON_DESK, ON_BOARD = 20, 12, 4  # the others watch the incidents
-ROUNDS, QUIET_ROUNDS, POLLING_SECONDS = 20, 3, 15
+EDITORS = 20
+ROUNDS, QUIET_ROUNDS, WATCHING_SECONDS = 20, 3, 15
 SENDS_PER_SECOND = 2
 PAUSE_SECONDS = 0.25  # between two pages
 
@@ -117,11 +117,9 @@ def measure(desk: MeasuredDesk, title: str) -> None:
         processes = [each for root in servers for each in (root, *root.children(True))]
         return sum(sum(process.cpu_times()[:4]) for process in processes)
 
-    def browser(session: str, **headers: str) -> Browser:
-        cookie = f"hinomi_session={session}; csrftoken={CSRF}"
-        return Browser(desk.port, {"Cookie": cookie, "X-CSRFToken": CSRF, **headers}, times)
-
-    admin = browser(admin_session, Authorization=f"Token {token}")
+    admin = Browser(
+        desk.port, logged_in(admin_session) | {"Authorization": f"Token {token}"}, times
+    )
     numbers = count(2)
 
     def open_page(name: str) -> None:
@@ -147,17 +145,13 @@ def measure(desk: MeasuredDesk, title: str) -> None:
             visit()
         costs[name] = f"{1000 * (cpu() - before) / QUIET_ROUNDS:.0f}"
 
-    timers = []
-    for number, (session, columns) in enumerate(editors):
-        board = [f"/board/{id}/" for id in columns]
-        lists = ["/posts/"] if number < ON_DESK else board if number < ON_DESK + ON_BOARD else []
-        timers += OpenPage(browser(session), lists).timers()
+    timers = open_pages(desk.port, editors, times)
     with Timers([*timers, (1 / SENDS_PER_SECOND, send)]):
         time.sleep(5)  # every page gets its first cards
         times.clear()
         before = cpu()
-        time.sleep(POLLING_SECONDS)
-        share, requests = (cpu() - before) / POLLING_SECONDS, sum(map(len, times.values()))
+        time.sleep(WATCHING_SECONDS)
+        share, requests = (cpu() - before) / WATCHING_SECONDS, sum(map(len, times.values()))
         for _ in range(ROUNDS):
             for visit in visits.values():
                 visit()
@@ -175,7 +169,7 @@ def measure(desk: MeasuredDesk, title: str) -> None:
     ]
     print_table(title, ("Request", "Times", "p95, ms", "Median, ms", "CPU alone, ms"), rows)
     print(
-        f"Polls, verdicts and storing alone: {requests / POLLING_SECONDS:.0f} requests a second, "
+        f"Pushes, verdicts and storing: {requests / WATCHING_SECONDS:.0f} requests a second, "
         f"which take {share:.0%} of a core.\n"
     )
 

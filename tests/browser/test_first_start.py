@@ -37,6 +37,7 @@ def test_the_demo_fills_with_invented_posts_and_leaves_nothing(new_desk, new_pag
     new_desk.environment |= {"TMPDIR": str(scratch), "DATABASE_URL": f"sqlite:///{tmp_path}/real"}
     page = new_page()
     page.goto(new_desk.start("demo"))
+    page.goto(f"{new_desk.url}/posts/")
     expect(page.locator(".card.lead").first).to_contain_text("Invented")
     assert httpx.get(f"{new_desk.url}/demo/wrong/", trust_env=False).status_code == 404
 

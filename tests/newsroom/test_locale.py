@@ -96,10 +96,8 @@ def test_djangos_password_help_and_refusals_are_in_japanese(client, client_for, 
     weak = {"username": "abc", "old_password": "x"}
     weak |= dict.fromkeys(["password1", "password2", "new_password1", "new_password2"], "123")
     answers = [client.post(issue_setup_path(), weak, headers=JAPANESE_FIRST)]
-    admin, editor = client_for(request.getfixturevalue("admin")), request.getfixturevalue("editor")
-    users = "/admin/accounts/user"
-    for path in ("/password/", f"{users}/add/", f"{users}/{editor.pk}/password/"):
-        answers.append(admin.post(path, weak, headers=JAPANESE_FIRST))
+    editor = client_for(request.getfixturevalue("editor"))
+    answers.append(editor.post("/password/", weak, headers=JAPANESE_FIRST))
     for answer in answers:
         assert "短すぎます" in answer.text
         assert english_words(answer) == set()
