@@ -30,14 +30,14 @@ MAX_STREAMS, MAX_WATCHES = 500, 100  # in a process; in a stream
 MAX_UNSENT_EVENTS = 200  # a browser that is further behind is cut off, and starts afresh
 TOPIC_CHECK_SECONDS, LOGIN_CHECK_SECONDS = 0.05, 1
 KEEP_ALIVE_SECONDS = 5  # static/js/channel_worker.js expects this
-# Between two runs a view rests this many times its CPU time, if every stream watches it.
-REST_FACTOR, MIN_REST_SECONDS, MAX_REST_SECONDS = 3, 0.1, 5
+MIN_REST_SECONDS, MAX_REST_SECONDS = 0.1, 5  # between two runs of a view
+VIEWS_CPU_SHARE = 0.5  # of a core, while changes never stop
 # A stream ends when one of these changes. Its browser then connects again, if it may.
 USER_FIELDS = ("pk", "is_active", "password", "role", "language", "always_blur")
 
 Result = TypeVar("Result")
 logger = logging.getLogger(__name__)
-_view_threads = ThreadPoolExecutor(4, "pushed-view")
+_view_threads = ThreadPoolExecutor(3, "pushed-view")
 _check_thread = ThreadPoolExecutor(1, "event-stream")
 
 
@@ -79,6 +79,7 @@ class Watch:
         self.streams: set[Stream] = set()
         self._current: set[Stream] = set()  # those that have `_answer`
         self._answer: Answer | None = None
+        self.cpu_seconds = 0.0  # of its latest run
         self.outdated, self._joined = asyncio.Event(), asyncio.Event()
         self._task = asyncio.create_task(self._run())
 
@@ -99,12 +100,12 @@ class Watch:
             del self._hub.watches[self._url, self._audience]
 
     async def _push(self) -> float:
-        """Returns the seconds to rest, so that a view's share of the CPU follows its streams'."""
+        """Returns the seconds to rest."""
         # One that joins during the run waits for the next, or it might get less than its page has.
         streams = set(self.streams)
         user = next(iter(streams)).user
         try:
-            answer, cpu, seconds = await _in_thread(_view_threads, self._timed, user)
+            answer, self.cpu_seconds, seconds = await _in_thread(_view_threads, self._timed, user)
         except Exception:
             logger.exception("The view at %s failed, and will be run again", self._url)
             return MAX_REST_SECONDS
@@ -113,8 +114,11 @@ class Watch:
         if joined := streams - self._current:
             _send(answer.event(), joined)
         self._answer, self._current = answer, streams
-        rest = max(MIN_REST_SECONDS, seconds, REST_FACTOR * cpu * self._hub.size / len(streams))
-        return min(rest, MAX_REST_SECONDS)
+        # The waiting views take turns, but one that many pages watch need not wait for all.
+        waiting = [watch for watch in self._hub.watches.values() if watch.outdated.is_set()]
+        own_share = self.cpu_seconds * self._hub.size / len(streams)
+        turn = min(sum(watch.cpu_seconds for watch in waiting), own_share) / VIEWS_CPU_SHARE
+        return min(max(turn, seconds, MIN_REST_SECONDS), MAX_REST_SECONDS)
 
     def _timed(self, user: Any) -> tuple[Answer, float, float]:
         cpu, started = time.thread_time(), time.monotonic()
