@@ -19,7 +19,8 @@ from newsroom.posts.choices import PHRASE_KINDS
 from newsroom.posts.fetching import posts_by_id, standing_corrections, standing_verdicts
 from newsroom.posts.models import Annotation, Correction, Post
 from newsroom.posts.storing import storable
-from newsroom.rules.models import Query, QueryMatch
+from newsroom.rules.models import Mark, Query, QueryMatch
+from newsroom.rules.watching import watched_authors
 from newsroom.scoring.batches import columns_of
 from newsroom.scoring.judge import Finding
 from newsroom.web.starter_names import shown_name
@@ -38,6 +39,7 @@ class Card:
     corrections: list[Correction] = field(default_factory=list)  # the standing ones
     viewer_id: int | None = None
     report: Report | None = None  # with its incident
+    mark: str = ""  # a team lead's, on its author
     contacted_by: list[str] = field(default_factory=list)  # editors who wrote to its author
 
     @property
@@ -49,6 +51,10 @@ class Card:
         """In its incident, unless it is a plain witness or another mark says the same."""
         unmarked = (Standing.WITNESS, Standing.DENIAL, Standing.FALSE)
         return self.report.standing if self.report and self.report.standing not in unmarked else ""
+
+    @property
+    def mark_name(self) -> str:
+        return str(Mark(self.mark).label) if self.mark else ""
 
     @property
     def segments(self) -> list[Segment]:
@@ -77,7 +83,7 @@ class Card:
         fields = [getattr(self.post, name) for name in _STAMPED_FIELDS]
         corrections = [each.pk for each in self.corrections]
         story = self.incident and (self.incident.pk, self.incident.headline, self.incident.status)
-        around = self.queries, self.copies, self.plea_copies, self.contacted_by
+        around = self.queries, self.copies, self.plea_copies, self.mark, self.contacted_by
         return fields, around, story, self.standing, corrections
 
     @property
@@ -128,6 +134,7 @@ def cards_for(posts: Sequence[Post], editor: User) -> list[Card]:
     plea_copies = plea_copies_of(posts)
     corrections = standing_corrections([post.pk for post in posts if post.uncorrected])
     reports, contacts = _reports_of(ids), contacts_by_post(posts)
+    marks = {id: account.mark for id, account in watched_authors(posts).items()}
     cards = []
     for post in posts:
         card = Card(
@@ -138,6 +145,7 @@ def cards_for(posts: Sequence[Post], editor: User) -> list[Card]:
             plea_copies=plea_copies.get(post.pk),
             corrections=list(corrections.get(post.pk, {}).values()),
             report=reports.get(post.pk),
+            mark=marks.get(post.pk, ""),
             contacted_by=[contact.editor.username for contact in contacts[post.pk]],
         )
         cards.append(card.seen_by(editor))

@@ -47,8 +47,20 @@ def _several(label: Any, choices: Mapping[str, Any]) -> forms.Field:
     return forms.MultipleChoiceField(label=label, choices=dict(choices), required=False)
 
 
+class QueryField(forms.CharField):
+    """A text in the query language."""
+
+    def validate(self, value: str) -> None:
+        super().validate(value)
+        try:
+            if value:
+                parse(value)
+        except QuerySyntaxError as error:
+            raise forms.ValidationError(explain(error)) from error
+
+
 class SelectionForm(forms.Form):
-    q = forms.CharField(label=_("Words"), required=False)
+    q = QueryField(label=_("Words"), required=False)
     query = forms.ModelChoiceField(
         Query.objects.all(),
         label=_("Query"),
@@ -95,14 +107,6 @@ class SelectionForm(forms.Form):
                 values[name] = split_values(repeated or values[name])
         super().__init__(values, label_suffix="")
         self.defaults = defaults
-
-    def clean_q(self) -> str:
-        if source := self.cleaned_data["q"]:
-            try:
-                parse(source)
-            except QuerySyntaxError as error:
-                raise forms.ValidationError(explain(error)) from error
-        return source
 
     def selection(self) -> Selection:
         """Raises `ValidationError`, with a message for each faulty field."""

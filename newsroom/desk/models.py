@@ -1,8 +1,9 @@
-"""Board columns, and which post each editor has open."""
+"""Board columns, which post each editor has open, and which stories each has seen."""
 
 from django.conf import settings
 from django.db import models
 
+from newsroom.incidents.models import Incident
 from newsroom.posts.models import Post
 
 
@@ -30,3 +31,18 @@ class Presence(models.Model):
 
     def __str__(self) -> str:
         return f"Editor {self.editor_id} has post {self.post_id} open"
+
+
+class Look(models.Model):
+    """What an incident held when an editor last had it open."""
+
+    editor = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    incident = models.ForeignKey(Incident, models.CASCADE, related_name="+", db_index=False)
+    posts = models.PositiveIntegerField()  # as `Incident.posts`
+    last_post_id = models.BigIntegerField()  # the highest that was shown
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["incident", "editor"], name="one_look")]
+
+    def __str__(self) -> str:
+        return f"Editor {self.editor_id} at incident {self.incident_id}"

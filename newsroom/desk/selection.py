@@ -17,6 +17,7 @@ from classifier.text.query import parse
 from newsroom.db.planner_hints import ExistsForRow, in_subquery
 from newsroom.desk import query_planner
 from newsroom.desk.query_planner import Candidates
+from newsroom.incidents.models import Report, in_queue
 from newsroom.incidents.region import RegionFilter, desk_prefectures, located
 from newsroom.posts import search
 from newsroom.posts.choices import damage_bits, importances_from
@@ -106,6 +107,9 @@ class Selection:
 
     def _matching(self) -> tuple[QuerySet[Post], list[Candidates]]:
         posts, candidates = self._filtered(local=self._is_local())
+        if self.show == Show.OPEN:  # here, since the end of a snooze depends on the time
+            handled = Report.objects.filter(post=OuterRef("pk")).exclude(in_queue("incident__"))
+            posts = posts.filter(~ExistsForRow(handled))
         in_period = Q(received_at__gte=self._since()) if self.hours else Q()
         return posts.filter(in_period), candidates
 

@@ -27,9 +27,10 @@ from newsroom.incidents.region import WHERE_CHOICES, RegionFilter, desk_prefectu
 from newsroom.incidents.selection import STATUS_CHOICES, IncidentSelection, Shown
 from newsroom.posts.choices import CATEGORIES, IMPORTANCES, VERIFICATIONS
 from newsroom.posts.models import Post
-from newsroom.web.stale_forms import FIELD, StaleGuard
+from newsroom.web.stale_forms import StaleGuard
 
 LIVE = IncidentSelection(status=Shown.OPEN, where=RegionFilter.OURS, hours=24)
+QUEUE = IncidentSelection(status=Shown.QUEUE, where=RegionFilter.OURS, hours=24)
 EVERY_INCIDENT = IncidentSelection()
 _PREFECTURES = {name: name for name in PREFECTURES}
 _EDITORS = User.objects.filter(is_active=True).order_by("username")
@@ -112,7 +113,7 @@ class IncidentForm(StaleGuard):
     """A form on an incident's page."""
 
     def __init__(self, incident: Incident, data: Any = None) -> None:
-        super().__init__(data, initial=self.values_of(incident))
+        super().__init__(data, initial=self.values_of(incident), label_suffix="")
         self.incident = incident
 
     def values_of(self, incident: Incident) -> dict[str, Any]:
@@ -125,11 +126,6 @@ class IncidentForm(StaleGuard):
 
 class StatusForm(IncidentForm):
     status = forms.ChoiceField(label=_("Status"), choices=Status.choices)
-
-    def __init__(self, incident: Incident, data: Any = None) -> None:
-        super().__init__(incident, data)
-        # It is refreshed with the buttons, which stand outside their form.
-        self.fields[FIELD].widget.attrs["form"] = "set-status"
 
     def values_of(self, incident: Incident) -> dict[str, Any]:
         return {"status": incident.status}
@@ -209,7 +205,7 @@ class MergeForm(IncidentForm):
     other = IncidentNumberField(
         Incident.objects.all(),
         label=_("Incident number"),
-        widget=forms.TextInput({"list": "neighbours", "autocomplete": "off"}),
+        widget=forms.TextInput({"autocomplete": "off"}),
         error_messages={"invalid_choice": _("There is no such incident.")},
     )
 

@@ -1,124 +1,177 @@
-"""The page of one incident."""
+"""One story: as a page, as the pane beside the list, and the parts of it that are pushed."""
 
+from collections.abc import Callable
 from datetime import timedelta
+from functools import wraps
 from typing import Any
 
-from django.core.paginator import Paginator
+from django.core.exceptions import ValidationError
 from django.db.models import Q, QuerySet
-from django.http import HttpResponse
+from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
-from django_htmx.http import HttpResponseClientRedirect
+from django.views.decorators.vary import vary_on_headers
 
-from newsroom.accounts.access import DeskRequest, role_required
+from newsroom.accounts.access import DeskRequest, View, role_required
 from newsroom.accounts.models import Role
-from newsroom.desk.cards import cards_for
+from newsroom.desk.forms import PAGE
+from newsroom.desk.looks import last_post_seen
+from newsroom.desk.pagination import Page
+from newsroom.desk.pushed_cards import feed_response, feed_rows
 from newsroom.incidents.briefing import brief, pictures, shown_reports, verification_changes
 from newsroom.incidents.choices import STANDINGS
-from newsroom.incidents.models import Incident, Note, Status, VerificationChange
+from newsroom.incidents.models import Incident, Note, Report, Status, VerificationChange
+from newsroom.incidents.suggestions import suggestions_for
 from newsroom.incidents.tally import Standing
-from newsroom.incidents.verification import contacts_by_post
 from newsroom.stories import forms
-from newsroom.stories.lists import map_settings, pin_of
+from newsroom.stories.maps import frame_around, map_context, pin_of
+from newsroom.stories.triage import survivor
 from newsroom.web.pushing import Topic, pushed
 
-PAGE_SIZE = 50
-NEIGHBOURS, NEIGHBOURS_WITHIN = 30, timedelta(hours=12)
+PAGE_SIZE = 30
+NEIGHBOURS, NEIGHBOURS_WITHIN = 5, timedelta(hours=12)
 MAX_COPIES_READ = 500
+MAX_LOG_LINES = 200
+ORDERS = {"time": ("at", "post"), "latest": ("-at", "-post"), "important": ("-merit", "at", "post")}
 
 
-@role_required(Role.EDITOR)
-@require_safe
-@never_cache
-def page(request: DeskRequest, incident_id: int) -> HttpResponse:
-    incident = get_object_or_404(Incident, pk=incident_id)
+def story_view(view: Callable[[DeskRequest, Incident], HttpResponse]) -> View:
+    @role_required(Role.EDITOR)
+    @require_safe
+    @never_cache
+    @wraps(view)
+    def with_incident(request: DeskRequest, incident_id: int) -> HttpResponse:
+        incidents = Incident.objects.select_related("assignee", "disaster").defer("profile")
+        return view(request, get_object_or_404(incidents, pk=incident_id))
+
+    return with_incident
+
+
+@story_view
+@vary_on_headers("HX-Request")
+def page(request: DeskRequest, incident: Incident) -> HttpResponse:
     if incident.merged_into:
         return redirect(incident.merged_into)
     return render_page(request, incident, {})
 
 
 def render_page(request: DeskRequest, incident: Incident, refused: dict[str, Any]) -> HttpResponse:
-    """`refused` has a filled form to show in the place of a fresh one."""
+    """`refused` has a filled form to show in the place of a fresh one. htmx gets only the pane."""
+    counts = {
+        Standing.WITNESS: incident.witnesses if incident.posts > 1 else 0,
+        Standing.DENIAL: incident.denials,
+        Standing.FALSE: incident.false_posts,
+        Standing.COPY: incident.copies,
+    }
     context = {
-        "map": map_settings(incident.prefectures)
-        | {"pins": [pin_of(incident)] * (incident.lat is not None)},
-        "assign_form": forms.AssignForm(incident),
+        "incident": incident,
         "rename_form": forms.RenameForm(incident),
         "note_form": forms.NoteForm(incident),
         "pin_form": forms.PinForm(incident),
         "merge_form": forms.MergeForm(incident),
         "neighbours": _neighbours(incident),
-        "other_addresses": _addresses_in_copies(incident),
-        "log": _log(incident),
+        "standings": [(name, STANDINGS[name], count) for name, count in counts.items() if count],
+        "last_post_seen": last_post_seen(request.user, incident),
+        **_evidence(incident),
+        **_log(incident),
+        **_posts(request, incident),
+        **map_context(frame_around(incident)),
+        **refused,
     }
-    context |= _summary(request, incident) | _timeline(request, incident) | refused
-    return render(request, "incidents/incident.html", context | {"seen": context["reports"]})
+    template = "incidents/story.html" if request.htmx else "incidents/incident.html"
+    return render(request, template, context)
 
 
-@role_required(Role.EDITOR)
-@require_safe
-@never_cache
-@pushed(Topic.INCIDENTS)
-def summary(request: DeskRequest, incident_id: int) -> HttpResponse:
-    """The top of the page, which it watches."""
-    incident = get_object_or_404(Incident, pk=incident_id)
-    if incident.merged_into and request.htmx:
-        return HttpResponseClientRedirect(incident.merged_into.get_absolute_url())
-    context = _summary(request, incident) | {"seen": request.GET.get("seen")}
-    return render(request, "incidents/summary.html", context)
+@pushed(Topic.INCIDENTS, shared=True)
+@story_view
+def summary(request: DeskRequest, incident: Incident) -> HttpResponse:
+    return render(request, "incidents/summary.html", {"incident": incident})
 
 
-def _summary(request: DeskRequest, incident: Incident) -> dict[str, Any]:
+@pushed(Topic.INCIDENTS, Topic.POSTS, Topic.ALERTS, shared=True)
+@story_view
+def evidence(request: DeskRequest, incident: Incident) -> HttpResponse:
+    return render(request, "incidents/evidence.html", {"incident": incident} | _evidence(incident))
+
+
+def _evidence(incident: Incident) -> dict[str, Any]:
+    suggested = [each.other for each in suggestions_for([incident]).get(incident.pk, [])]
     return {
-        "incident": incident,
+        "suggestions": [(other, survivor(incident, other)) for other in suggested],
+        "pictures": pictures(incident) if incident.posts else [],
+        "other_addresses": _addresses_in_copies(incident),
+    }
+
+
+@pushed(Topic.INCIDENTS, shared=True)
+@story_view
+def log(request: DeskRequest, incident: Incident) -> HttpResponse:
+    return render(request, "incidents/log.html", {"incident": incident} | _log(incident))
+
+
+def _log(incident: Incident) -> dict[str, Any]:
+    lines: list[Note | VerificationChange] = [
+        *incident.notes.select_related("editor").defer("merged").reverse()[:MAX_LOG_LINES],
+        *verification_changes(incident).reverse()[:MAX_LOG_LINES],
+    ]
+    return {
         "statuses": Status.choices,
         "status_form": forms.StatusForm(incident),
-        "brief": brief(incident, request.build_absolute_uri(incident.get_absolute_url())),
-        "pictures": pictures(incident),
-        "reports": f"{incident.posts}-{incident.denials}-{incident.notes.count()}",
+        "assignee_form": forms.AssignForm(incident),
+        "log": sorted(lines, key=lambda line: line.created_at, reverse=True),
     }
 
 
-def _log(incident: Incident) -> list[Note | VerificationChange]:
-    """Newest first."""
-    lines: list[Note | VerificationChange] = [
-        *incident.notes.select_related("editor"),
-        *verification_changes(incident),
-    ]
-    return sorted(lines, key=lambda line: line.created_at)[::-1]
+@pushed(Topic.INCIDENTS, Topic.POSTS, shared=True)
+@story_view
+def posts(request: DeskRequest, incident: Incident) -> HttpResponse:
+    return feed_response(request, _posts(request, incident))
 
 
-def _timeline(request: DeskRequest, incident: Incident) -> dict[str, Any]:
+def _posts(request: DeskRequest, incident: Incident) -> dict[str, Any]:
+    """As a timeline if one page holds them all, and else the most important first."""
     reports = shown_reports(incident)
     if (standing := request.GET.get("standing", "")) in STANDINGS:
         reports = reports.filter(standing=standing)
     else:
-        reports = reports.exclude(standing=Standing.COPY)
-    pages, number = Paginator(reports, PAGE_SIZE), request.GET.get("page")
-    page = pages.get_page(pages.num_pages if number == "last" else number)
-    posts = [report.post for report in page]
-    contacts = contacts_by_post(posts)
-    cards = cards_for(posts, request.user)
-    counts = {
-        Standing.WITNESS: incident.witnesses,
-        Standing.DENIAL: incident.denials,
-        Standing.FALSE: incident.false_posts,
-        Standing.COPY: incident.copies,
-    }
-    return {
-        "page": page,
-        "timeline": [(r, card, contacts[r.post_id]) for r, card in zip(page, cards, strict=True)],
-        "standing": standing,
-        "standings": [(name, STANDINGS[name], count) for name, count in counts.items() if count],
-    }
+        reports, standing = reports.exclude(standing=Standing.COPY), ""
+    if (order := request.GET.get("order", "")) not in ORDERS:
+        order = "important" if incident.posts > PAGE_SIZE else "time"
+    context = {"standing": standing, "order": order, "path": incident.get_absolute_url()}
+    return context | report_rows(request, reports.order_by(*ORDERS[order]))
+
+
+def report_rows(request: DeskRequest, reports: QuerySet[Report], q: str = "") -> dict[str, Any]:
+    """The page of them that the request names, for `desk/feed_content.html`."""
+    try:
+        number = PAGE.clean(request.GET.get("page")) or 1
+    except ValidationError as error:
+        return {"errors": error.messages}
+    start = (number - 1) * PAGE_SIZE
+    ids = list(reports.values_list("post", flat=True)[start : start + PAGE_SIZE + 1])
+    found = Page(number, ids[:PAGE_SIZE], has_next=len(ids) > PAGE_SIZE)
+    return {"page": found, "cause": not ids and "no_reports", **feed_rows(request, found.ids, q)}
+
+
+@pushed(Topic.INCIDENTS, shared=True)
+@story_view
+def point(request: DeskRequest, incident: Incident) -> HttpResponse:
+    pins = [] if incident.lat is None else [pin_of(incident)]
+    return JsonResponse({"pins": pins, "frame": frame_around(incident)})
+
+
+@story_view
+def brief_text(request: DeskRequest, incident: Incident) -> HttpResponse:
+    text = brief(incident, request.build_absolute_uri(incident.get_absolute_url()))
+    return HttpResponse(text, content_type="text/plain; charset=utf-8")
 
 
 def _neighbours(incident: Incident) -> QuerySet[Incident]:
     """Incidents that it might be merged with."""
     period = (incident.first_at - NEIGHBOURS_WITHIN, incident.last_at + NEIGHBOURS_WITHIN)
-    alike = Q(category=incident.category) | Q(area=incident.area, area__gt=0)
-    others = Incident.objects.listed().filter(alike, last_at__range=period).exclude(pk=incident.pk)
+    near = Q(area=incident.area) | Q(area=0) if incident.area else Q(category=incident.category)
+    others = Incident.objects.listed().filter(near, last_at__range=period).exclude(pk=incident.pk)
     return others.defer("profile").order_by("-rank")[:NEIGHBOURS]
 
 

@@ -1,11 +1,11 @@
-"""The list of incidents, its map, the shift handover and the desk's prefectures."""
+"""The list of stories, its map, the shift handover and the desk's prefectures."""
 
 from dataclasses import replace
 from typing import Any
 
-from django.conf import settings
 from django.contrib import messages
 from django.core.exceptions import ValidationError
+from django.db.models import Q
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -14,74 +14,126 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 from django.views.decorators.vary import vary_on_headers
 
-from classifier.signals.places.prefectures import PREFECTURES, short_name
+from classifier.labels import Importance
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
 from newsroom.desk.forms import PAGE
+from newsroom.desk.looks import posts_seen_by
+from newsroom.desk.templatetags.triage import state_of
 from newsroom.incidents.handover import handover
-from newsroom.incidents.models import Incident
+from newsroom.incidents.models import Disaster, Status
 from newsroom.incidents.region import RegionFilter, desk_prefectures, set_desk_prefectures
-from newsroom.stories.forms import IncidentFilterForm, RegionForm
+from newsroom.incidents.selection import IncidentSelection, Shown
+from newsroom.posts.models import Post
+from newsroom.stories.forms import LIVE, QUEUE, IncidentFilterForm, RegionForm
+from newsroom.stories.maps import MAX_PINS, frame_of, map_context, pin_of
+from newsroom.stories.triage import MAX_STORIES
 from newsroom.web.pushing import Topic, pushed
 
-PAGE_SIZE = 40
+PAGE_SIZE = 100
 LANE_SIZE = 8
-MAX_PINS = 500
+MAX_DISASTERS = 3
+MAX_ROUTINE = MAX_STORIES - PAGE_SIZE - LANE_SIZE  # so that one key can dismiss a whole page
+# Delays and tremors that nobody has worked on.
+ROUTINE = Q(importance=Importance.ROUTINE, status=Status.NEW, assignee=None, life_at_risk=False)
 
 
 @role_required(Role.EDITOR)
 @require_safe
-@pushed(Topic.INCIDENTS, shared=True)
 def home(request: DeskRequest) -> HttpResponse:
     """The stories. With filters in its address, it stands for the list of posts."""
     if request.GET:
         return redirect(f"{reverse('desk:ranked')}?{request.GET.urlencode()}")
-    return _list(request, large_map=False)
+    return _list(request, "incidents:list", QUEUE)
 
 
 @role_required(Role.EDITOR)
 @require_safe
 @pushed(Topic.INCIDENTS, shared=True)
 def ranked(request: DeskRequest) -> HttpResponse:
-    return _list(request, large_map=False)
+    # What has an assignee has left the queue.
+    return _list(request, "incidents:list", LIVE if request.GET.get("assignee") else QUEUE)
 
 
 @role_required(Role.EDITOR)
 @require_safe
 @pushed(Topic.INCIDENTS, shared=True)
 def large_map(request: DeskRequest) -> HttpResponse:
-    return _list(request, large_map=True)
+    return _list(request, "incidents:map", LIVE)
 
 
 @never_cache
 @vary_on_headers("HX-Request")
-def _list(request: DeskRequest, *, large_map: bool) -> HttpResponse:
-    form, ours = IncidentFilterForm(request.GET), desk_prefectures()
+def _list(request: DeskRequest, view: str, defaults: IncidentSelection) -> HttpResponse:
+    form, ours = IncidentFilterForm(request.GET, defaults), desk_prefectures()
+    context: dict[str, Any] = {"form": form, "path": reverse(view), "ours": ours}
     try:
-        context = _rows(form, PAGE.clean(request.GET.get("page")) or 1, regional=bool(ours))
+        selection, page = form.selection(), PAGE.clean(request.GET.get("page")) or 1
     except ValidationError as error:
-        context = {"errors": error.messages}
+        context["errors"] = error.messages
+    else:
+        context |= _rows(selection, page, only_routine="routine" in request.GET)
+        if ours and selection.where == RegionFilter.OURS:
+            context |= _unknown_lane(selection)
     if request.htmx:
         return render(request, "incidents/rows.html", context)
-    context |= {"form": form, "ours": ours, "map": map_settings(ours), "large_map": large_map}
-    return render(request, "incidents/list.html", context)
+    context |= {"large_map": view == "incidents:map", "seen": posts_seen_by(request.user)}
+    return render(request, "incidents/list.html", context | map_context(frame_of(ours)))
 
 
-def _rows(form: IncidentFilterForm, page: int, *, regional: bool) -> dict[str, Any]:
-    selection, start = form.selection(), (page - 1) * PAGE_SIZE
-    found = list(selection.incidents()[start : start + PAGE_SIZE + 1])
+def _rows(selection: IncidentSelection, page: int, *, only_routine: bool) -> dict[str, Any]:
+    every, start = selection.incidents(), (page - 1) * PAGE_SIZE
+    listed = every.filter(ROUTINE if only_routine else ~ROUTINE)
+    found = list(listed[start : start + PAGE_SIZE + 1])
+    queue = replace(QUEUE, where=selection.where).incidents()
     context = {
         "selection": selection,
+        "is_queue": selection.status in (Shown.QUEUE, Shown.FOLLOW_UPS),
+        "is_narrowed": only_routine or _is_narrowed(selection),
+        "disasters": Disaster.objects.open()[:MAX_DISASTERS],
         "incidents": found[:PAGE_SIZE],
+        "waiting": queue.count(),
         "page": page,
         "has_next": len(found) > PAGE_SIZE,
+        "has_posts": bool(found) or Post.objects.present().exists(),
     }
-    if regional and selection.where == RegionFilter.OURS:
-        unknown = (
-            replace(selection, where=RegionFilter.UNKNOWN).incidents().filter(life_at_risk=False)
-        )
-        context |= {"lane": unknown[:LANE_SIZE], "lane_count": unknown.count()}
-    return context
+    return context if only_routine else context | _routine(selection)
+
+
+def _is_narrowed(selection: IncidentSelection) -> bool:
+    """By a filter that no tab shows."""
+    on_a_tab = selection.status in (Shown.QUEUE, Shown.OPEN, Shown.SNOOZED, Shown.ALL)
+    return bool(selection.category or selection.importance or selection.disaster) or not on_a_tab
+
+
+def _routine(selection: IncidentSelection) -> dict[str, Any]:
+    routine = selection.incidents().filter(ROUTINE)
+    first = list(routine[:MAX_ROUTINE])
+    kinds = dict.fromkeys(
+        each.get_subject_display() or each.get_category_display() for each in first
+    )
+    return {
+        "routine": first,
+        "routine_count": routine.count(),
+        "routine_kinds": list(kinds),
+        "routine_states": ",".join(map(state_of, first)),
+    }
+
+
+def _unknown_lane(selection: IncidentSelection) -> dict[str, Any]:
+    unknown = replace(selection, where=RegionFilter.UNKNOWN).incidents().filter(life_at_risk=False)
+    return {"lane": unknown.exclude(ROUTINE)[:LANE_SIZE], "lane_count": unknown.count()}
+
+
+@role_required(Role.EDITOR)
+@require_safe
+@never_cache
+def routine(request: DeskRequest) -> HttpResponse:
+    """The pane of the strip into which the routine stories collapse."""
+    form = IncidentFilterForm(request.GET, QUEUE)
+    if not request.htmx or not form.is_valid():
+        return redirect(f"{reverse('incidents:list')}?routine=on&{form.query_string()}")
+    return render(request, "incidents/routine.html", _routine(form.selection()) | {"form": form})
 
 
 @role_required(Role.EDITOR)
@@ -113,31 +165,3 @@ def region(request: DeskRequest) -> HttpResponse:
         return render(request, "incidents/region.html", {"form": form})
     messages.success(request, _("The desk's prefectures are saved."))
     return redirect("incidents:list")
-
-
-# These labels are shown first where the map has no room for all.
-PRIORITY_LABELS = ("東京都", "大阪府", "愛知県", "福岡県", "宮城県", "広島県")
-
-
-def map_settings(prefectures: list[str]) -> dict[str, Any]:
-    """For a map that starts on `prefectures`, or on the whole country."""
-    return {
-        "tiles": settings.MAP_TILES,
-        "credit": settings.MAP_CREDIT,
-        "creditUrl": settings.MAP_CREDIT_URL,
-        "landmarks": {
-            short_name(name): PREFECTURES[name] for name in (*PRIORITY_LABELS, *PREFECTURES)
-        },
-        "home": [PREFECTURES[name] for name in prefectures or PREFECTURES],
-    }
-
-
-def pin_of(incident: Incident) -> dict[str, Any]:
-    return {
-        "id": incident.pk,
-        "point": [incident.lat, incident.lon],
-        "headline": incident.headline,
-        "url": incident.get_absolute_url(),
-        "witnesses": incident.witnesses,
-        "urgent": incident.life_at_risk,
-    }

@@ -1,15 +1,24 @@
 from django.urls import include, path
 
-from newsroom.stories import actions, incident, lists, verification, witnesses
+from newsroom.stories import actions, disaster, incident, lists, triage, verification, witnesses
 
 incident_patterns = [
     path("", lists.ranked, name="list"),
     path("map/", lists.large_map, name="map"),
+    path("routine/", lists.routine, name="routine"),
+    path("triage/", triage.act, name="triage"),
+    path("triage/undo/", triage.undo, name="undo_triage"),
     path("pins/", lists.pins, name="pins"),
     path("handover/", lists.shift_handover, name="handover"),
     path("region/", lists.region, name="region"),
     path("<int:incident_id>/", incident.page, name="incident"),
     path("<int:incident_id>/summary/", incident.summary, name="summary"),
+    path("<int:incident_id>/evidence/", incident.evidence, name="evidence"),
+    path("<int:incident_id>/log/", incident.log, name="log"),
+    path("<int:incident_id>/posts/", incident.posts, name="posts"),
+    path("<int:incident_id>/point/", incident.point, name="point"),
+    path("<int:incident_id>/brief/", incident.brief_text, name="brief"),
+    path("<int:incident_id>/look/", triage.look, name="look"),
     path("<int:incident_id>/status/", actions.status, name="status"),
     path("<int:incident_id>/assign/", actions.assign, name="assign"),
     path("<int:incident_id>/rename/", actions.rename, name="rename"),
@@ -22,6 +31,11 @@ incident_patterns = [
     path("<int:incident_id>/split/", actions.split, name="split"),
     path("<int:incident_id>/offers/<int:post_id>/", witnesses.offer, name="offer"),
     path("posts/<int:post_id>/follow/", witnesses.follow, name="follow"),
+    path("disasters/<int:disaster_id>/", disaster.page, name="disaster"),
+    path("disasters/<int:disaster_id>/towns/", disaster.towns, name="disaster_towns"),
+    path("disasters/<int:disaster_id>/rescues/", disaster.rescue_list, name="disaster_rescues"),
+    path("disasters/<int:disaster_id>/posts/", disaster.posts, name="disaster_posts"),
+    path("disasters/<int:disaster_id>/pins/", disaster.pins, name="disaster_pins"),
     path("posts/<int:post_id>/", verification.verification, name="verification"),
     path("posts/<int:post_id>/contact/", verification.contact, name="contact"),
 ]

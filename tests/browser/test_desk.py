@@ -144,7 +144,7 @@ def test_a_verdict_that_did_not_save_says_so_and_can_be_retried(desk, list_for):
     page.context.clear_cookies(name="hinomi_session")
     second.locator(".text").click()
     second.get_by_role("button", name="Noise").click()
-    expect(page.get_by_text("Posts with unsaved changes: 1")).to_be_visible()
+    expect(page.get_by_text("Unsaved changes: 1")).to_be_visible()
     with page.expect_popup() as popup:
         page.get_by_role("link", name="Log in again").click()
     popup.value.fill("[name=username]", "colleague")
@@ -153,7 +153,7 @@ def test_a_verdict_that_did_not_save_says_so_and_can_be_retried(desk, list_for):
     popup.value.wait_for_url(desk.url + "/")
     page.keyboard.press("t")
     expect(pressed(second)).to_have_text("Noise")
-    expect(page.get_by_text("Posts with unsaved changes")).to_be_hidden()
+    expect(page.get_by_text("Unsaved changes")).to_be_hidden()
 
 
 def test_new_posts_wait_under_a_pointer_and_flow_in_for_an_idle_editor(desk, list_for):

@@ -17,6 +17,7 @@ def test_from_an_empty_desk_to_a_stored_verdict(new_desk, new_page):
     report = "@someone 👨‍👩‍👧 人身事故でﾀﾞｲﾔが乱れて電車が止まってる https://example.com/a"
     new_desk.ingest("今日の昼ごはんはカレー", {"id": "report", "text": report})
     new_desk.wait_until_scored()
+    page.goto(new_desk.url + "/posts/")
     advance_until(page, lambda: page.locator(".card").count() == 2)
     top = page.locator(".card").first
     assert top.locator(".text").text_content() == report
@@ -25,7 +26,7 @@ def test_from_an_empty_desk_to_a_stored_verdict(new_desk, new_page):
     assert set(highlighted) <= set("👨‍👩‍👧 人身事故でﾀﾞｲﾔが乱れて電車が止まってる")
 
     page.keyboard.press("1")
-    expect(top.get_by_role("button", name="Lead", pressed=True)).to_be_visible()
+    expect(top.get_by_text("You: Lead")).to_be_visible()
     assert new_desk.sql(
         "SELECT external_id, a.verdict FROM posts_annotation a JOIN posts_post p ON p.id = post_id"
     ) == [("report", "lead")]

@@ -16,9 +16,9 @@ def incident(desk):
 
 @pytest.fixture
 def page(incident, page_for):
-    page = page_for("editor", "/incidents/")
+    page = page_for("editor", "/incidents/?status=open")
     advance_until_visible(page.locator(".incident").first, 2)
-    page.locator(".incident a").first.click()
+    page.locator(".incident a").first.press("Enter")
     page.wait_for_url(re.compile(r"/incidents/\d+/$"))  # and for its scripts
     return page
 
@@ -52,7 +52,7 @@ def test_a_note_is_stored_once_unless_it_is_typed_again(page):
 def test_a_typed_note_survives_a_status_button(page):
     page.get_by_label("Note", exact=True).fill("書きかけ")
     page.get_by_role("button", name="Checking").click()
-    expect(page.locator(".notes")).to_contain_text("Status set")
+    expect(page.locator(".story-log .notes")).to_contain_text("Status set")
     expect(page.get_by_label("Note", exact=True)).to_have_value("書きかけ")
 
 

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.clock import advance_until, advance_until_visible
+from tests.browser.clock import advance_until
 
 CLIPBOARD = {"permissions": ["clipboard-read", "clipboard-write"]}
 
@@ -18,26 +18,25 @@ def add_leads(desk, *texts):
 
 
 def test_an_incident_is_found_checked_and_briefed(desk, page_for):
-    page = page_for("editor", "/incidents/", **CLIPBOARD)
-    expect(page.get_by_text("No incidents here")).to_be_visible()
+    page = page_for("editor", "/incidents/map/", **CLIPBOARD)
+    expect(page.get_by_text("Set up your desk")).to_be_visible()
     add_leads(
         desk, "中野区で火事 <img src=x onerror=alert(1)>", "中野区で家が燃えてる", "札幌市で火事"
     )
     advance_until(page, lambda: page.locator(".incident").count() == 2, 2)
-    expect(page.locator("#no-tiles")).to_be_visible()
-    pin = page.locator(".pin[title='Fire, 中野区']", has_text="2")
-    advance_until_visible(pin, 4)
-    pin.click()
+    expect(page.locator(".no-tiles")).to_be_visible()
+    expect(page.locator(".land")).to_be_visible()
+    page.locator(".pin[title='Fire, 中野区']:has(.fire)").click()
     page.locator(".leaflet-popup").get_by_role("link").click()
     expect(page.locator("#summary")).to_contain_text("2 independent witnesses")
 
     page.get_by_role("button", name="Checking").click()
     expect(page.get_by_role("button", name="Checking")).to_have_attribute("aria-pressed", "true")
     page.get_by_text("Correct the pin").click()
-    page.locator("#map").click(position={"x": 100, "y": 100})
+    page.locator(".map").click(position={"x": 100, "y": 100})
     page.get_by_label("Place", exact=True).fill("中野5丁目")
     page.get_by_role("button", name="Save the pin").click()
-    expect(page.locator("h1")).to_contain_text("Fire, 中野5丁目")
+    expect(page.locator("#summary")).to_contain_text("Fire, 中野5丁目")
 
     page.locator(".card .text").first.click()
     page.get_by_role("button", name="Verify…").click()
@@ -51,6 +50,7 @@ def test_an_incident_is_found_checked_and_briefed(desk, page_for):
     expect(page.locator(".gallery")).to_contain_text("Cleared: 視聴者提供")
     expect(page.locator(".card").first).to_contain_text("Verified")
     page.get_by_role("button", name="Copy the brief").click()
+    expect(page.locator("#summary")).to_contain_text("Copied")
     brief = page.evaluate("navigator.clipboard.readText()")
     assert (brief.count("[Cleared: 視聴者提供]"), brief.count("NOT CLEARED")) == (1, 1)
 

@@ -4,6 +4,7 @@ These use only keys, visible text and the database, so that they hold however th
 """
 
 import itertools
+import re
 from types import SimpleNamespace
 
 import pytest
@@ -203,11 +204,12 @@ def test_the_focus_outlasts_a_refresh_of_the_incident_pages(desk, page_for):
 
     add_leads(desk, "中野区で火事")
     page = page_for("editor", "/incidents/?category=fire", paused=True)
-    advance_until_visible(page.get_by_text("中野区で火事"), 2)
+    advance_until_visible(page.locator(".incident").get_by_text("中野区で火事"), 2)
     focus(page, "Fire, 中野区")
     desk.sql("UPDATE incidents_incident SET witnesses = 7 WHERE category = 'fire'")
     advance_until_visible(page.get_by_text("7 witnesses"), 2)
     page.keyboard.press("Enter")
+    page.wait_for_url(re.compile(r"/incidents/\d+/$"))
     expect(page.get_by_text("7 independent witnesses").first).to_be_visible()
     page.wait_for_load_state()
 

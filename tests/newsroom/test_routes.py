@@ -24,8 +24,11 @@ RULES = {
         password/confirm/ second-factor/{,reauthenticate/,activate/,deactivate/,codes/,codes/new/}
         {verdicts,corrections}/{,undo/}
         board/{,start/,add/,feed/} board/*/{edit/,move/,remove/}
-        incidents/{,map/,pins/,handover/} incidents/posts/*/{,contact/,follow/}
+        incidents/posts/*/{,contact/,follow/}
         incidents/*/offers/*/
+        incidents/{,map/,pins/,handover/,routine/,triage/,triage/undo/}
+        incidents/*/{evidence,log,posts,point,brief,look}/
+        incidents/disasters/*/{,towns/,rescues/,posts/,pins/}
         incidents/*/{,summary/,status/,assign/,rename/,note/,pin/,unpin/,merge/,split/}
         incidents/{*/keep-apart,notes/*/undo}/ export/municipalities.*
         api/v1/{disasters/,disasters/*/,notes/*/undo/,exports/municipalities.*}

@@ -24,6 +24,7 @@ KEY_NOT_IN_FORM = {
     "It stores nothing": """
         alerts/rules/preview/ rules/queries/{new,*}/preview/ rules/phrases/preview/
     """,
+    "It stores the same again": "incidents/*/look/",
     "Its answer has a secret. A token is pending until that has been shown": "tokens/",
 }
 UNGUARDED = {
@@ -47,7 +48,7 @@ UNGUARDED = {
         places/{fetch,upload}/ admin/training/run/*/cancel/ admin/versions/version/*/promote/
     """,
     "It checks for itself that what it names is still so": """
-        incidents/notes/*/undo/ alerts/{send/*,*/acknowledge}/
+        incidents/notes/*/undo/ incidents/triage/{,undo/} alerts/{send/*,*/acknowledge}/
         incidents/*/split/ rules/history/*/revert/ admin/versions/version/*/roll-back/
     """,
     "It saves each choice as it is made, and only until the import starts": "files/*/choose/",
@@ -57,7 +58,7 @@ UNGUARDED = {
         second-factor/{authenticate,reauthenticate,activate,deactivate,codes,codes/new}/
     """,
     "It changes nothing that anyone edits": """
-        {login,logout,presence}/ {sources,alerts/addresses}/*/test/
+        {login,logout,presence}/ incidents/*/look/ {sources,alerts/addresses}/*/test/
         alerts/rules/preview/ rules/queries/{new,*}/preview/ rules/phrases/preview/
     """,
     "The admin site takes a POST here, but only shows or redirects": """

@@ -75,6 +75,13 @@ def icon_name(incident: Incident) -> str:
 
 
 @register.filter
+def state_of(incident: Incident) -> str:
+    """Its id, its grade and what was decided. A one-key action sends this back to be checked."""
+    decisions = f"{incident.status}:{incident.assignee_id or ''}:{incident.follow_up}"
+    return f"{incident.pk}:{incident.importance}:{incident.harm}.{decisions}"
+
+
+@register.filter
 def as_clock(moment: datetime) -> SafeString:
     """With its date unless that is today's. The `date` filter would be many times slower."""
     time, today = localtime(moment), localdate()

@@ -26,19 +26,26 @@ const ACTIONS = {
   Slash: actions.search,
 };
 
+let pageKeys = () => null;
+
+/** `actionFor(event)` gives the action of a key that this page has a use of its own for. */
+export const addKeys = (actionFor) => (pageKeys = actionFor);
+
 // The button of a picker that this key presses.
 function choiceFor(picker, code) {
   const key = code.match(/^(?:Digit|Numpad|Key)(\w)$/)?.[1];
   return key && picker.querySelector(`[data-key="${key}"]`);
 }
 
-function actionFor({ code, key, shiftKey, repeat, target }) {
+function actionFor(event) {
+  const { code, key, shiftKey, repeat, target } = event;
   const digit = code.match(/^(?:Digit|Numpad)([1-9])$/)?.[1];
   const dialog = document.querySelector("dialog[open]");
-  if (target.closest("input:not(.tick), textarea, select")) {
+  if (target.closest("input:not(.tick, .story-tick), textarea, select")) {
     return code === "Escape" && !dialog && (() => (target.blur(), select(chosen())));
   }
-  if (!dialog && !shiftKey && MOVES[code]) return MOVES[code];
+  const own = !dialog && !shiftKey && (pageKeys(event) || MOVES[code]);
+  if (own) return own;
   if (repeat) return null; // a key held down must not judge the whole list
   if (dialog) {
     const choice = dialog.matches(".picker") && choiceFor(dialog, code);

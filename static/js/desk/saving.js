@@ -81,11 +81,16 @@ export function undoOnCard(card, kind) {
 export function undoLast() {
   const change = changes.findLast(({ undoable }) => undoable.size);
   if (!change) return;
+  if (change.undo) return change.undo();
   const cards = [...change.undoable];
   for (const card of cards.toReversed()) if (!card.isConnected) originalLists.get(card).prepend(card);
   undo(change, cards);
-  select(cards[0]);
+  if (cards[0].isConnected) select(cards[0]);
+  else document.dispatchEvent(new CustomEvent("undone-elsewhere", { detail: cards[0] }));
 }
+
+/** For U: a change that is no verdict or correction. It has an `undo()`, and an `undoable` set. */
+export const rememberForUndo = (change) => changes.push(change);
 
 export function discard() {
   for (const request of discardFailed()) request.undoable?.clear();

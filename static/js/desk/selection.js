@@ -13,7 +13,7 @@ let hasBegun = false;
 
 // Names this entry of the browser's history, so that Back and a reload find its selection.
 if (!history.state?.visit) history.replaceState({ visit: `visit-${Math.random()}` }, "");
-const { visit } = history.state;
+export const { visit } = history.state;
 
 export const selected = () => (current?.isConnected ? current : null);
 export const chosen = () => (isChosen ? selected() : null);
@@ -74,7 +74,7 @@ export function moveAcross(steps) {
 export function beginSelection() {
   if (hasBegun) return;
   const left = JSON.parse(sessionStorage.getItem(visit));
-  const [opened, first] = ["[data-opened]", ".feed[data-url]"].map((feed) => document.querySelector(`${feed} .card`));
+  const [opened, first] = ["[data-opened]", ".feed[data-url]:not(.story *)"].map((feed) => document.querySelector(`${feed} .card`));
   if (left) {
     hasBegun = true;
     select(allFeeds()[left.feed]?.querySelector(`.card[data-post="${left.post}"]`));
@@ -82,6 +82,17 @@ export function beginSelection() {
     mark(opened ?? first, Boolean(opened));
   }
 }
+
+/** While a story's posts are being replaced. */
+export const dropSelection = () => mark(null, false);
+
+/** On a story's first post, or with `isReturn` on the one that was selected there, if it still is there. */
+export function beginSelectionIn(pane, isReturn) {
+  const left = isReturn && JSON.parse(sessionStorage.getItem(visit));
+  mark(pane.querySelector(left ? `.card[data-post="${left.post}"]` : ".feed[data-url] .card"));
+}
+
+export const enterPosts = () => select(selected() ?? allCards()[0]);
 
 // Choosing a card opens it and moves the others. So the pointer chooses only once its click is over,
 // and the second half of a double click, which may fall on another card, chooses nothing.

@@ -1,4 +1,7 @@
 // A button with `data-copy` puts the text of the element that it names on the clipboard.
+// With `data-from`, that text is first fetched.
+
+import { ask } from "../requests.js";
 
 const CONFIRM_MS = 2_000;
 
@@ -14,10 +17,15 @@ function copy(text) {
   return copied;
 }
 
-document.addEventListener("click", ({ target }) => {
+document.addEventListener("click", async ({ target }) => {
   const button = target.closest("[data-copy]");
   if (!button) return;
   const source = document.getElementById(button.dataset.copy);
+  if (button.dataset.from) {
+    const answer = await ask(button.dataset.from);
+    if (!answer?.ok) return;
+    source.textContent = answer.body;
+  }
   if (!copy(source.value ?? source.textContent)) {
     source.hidden = false; // so that it can be copied by hand
     return;

@@ -33,4 +33,4 @@ def test_pages_have_no_inline_script_or_style(client_for, editor, make_post, pat
     make_post(score=0.9)
     html = client_for(editor).get(path).text
     assert "sidebar" in html
-    assert not re.search(r"<style|\sstyle=|\son[a-z]+=|<script(?![^>]*\ssrc=)", html)
+    assert not re.search(r"<style|\sstyle=|\son[a-z]+=|<script(?![^>]*(\ssrc=|/json))", html)

@@ -17,9 +17,9 @@ from newsroom.training.models import Pick
 TO_THE_BOARD = None
 # The method, the most queries (two are for the login), and a pattern that the answer holds.
 ROUTES = {
-    "ranked": ("get", 22, "黒い煙がすごい"),
-    "search": ("get", 19, "黒い煙がすごい"),
-    "disagreements": ("get", 10, 'data-post="'),
+    "ranked": ("get", 23, "黒い煙がすごい"),
+    "search": ("get", 20, "黒い煙がすごい"),
+    "disagreements": ("get", 11, 'data-post="'),
     "count_disagreements": ("get", 3, "^[17]$"),
     "board": ("get", 3, "Mine"),
     "start_board": ("post", 5, TO_THE_BOARD),
@@ -28,13 +28,13 @@ ROUTES = {
     "edit_column": ("get", 6, 'value="Mine"'),
     "move_column": ("post", 7, TO_THE_BOARD),
     "remove_column": ("post", 4, TO_THE_BOARD),
-    "post": ("get", 12, "黒い煙がすごい"),
+    "post": ("get", 13, "黒い煙がすごい"),
     "judge": ("get", 2, "<textarea"),
-    "teach": ("get", 34, "黒い煙がすごい"),
-    "give": ("post", 22, r'"given": \{"\d+": \d+\}'),
-    "undo": ("post", 25, "data-post="),
-    "correct": ("post", 22, r'"given": \{"\d+": \d+\}'),
-    "undo_corrections": ("post", 27, "data-post="),
+    "teach": ("get", 35, "黒い煙がすごい"),
+    "give": ("post", 23, r'"given": \{"\d+": \d+\}'),
+    "undo": ("post", 26, "data-post="),
+    "correct": ("post", 23, r'"given": \{"\d+": \d+\}'),
+    "undo_corrections": ("post", 28, "data-post="),
     "cards": ("get", 14, "data-post="),
     "presence": ("get", 3, '"open"'),
 }

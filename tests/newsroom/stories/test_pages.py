@@ -16,7 +16,10 @@ from newsroom.stories import urls
 from tests.incident_posts import PLEA, arrive, group, incident_of, tell
 from tests.page_forms import form_values, values_in
 
-READS = {"list", "map", "pins", "handover", "region", "incident", "summary", "verification"}
+READS = {"list", "map", "pins", "handover", "region", "verification"} | {
+    *("incident", "summary", "evidence", "log", "posts", "point", "brief")
+}
+TESTED_APART = ("undo", "triage", "look", "routine", "disaster")
 
 
 def address(name, post):
@@ -26,7 +29,8 @@ def address(name, post):
 
 
 @pytest.mark.parametrize(
-    "name", sorted({route.name for route in urls.incident_patterns} - READS - {"undo"})
+    "name",
+    sorted({r.name for r in urls.incident_patterns if not r.name.startswith(TESTED_APART)} - READS),
 )
 def test_an_action_ignores_get_and_survives_an_empty_form(name, client_for, editor):
     post = tell("中野区で火事")

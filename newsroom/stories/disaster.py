@@ -1,0 +1,202 @@
+"""The page of a disaster: its rescues, its municipalities, and a map and list of its posts."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db.models import Count, Prefetch, Q
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.http import urlencode
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from newsroom.accounts.access import DeskRequest, View, role_required
+from newsroom.accounts.models import Role
+from newsroom.desk.pushed_cards import feed_response
+from newsroom.incidents.disaster_counts import MunicipalityCounts, municipality_counts, rescues
+from newsroom.incidents.models import Disaster, Report, Status
+from newsroom.incidents.tally import FIRST_HAND
+from newsroom.official.intensities import by_municipality
+from newsroom.official.models import Intensity
+from newsroom.posts.choices import damage_tags
+from newsroom.stories.disaster_filters import KINDS, DisasterPostsForm, Kind
+from newsroom.stories.incident import report_rows
+from newsroom.stories.maps import MAX_PINS, frame_of, map_context
+from newsroom.web.pushing import Topic, pushed
+
+MAX_RESCUES, MAX_TOWNS = 100, 60
+MAX_PLEAS = 3  # quoted for each rescue
+HEAT_STEPS = (1, 3, 10, 30)  # the posts at which a cell takes each deeper colour
+OTHER = Kind("", "", "", "quake", "")  # a pin for posts with neither harm nor damage
+
+
+def disaster_view(view: Callable[[DeskRequest, Disaster], HttpResponse]) -> View:
+    @role_required(Role.EDITOR)
+    @require_safe
+    @never_cache
+    @wraps(view)
+    def with_disaster(request: DeskRequest, disaster_id: int) -> HttpResponse:
+        return view(request, get_object_or_404(Disaster, pk=disaster_id))
+
+    return with_disaster
+
+
+@disaster_view
+def page(request: DeskRequest, disaster: Disaster) -> HttpResponse:
+    context = _rescues(disaster) | _towns(request, disaster) | _posts(request, disaster)
+    context |= map_context(frame_of(disaster.prefectures))
+    return render(request, "incidents/disaster.html", context)
+
+
+@pushed(Topic.INCIDENTS, shared=True)
+@disaster_view
+def rescue_list(request: DeskRequest, disaster: Disaster) -> HttpResponse:
+    return render(request, "incidents/disaster_rescues.html", _rescues(disaster))
+
+
+def _rescues(disaster: Disaster) -> dict[str, Any]:
+    """Those that nobody has taken come first, and those that are over come last."""
+    every = rescues(disaster)
+    over = Q(status__in=[Status.REPORTED, Status.DISMISSED], follow_up="")
+    ordered = every.alias(over=over, taken=Q(assignee__isnull=False))
+    pleas = Report.objects.filter(life_at_risk=True, standing__in=FIRST_HAND)
+    first = pleas.select_related("post").order_by("at", "post")[:MAX_PLEAS]
+    ordered = ordered.prefetch_related(Prefetch("reports", first, to_attr="pleas"))
+    return {
+        "disaster": disaster,
+        "rescues": ordered.order_by("over", "taken", "-rank", "-id")[:MAX_RESCUES],
+        "rescue_counts": every.aggregate(all=Count("id"), open=Count("id", filter=~over)),
+        "statuses": Status.choices,
+    }
+
+
+@pushed(Topic.INCIDENTS, shared=True)
+@disaster_view
+def towns(request: DeskRequest, disaster: Disaster) -> HttpResponse:
+    return render(request, "incidents/disaster_towns.html", _towns(request, disaster))
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    kind: Kind
+    count: int
+    query: str
+    is_chosen: bool
+
+    @property
+    def heat(self) -> int:
+        return sum(self.count >= step for step in HEAT_STEPS)
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    town: MunicipalityCounts
+    query: str
+    is_chosen: bool
+    cells: list[Cell]
+    intensity: Intensity | None
+
+
+def _towns(request: DeskRequest, disaster: Disaster) -> dict[str, Any]:
+    """Without `felt`, a municipality is left out until it has some damage or harm."""
+    every, total = municipality_counts(disaster), MunicipalityCounts("", "")
+    for town in every:
+        total.reports += town.reports
+        total.harm += town.harm
+        total.damage += town.damage
+    found = [town for town in every if town.harm or town.damage or request.GET.get("felt")]
+    shown = found if request.GET.get("towns") == "all" else found[:MAX_TOWNS]
+    intensities = by_municipality(disaster)
+    return {
+        "disaster": disaster,
+        "path": disaster.get_absolute_url(),
+        "total": _row(request, total, ""),
+        "towns": [
+            _row(request, town, "/".join(names), intensities.get(names))
+            for town in shown
+            for names in [(town.prefecture, town.municipality)]
+        ],
+        "towns_left_out": len(found) - len(shown),
+    }
+
+
+def _row(
+    request: DeskRequest, town: MunicipalityCounts, place: str, intensity: Intensity | None = None
+) -> Row:
+    """Its links drop the search, so that each leads to just the posts that it counts."""
+    given = request.GET
+    kept = {name: given[name] for name in ("felt", "towns") if given.get(name)}
+    if place:
+        kept["place"] = place
+    here = given.get("place", "") == place
+    cells = [
+        Cell(
+            kind,
+            getattr(town, kind.field)[kind.value],
+            urlencode(kept | {kind.field: kind.value}),
+            is_chosen=here and given.get(kind.field) == kind.value,
+        )
+        for kind in KINDS
+    ]
+    return Row(town, urlencode(kept), bool(place) and here, cells, intensity)
+
+
+@pushed(Topic.INCIDENTS, Topic.POSTS, shared=True)
+@disaster_view
+def posts(request: DeskRequest, disaster: Disaster) -> HttpResponse:
+    return feed_response(request, _posts(request, disaster))
+
+
+def _posts(request: DeskRequest, disaster: Disaster) -> dict[str, Any]:
+    form = DisasterPostsForm(request.GET)
+    context = {"form": form, "path": disaster.get_absolute_url()}
+    try:
+        reports = form.reports(disaster)
+    except ValidationError as error:
+        return context | {"errors": error.messages}
+    order = ("-at", "-post") if request.GET.get("order") == "latest" else ("-merit", "-at", "post")
+    rows = report_rows(request, reports.order_by(*order), form.cleaned_data["q"])
+    return context | rows | {"count": reports.count}
+
+
+@pushed(Topic.INCIDENTS, shared=True)
+@disaster_view
+def pins(request: DeskRequest, disaster: Disaster) -> HttpResponse:
+    """One for each point and kind, the gravest first."""
+    form = DisasterPostsForm(request.GET)
+    try:
+        reports = form.reports(disaster).filter(lat__isnull=False)
+    except ValidationError as error:
+        return JsonResponse({"errors": error.messages}, status=400)
+    kinds = form.kinds() or KINDS
+    counts: Counter[tuple[Any, ...]] = Counter()
+    groups = reports.values_list("lat", "lon", "prefecture", "municipality", "harm", "damage")
+    for *where, harm, damage, count in groups.annotate(Count("id")):
+        values = {harm, *damage_tags(damage)}
+        counts[next((kind for kind in kinds if kind.value in values), OTHER), *where] += count
+    gravity = {kind: rank for rank, kind in enumerate([*KINDS, OTHER])}
+    gravest = sorted(counts, key=lambda key: (gravity[key[0]], -counts[key], key[1:]))[:MAX_PINS]
+    return JsonResponse({"pins": [_pin(disaster, *key, count=counts[key]) for key in gravest]})
+
+
+def _pin(
+    disaster: Disaster, kind: Kind, lat: float, lon: float, prefecture: str, town: str, count: int
+) -> dict[str, Any]:
+    filters = {"place": f"{prefecture}/{town}"}
+    filters |= {kind.field: kind.value} if kind.field else {"felt": "on"}
+    where = town or prefecture or _("place unknown")
+    what = kind.label if kind.field else _("Other")
+    return {
+        "point": [lat, lon],
+        "headline": _("%(what)s, %(where)s") % {"what": what, "where": where},
+        "url": f"{disaster.get_absolute_url()}?{urlencode(filters)}",
+        "category": kind.colour,
+        "icon": kind.icon,
+        "count": count,
+        "urgent": kind.value == "in_danger",
+    }

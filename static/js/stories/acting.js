@@ -1,0 +1,105 @@
+// Taking, snoozing, dismissing, merging and sending stories, and undoing that.
+//
+// A target is a row of a list, or the story of a page that has no list.
+
+import { cancel, enqueue } from "../desk/outbox.js";
+import { rememberForUndo } from "../desk/saving.js";
+import { ask } from "../requests.js";
+import { choose, chosenRow, movePast } from "./choosing.js";
+import { reloadStory, shownStory } from "./pane.js";
+import { hideRows, list, markSaved, restoreRows, rowOf } from "./rows.js";
+
+const TOAST_MS = 8_000;
+const LEAVING = ["take", "snooze", "dismiss", "send"];
+
+const addresses = document.getElementById("story-triage").dataset;
+const toast = document.getElementById("toast");
+let toastTimer;
+
+export function tell({ told = "", refusal = "", notes = [] }, link) {
+  const text = Object.assign(document.createElement(link ? "a" : "span"), { textContent: told, href: link });
+  toast.querySelector(".told").replaceChildren(text);
+  toast.querySelector(".refusal").textContent = refusal;
+  toast.querySelector("button").hidden = !notes.length;
+  toast.hidden = !told && !refusal;
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => (toast.hidden = true), TOAST_MS);
+}
+
+export const tellWhyNot = (reason) => tell({ refusal: toast.dataset[reason] });
+
+const idOf = ({ dataset }) => dataset.incident ?? dataset.story;
+const isInPane = (target) => shownStory()?.dataset.story === idOf(target);
+
+// The pane is what the editor is reading, and a row may lag behind it.
+const stateOf = (target) => (isInPane(target) ? shownStory().querySelector("[data-state]") : target).dataset.state;
+
+// At once, where the pushed header would wait for the pointer to leave its buttons.
+async function refreshHeader(targets) {
+  const header = targets.some(isInPane) && shownStory().querySelector("#summary");
+  const answer = header && (await ask(header.dataset.watch));
+  if (answer?.ok) htmx.swap(header, answer.body, { swapStyle: "innerHTML", settleDelay: 0 });
+}
+
+function undo(request, targets) {
+  const rows = targets.filter((target) => target.matches(".incident"));
+  const isCancelled = cancel(request, targets);
+  if (!isCancelled && request.action === "send") return tellWhyNot("sent");
+  restoreRows(rows);
+  if (rows.length) choose(rowOf(idOf(rows[0])));
+  if (isCancelled) return;
+  enqueue({
+    cards: targets,
+    kind: "story",
+    url: addresses.undo,
+    undoes: request,
+    fields: () => (request.notes?.length ? { notes: request.notes } : null),
+    onSaved(answer) {
+      tell(answer);
+      if (rows.includes(chosenRow()) || targets.some(isInPane)) reloadStory();
+    },
+  });
+}
+
+/** `onDone` is called once the server has done it. */
+export function act(action, targets, { other = "", onDone } = {}) {
+  const stories = targets.map(stateOf).join();
+  const link = targets.length === 1 && action === "take" && targets[0].querySelector("a")?.href;
+  const request = {
+    action,
+    cards: targets,
+    kind: "story",
+    url: addresses.act,
+    undoable: new Set(targets),
+    undo: () => (request.undoable.clear(), undo(request, targets)),
+    fields: () => ({ action, stories, other }),
+    onSaved(answer) {
+      request.notes = answer.notes;
+      if (!answer.done.length || (!answer.notes.length && action !== "send")) request.undoable.clear();
+      const isDone = (target) => stateOf(target).split(",").every((state) => answer.done.includes(parseInt(state)));
+      restoreRows(targets.filter((target) => target.matches(".incident") && !isDone(target)));
+      targets.forEach(markSaved);
+      tell(answer, link);
+      refreshHeader(targets);
+      if (answer.done.length) onDone?.();
+    },
+  };
+  rememberForUndo(request);
+  if (list && LEAVING.includes(action)) {
+    movePast(targets);
+    hideRows(targets);
+  }
+  enqueue(request);
+}
+
+/** Takes a suggestion. The editor stays on the story unless it is the one that is absorbed. */
+export function merge(target, { dataset: { other, survivor } }) {
+  const absorbed = survivor === other ? target : rowOf(other);
+  function onDone() {
+    if (absorbed === target && !list) return reloadStory();
+    if (absorbed === target) movePast([target]);
+    else if (isInPane(target)) reloadStory();
+    if (absorbed) (hideRows([absorbed]), markSaved(absorbed));
+  }
+  act("merge", [target], { other, onDone });
+}
