@@ -63,7 +63,8 @@ class _RuleMatch:
         if reason == AlertReason.FOLLOW_UP:
             newer = [each for each in self.state.reports if last and each.id > last.last_report]
             matching = newer or self.state.reports[-1:]
-        return max(reversed(matching), key=lambda report: report.weight)
+        # A plea has an alert of its own, at the desk of its place.
+        return max(reversed(matching), key=lambda report: (not report.life_at_risk, report.weight))
 
 
 def raise_alerts() -> bool:

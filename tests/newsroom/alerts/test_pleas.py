@@ -75,9 +75,7 @@ def test_each_is_heard_at_once_by_its_own_desk_whatever_it_joins(seed, make_rule
     assert sorted(heard(destination__kind="browser"), key=lambda post: post.pk) == pleas
     for prefecture, desk in desks.items():
         local = {plea for plea in pleas if find_places(plea.text)[0].prefecture == prefecture}
-        # An outage there may reach the rule's witnesses, and quote a plea that was merged into it.
-        merged = {plea for plea in pleas if prefecture in incident_of(plea).prefectures}
-        assert local <= set(heard(destination=desk)) <= local | merged
+        assert set(heard(destination=desk)) == local
 
 
 def test_a_plea_is_named_by_its_own_place_and_reopens_a_dismissed_incident(make_rule, editor):
