@@ -14,6 +14,7 @@ from django.db.models import Q
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
+from classifier.labels import Importance
 from newsroom.alerts.models import PLEA_REASONS, Alert, AlertReason, AlertRule, Destination
 from newsroom.alerts.outbox import lock_destinations, queue_alert, recent_alerts
 from newsroom.alerts.pleas import HeardPleas, Plea, read_pleas, worth_hearing
@@ -144,10 +145,12 @@ def _queue_incidents(matches: Sequence[_RuleMatch]) -> None:
 def _incident_states(incident_ids: Collection[int]) -> dict[int, IncidentState]:
     """Counts only live posts, so that an import never contributes to an alert."""
     incidents = Incident.objects.filter(id__in=incident_ids).exclude(status=Status.DISMISSED)
-    states, small = {}, []
+    states, small, settled = {}, [], set()
     rows: list[tuple[Any, ...]] = []
     reports = first_hand_reports().filter(live=True).values_list(*FirstHandReport._fields)
     for incident in incidents.order_by("-rank").defer("profile", "counts"):
+        if incident.official and incident.importance == Importance.ROUTINE:
+            settled.add(incident.pk)  # by a bulletin, however alarmed its posts are
         states[incident.pk] = state = IncidentState(incident.category, incident.area)
         if incident.status == Status.REPORTED and incident.follow_up and incident.follow_up_at:
             state.follow_up_at = incident.follow_up_at.timestamp()
@@ -158,6 +161,8 @@ def _incident_states(incident_ids: Collection[int]) -> dict[int, IncidentState]:
             small.append(incident.pk)
     rows += reports.filter(incident__in=small)
     for report in sorted(map(FirstHandReport._make, rows)):
+        if report.incident in settled:
+            report = report._replace(importance=Importance.ROUTINE)
         states[report.incident].add(report)
     return states
 

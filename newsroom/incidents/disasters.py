@@ -98,11 +98,15 @@ def _note_surge(cause: str, witnesses: QuerySet[Report]) -> None:
 
 def _going_on(category: str, at: datetime, area: int) -> Disaster:
     """The disaster of that cause, time and area, or else a new one that is not yet saved."""
-    during = Q(started_at__lte=at + DISASTER_QUIET, last_at__gte=at - DISASTER_QUIET)
-    found = Disaster.objects.listed().filter(during, category=category)
-    if area:
-        found = found.filter(overlaps(area) | Q(area=0))
-    return found.first() or Disaster(category=category, started_at=at, last_at=at)
+    found = _overlapping(category, at, at, area).first()
+    return found or Disaster(category=category, started_at=at, last_at=at)
+
+
+def _overlapping(category: str, start: datetime, end: datetime, area: int) -> QuerySet[Disaster]:
+    """Those that a bulletin announced come first, and then the first opened."""
+    during = Q(started_at__lte=end + DISASTER_QUIET, last_at__gte=start - DISASTER_QUIET)
+    found = Disaster.objects.listed().filter(during, category=category).order_by("-official", "id")
+    return found.filter(overlaps(area) | Q(area=0)) if area else found
 
 
 def _widen(disaster: Disaster, area: int, until: datetime) -> Disaster:
@@ -112,7 +116,22 @@ def _widen(disaster: Disaster, area: int, until: datetime) -> Disaster:
     disaster.save()
     if stored != (disaster.area, disaster.started_at):
         _gather(disaster, Incident.objects.filter(merged_into=None))
-    return disaster
+    return _join_overlapping(disaster)
+
+
+def _join_overlapping(disaster: Disaster) -> Disaster:
+    """An import is not read in time order, so its surges can open apart and then meet."""
+    kept, *others = _overlapping(
+        disaster.category, disaster.started_at, disaster.last_at, disaster.area
+    )
+    if not (gone := next((each for each in others if not each.official), None)):
+        return disaster
+    withdraw_disaster(gone)
+    if not kept.official:
+        kept.started_at = min(kept.started_at, gone.started_at)
+    kept = _widen(kept, gone.area, gone.last_at)
+    _gather(kept, Incident.objects.filter(merged_into=None))
+    return disaster if disaster.official and disaster != kept else kept
 
 
 def _gather(disaster: Disaster, incidents: QuerySet[Incident]) -> None:

@@ -9,6 +9,7 @@ from django.db.models import Max
 from classifier.signals.places.areas import area_of
 from newsroom.db.bulk import in_values
 from newsroom.incidents.models import GroupingLock, Incident, Report
+from newsroom.official.alerting import alert_on
 from newsroom.official.event_incidents import describe_incident, is_news_by_itself, update_disaster
 from newsroom.official.gathering import gather, gather_around
 from newsroom.official.in_force import AFTER_LAST_POST
@@ -17,7 +18,6 @@ from newsroom.official.parsing import (
     TSUNAMI_CODE,
     FileName,
     ParsedBulletin,
-    UnreadableXml,
     parse_bulletin,
 )
 from newsroom.official.placing import settle_places
@@ -28,16 +28,11 @@ _NO_FACTS = {"place": "", "lat": None, "lon": None, "depth_km": None, "magnitude
 
 
 def receive(file: FileName, xml: bytes, *, live: bool) -> OfficialEvent | None:
-    """Remembers the file even if it is a drill, or raises `UnreadableXml`."""
-    try:
-        parsed = parse_bulletin(file, xml)
-    except UnreadableXml:
-        skip(file)
-        raise
-    if not parsed:
-        skip(file)
-        return None
-    return store(parsed, live=live)
+    """Raises `UnreadableXml`. Of a drill only the file's name is kept."""
+    if parsed := parse_bulletin(file, xml):
+        return store(parsed, live=live)
+    skip(file)
+    return None
 
 
 def skip(file: FileName) -> None:
@@ -70,6 +65,8 @@ def store(parsed: ParsedBulletin, *, live: bool, invented: bool = False) -> Offi
     _update(event)
     if event.is_occurrence:
         _apply_occurrence(event)
+        if live and event.kind == EventKind.QUAKE:
+            alert_on(bulletin, event)
     else:
         settle_places(Incident.objects.filter(last_at__gte=bulletin.issued_at - AFTER_LAST_POST))
     announce(Topic.BULLETINS)
@@ -112,9 +109,10 @@ def _renumbered_quake(parsed: ParsedBulletin) -> OfficialEvent | None:
     for event in nearby:
         # Two quakes in one minute each get their own list of municipalities.
         both_final = parsed.bulletin.code == "VXSE53" and event.bulletins.filter(code="VXSE53")
-        elsewhere = (area and event.area and not area & event.area) or (
-            epicentre and event.place and epicentre != event.place
-        )
+        if epicentre and event.place:
+            elsewhere = epicentre != event.place
+        else:
+            elsewhere = bool(area and event.area and not area & event.area)
         if not (both_final or elsewhere):
             return event
     return None

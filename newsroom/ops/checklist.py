@@ -11,7 +11,7 @@ from newsroom.accounts.models import ARCHIVE, Role, User
 from newsroom.alerts.models import Delivery, DeliveryKind, DeliveryState
 from newsroom.incidents.models import Region
 from newsroom.places.models import PlaceFile
-from newsroom.sources.models import Source
+from newsroom.sources.models import SOCIAL_KINDS, Source
 
 NEW_FOR = timedelta(days=14)  # after which a step that is left was left on purpose
 
@@ -37,7 +37,7 @@ def steps() -> list[Step]:
             _("Bluesky is free and needs no key. X, Mastodon and Misskey can be added too."),
             "live:sources",
             Role.TEAM_LEAD,
-            Source.objects.exists(),
+            Source.objects.filter(kind__in=SOCIAL_KINDS).exists(),
         ),
         Step(
             _("Load the places"),

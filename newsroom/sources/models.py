@@ -40,6 +40,10 @@ class SourceKind(models.TextChoices):
     NEWS_FEED = NEWS_FEED, _("News feed")
 
 
+# The others give the official word, and no eyewitness.
+SOCIAL_KINDS = [kind for kind in SourceKind if kind not in (SourceKind.JMA, *FEED_NETWORKS)]
+
+
 class SourceState(models.TextChoices):
     CONNECTING = "connecting", pgettext_lazy("source", "Connecting")
     READING = "reading", pgettext_lazy("source", "Reading")

@@ -1,6 +1,7 @@
 """Polling the Japan Meteorological Agency's feeds, and fetching each new bulletin once."""
 
 import asyncio
+import logging
 from contextlib import AsyncExitStack
 from datetime import timedelta
 from functools import partial
@@ -11,6 +12,8 @@ from asgiref.sync import sync_to_async
 from django.utils import timezone
 
 from newsroom.db.bulk import in_values
+from newsroom.jobs.loop import RETRY_SECONDS, UNAVAILABLE
+from newsroom.jobs.models import SetAsideItem
 from newsroom.official.events import receive, skip
 from newsroom.official.models import Bulletin
 from newsroom.official.parsing import MAX_BYTES, FeedEntry, UnreadableXml, parse_feed
@@ -25,6 +28,8 @@ QUAKE_SECONDS = 10
 # The long feeds hold several days, so they fill any gap. JMA rewrites them every hour.
 OTHER_FEED_SECONDS = {"extra.xml": 30, "eqvol_l.xml": 1_800, "extra_l.xml": 1_800}
 STILL_NEWS = timedelta(hours=2)  # a bulletin that was listed earlier alerts nobody
+
+logger = logging.getLogger(__name__)
 
 
 class JmaReader(Reader):
@@ -83,8 +88,6 @@ class JmaReader(Reader):
         try:
             if not await Bulletin.objects.filter(file=name).aexists():
                 await self._fetch(entry)
-        except UnreadableXml as error:
-            self.buffer.record_problem(SourceProblem.UNREADABLE, f"{name}: {error}")
         except SourceError as failure:
             if failure.problem == SourceProblem.RATE_LIMITED:
                 raise
@@ -100,8 +103,28 @@ class JmaReader(Reader):
         try:
             reply = await self.client.download(address, MAX_BYTES)
         except TooLarge as error:
-            await sync_to_async(skip)(entry.file)
-            raise UnreadableXml(error.detail) from None
+            await sync_to_async(self._skip)(entry, SourceProblem.UNREADABLE, error.detail)
+            return
+        while not await sync_to_async(self._store)(entry, reply.body if reply else b""):
+            await errors.wait(RETRY_SECONDS)
+
+    def _store(self, entry: FeedEntry, xml: bytes) -> bool:
+        """False while the database is unavailable. A file that cannot be stored is skipped."""
         live = not entry.updated_at or entry.updated_at > timezone.now() - STILL_NEWS
-        await sync_to_async(receive)(entry.file, reply.body if reply else b"", live=live)
-        self.buffer.mark_stored()
+        try:
+            receive(entry.file, xml, live=live)
+        except UNAVAILABLE:
+            return False
+        except UnreadableXml as error:
+            self._skip(entry, SourceProblem.UNREADABLE, str(error))
+        except Exception as error:
+            logger.exception("%s could not be stored", entry.file.name)
+            SetAsideItem.record("live", self.source.pk, error)
+            self._skip(entry, SourceProblem.INTERNAL)
+        else:
+            self.buffer.mark_stored()
+        return True
+
+    def _skip(self, entry: FeedEntry, problem: SourceProblem, detail: str = "") -> None:
+        skip(entry.file)
+        self.buffer.record_problem(problem, f"{entry.file.name} {detail}".strip())

@@ -6,14 +6,15 @@ from django import template
 
 from newsroom.sources.live.control import LIFT_HOURS
 from newsroom.sources.live.x.meter import read_meter
-from newsroom.sources.models import Source, SourceKind
+from newsroom.sources.models import SOCIAL_KINDS, Source, SourceKind
 
 register = template.Library()
 
 
 @register.inclusion_tag("live/offer.html", takes_context=True)
 def bluesky_offer(context: template.Context) -> dict[str, Any]:
-    return {"reading": Source.objects.filter(enabled=True).exists(), "user": context["user"]}
+    reading = Source.objects.filter(enabled=True, kind__in=SOCIAL_KINDS).exists()
+    return {"reading": reading, "user": context["user"]}
 
 
 @register.inclusion_tag("live/cap_warnings.html")

@@ -47,6 +47,15 @@ def test_a_surge_of_posts_opens_one_with_the_earthquake_first():
     ]
 
 
+def test_disasters_that_grow_to_meet_become_the_one_that_a_bulletin_announced():
+    now = timezone.now()
+    announced = open_disaster("quake", now - timedelta(hours=40), ISHIKAWA)
+    quake, *_ = surge(ago=10)
+    assert Disaster.objects.listed().count() == 2
+    open_disaster("quake", now - timedelta(hours=20), ISHIKAWA)
+    assert Disaster.objects.listed().get() == announced == incident_of(quake).disaster
+
+
 def test_many_tremors_and_stopped_trains_open_none():
     texts = [
         f"{town}、揺れて{n}分停車" for n, town in enumerate(("輪島市", "珠洲市", "七尾市") * 9)

@@ -19,7 +19,7 @@ from newsroom.sources.live.readers import delete_account_rules, try_source
 from newsroom.sources.live.views.forms import DraftForm, FeedForm, RulesForm, SourceForm
 from newsroom.sources.live.x.meter import cost_this_month, read_meter
 from newsroom.sources.live.x.rules import MAX_RULES, save_rules
-from newsroom.sources.models import Source, SourceKind
+from newsroom.sources.models import SOCIAL_KINDS, Source, SourceKind
 from newsroom.web.confirming import confirmation_page
 from newsroom.web.pushing import pushed
 from newsroom.web.stale_forms import FIELD
@@ -141,6 +141,7 @@ def sources(request: DeskRequest) -> HttpResponse:
         "rows": rows,
         "kinds": [choice for choice in SourceKind.choices if choice[0] not in FEED_NETWORKS],
         "feed_kinds": [choice for choice in SourceKind.choices if choice[0] in FEED_NETWORKS],
+        "has_social": any(row[0].kind in SOCIAL_KINDS for row in rows),
         "has_jma": any(row[0].kind == SourceKind.JMA for row in rows),
         "lift_hours": LIFT_HOURS,
     }

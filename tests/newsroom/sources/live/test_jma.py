@@ -3,7 +3,9 @@
 from contextlib import closing
 
 import pytest
+from django.db import OperationalError
 
+from newsroom.official import events
 from newsroom.official.models import Bulletin, OfficialEvent
 from newsroom.sources.live import client, control
 from newsroom.sources.live.readers import try_source
@@ -38,6 +40,7 @@ def test_one_click_switches_it_on_once(db, team_lead, client_for):
     browser.post("/sources/jma/")
     browser.post("/sources/jma/")
     assert list(Source.objects.values_list("kind", "enabled", "token")) == [("jma", True, "")]
+    assert "/sources/bluesky/" in browser.get("/sources/").text
 
 
 @pytest.mark.both_setups
@@ -118,6 +121,25 @@ def test_a_bad_file_holds_up_no_other_and_only_a_failed_fetch_is_repeated(run, s
     assert fetched(service) == sorted(name for name, _ in (good, late, cut, bomb))
     assert {each.file for each in Bulletin.objects.exclude(event=None)} == {good[0], late[0]}
     assert late[0] in state().problem_detail
+
+
+def test_a_file_is_not_fetched_again_when_storing_it_fails(run, service, state, monkeypatch):
+    faults = [OperationalError("locked"), None, ZeroDivisionError()]
+
+    def receive(*arguments, **options):
+        if fault := faults.pop(0):
+            raise fault
+        events.receive(*arguments, **options)
+
+    monkeypatch.setattr("newsroom.sources.live.jma.receive", receive)
+    service.publish(*(jma.quake(ago(9 * n), {YAIZU: "1"}, id=n) for n in range(2)))
+
+    @run
+    def story():
+        yield lambda: QUAKES in service.unchanged
+
+    assert (len(fetched(service)), OfficialEvent.objects.count()) == (2, 1)
+    assert state().problem == "internal"
 
 
 def test_a_missing_feed_of_warnings_does_not_hold_up_quakes(run, service, state):
