@@ -1,6 +1,5 @@
 """A great disaster: opening it, from a bulletin or a surge of posts, and gathering incidents."""
 
-from collections import Counter
 from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
 
@@ -29,7 +28,6 @@ from newsroom.posts.choices import importances_from
 SURGE_WITNESSES, SURGE_MUNICIPALITIES = 20, 3
 SURGE_WINDOW = timedelta(hours=3)
 SURGE_SAMPLE = 200  # the latest of them are read
-SURGE_PER_PREFECTURE = 3  # witnesses that put a prefecture in its area
 CAUSES = (Category.QUAKE, Category.WEATHER)
 EARLY = timedelta(minutes=10)  # a post can come before the bulletin, and clocks differ
 _GRAVE = importances_from(Importance.NEWS)  # stopped trains alone are no disaster
@@ -87,8 +85,8 @@ def _note_surge(cause: str, witnesses: QuerySet[Report]) -> None:
     towns = {(prefecture, town) for _, prefecture, town in rows if town}
     if len(rows) < SURGE_WITNESSES or len(towns) < SURGE_MUNICIPALITIES:
         return
-    named = Counter(prefecture for _, prefecture, _ in rows)
-    area = area_of(name for name, count in named.items() if count >= SURGE_PER_PREFECTURE)
+    # One witness is enough for a prefecture, since the worst hit post the least.
+    area = area_of(prefecture for _, prefecture, _ in rows)
     first, last = (datetime.fromtimestamp(rows[index][0], UTC) for index in (-1, 0))
     disaster = _going_on(cause, first, area)
     if not disaster.official:

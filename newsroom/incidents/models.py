@@ -11,7 +11,7 @@ from django.utils.translation import get_language, gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
 from classifier.labels import Harm
-from classifier.signals.places.areas import prefectures_in
+from classifier.signals.places.areas import prefectures_in, region_name
 from newsroom.incidents.choices import DISASTERS, STANDINGS, SUBJECTS
 from newsroom.jobs.models import QueueItem
 from newsroom.posts.choices import (
@@ -273,10 +273,9 @@ class Disaster(models.Model):
 
     @property
     def headline(self) -> str:
-        names = self.prefectures
         parts = {
             "what": DISASTERS.get(self.category) or CATEGORIES[self.category],
-            "where": "・".join(names[:3]) + "ほか" * (len(names) > 3) or gettext("place unknown"),
+            "where": region_name(self.prefectures) or gettext("place unknown"),
         }
         return self.name or gettext("%(what)s, %(where)s") % parts
 

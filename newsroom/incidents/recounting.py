@@ -8,12 +8,13 @@ from django.utils import timezone
 
 from classifier.grouping.profile import Profile
 from classifier.labels import Importance
+from classifier.signals.places.areas import area_of, region_name
 from newsroom.db.bulk import in_values, update_rows
 from newsroom.incidents.counting import Snapshot, count_reports
 from newsroom.incidents.follow_ups import WATCH_COLUMNS, watch
 from newsroom.incidents.models import KIND, PLACE, Disaster, Incident, Report
 from newsroom.incidents.official_facts import with_official_facts
-from newsroom.incidents.profiles import described, rebuild_profiles
+from newsroom.incidents.profiles import PROFILE_SAMPLE, described, rebuild_profiles
 from newsroom.incidents.queue import request_alert_check
 from newsroom.incidents.tally import CREDITED, FIRST_HAND, Standing, Tally, rank_of
 
@@ -77,7 +78,7 @@ def _columns(incident: Any, tally: Tally, profile: Profile) -> dict[str, Any]:
     stored = {name: getattr(incident, name) for name in _DESCRIPTION}
     decided = {name: stored[name] for name in incident.decided_fields}
     columns = {"id": incident.pk, "profile": profile.to_json()}
-    told = stored | described(profile) | _tally_columns(tally)
+    told = stored | described(profile) | _region(profile, tally) | _tally_columns(tally)
     columns |= with_official_facts(told, incident.official, incident.settled_place) | decided
     columns |= {"best_post": incident.best, "score": incident.strongest or 0}
     if columns["doubted"]:
@@ -93,6 +94,18 @@ def _columns(incident: Any, tally: Tally, profile: Profile) -> dict[str, Any]:
     latest = incident.last_witness_at or incident.first_report_at or incident.last_at.timestamp()
     harm = "" if columns["doubted"] else columns["harm"]
     return columns | {"rank": rank_of(grade, harm, latest, columns["witnesses"], columns["score"])}
+
+
+def _region(profile: Profile, tally: Tally) -> dict[str, Any]:
+    """A large incident's profile is only a sample, which would miss the less vocal prefectures."""
+    names = tally.prefectures
+    if (
+        tally.of(*FIRST_HAND) <= 2 * PROFILE_SAMPLE
+        or not profile.nature.widespread
+        or not names[1:]
+    ):
+        return {}
+    return {"place": region_name(names), "area": area_of(names)}
 
 
 def _ranking_grade(columns: Mapping[str, Any]) -> int:

@@ -12,6 +12,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from classifier.labels import Harm, Importance
+from classifier.signals.places.prefectures import PREFECTURES
 from newsroom.posts.choices import DAMAGES, damage_bits, damage_tags
 
 # Longer than the desk's default period, so that no lesser story in it is fresh enough to lead.
@@ -58,6 +59,7 @@ class TallyEntry(NamedTuple):
     harm: str
     damage: int
     corrected: bool
+    prefecture: str
     life_at_risk: bool
     live: bool
 
@@ -106,6 +108,7 @@ def _marks(entry: TallyEntry) -> list[str]:
         *(f"labelled {label}" for label in labels),
         *(f"corrected {label}" for label in labels if entry.corrected),
         *(f"damage {tag}" for tag in damage_tags(entry.damage)),
+        *(f"in {name}" for name in [entry.prefecture] if name),
         *(name for name, is_set in flags.items() if is_set),
     ]
 
@@ -151,6 +154,12 @@ class Tally:
     @property
     def damage(self) -> int:
         return damage_bits(tag for tag in DAMAGES if self.counts[f"damage {tag}"])
+
+    @property
+    def prefectures(self) -> list[str]:
+        """Of its first-hand reports, the most named first."""
+        named = [name for name in PREFECTURES if self.counts[f"in {name}"]]
+        return sorted(named, key=lambda name: -self.counts[f"in {name}"])
 
     @property
     def is_doubted(self) -> bool:

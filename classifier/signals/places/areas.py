@@ -1,6 +1,6 @@
 """A set of prefectures as one integer, which any database can store, index and intersect."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from classifier.signals.places.prefectures import PREFECTURES
 
@@ -13,3 +13,7 @@ def area_of(prefectures: Iterable[str]) -> int:
 
 def prefectures_in(area: int) -> list[str]:
     return [name for name, bit in _BITS.items() if area & bit]
+
+
+def region_name(prefectures: Sequence[str]) -> str:
+    return "・".join(prefectures[:3]) + "ほか" * (len(prefectures) > 3)

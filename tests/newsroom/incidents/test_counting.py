@@ -93,6 +93,16 @@ def test_a_new_post_and_a_verdict_read_no_more_of_a_large_incident(monkeypatch, 
     assert incident_of(first).witnesses == 150
 
 
+def test_a_large_quake_keeps_every_prefecture_that_felt_it(editor):
+    first, *_ = tremors(60)
+    tell("盛岡市も揺れた", "quake")
+    arrive([f"仙台市でまた揺れた、{n}度目" for n in range(60)], "quake")
+    group()
+    give_verdict(first, editor, "noise")
+    group()
+    assert incident_of(first).place == "宮城県・岩手県"
+
+
 def test_importance_ranks_before_freshness_and_crowd():
     crowd = incident_of(tremors(20)[0])
     fire = incident_of(tell("那覇市で家が燃えてる", ago=600, **NEWS))
