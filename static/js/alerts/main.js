@@ -16,25 +16,16 @@ const shown = () => alerts.filter((each) => each.acknowledge || dismissed.lackin
 const pending = () => shown().filter(({ silent }) => !silent);
 const show = () => showAlerts(shown(), { blocked });
 
-// Tabs take turns where they can: plain http has no locks.
-const inTurn = (work) => navigator.locks?.request("alerts", work) ?? work();
-
 async function sound() {
   if (!wantsSound()) sounded.add(sounded.lacking(alerts));
   blocked = sounded.lacking(pending()).length > 0 && !(await wake());
   if (blocked) return;
-  await inTurn(() => {
-    const fresh = sounded.lacking(pending());
-    if (!fresh.length) return;
-    sounded.add(fresh);
-    ring(fresh.some(({ urgent }) => urgent));
-  });
+  const fresh = await sounded.claim(pending());
+  if (fresh.length) ring(fresh.some(({ urgent }) => urgent));
 }
 
-function notify() {
-  const fresh = notified.lacking(pending());
-  if (!fresh.length) return;
-  notified.add(fresh);
+async function notify() {
+  const fresh = await notified.claim(pending());
   if (window.Notification?.permission !== "granted") return;
   for (const { key, title, lines, url, urgent } of fresh.slice(0, MOST_NOTIFICATIONS)) {
     // The post stays out: the system keeps notifications, beyond the reach of a deletion.
@@ -52,7 +43,7 @@ async function receive(feed) {
   show();
   await sound();
   show();
-  await inTurn(notify);
+  await notify();
 }
 
 dock.addEventListener("click", ({ target, detail: clicks }) => {
