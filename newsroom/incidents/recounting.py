@@ -86,7 +86,7 @@ def _columns(incident: Any, tally: Tally, profile: Profile) -> dict[str, Any]:
         columns["doubted"] = not (incident.is_confirmed or incident.official or verified.exists())
     if incident.heads_disaster:
         columns["importance"] = Importance.URGENT
-    grade = _ranking_grade(columns)
+    grade = _ranking_grade(columns, tally)
     if incident.official:  # which needs no witness
         grade = Importance(columns["importance"]).grade
     if incident.heads_disaster:
@@ -108,13 +108,18 @@ def _region(profile: Profile, tally: Tally) -> dict[str, Any]:
     return {"place": region_name(names), "area": area_of(names)}
 
 
-def _ranking_grade(columns: Mapping[str, Any]) -> int:
+def _ranking_grade(columns: Mapping[str, Any], tally: Tally) -> int:
     """What is doubted, or what nobody has seen at first hand, ranks below news."""
     if not columns["best_post"] and columns["false_posts"]:
         return Importance.ROUTINE.grade
     grade = Importance(columns["importance"] or Importance.NOTABLE).grade
     unsupported = columns["doubted"] or (columns["posts"] and not columns["witnesses"])
-    return min(grade, Importance.NOTABLE.grade) if unsupported else grade
+    if unsupported:
+        return min(grade, Importance.NOTABLE.grade)
+    # Most false alarms are one person naming no place. A clear plea is never held back.
+    is_alone = columns["witnesses"] == 1 and not columns["place"]
+    vouched = tally.of("corrected urgent") or (tally.life_at_risk and tally.of("sure witness"))
+    return min(grade, Importance.NEWS.grade) if is_alone and not vouched else grade
 
 
 def _tally_columns(tally: Tally) -> dict[str, Any]:

@@ -16,9 +16,11 @@ from classifier.signals.places.prefectures import PREFECTURES
 from newsroom.posts.choices import DAMAGES, damage_bits, damage_tags
 
 # Longer than the desk's default period, so that no lesser story in it is fresh enough to lead.
-HOURS_PER_GRADE = 48
-CROWD_HOURS, SCORE_HOURS = 3, 6  # the most that witnesses and the model's certainty can give
+HOURS_PER_GRADE = 60
+HOURS_PER_DOUBLING = 4  # of witnesses
+CROWD_HOURS, SCORE_HOURS = 12, 6  # the most that witnesses and the model's certainty can give
 HARM_HOURS: dict[str, int] = {Harm.IN_DANGER: 12, Harm.HURT: 4}
+SURE = 0.8  # the score from which the model is seldom wrong
 # Up to this many far lesser posts, one post sets the grade. Two do up to four times as many.
 OUTLIER_CROWD = 16
 
@@ -103,7 +105,12 @@ def _marks(entry: TallyEntry) -> list[str]:
     """What a first-hand report says. One that is "not for us" has no score, and is routine."""
     labels = [entry.importance, entry.harm] if entry.score else [Importance.ROUTINE.value]
     labels = list(filter(None, labels))
-    flags = {"life at risk": entry.life_at_risk, "live": entry.live, "footage": entry.pictures}
+    flags = {
+        "life at risk": entry.life_at_risk,
+        "live": entry.live,
+        "footage": entry.pictures,
+        "sure witness": entry.standing == Standing.WITNESS and entry.score >= SURE,
+    }
     return [
         *(f"labelled {label}" for label in labels),
         *(f"corrected {label}" for label in labels if entry.corrected),
@@ -164,7 +171,7 @@ class Tally:
     @property
     def is_doubted(self) -> bool:
         against = self.counts["deniers"] + self.of(Standing.FALSE)
-        return against >= max(1, self.of(Standing.WITNESS, Standing.NEWS, Standing.OFFICIAL))
+        return against >= max(1, self.of("sure witness", Standing.NEWS, Standing.OFFICIAL))
 
     def _is_attested(self, label: str, level: Importance) -> bool:
         """The more posts are graded far below `level`, the more it takes to outweigh them."""
@@ -178,6 +185,6 @@ def rank_of(grade: int, harm: str, latest: float, witnesses: int, score: float) 
 
     Freshness is thus in the order itself, and no rank has to be lowered as time passes.
     """
-    crowd = min(CROWD_HOURS, math.log2(1 + witnesses))
+    crowd = min(CROWD_HOURS, HOURS_PER_DOUBLING * math.log2(1 + witnesses))
     head_start = HOURS_PER_GRADE * grade + HARM_HOURS.get(harm, 0) + crowd + SCORE_HOURS * score
     return latest / 3600 + head_start

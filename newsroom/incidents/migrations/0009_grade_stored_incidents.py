@@ -8,7 +8,7 @@ from django.db.models import Case, Exists, F, OuterRef, Q, Subquery, Value, When
 GRADES = ["routine", "notable", "news", "urgent"]
 FIRST_HAND = ["witness", "repeat"]
 DAMAGE_TAGS = 10
-HOURS_PER_GRADE, MORE_SCORE_HOURS = 48, 5
+HOURS_PER_GRADE, MORE_SCORE_HOURS = 60, 5
 BATCH_SIZE = 1_000
 
 

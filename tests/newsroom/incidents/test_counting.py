@@ -113,6 +113,14 @@ def test_importance_ranks_before_freshness_and_crowd():
     assert listed(importance="news") == [plea, fire]
 
 
+def test_a_lone_post_from_nowhere_leads_only_if_it_is_a_clear_plea():
+    arrive(["那覇市で火事", "那覇市で家が燃えてる", "那覇市の火事、煙すごい"], ago=60, **NEWS)
+    plea = tell("川に流された、助けて", "other", ago=300, **IN_DANGER)
+    shot = tell("犯人が銃を撃った", "crime", importance="urgent")
+    first, second, third = listed()
+    assert (first, second.place, third) == (incident_of(plea), "那覇市", incident_of(shot))
+
+
 def test_one_misgraded_post_among_many_is_outweighed_unless_an_editor_graded_it(editor):
     first, *_ = tremors(100)
     stray = tell("仙台市、揺れて死ぬかと思った", "quake", importance="urgent", harm="", priority=4)
