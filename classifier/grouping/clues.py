@@ -21,7 +21,7 @@ _RUN = re.compile("([一-龥々ァ-ヶ][一-龥々ァ-ヶー]*)((?![のがはを
 # What follows the name of an origin, a destination or a way round.
 _IN_PASSING = re.compile(
     "から|まで|方面|経由|行き?(?![くっけか])|[にでへ]?(?:振り?替|迂回|帰|乗り?換|向か)"
-    "|は(?:通常|平常|動いて[るま])"
+    "|の[^\\s、。]{1,8}から[戻帰来]|は(?:通常|平常|動いて[るま])"
 )
 _VIEWPOINT = re.compile(r"の[^\s、。]{1,8}から")  # or the scene, if no other place is named
 _HOUSE_NUMBER = re.compile(r"\s?\d+(?:(?:丁目|番地?|[-ー−の])\d*)*")

@@ -15,7 +15,7 @@ import numpy as np
 from classifier.grouping.limits import gap_between
 from classifier.grouping.profile import Profile
 from classifier.grouping.spots import Agreement, Spot, best_agreement
-from classifier.labels import Category
+from classifier.labels import Category, Importance
 
 CIRCUMSTANCES = 11
 # Counts are capped, so that a great disaster looks like the largest incidents seen in training.
@@ -100,6 +100,8 @@ def _subject(one: Profile, other: Profile, statistics: Statistics) -> dict[str, 
         "same category": one.category == other.category,
         "same quake": same and one.subject == "quake",
         "same widespread": same and one.nature.widespread,
+        "both at risk": one.life_at_risk and other.life_at_risk,
+        "both news": min(one.grade, other.grade) >= Importance.NEWS.grade and same,
         "same damage": bool(one.damage.keys() & other.damage.keys()),
         "grades differ": -abs(one.grade - other.grade),
     }

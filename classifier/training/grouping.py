@@ -30,9 +30,9 @@ from classifier.scorer import Scorer
 from classifier.training.evenings import Evening, Story, compose, judged, read_stories
 
 BACKGROUND_POSTS = 40_000
-ROUNDS, EVENINGS = 3, 80
-WIDTH = 16
-EPOCHS, BATCH_SIZE, LEARNING_RATE, WEIGHT_DECAY = 12, 512, 0.01, 1e-4
+ROUNDS, EVENINGS = 3, 100
+WIDTH = 24
+EPOCHS, BATCH_SIZE, LEARNING_RATE, WEIGHT_DECAY = 20, 1024, 0.01, 5e-5
 COMMON_FROM = 4  # stories that have the word
 OVERLOOKED = 0.3  # of right choices in the first round, which leaves stories in pieces to merge
 
