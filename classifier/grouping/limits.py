@@ -116,7 +116,14 @@ def places_differ(
         return differ
     if not (one.spots and other.spots):
         return best_agreement(ours, theirs) == Agreement.CONFLICT
-    return any(agreement(a, b) == Agreement.CONFLICT for a, b in product(ours, theirs))
+    return _scenes_conflict(list(product(ours, theirs)))
+
+
+def _scenes_conflict(pairs: Sequence[tuple[Spot, Spot]]) -> bool:
+    """Where both name one town, a station whose town is not known cannot part them."""
+    if any(a.municipality and a.municipality == b.municipality for a, b in pairs):
+        pairs = [(a, b) for a, b in pairs if a.municipality and b.municipality]
+    return any(agreement(a, b) == Agreement.CONFLICT for a, b in pairs)
 
 
 def _is_beyond(spot: Spot, centre: Spot, other: Profile, reach_km: float) -> bool:
