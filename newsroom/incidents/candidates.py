@@ -35,10 +35,12 @@ def candidate_profiles(times: Sequence[float], also: Iterable[int]) -> dict[int,
 
 
 def _rows(incidents: QuerySet[Incident]) -> QuerySet[Any]:
-    handled = Q(handled=True) | Q(official__isnull=False)
-    confirmed = Q(pinned=True) | Q(place_confirmed=True)
     texts = (Cast(name, TextField()) for name in ("profile", "apart_from"))
-    return incidents.values_list("id", *texts, handled, confirmed)
+    marked = incidents.annotate(
+        kept=Q(handled=True) | Q(official__isnull=False),
+        confirmed=Q(pinned=True) | Q(place_confirmed=True),
+    )
+    return marked.values_list("id", *texts, "kept", "confirmed")
 
 
 def _parse(id: int, stored: str, apart_from: str, handled: bool, confirmed: bool) -> Profile:

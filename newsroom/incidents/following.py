@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from newsroom.accounts.models import User
 from newsroom.incidents.models import FollowedWitness, GroupingLock, Report
 from newsroom.incidents.next_posts import later_posts
-from newsroom.incidents.post_facts import author_hash_of
+from newsroom.incidents.post_facts import author_hash
 from newsroom.incidents.queue import request_grouping
 from newsroom.incidents.tally import FIRST_HAND
 from newsroom.posts.models import Post
@@ -28,7 +28,7 @@ def current_follow(post: Post) -> FollowedWitness | None:
         until__gt=timezone.now(), post__report__claim__in=FIRST_HAND
     )
     joined = follows.select_related("editor", "post__report__incident")
-    return joined.filter(author_hash=author_hash_of(post) or 0).first()
+    return joined.filter(author_hash=_author(post)).first()
 
 
 @transaction.atomic
@@ -39,7 +39,7 @@ def follow_witness(post: Post, editor: User) -> None:
         raise ValidationError(_("Only a named witness of an incident can be followed."))
     until = timezone.now() + timedelta(hours=FOLLOW_HOURS)
     FollowedWitness.objects.update_or_create(
-        {"post": post, "editor": editor, "until": until}, author_hash=author_hash_of(post)
+        {"post": post, "editor": editor, "until": until}, author_hash=_author(post)
     )
     request_grouping(later_posts([post]))
 
@@ -47,5 +47,9 @@ def follow_witness(post: Post, editor: User) -> None:
 def stop_following(post: Post) -> None:
     """The posts that have joined stay."""
     now = timezone.now()
-    follows = FollowedWitness.objects.filter(author_hash=author_hash_of(post) or 0, until__gt=now)
+    follows = FollowedWitness.objects.filter(author_hash=_author(post), until__gt=now)
     follows.update(until=now)
+
+
+def _author(post: Post) -> int:
+    return author_hash(post.network, post.author)

@@ -4,7 +4,7 @@ A round is one transaction under the `GroupingLock`, and the next needs nothing 
 any number of processes may run it, and one that is killed leaves its posts waiting.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from django.db import transaction
@@ -73,7 +73,7 @@ def _group(post_ids: Collection[int]) -> None:
     posts_grouped.send(None, post_ids=post_ids)
 
 
-def _note_next_posts(reports: list[Report], all_facts: dict[int, PostFacts]) -> None:
+def _note_next_posts(reports: Iterable[Report], all_facts: dict[int, PostFacts]) -> None:
     """A report that a new model takes for noise is withdrawn, and becomes no next post."""
     reported = {r.post_id for r in reports if r.claim not in (Standing.REPEAT, Standing.WITHDRAWN)}
     asides = [each.post for id, each in all_facts.items() if each.is_aside and id not in reported]
