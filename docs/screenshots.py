@@ -4,6 +4,7 @@ Run `python -m docs.screenshots` in the repository's root, with Chromium on PATH
 """
 
 import io
+import re
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,11 +16,14 @@ from tests.running_desk import OFFLINE, PASSWORD, PATIENCE, RunningDesk
 
 IMAGES = Path(__file__).with_name("images")
 LANGUAGES = ("en", "ja")
+RESCUES = 3  # on the disaster's page before any picture is taken
 
 
 def save(page: Page, name: str) -> None:
-    """The whole window, with a palette that makes the file a third of the size."""
+    """The window without the demo's many alerts, in a palette that makes the file small."""
     page.mouse.move(0, 0)
+    page.evaluate("document.querySelectorAll('#alerts').forEach((dock) => (dock.hidden = true))")
+    page.wait_for_timeout(1000)
     picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
     file = IMAGES / f"{name}.png"
     file.parent.mkdir(parents=True, exist_ok=True)
@@ -34,78 +38,66 @@ def open_window(browser: Browser, origin: str, language: str) -> Page:
     return page
 
 
-def log_in(page: Page, username: str) -> Page:
-    page.goto("/login/")
+def accept(page: Page, invitation: str, username: str) -> Page:
+    page.goto(invitation)
+    page.fill("[name=new_password1]", PASSWORD)
+    page.fill("[name=new_password2]", PASSWORD)
+    page.press("[name=new_password2]", "Enter")
+    page.wait_for_url("**/login/**")
     page.fill("[name=username]", username)
     page.fill("[name=password]", PASSWORD)
     page.press("[name=password]", "Enter")
-    page.wait_for_selector(".card")
+    page.wait_for_selector(".story")
     return page
 
 
-def dismiss_alerts(page: Page) -> None:
-    """As a user would, since the demo's many alerts cover the foot of the page."""
-    page.wait_for_timeout(1000)
-    page.dispatch_event("[data-dismiss-all]", "click")
-
-
-def visit(page: Page, path: str) -> None:
-    page.goto(path)
-    dismiss_alerts(page)
-
-
-def mark_as_lead(page: Page, index: int) -> None:
-    with page.expect_response("**/verdicts/"):
-        page.locator(".card [data-verdict=lead]").nth(index).click()
-
-
-def admin_pictures(page: Page, language: str) -> None:
+def admin_pictures(page: Page, language: str) -> dict[str, str]:
+    """Returns the invitation of each user that it adds."""
+    invitations = {}
     for role, username in (("1", f"editor_{language}"), ("2", f"lead_{language}")):
         page.goto("/admin/accounts/user/add/")
         page.fill("[name=username]", username)
         page.select_option("[name=role]", role)
-        page.fill("[name=password1]", PASSWORD)
-        page.fill("[name=password2]", PASSWORD)
         if role == "1":
             save(page, f"{language}/add-user")
         page.click("[name=_save]")
-        page.wait_for_selector(".messagelist .success")
-    visit(page, "/sources/")
+        invitations[username] = page.inner_text("#invitation")
+    page.goto("/sources/")
     save(page, f"{language}/sources")
     page.goto("/admin/training/run/")
     save(page, f"{language}/retraining")
+    return invitations
+
+
+def show_story_with_footage(page: Page) -> None:
+    page.goto("/incidents/?status=open")
+    page.click(".incident:has-text('day_shift') h2 a")
+    page.wait_for_selector("#summary:has-text('day_shift')")
 
 
 def editor_pictures(page: Page, language: str) -> None:
-    visit(page, "/")
-    mark_as_lead(page, 0)
-    page.evaluate("scrollTo(0, 0)")
-    page.wait_for_timeout(1000)
-    save(page, f"{language}/verdict")
-    for index in range(1, 5):  # so that the dashboard has something to show
-        mark_as_lead(page, index)
-    page.goto("/board/")
-    page.click("form[action$='/start/'] button")
-    page.wait_for_selector(".card")
-    dismiss_alerts(page)
-    save(page, f"{language}/board")
-    page.goto("/incidents/")
-    page.click(".incident:has-text('day_shift') h2 a")
-    page.wait_for_selector(".timeline")
-    dismiss_alerts(page)
+    show_story_with_footage(page)
     save(page, f"{language}/incident")
+    page.click(".story-list .disaster-link")
+    page.wait_for_selector(".pin")
+    save(page, f"{language}/disaster")
+    page.goto("/posts/")
+    for verdicts in range(1, 6):  # so that the dashboard has something to show
+        with page.expect_response("**/verdicts/"):
+            page.keyboard.press("1")
+        if verdicts == 1:
+            save(page, f"{language}/verdict")
 
 
 def team_lead_pictures(page: Page, language: str) -> None:
-    visit(page, "/rules/queries/")
-    page.get_by_role("link", name="Fire", exact=True).click()
+    page.goto("/rules/queries/")
+    page.get_by_role("link", name=re.compile("^(Fire|火災)$")).click()
     page.fill("[name=source]", "火事 OR 燃えて OR 煙 OR 焦げ")
     page.wait_for_timeout(3000)
-    dismiss_alerts(page)
     save(page, f"{language}/query")
-    visit(page, "/rules/phrases/")
+    page.goto("/rules/phrases/")
     save(page, f"{language}/phrases")
-    visit(page, "/dashboard/")
+    page.goto("/dashboard/")
     save(page, f"{language}/dashboard")
 
 
@@ -113,20 +105,22 @@ def take_pictures(browser: Browser, origin: str, login_link: str) -> None:
     admins = {language: open_window(browser, origin, language) for language in LANGUAGES}
     page = admins["en"]
     page.goto(login_link)
-    page.goto("/incidents/")
-    while not page.locator(".incident:has-text('day_shift')").count():  # the demo's colleague
-        page.wait_for_timeout(5000)
-        page.reload()
-    page.goto("/")
-    page.wait_for_timeout(2000)
+    while page.locator(".rescue").count() < RESCUES:  # the earthquake comes after some minutes
+        page.wait_for_timeout(10_000)
+        page.goto("/")
+        if (banner := page.locator(".story-list .disaster-link")).count():
+            page.goto(banner.first.evaluate("link => link.href"))
+    show_story_with_footage(page)
     save(page, "desk")
+    invitations = {}
     for language, page in admins.items():
         page.goto(login_link)
-        admin_pictures(page, language)
+        invitations |= admin_pictures(page, language)
         page.close()
     for role, pictures in (("editor", editor_pictures), ("lead", team_lead_pictures)):
         for language in LANGUAGES:
-            page = log_in(open_window(browser, origin, language), f"{role}_{language}")
+            name = f"{role}_{language}"
+            page = accept(open_window(browser, origin, language), invitations[name], name)
             pictures(page, language)
             page.close()
 
