@@ -38,15 +38,11 @@ def open_window(browser: Browser, origin: str, language: str) -> Page:
     return page
 
 
-def accept(page: Page, invitation: str, username: str) -> Page:
+def accept(page: Page, invitation: str) -> Page:
     page.goto(invitation)
     page.fill("[name=new_password1]", PASSWORD)
     page.fill("[name=new_password2]", PASSWORD)
     page.press("[name=new_password2]", "Enter")
-    page.wait_for_url("**/login/**")
-    page.fill("[name=username]", username)
-    page.fill("[name=password]", PASSWORD)
-    page.press("[name=password]", "Enter")
     page.wait_for_selector(".story")
     return page
 
@@ -119,8 +115,7 @@ def take_pictures(browser: Browser, origin: str, login_link: str) -> None:
         page.close()
     for role, pictures in (("editor", editor_pictures), ("lead", team_lead_pictures)):
         for language in LANGUAGES:
-            name = f"{role}_{language}"
-            page = accept(open_window(browser, origin, language), invitations[name], name)
+            page = accept(open_window(browser, origin, language), invitations[f"{role}_{language}"])
             pictures(page, language)
             page.close()
 
