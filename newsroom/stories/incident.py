@@ -179,7 +179,7 @@ def _addresses_in_copies(incident: Incident) -> list[str]:
     """One of them may be a real plea, worded like another."""
     if not incident.copies:
         return []
-    copies = shown_reports(incident).filter(standing=Standing.COPY)
+    copies = shown_reports(incident).filter(standing=Standing.COPY, life_at_risk=True)
     places = copies.values_list("post__places", flat=True)[:MAX_COPIES_READ]
     names = dict.fromkeys(found[0]["name"] for found in places if found)
     return [name for name in names if name not in incident.place]

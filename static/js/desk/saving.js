@@ -93,5 +93,8 @@ export function undoLast() {
 export const rememberForUndo = (change) => changes.push(change);
 
 export function discard() {
-  for (const request of discardFailed()) request.undoable?.clear();
+  for (const request of discardFailed()) {
+    request.undoable?.clear();
+    request.onDiscarded?.();
+  }
 }

@@ -4,6 +4,7 @@
 import { allCards, feedOf, isInView, keepingScrollPosition } from "./cards.js";
 
 const hint = document.getElementById("none-selected");
+const hasKeys = !matchMedia("(pointer: coarse)").matches; // on a phone, a list begins with no post open
 const allFeeds = () => [...document.querySelectorAll(".feed")];
 
 let current = null;
@@ -78,7 +79,7 @@ export function beginSelection() {
   if (left) {
     hasBegun = true;
     select(allFeeds()[left.feed]?.querySelector(`.card[data-post="${left.post}"]`));
-  } else if (opened ?? first) {
+  } else if (opened ?? (hasKeys && first)) {
     mark(opened ?? first, Boolean(opened));
   }
 }

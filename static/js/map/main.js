@@ -42,7 +42,11 @@ function mount(element) {
   });
   const resizing = new ResizeObserver(() => map.invalidateSize());
   resizing.observe(element);
-  return () => (stop(), resizing.disconnect(), map.remove());
+  return () => {
+    stop();
+    resizing.disconnect();
+    map.remove();
+  };
 }
 
 function mountAll() {

@@ -7,7 +7,7 @@ import { rememberForUndo } from "../desk/saving.js";
 import { ask } from "../requests.js";
 import { choose, chosenRow, movePast } from "./choosing.js";
 import { reloadStory, shownStory } from "./pane.js";
-import { hideRows, list, markSaved, restoreRows, rowOf } from "./rows.js";
+import { hideRows, keepRows, list, markSaved, restoreRows, rowOf } from "./rows.js";
 
 const TOAST_MS = 8_000;
 const LEAVING = ["take", "snooze", "dismiss", "send"];
@@ -42,6 +42,7 @@ async function refreshHeader(targets) {
 }
 
 function undo(request, targets) {
+  request.undoable.clear();
   const rows = targets.filter((target) => target.matches(".incident"));
   const isCancelled = cancel(request, targets);
   if (!isCancelled && request.action === "send") return tellWhyNot("sent");
@@ -63,7 +64,7 @@ function undo(request, targets) {
 
 /** `onDone` is called once the server has done it. */
 export function act(action, targets, { other = "", onDone } = {}) {
-  const stories = targets.map(stateOf).join();
+  const states = new Map(targets.map((target) => [target, stateOf(target)]));
   const link = targets.length === 1 && action === "take" && targets[0].querySelector("a")?.href;
   const request = {
     action,
@@ -71,14 +72,15 @@ export function act(action, targets, { other = "", onDone } = {}) {
     kind: "story",
     url: addresses.act,
     undoable: new Set(targets),
-    undo: () => (request.undoable.clear(), undo(request, targets)),
-    fields: () => ({ action, stories, other }),
+    undo: () => undo(request, targets),
+    fields: () => ({ action, stories: [...states.values()], other }),
+    onDiscarded: () => keepRows(targets),
     onSaved(answer) {
       request.notes = answer.notes;
       if (!answer.done.length || (!answer.notes.length && action !== "send")) request.undoable.clear();
-      const isDone = (target) => stateOf(target).split(",").every((state) => answer.done.includes(parseInt(state)));
-      restoreRows(targets.filter((target) => target.matches(".incident") && !isDone(target)));
+      const isDone = (target) => states.get(target).split(",").every((state) => answer.done.includes(parseInt(state)));
       targets.forEach(markSaved);
+      keepRows(targets.filter((target) => !isDone(target)));
       tell(answer, link);
       refreshHeader(targets);
       if (answer.done.length) onDone?.();
@@ -99,7 +101,9 @@ export function merge(target, { dataset: { other, survivor } }) {
     if (absorbed === target && !list) return reloadStory();
     if (absorbed === target) movePast([target]);
     else if (isInPane(target)) reloadStory();
-    if (absorbed) (hideRows([absorbed]), markSaved(absorbed));
+    if (!absorbed) return;
+    hideRows([absorbed]);
+    markSaved(absorbed);
   }
   act("merge", [target], { other, onDone });
 }

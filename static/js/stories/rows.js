@@ -43,17 +43,27 @@ export function hideRows(rows) {
 
 export const markSaved = (row) => savedAt.set(row, performance.now());
 
+function unhide(row) {
+  delete row.dataset.leaving;
+  savedAt.delete(row);
+}
+
+/** After a refusal. A story that the server no longer lists is not brought back. */
+export function keepRows(rows) {
+  for (const row of rows) if (!row.matches("[data-left]:not([aria-current])")) unhide(row);
+}
+
+/** For an undo. */
 export function restoreRows(rows) {
   for (const row of rows.toReversed()) {
-    delete row.dataset.leaving;
-    savedAt.delete(row);
-    if (list && !row.isConnected && !rowOf(row.dataset.incident)) list.firstElementChild.prepend(row);
+    unhide(row);
+    if (!rowOf(row.dataset.incident)) list.firstElementChild.prepend(row);
   }
 }
 
 function renew(row, fresh, receivedAt) {
   const isBack = fresh.dataset.state !== row.dataset.state || receivedAt > savedAt.get(row) + STALE_MS;
-  if (savedAt.has(row) && isBack) restoreRows([row]);
+  if (savedAt.has(row) && isBack) unhide(row);
   delete row.dataset.left;
   if (served.get(row) === fresh.outerHTML) return;
   served.set(row, fresh.outerHTML);
@@ -67,13 +77,17 @@ function renew(row, fresh, receivedAt) {
 function apply({ content, receivedAt }) {
   const held = new Map(everyRow().map((row) => [row.dataset.incident, row]));
   const before = everyRow();
+  const { scrollTop } = list;
+  const anchor = scrollTop > 0 && allRows().find((row) => row.getBoundingClientRect().top > 0);
+  const anchorTop = anchor && anchor.getBoundingClientRect().top;
   const focused = document.activeElement;
   const focusedRow = list.contains(focused) && focused.closest(".incident");
   for (const fresh of everyRow(content)) {
     const row = held.get(fresh.dataset.incident);
     held.delete(fresh.dataset.incident);
-    if (!row) served.set(fresh, fresh.outerHTML);
-    else (renew(row, fresh, receivedAt), fresh.replaceWith(row));
+    if (!row) continue;
+    renew(row, fresh, receivedAt);
+    fresh.replaceWith(row);
   }
   // The chosen story stays in its place until the editor moves on, whatever a colleague did to it.
   for (const row of held.values()) {
@@ -83,9 +97,9 @@ function apply({ content, receivedAt }) {
     if (above) above.after(row);
     else content.firstElementChild.prepend(row);
   }
-  const { scrollTop } = list;
   list.replaceChildren(content);
   list.scrollTop = scrollTop;
+  if (anchor && isShown(anchor)) list.scrollTop += anchor.getBoundingClientRect().top - anchorTop;
   everyRow().forEach(markUnseen);
   if (focusedRow) (focused.isConnected ? focused : focusedRow.querySelector("a")).focus({ preventScroll: true });
   list.dispatchEvent(new Event("rows-changed"));
