@@ -43,6 +43,11 @@ def reminders() -> list[Example]:
     return _examples_under(starter.CORPUS / "reminders")
 
 
+def sentences() -> list[Example]:
+    """Parts of reports, each labelled with what it adds to a lead. Many are no lead alone."""
+    return _examples_under(starter.CORPUS / "sentences")
+
+
 def held_out() -> list[Example]:
     """Written apart from the corpus, and never trained on."""
     return examples_in(starter.FOLDER / "held-out.jsonl")

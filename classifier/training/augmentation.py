@@ -4,11 +4,12 @@ import random
 import re
 from collections.abc import Iterator, Sequence
 
-from classifier.labels import Example, Harm, Reason, Stance, Verdict
+from classifier.labels import Absent, Damage, Example, Harm, Importance, Reason, Stance, Verdict
 from classifier.models.inputs import TITLE_MARK, WINDOW, Flags, NetworkInput
 
 # What follows the last word: punctuation, laughter, kaomoji and emoji. A question mark has meaning.
 _ENDING = re.compile(r"[^ぁ-ゖァ-ヺー一-鿿々0-9a-vx-z?]{0,20}$")
+_SENTENCE_START = re.compile(r"^|(?<=[。! ])|$")
 _LONGEST_ASIDE = 60
 _GAP_SHARE = 0.15
 _SHORTEST_WITH_GAPS = 8
@@ -111,6 +112,37 @@ def with_conditions(
         )
         for post in leads
     ]
+
+
+def with_insertions(
+    leads: Sequence[tuple[Example, NetworkInput]],
+    insertions: Sequence[tuple[Example, NetworkInput]],
+    seed: int,
+) -> Iterator[tuple[Example, NetworkInput]]:
+    """Each graded lead with another graded text between its sentences, and the graver labels.
+
+    People list all that they saw, and the worst is often one sentence of many.
+    """
+    rng = random.Random(seed)
+    for example, post in leads if insertions else ():
+        other, inserted = rng.choice(insertions)
+        if post.marked or inserted.marked or len(post.text) + len(inserted.text) + 2 > WINDOW:
+            continue
+        cut = rng.choice([match.start() for match in _SENTENCE_START.finditer(post.text)])
+        text = _joined(_joined(post.text[:cut], inserted.text, rng), post.text[cut:], rng)
+        yield _graver(example, other), NetworkInput(text.lstrip("。"), post.flags)
+
+
+def _graver(first: Example, second: Example) -> Example:
+    grades, harms = (first.importance, second.importance), (first.harm, second.harm)
+    damage = {*(first.damage or ()), *(second.damage or ())}
+    return Example(
+        first.text,
+        Verdict.LEAD,
+        importance=next(grade for grade in reversed(Importance) if grade in grades),
+        harm=next((harm for harm in (Harm.IN_DANGER, Harm.HURT) if harm in harms), Absent.NONE),
+        damage=tuple(tag for tag in Damage if tag in damage),
+    )
 
 
 def _vary(text: str, aside: str, rng: random.Random) -> str:

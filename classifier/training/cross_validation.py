@@ -28,7 +28,7 @@ from classifier.training.dataset import Pool
 from classifier.training.metrics import measure
 
 # In log-odds. A missed tremor is cheap and a missed plea is not, so news needs less evidence.
-NEWS_BONUS = 1.5
+NEWS_BONUS = 2.5
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ class TrainingData:
     hard_cases: Sequence[Example] = ()  # written posts of the kinds that the corpus leaves wrong
     grave_cases: Sequence[Example] = ()  # written posts on rare and grave incidents, and denials
     reminders: Sequence[Example] = ()  # a few written posts, learnt beside the labelled ones
+    sentences: Sequence[Example] = ()  # written, and only ever learnt as parts of other leads
 
     @property
     def examples(self) -> list[Example]:
@@ -105,6 +106,17 @@ class Pool:
         conditions = self.where(lambda example: example.reason == Reason.HYPOTHETICAL)
         posts = augmentation.with_conditions(leads.posts, conditions.posts, seed)
         return Pool(leads.examples, posts).sampled(count)
+
+    def extended(self, count: float, insertions: Self, seed: int) -> LabelledInputs:
+        """A sample of so many graded leads an epoch, each with one of `insertions` put into it."""
+        leads = self._graded_leads()
+        leads = random.Random(seed).choices(leads, k=round(count * VARIATIONS)) if leads else []
+        pairs = list(augmentation.with_insertions(leads, insertions._graded_leads(), seed))
+        return Pool([example for example, _ in pairs], [post for _, post in pairs]).sampled(count)
+
+    def _graded_leads(self) -> list[tuple[Example, NetworkInput]]:
+        leads = self.having(Verdict.LEAD).where(lambda example: example.importance)
+        return list(zip(leads.examples, leads.posts, strict=True))
 
     def _variations(self, posts: Sequence[NetworkInput], times: float) -> LabelledInputs:
         return LabelledInputs.of(posts, [*self.examples] * VARIATIONS, times / VARIATIONS)

@@ -74,7 +74,7 @@ class Schedules:
 
 
 PRETRAINING = _for_lstm(3, 48, 5e-3, decay=0.05)
-PRETRAINING_CHARACTERS = 10_000_000  # a large background gets fewer epochs, to read about so many
+PRETRAINING_CHARACTERS = 25_000_000  # a large background gets fewer epochs, to read about so many
 SCHEDULES: dict[type[Network], Schedules] = {
     Gate: Schedules(
         corpus=_for_gate(3, 1024, 0.2),
@@ -90,8 +90,8 @@ SCHEDULES: dict[type[Network], Schedules] = {
     ),
     AttentionNetwork: Schedules(
         corpus=_for_lstm(3, 64, 5e-3),
-        hard_cases=_for_lstm(4, 96, 4e-3),
-        fine_tuning=_for_lstm(2, 64, 2e-3),
+        hard_cases=_for_lstm(5, 96, 4e-3),
+        fine_tuning=_for_lstm(3, 64, 2e-3),
         replay=1.2,
     ),
 }
@@ -145,6 +145,7 @@ class Recipe:
         self.corpus = pool("written", data.corpus)
         self.hard_cases = pool("hard", data.hard_cases)
         self.reminders = pool("reminder", data.reminders)
+        self.sentences = pool("inserted", data.sentences)
         self.held_out = pool("held-out", data.held_out)
         self.unseen_grave, self.grave = pool("grave", data.grave_cases).split(0, GRAVE_SHARES)
         ordinary = [Example(text, Verdict.NOISE, denies=False) for text in data.background]
@@ -224,7 +225,10 @@ class Recipe:
 
         confusing = self.background.pick(self.checkpoints.computed("confusing posts", likeliest))
         self.checkpoints.require_inputs(
-            self.data.hard_cases, self.data.grave_cases, part="hard case inputs"
+            self.data.hard_cases,
+            self.data.grave_cases,
+            self.data.sentences,
+            part="hard case inputs",
         )
         written, size = self.corpus + self.hard_cases + self.grave, len(self.corpus)
         seed = self.seed + 1
@@ -236,6 +240,7 @@ class Recipe:
             + written.gapped(0.15, seed)
             + written.titled(0.2 * size, seed)
             + written.conditional(0.04 * size, seed)
+            + written.extended(0.08 * size, self.sentences, seed)
             + self.mined.having(Verdict.LEAD, Verdict.RELAY).augmented(3, self.background, seed)
             + self.mined.having(Verdict.NOISE).repeated(0.7)
             + confusing.repeated(1)
@@ -254,6 +259,7 @@ class Recipe:
         if self.corpus:
             own = labelled.repeated(0.6) + labelled.augmented(0.6, self.background, self.seed)
             own += labelled.gapped(0.2, self.seed)
+            own += labelled.extended(0.25 * len(labelled), self.sentences, self.seed)
             own += self.mined.having(Verdict.LEAD, Verdict.RELAY).repeated(0.5)
             own += self.reminders.augmented(2.5, self.background, self.seed)
         for name, network in networks.items():

@@ -64,6 +64,7 @@ class Command(HinomiCommand):
                     hard_cases=starter.hard_cases(),
                     grave_cases=starter.grave_cases(),
                     reminders=starter.reminders(),
+                    sentences=starter.sentences(),
                     held_out=starter.held_out(),
                 )
             else:
