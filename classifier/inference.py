@@ -16,6 +16,7 @@ from classifier.models.heads import Head
 from classifier.models.inputs import NetworkInput
 from classifier.models.logits import lead_log_odds, news_chance
 from classifier.models.unreality import UnrealityNetwork
+from classifier.priority import WORTH
 
 # A relay or a denial is no lead, yet its incident needs it, and possible harm is worth a second
 # look. With this chance of any of them, a post passes the cutoffs.
@@ -129,10 +130,13 @@ class Inference:
             )
         )
 
-    def expected_grades(self) -> list[float]:
-        """Each post's importance, from 0 to 3, supposing that it is real."""
+    def expected_worths(self) -> list[float]:
+        """The `WORTH` of each post's importance, supposing that it is real."""
         chances = pooled_logits(self.card, self.logits, heads.IMPORTANCE).softmax(1)
-        return (chances @ torch.arange(len(Importance), dtype=torch.float)).tolist()
+        # A doubt about urgency counts as news, or it would put the post above all sure news.
+        doubt = chances[:, -1] * (1 - chances[:, -1])
+        worths = torch.tensor(list(WORTH.values()))
+        return (chances @ worths - doubt * (worths[-1] - worths[-2])).tolist()
 
     def details(self) -> dict[int, Details]:
         """By index, for the posts that every network read."""

@@ -28,7 +28,7 @@ class _Result(NamedTuple):
     prediction: Prediction = Prediction()
     attention: tuple[float, ...] | None = None
     hypothesis: bool = False
-    expected_grade: float = 0.0
+    expected_worth: float = 1.0
     details: Details = Details()
 
 
@@ -95,7 +95,7 @@ class Scorer:
                     result.hypothesis,
                     disagreement,
                     *details,
-                    priority(score, relay_chance, grading.expected_grade, threshold),
+                    priority(score, relay_chance, grading.expected_worth, threshold),
                 )
             )
         return judgements
@@ -138,7 +138,7 @@ class Scorer:
         inference.set_hypothesis([i for i, post in enumerate(posts) if post in hypothetical])
 
         details = inference.details() if self.card.heads else {}
-        grades = inference.expected_grades() if self.card.heads else [0.0] * len(windows)
+        worths = inference.expected_worths() if self.card.heads else [1.0] * len(windows)
         results, no_details = [_Result()] * len(texts), Details()
         for index, ((post, start), prediction) in enumerate(
             zip(windows, inference.predictions(), strict=True)
@@ -148,7 +148,7 @@ class Scorer:
                     prediction,
                     _on_source(inference.attention(index), start, normalised[post]),
                     post in hypothetical,
-                    grades[index],
+                    worths[index],
                     details.get(index, no_details),
                 )
         return results

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from classifier.labels import Absent, Harm, Importance, Verdict
-from classifier.priority import RELAY_SURENESS
+from classifier.priority import RELAY_SURENESS, WORTH
 from newsroom.db.bulk import in_values
 from newsroom.posts.fetching import standing_corrections
 from newsroom.posts.models import Correction, Post
@@ -74,7 +74,7 @@ def _corrected(judged: Columns, corrections: Mapping[str, Correction]) -> Column
     is_relay, priority = judged["verdict"] == Verdict.RELAY, judged["priority"]
     if importance:
         grade = Importance(importance).grade
-        certain = (1 + grade) * (RELAY_SURENESS if is_relay else 1)
+        certain = WORTH[Importance(importance)] * (RELAY_SURENESS if is_relay else 1)
         # Grading a doubtful post down must not raise it.
         priority = min(priority, certain) if grade < max(model_grade, 1) else certain
 

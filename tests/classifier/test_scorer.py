@@ -40,13 +40,13 @@ def test_a_lead_is_graded_and_plain_noise_is_not(score):
 
 def test_priority_follows_the_grade_and_a_post_set_aside_has_one(score):
     judgements = score(PLEA, FIRE, "人身事故で電車が動かない", "いま揺れた", GREETING)
-    assert [j.priority for j in judgements] == pytest.approx([4, 3, 2, 1, 0], abs=0.2)
+    assert [j.priority for j in judgements] == pytest.approx([4, 3.2, 1.4, 1, 0], abs=0.2)
 
 
 def test_a_doubtful_plea_outranks_a_certain_delay_and_a_lead_outranks_its_relay():
-    assert priority(0.5, 0, 3, threshold=0.5) > priority(1, 0, 1, threshold=0.5)
-    assert priority(1, 0, 2, threshold=0.5) > priority(0, 1, 2, threshold=0.5) > 1
-    assert priority(1, 0, 0, threshold=1) == priority(0.1, 0, 0, threshold=0) == 1
+    assert priority(0.5, 0, 4, threshold=0.5) > priority(1, 0, 1.4, threshold=0.5)
+    assert priority(1, 0, 3.2, threshold=0.5) > priority(0, 1, 3.2, threshold=0.5) > 1
+    assert priority(1, 0, 1, threshold=1) == priority(0.1, 0, 1, threshold=0) == 1
 
 
 def test_a_denial_passes_the_gate_although_it_is_noise(score):

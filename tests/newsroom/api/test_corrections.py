@@ -18,7 +18,7 @@ def test_a_correction_is_made_once_and_undone(api, make_post):
     body = {"post": post.pk, "field": "harm", "value": "hurt"}
     made, again = (api.post("corrections/", body).json() for _ in range(2))
     assert api.get("posts/").json()["results"][0]["corrections"] == [made] == [again]
-    assert grades(api, post) == ["news", "hurt", ["gas"], None, 3]
+    assert grades(api, post) == ["news", "hurt", ["gas"], None, 3.2]
     assert api.post(f"corrections/{made['id']}/undo/").status_code == 204
     assert grades(api, post) == [None, None, ["gas"], None, 0.9]
     for fault in ({"value": "urgent"}, {"field": "score"}, {"post": post.pk + 1}):
