@@ -50,12 +50,14 @@ def pooled_logits(card: ModelCard, logits: Tensor, head: Head) -> Tensor:
     return torch.tensordot(weights, logits[..., head.columns], 1) + torch.tensor(own["biases"])
 
 
-def combined_scores(card: ModelCard, logits: Tensor) -> Tensor:
+def combined_scores(card: ModelCard, logits: Tensor, posts: Sequence[NetworkInput]) -> Tensor:
     """The model's scores (posts,) from each network's logits."""
     weights = torch.tensor([member.weight for member in card.members])
     log_odds = weights @ lead_log_odds(logits) + card.bias
     if card.news_bonus:
-        log_odds += card.news_bonus * news_chance(pooled_logits(card, logits, heads.IMPORTANCE))
+        # Half for a post with a listed title: what happens in a drama would nearly always be news.
+        bonus = card.news_bonus * torch.tensor([0.5 if post.marked else 1 for post in posts])
+        log_odds += bonus * news_chance(pooled_logits(card, logits, heads.IMPORTANCE))
     return log_odds.double().sigmoid()
 
 
@@ -101,11 +103,12 @@ class Inference:
         return None if weights is None else weights[: len(self.posts[index].text)].tolist()
 
     def scores(self) -> Tensor:
-        return combined_scores(self.card, self.logits)
+        return combined_scores(self.card, self.logits, self.posts)
 
     def scores_without_and_with_hypothesis(self, indexes: list[int]) -> list[tuple[float, float]]:
-        plain = combined_scores(self.card, self.logits[:, indexes])
-        flagged = combined_scores(self.card, self._logits_with_hypothesis(indexes))
+        posts = [self.posts[index] for index in indexes]
+        plain = combined_scores(self.card, self.logits[:, indexes], posts)
+        flagged = combined_scores(self.card, self._logits_with_hypothesis(indexes), posts)
         return list(zip(plain.tolist(), flagged.tolist(), strict=True))
 
     def set_hypothesis(self, indexes: list[int]) -> None:

@@ -58,7 +58,7 @@ class FoldOutputs:
         return type(self)(self.pool.pick(kept), self.logits[:, kept])
 
     def scores(self, card: ModelCard) -> Array:
-        return combined_scores(card, self.logits).numpy()
+        return combined_scores(card, self.logits, self.pool.posts).numpy()
 
 
 @dataclass(frozen=True)
