@@ -81,7 +81,9 @@ def summary(incident: Incident, editor: User, remark: str = "") -> Message:
         with_demo_prefix(title), [], incident.get_absolute_url(), [Excerpt(0, headline, incident)]
     )
     counts = {"witnesses": witnesses(incident.witnesses), "time": clock_time(incident.first_at)}
-    message.lines.extend(filter(None, [remark, _("%(witnesses)s since %(time)s") % counts]))
+    message.lines.extend(
+        filter(None, [remark, incident.credit, _("%(witnesses)s since %(time)s") % counts])
+    )
 
     reports = shown_reports(incident).filter(standing__in=CREDITED)
     confirmed, unconfirmed = reports.filter(_CONFIRMED), reports.exclude(_CONFIRMED)

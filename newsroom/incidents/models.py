@@ -210,6 +210,12 @@ class Incident(models.Model):
         return prefectures_in(self.area)
 
     @property
+    def credit(self) -> str:
+        """For wherever its headline goes without the bulletin that gave it."""
+        is_jmas = self.official and not self.official.get("invented")
+        return gettext("Source: Japan Meteorological Agency") if is_jmas else ""
+
+    @property
     def damage_tags(self) -> list[str]:
         return damage_tags(self.damage)
 

@@ -18,6 +18,7 @@ class OfficialFacts(TypedDict):
     """As stored in `Incident.official`. Times are in seconds since 1970."""
 
     names: dict[str, str]  # its headline, by language
+    invented: bool  # by the demo
     subject: str
     where: PlaceColumns
     at: float

@@ -84,6 +84,7 @@ def _facts(event: OfficialEvent) -> OfficialFacts:
     area = event.shaken_area(least) | event.warned_area(Level.WARNING) or event.area
     return {
         "names": names,
+        "invented": event.invented,
         "subject": event.kind,
         "where": {"place": place[:200], "area": area, "lat": event.lat, "lon": event.lon},
         "at": event.occurred_at.timestamp(),

@@ -98,9 +98,10 @@ class OfficialEvent(models.Model):
         intensity = gettext("intensity %s") % self.get_intensity_display() if self.intensity else ""
         tsunami = _TSUNAMI_NAMES.get(self.level or 0, "") if self.kind == EventKind.QUAKE else ""
         magnitude = unicodedata.normalize("NFKC", self.magnitude)
-        parts = [self.get_kind_display(), self.place, magnitude if magnitude[1:2].isdigit() else ""]
+        magnitude = magnitude if magnitude[1:2].isdigit() else ""  # not Ｍ不明
+        parts = (self.get_kind_display(), self.place, intensity, magnitude, tsunami)
         name = pgettext("between the parts of a name", ", ").join(
-            str(part) for part in (*parts, intensity, tsunami) if part
+            str(part) for part in parts if part
         )
         return gettext("%s (invented)") % name if self.invented else name
 

@@ -43,7 +43,6 @@ FIXED = [
 LEAD, ADMIN = Role.TEAM_LEAD, Role.ADMIN
 GROUPS = {
     _("Tools"): [
-        Entry("official:events", _("JMA"), _("Earthquakes, eruptions and warnings in force")),
         Entry("desk:judge", _("Judge a text"), _("Score a post that you found, and add it")),
         Entry("desk:teach", _("Teach"), _("The posts that the model would learn most from")),
         Entry(

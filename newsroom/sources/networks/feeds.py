@@ -15,7 +15,7 @@ from newsroom.sources.networks.mastodon import plain_text
 
 MAX_BYTES = 2 * 2**20
 MAX_ITEMS = 200
-MAX_TAGS = 40_000  # feedparser reads about 20,000 a second
+MAX_TAGS = 40_000  # about a second's work
 MAX_SUMMARY_LENGTH = 300  # an article's first lines say what and where
 
 _DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,100}encoding=["']([\w-]+)""")
@@ -85,7 +85,6 @@ def _item(entry: Any, url: str, network: str, name: str) -> IncomingPost:
         network=network,
         created_at=read_time(published) or read_time(updated),
         author=name,
-        author_name=name,
         url=link,
     )
 

@@ -34,7 +34,7 @@ def test_it_alerts_from_5_lower_and_again_only_when_it_rises():
 
     first, second = sent()
     assert first[0] == "Earthquake, intensity 5-lower"
-    assert second[0] == "Earthquake, 駿河湾, M5.9, intensity 5-lower, tsunami warning"
+    assert second[0] == "Earthquake, 駿河湾, intensity 5-lower, M5.9, tsunami warning"
     assert second[1].endswith("津波警報: 静岡県（３ｍ） · 焼津市 5-lower")
     assert second[3] == "Source: Japan Meteorological Agency"
     assert Delivery.objects.last().wordings["en"]["path"] == event.disaster.get_absolute_url()

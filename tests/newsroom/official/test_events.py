@@ -39,7 +39,7 @@ def test_a_quakes_bulletins_make_one_record_in_any_order_even_if_its_id_changes(
         OfficialEvent.objects.all().delete()
         deliver(*order)
         event = OfficialEvent.objects.get()
-        assert event.name == "Earthquake, 駿河湾, M4.8, intensity 3"
+        assert event.name == "Earthquake, 駿河湾, intensity 3, M4.8"
         assert (event.occurred_at, event.lat, event.lon, event.depth_km) == (at, 34.8, 138.5, 20)
         assert intensities(event) == {"焼津市": 3, "静岡市葵区": 2}
 

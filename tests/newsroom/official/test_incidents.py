@@ -53,7 +53,7 @@ def test_a_small_quake_names_gathers_and_settles_the_posts_before_and_after_its_
 
     incident = Incident.objects.listed().get()
     assert incident == begun == incident_of(later)
-    assert incident.headline == "Earthquake, 駿河湾, M5.9, intensity 3"
+    assert incident.headline == "Earthquake, 駿河湾, intensity 3, M5.9"
     assert (incident.first_at, incident.lat, incident.witnesses) == (at, 34.8, 2)
     assert (incident.importance, incident.prefectures) == ("routine", ["静岡県"])
     assert not Disaster.objects.exists()
@@ -102,6 +102,17 @@ def test_strong_shaking_opens_a_disaster_before_any_post_and_shows_where_it_is_s
     assert [area.place for area in silent_areas(disaster)] == ["焼津市"]
     assert "焼津市" in shown("silent_municipalities", disaster)
     assert "6-upper" in shown("disaster_bulletins", disaster)
+
+
+def test_a_quake_with_no_post_has_its_pages_and_can_be_sent(editor, client_for):
+    event, browser = deliver(jma.quake(ago(5), {YAIZU: "6+"})), client_for(editor)
+    story = event.incident.get_absolute_url()
+    for address in ("/", story, "/incidents/handover/", "/export/incidents.jsonl"):
+        assert "intensity 6-upper" in b"".join(browser.get(address)).decode()
+    assert "Strong shaking, no posts" in browser.get(event.disaster.get_absolute_url()).text
+    preview = browser.get(f"/alerts/send/{event.incident_id}/").text
+    assert "intensity 6-upper" in preview
+    assert "Source: Japan Meteorological Agency" in preview
 
 
 def test_an_aftershock_joins_the_disaster_and_does_not_rename_it():
