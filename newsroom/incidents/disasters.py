@@ -139,6 +139,8 @@ def _gather(disaster: Disaster, incidents: QuerySet[Incident]) -> None:
     )
     likely = Q(category__in=[disaster.category, Category.OUTAGE]) | Q(life_at_risk=True)
     there = overlaps(disaster.area) | (Q(area=0) & (likely | Q(damage__gt=0)))
+    if disaster.category == Category.QUAKE:  # it is felt far beyond where it does damage
+        there |= Q(category=Category.QUAKE, official__isnull=True)
     belongs = during & there & ~_UNRELATED
     incidents.filter(disaster=disaster).exclude(belongs).update(disaster=None)
     incidents.filter(belongs, disaster=None).update(disaster=disaster)

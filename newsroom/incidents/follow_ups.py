@@ -52,9 +52,13 @@ def _ends_dismissal(incident: Incident, before: Tally, after: Tally) -> bool:
 
 def _development(before: Tally, after: Tally) -> FollowUp | None:
     gained = Tally(after.counts - before.counts)
+    # Relays repeat each other, so only the first to tell of a harm is news.
+    first_word_of_harm = any(
+        gained.of(f"relayed {harm}") and not before.of(f"relayed {harm}") for harm in Harm
+    )
     is_urgent = after.importance == Importance.URGENT
     happened = {
-        FollowUp.HARM: gained.labelled(*Harm) or gained.life_at_risk,
+        FollowUp.HARM: gained.labelled(*Harm) or gained.life_at_risk or first_word_of_harm,
         FollowUp.IMPORTANCE: _grade(after) > _grade(before),
         # Its importance can rise no further, yet "it has spread to the next tank" is news.
         FollowUp.URGENT: is_urgent and gained.labelled(Importance.URGENT),

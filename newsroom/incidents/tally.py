@@ -19,7 +19,7 @@ from newsroom.posts.choices import DAMAGES, damage_bits, damage_tags
 HOURS_PER_GRADE = 60
 HOURS_PER_DOUBLING = 4  # of witnesses
 CROWD_HOURS, SCORE_HOURS = 12, 6  # the most that witnesses and the model's certainty can give
-HARM_HOURS: dict[str, int] = {Harm.IN_DANGER: 12, Harm.HURT: 4}
+HARM_HOURS: dict[str, int] = {Harm.IN_DANGER: 12, Harm.HURT: 2}
 SURE = 0.8  # the score from which the model is seldom wrong
 # Up to this many far lesser posts, one post sets the grade. Two do up to four times as many.
 OUTLIER_CROWD = 16
@@ -92,7 +92,9 @@ def count(entries: Sequence[TallyEntry]) -> Counter[str]:
         counts.update(_marks(entry))
     for entry in entries:
         if entry.standing in RELAYED:
-            counts[f"relayed {entry.importance}"] += 1
+            counts.update(f"relayed {label}" for label in (entry.importance, entry.harm) if label)
+            if entry.harm and entry.standing != Standing.RELAY:
+                counts[f"published {entry.harm}"] += 1
         elif entry.standing == Standing.DENIAL and entry.author_hash is None:
             counts["deniers"] += 1
     deniers = {entry.author_hash for entry in entries if entry.standing == Standing.DENIAL}
@@ -151,10 +153,10 @@ class Tally:
 
     @property
     def harm(self) -> str:
+        """As witnesses tell it, or as an outlet or an authority has published it."""
         for harm in Harm:
-            if self._is_attested(harm, Importance.NEWS) or (
-                self.life_at_risk and self.labelled(harm)
-            ):
+            pleaded = self.life_at_risk and self.labelled(harm)
+            if pleaded or self._is_attested(harm, Importance.NEWS) or self.of(f"published {harm}"):
                 return harm
         return ""
 

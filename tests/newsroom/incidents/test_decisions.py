@@ -102,6 +102,7 @@ def test_a_corrected_place_is_exact_only_with_a_point_of_its_own(editor):
         (NEWS | {"damage": ("building",)}, "damage"),
         (NEWS | {"picture": "https://example.com/a.jpg"}, "footage"),
         ({"importance": "urgent", "verdict": "relay"}, ""),
+        (NEWS | {"harm": "hurt", "verdict": "relay"}, "harm"),
     ],
 )
 def test_a_reported_story_comes_back_when_there_is_more_to_say(more, reason, editor):
