@@ -1,5 +1,6 @@
 """The entry point behind `hinomi`, `python manage.py` and `python -m newsroom`."""
 
+import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -30,6 +31,7 @@ def main() -> None:
             execute_from_command_line(["hinomi", *sys.argv[1:]])
         except ImproperlyConfigured as error:
             sys.exit(f"Error: {error}")
+    gc.freeze()  # or Python spends a second on collecting PyTorch's objects before it exits
 
 
 if __name__ == "__main__":

@@ -9,15 +9,17 @@ import numpy as np
 import onnx
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
+from torch import Tensor, nn
 
 from classifier.models.attention import PADDING, AttentionNetwork
 from classifier.models.onnx_session import open_session
 
 _STEP = """
 <ir_version: 9, opset_import: ["": 18, "com.microsoft": 1]>
-step (int64[N] characters, int64[N] words, float16[W, G] word_gates, float[N, H] h, float[N, H] c)
-    => (float[N, H] next_h, float[N, H] next_c) {
+step (
+    int64[N] characters, float[C, G] character_gates, int64[N] words, float16[W, G] word_gates,
+    float[N, H] h, float[N, H] c
+) => (float[N, H] next_h, float[N, H] next_c) {
     h8 = QuantizeLinear(h, h_scale, h_zero)
     from_state = com.microsoft.MatMulIntegerToFloat(h8, weights, h_scale, weight_scales, h_zero)
     from_character = Gather(character_gates, characters)
@@ -49,6 +51,13 @@ class FastAttentionNetwork(AttentionNetwork):
         super().__init__(trained.config, trained.vectors)
         self.load_state_dict(trained.state_dict())
         self._steps = [open_session(self._step_graph(direction)) for direction in range(2)]
+        # Not constants of the graph, which ONNX Runtime would hold twice over.
+        self._character_gates = [
+            (self.embedding.weight @ lstm["weight_ih_l0"].T)
+            .add_(lstm["bias_ih_l0"] + lstm["bias_hh_l0"])
+            .numpy()
+            for lstm in map(nn.Module.state_dict, self.directions)
+        ]
         # A row is filled, and takes memory, once its word has come up: there may be a million.
         words = 1 if self.vectors is None else len(self.vectors.table)
         self._word_gates = np.zeros((2, words, 4 * self.config.hidden), np.float16)
@@ -62,13 +71,16 @@ class FastAttentionNetwork(AttentionNetwork):
         reading = ((characters != PADDING) * torch.arange(1, posts + 1)[:, None]).amax(0)
         reading[0] = posts  # an empty text reads as one padding
 
-        step, table = self._steps[direction], {"word_gates": self._word_gates[direction]}
+        tables = {
+            "character_gates": self._character_gates[direction],
+            "word_gates": self._word_gates[direction],
+        }
         by_time = (characters.T.contiguous().numpy(), rows.T.contiguous().numpy())
         states = np.zeros((time, posts, self.config.hidden), np.float32)
         h = c = np.zeros((posts, self.config.hidden), np.float32)
         for t, n in enumerate(reading.tolist()):
             now = {"characters": by_time[0][t, :n], "words": by_time[1][t, :n]}
-            h, c = step.run(None, table | now | {"h": h[:n], "c": c[:n]})
+            h, c = self._steps[direction].run(None, tables | now | {"h": h[:n], "c": c[:n]})
             states[t, :n] = h
         return torch.from_numpy(states).transpose(0, 1)
 
@@ -83,14 +95,11 @@ class FastAttentionNetwork(AttentionNetwork):
         self._met[new] = True
 
     def _step_graph(self, direction: int) -> bytes:
-        lstm = dict(self.directions[direction].named_parameters())
-        bias = lstm["bias_ih_l0"] + lstm["bias_hh_l0"]
-        weights = lstm["weight_hh_l0"].T  # (hidden, gates)
+        weights = self.directions[direction].get_parameter("weight_hh_l0").T  # (hidden, gates)
         # Without VNNI a CPU adds neighbouring products in 16 bits, so each pair's sum must fit too.
         sums = torch.stack([pair.sum(0) for pair in weights.split(2)])
         scales = torch.cat([weights, sums]).abs().amax(0).clamp(min=1e-8) / 127
         constants = {
-            "character_gates": self.embedding.weight @ lstm["weight_ih_l0"].T + bias,
             "weights": (weights / scales).round().to(torch.int8),
             "weight_scales": scales,
             "h_scale": torch.tensor(1 / 127),

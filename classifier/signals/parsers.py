@@ -32,7 +32,8 @@ def _ginza() -> Any:
 
     # On a CPU that is newer than its BLIS, it would take nearly three times as long as NumPy.
     with use_ops("numpy", use_blis=False):
-        return spacy.load("ja_ginza", exclude=["ner", "compound_splitter"])
+        # Words find their vectors by hash, so the 600,000 strings would only take 70 MB.
+        return spacy.load("ja_ginza", exclude=["ner", "compound_splitter", "strings"])
 
 
 def parse_with_ginza(sentences: Sequence[str]) -> list[list[Chunk]]:

@@ -17,7 +17,7 @@ def _fold(text: str) -> str:
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).lower())
 
 
-_CHARACTERS = [chr(point) for point in range(0x20000)]
+_CHARACTERS = "".join(map(chr, range(0x20000)))
 _FOLDED = {char: folded for char in _CHARACTERS if (folded := _fold(char)) != char}
 _FOLDED["〜"] = "~"  # the wave dash of a Mac; Windows types ～, which NFKC folds
 # A string is a table that `translate` reads twice as fast as a dict, where every miss raises.

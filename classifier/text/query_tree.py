@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from classifier.text.normalise import fold_kana, searchable
 from classifier.text.spelling import respell, spellings
@@ -31,6 +32,7 @@ class Or:
 Query = Term | Not | And | Or
 
 
+@lru_cache(maxsize=2048)  # a batch is matched against the queries, and then indexed
 def fold(text: str) -> str:
     """The form in which terms and posts are compared."""
     return fold_kana(respell(searchable(text).text))

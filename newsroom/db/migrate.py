@@ -1,5 +1,6 @@
 """Creating and migrating the database when a command starts."""
 
+import gc
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -28,6 +29,7 @@ def ensure_database() -> None:
             )
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+            gc.collect()  # each migration leaves its own copies of the models
 
 
 def unknown_migrations(loader: MigrationLoader, migrations: Iterable[tuple[str, str]]) -> bool:

@@ -28,7 +28,7 @@ from newsroom.training import sampling
 from newsroom.versions.active import active_model
 from newsroom.web.models import SUBMISSIONS_KEPT, Submission
 
-BATCH_SIZE = 250  # a verdict may have to wait for one
+BATCH_SIZE = 400  # a verdict may have to wait for one
 # These only serve their post, and go with it. A row in any other table keeps the post that it
 # refers to, so a table that is added later is safe without anyone remembering this one.
 DEPENDENT_MODELS = (SearchEntry, Alias, CountedRepost, Recheck, FormerId, ImportedPost, Offer)
@@ -37,8 +37,8 @@ HISTORY_KEPT = timedelta(days=30)
 FIRST_ROUND_SECONDS = 120  # a desk that has just started has a backlog to see to
 ROUND_SECONDS = 15 * 60
 THOROUGH_EVERY = 96  # rounds: once a day
-# SQLite has one writer and no queue. One that waits looks again every tenth of a second.
-LEAST_REST_SECONDS = 0.11
+# SQLite has one writer and no queue. One that waits looks again after no longer than it has waited,
+# so a rest as long as the batch lets it in. On PostgreSQL nobody waits for retention.
 LONGEST_REST_SECONDS = 2
 
 logger = logging.getLogger(__name__)
@@ -169,7 +169,8 @@ def prune(*, thorough: bool = True) -> int:
         remove_left_over() if thorough else (), remove_newly_expired(), remove_expired_rows()
     ):
         removed += posts
-        checkpoint(min(max(time.monotonic() - began, LEAST_REST_SECONDS), LONGEST_REST_SECONDS))
+        worked = time.monotonic() - began
+        checkpoint(min(worked, LONGEST_REST_SECONDS) if connection.vendor == "sqlite" else 0)
         began = time.monotonic()
     logger.info("Retention removed %d posts", removed, extra={"removed": removed})
     return removed

@@ -21,8 +21,9 @@ from newsroom.posts.queue import OUT_OF_QUEUE, SCORING_QUEUE
 from newsroom.rules.models import Query, QueryMatch
 from newsroom.scoring.judge import Finding, Judge, current_judge
 
-POSTS_AT_A_TIME = 200
-QUICK_SECONDS = 0.0005  # for one post
+FIRST_STEP = 200  # posts, which show how quick the rest of a batch will be
+# A plea waits about this long for a batch. Ordinary posts take less, so their batches stay whole.
+STEP_SECONDS = 0.4
 SELF_TEST_TEXT = "火事になったら困る"  # passes through every network and the parser
 
 
@@ -43,9 +44,8 @@ def _judge(lease: Lease[Post]) -> None:
         in_order.values_list("id", "text", "lat", "lon", "created_at", "network", named=True)
     )
     findings: dict[int, Finding] = {}
-    step = POSTS_AT_A_TIME
+    step, began = FIRST_STEP, time.monotonic()
     while some := posts[len(findings) : len(findings) + step]:
-        began = time.monotonic()
         found = judge.judge(
             [post.text for post in some],
             [(post.lat, post.lon) if post.lat and post.lon else None for post in some],
@@ -54,11 +54,10 @@ def _judge(lease: Lease[Post]) -> None:
         for post, finding in zip(some, found, strict=True):
             findings[post.id] = finding.as_relay() if post.network in FEED_NETWORKS else finding
         # A batch of reports takes seconds, so it ends early for a plea, whether in it or waiting.
-        if Post.objects.filter(lane=Lane.PLEA).exists():
+        seconds = time.monotonic() - began
+        if seconds >= STEP_SECONDS and Post.objects.filter(lane=Lane.PLEA).exists():
             break
-        # Small steps would make ordinary posts, which are quick, a third slower.
-        is_quick = time.monotonic() - began < QUICK_SECONDS * len(some)
-        step = len(posts) if is_quick else POSTS_AT_A_TIME
+        step = max(FIRST_STEP, round(len(findings) * STEP_SECONDS / seconds))
     save_findings(lease.only(findings), judge, findings)
     if len(findings) < len(posts):
         lease.release()

@@ -53,12 +53,19 @@ def batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
     batch, length = [], 0
     for entry in entries:
         batch.append(entry)
-        length += len(repr(entry))  # a post's list of media, for one, has no limit until stored
+        length += _length(entry)
         if len(batch) == BATCH_SIZE or length > MAX_BATCH_LENGTH:
             yield batch
             batch, length = [], 0
     if batch:
         yield batch
+
+
+def _length(entry: Entry) -> int:
+    if isinstance(entry, ReadEvent) and isinstance(post := entry.event, IncomingPost):
+        # Its other fields are short, but these have no limit until it is stored.
+        return len(post.text) + len(repr((post.media, post.aliases, post.language, post.source)))
+    return len(repr(entry))
 
 
 def import_batch(

@@ -20,6 +20,8 @@ _IMAGES, _VIDEOS = {"", "image", "photo"}, {"video", "gif", "gifv", "animated_gi
 
 def read_media(value: Any, *, videos: bool = False) -> tuple[Media, ...]:
     """From a list of objects or addresses, that as JSON, or addresses in a text."""
+    if not value:
+        return ()
     if isinstance(value, str):
         with suppress(ValueError, RecursionError):
             value = json.loads(value) if value.startswith(("[", "{")) else value

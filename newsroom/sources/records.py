@@ -162,14 +162,18 @@ def _is_yes(value: Any) -> bool:
 
 
 def _degrees(value: Any, limit: int) -> float | None:
+    if value in (None, ""):
+        return None
     with suppress(ValueError):
-        if value not in (None, "") and abs(degrees := float(str(value).replace(",", "."))) <= limit:
+        if abs(degrees := float(str(value).replace(",", "."))) <= limit:
             return degrees
     return None
 
 
 def _count(value: Any) -> int:
     """Also as pages shorten it: 1.2K, 1.2万."""
+    if not value:
+        return 0
     written = plain_digits(str(value).strip().removesuffix(".0"))
     if not (count := _COUNT.fullmatch(written)):
         return 0

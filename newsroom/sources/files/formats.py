@@ -247,4 +247,5 @@ def _post(found: ReadEvent, keep_blank: bool) -> IncomingPost | Rejected:
     if not (keep_blank or post.text.strip()):
         return Rejected(found.where, _('"text" is empty'))
     id = found.event.id if isinstance(found.event, Repost) else post.id
-    return replace(post, id=encodable(id), text=encodable(post.text))
+    id, text = encodable(id), encodable(post.text)
+    return post if (id, text) == (post.id, post.text) else replace(post, id=id, text=text)

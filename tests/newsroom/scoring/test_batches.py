@@ -83,7 +83,8 @@ PLEA = "たすけて 水がもう首まできてる 宮崎市"
 
 
 def test_a_plea_without_an_incident_word_overtakes_a_surge(make_post, monkeypatch):
-    monkeypatch.setattr("newsroom.scoring.batches.POSTS_AT_A_TIME", 1)
+    monkeypatch.setattr("newsroom.scoring.batches.FIRST_STEP", 1)
+    monkeypatch.setattr("newsroom.scoring.batches.STEP_SECONDS", 0)
     plea = make_post(PLEA, live=True)
     for _ in range(3):
         make_post("地震だ、揺れた", live=True)
@@ -93,13 +94,23 @@ def test_a_plea_without_an_incident_word_overtakes_a_surge(make_post, monkeypatc
 
 
 def test_a_batch_ends_early_for_a_plea_that_arrives(make_post, monkeypatch, fail_on):
-    monkeypatch.setattr("newsroom.scoring.batches.POSTS_AT_A_TIME", 1)
+    monkeypatch.setattr("newsroom.scoring.batches.FIRST_STEP", 1)
+    monkeypatch.setattr("newsroom.scoring.batches.STEP_SECONDS", 0)
     for _ in range(3):
         make_post("地震だ、揺れた", live=True)
     fail_on(lambda text: not make_post(PLEA, live=True))  # arrives during the judging
     judge_next_batch()
     assert Post.objects.ranked().count() == 1
     assert [post.text for post in SCORING_QUEUE.claimable()] == [PLEA, *["地震だ、揺れた"] * 2]
+
+
+def test_a_quick_batch_stays_whole_although_it_holds_a_plea(make_post, monkeypatch):
+    monkeypatch.setattr("newsroom.scoring.batches.FIRST_STEP", 1)
+    monkeypatch.setattr("newsroom.scoring.batches.STEP_SECONDS", 3_600)
+    for text in (PLEA, "今日の昼ごはんはカレー", "おはよう"):
+        make_post(text, live=True)
+    judge_next_batch()
+    assert Post.objects.ranked().count() == 3
 
 
 def test_a_judged_post_stores_its_grades(make_post, score_waiting):

@@ -1,6 +1,7 @@
 import json
 from argparse import ArgumentParser
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from django.core.management.base import CommandError
 from classifier import starter
 from classifier.card import ModelError
 from classifier.judgement import Judgement
-from classifier.signals.circumstances import Circumstances, circumstances_of
+from classifier.signals.circumstances import Circumstances, Speaker, circumstances_of
 from newsroom.cli.base import HinomiCommand
 from newsroom.cli.progress import Progress
 from newsroom.places.gazetteer import gazetteer_for_files
@@ -23,7 +24,9 @@ from newsroom.sources.management.file_options import (
     suggesting_options,
 )
 
-BATCH_SIZE = 1_000
+BATCH_SIZE = 2_000
+
+_as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 class Command(HinomiCommand):
@@ -60,14 +63,21 @@ class Command(HinomiCommand):
                 texts = [post.text for post in posts]
                 judgements = load_scorer(model).score(texts, explain=explain)
                 gazetteer = gazetteer_for_files()
+                results = []
                 for post, judgement in zip(posts, judgements, strict=True):
                     tag = (post.lat, post.lon) if post.lat and post.lon else None
                     found = circumstances_of(post.text, judgement, gazetteer, tag, explain=explain)
-                    self.stdout.write(json.dumps(_line(post, judgement, found), ensure_ascii=False))
+                    results.append(_as_json(_line(post, judgement, found)))
+                self.stdout.write("\n".join(results))
                 scored += len(posts)
                 progress.advance(len(posts))
         if rejected and not scored:
             raise CommandError(f"No line of {file} could be read.")
+
+
+@cache  # there are only a dozen
+def _speaker(speaker: Speaker) -> dict[str, Any]:
+    return asdict(speaker)
 
 
 def _line(post: IncomingPost, judgement: Judgement, found: Circumstances) -> dict[str, Any]:
@@ -91,5 +101,5 @@ def _line(post: IncomingPost, judgement: Judgement, found: Circumstances) -> dic
             {"name": None, "prefecture": None, "lat": None, "lon": None} | place.to_json()
             for place in found.places
         ],
-        "speaker": asdict(found.speaker),
+        "speaker": _speaker(found.speaker),
     }
