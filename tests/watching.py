@@ -1,7 +1,10 @@
 """What a page gets when it watches an address: in the test's process, or over a real stream."""
 
 import json
+import time
 from contextlib import contextmanager
+
+from tests.running_desk import PATIENCE
 
 
 def pushed_html(client, address, editor=None):
@@ -19,5 +22,13 @@ def column_html(client, column):
 def event_stream(client, *addresses, origin=""):
     """An iterator over the events that an httpx client gets."""
     with client.stream("GET", f"{origin}/events/", params={"watch": addresses}) as response:
-        lines = response.raise_for_status().iter_lines()
+        lines = _patiently(response.raise_for_status().iter_lines())
         yield (json.loads(line.removeprefix("data:")) for line in lines if line.startswith("data:"))
+
+
+def _patiently(lines):
+    """The client's own timeout never comes, since the server keeps the stream alive."""
+    deadline = time.monotonic() + PATIENCE
+    for line in lines:
+        assert time.monotonic() < deadline, "Gave up waiting for an event"
+        yield line

@@ -91,6 +91,12 @@ GROUPS = {
             "admin:accounts_user_changelist", _("Users"), _("Add people and set their roles"), ADMIN
         ),
         Entry(
+            "admin:accounts_loginpolicy_changelist",
+            _("Login policy"),
+            _("Whether a second factor is required"),
+            ADMIN,
+        ),
+        Entry(
             "admin:audit_entry_changelist", _("Audit log"), _("Who changed what, and when"), ADMIN
         ),
     ],

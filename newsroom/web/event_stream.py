@@ -29,10 +29,11 @@ from newsroom.web.watched_views import Answer, Audience, pushed_view_at, run_vie
 MAX_STREAMS, MAX_WATCHES = 500, 100  # in a process; in a stream
 MAX_UNSENT_EVENTS = 200  # a browser that is further behind is cut off, and starts afresh
 TOPIC_CHECK_SECONDS, LOGIN_CHECK_SECONDS = 0.05, 1
+MAX_STREAM_SECONDS = 3600  # the next request renews the login of a page that nobody touches
 KEEP_ALIVE_SECONDS = 5  # static/js/channel_worker.js expects this
 MIN_REST_SECONDS, MAX_REST_SECONDS = 0.1, 5  # between two runs of a view
 VIEWS_CPU_SHARE = 0.5  # of a core, while changes never stop
-# A stream ends when one of these changes. Its browser then connects again, if it may.
+# A stream ends when its session or one of these changes. Its browser connects again, if it may.
 USER_FIELDS = ("pk", "is_active", "password", "role", "language", "always_blur")
 
 Result = TypeVar("Result")
@@ -45,6 +46,8 @@ class Stream:
     def __init__(self, request: HttpRequest) -> None:
         self.user: Any = request.user
         self.session_key = request.session.session_key or ""
+        self.session_data: str | None = None  # as it was first seen
+        self.ends_at = time.monotonic() + MAX_STREAM_SECONDS
         self._place = (request.scheme or "", request.get_host(), translation.get_language())
         self._unsent: asyncio.Queue[bytes] = asyncio.Queue()
         self._has_ended = False
@@ -211,14 +214,17 @@ def _revisions() -> dict[str, int]:
 
 def _lapsed(streams: Collection[Stream]) -> list[Stream]:
     sessions = Session.objects.filter(in_values("pk", [stream.session_key for stream in streams]))
-    keys = set(sessions.filter(expire_date__gt=timezone.now()).values_list("pk", flat=True))
+    data = dict(sessions.filter(expire_date__gt=timezone.now()).values_list("pk", "session_data"))
     users = get_user_model().objects.filter(in_values("pk", [each.user.pk for each in streams]))
     unchanged = set(users.values_list(*USER_FIELDS))
+    for stream in streams:
+        stream.session_data = stream.session_data or data.get(stream.session_key)
     return [
         stream
         for stream in streams
-        if stream.session_key not in keys
+        if data.get(stream.session_key, "") != stream.session_data
         or tuple(getattr(stream.user, name) for name in USER_FIELDS) not in unchanged
+        or stream.ends_at < time.monotonic()
     ]
 
 

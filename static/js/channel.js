@@ -11,7 +11,7 @@ let hasLeft = false;
 
 function subscribe() {
   const active = [...watchers].filter(({ whileHidden }) => !hasLeft && (whileHidden || !document.hidden));
-  worker.postMessage({ streamUrl, urls: active.map(({ url }) => url) });
+  worker.postMessage({ streamUrl, language: document.documentElement.lang, urls: active.map(({ url }) => url) });
 }
 
 /**

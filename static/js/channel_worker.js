@@ -6,7 +6,7 @@ const RETRY_MS = [0, 500, 1_000, 3_000];
 const SILENT_MS = 12_000; // the server sends something every five seconds
 
 const tabs = new Map(); // port: its addresses
-let streamUrl, connection, timer;
+let streamUrl, language, connection, timer;
 let failures = 0;
 
 function connectIn(pause) {
@@ -28,7 +28,7 @@ async function connect() {
   expectMore();
   try {
     // Not an EventSource, which cannot tell a lost login (401, for htmx) from a lost connection.
-    const headers = { "HX-Request": "true", Accept: "text/event-stream" };
+    const headers = { "HX-Request": "true", Accept: "text/event-stream", "Accept-Language": language };
     const response = await fetch(`${streamUrl}?${query}`, { headers, signal: own.signal, cache: "no-store" });
     if (response.headers.get("Content-Type") === "text/event-stream") await read(response.body);
     else if (response.status === 401) status = 401;
@@ -38,7 +38,7 @@ async function connect() {
   if (!own.signal.aborted) retry(status);
 }
 
-// One failure is no news: the server also ends a stream whose user has changed a preference.
+// One failure is no news: the server also ends a stream whose user or login has changed.
 function retry(status) {
   if (failures || status) tellStatus(status);
   connectIn(RETRY_MS[Math.min(failures++, RETRY_MS.length - 1)] * (0.5 + Math.random()));
@@ -80,7 +80,7 @@ function deliver({ keys, changed, ...answer }, partsByUrl) {
 // A new stream begins with every address's current answer, which is how a tab catches up.
 function serve(port) {
   port.onmessage = ({ data }) => {
-    streamUrl = data.streamUrl;
+    ({ streamUrl, language } = data);
     if (data.urls.length) tabs.set(port, data.urls);
     else tabs.delete(port);
     connectIn(SETTLE_MS);

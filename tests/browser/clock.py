@@ -1,22 +1,26 @@
-"""Controls a page's timers through Playwright's clock, so that tests do not wait for them."""
+"""Controls a page's own timers through Playwright's clock, so that tests do not wait for them.
+
+What the server pushes needs no clock: `expect` it.
+"""
 
 from datetime import UTC, datetime, timedelta
 
 from tests.running_desk import eventually
 
-COUNT_FETCHES = """{
+# Requests are counted, and never time out, which a jump of the clock would make them do.
+WATCH_REQUESTS = """{
   const original = window.fetch;
   window.pendingFetches = 0;
-  window.fetch = (...request) => {
+  window.fetch = (url, options) => {
     window.pendingFetches += 1;
-    return original(...request).finally(() => (window.pendingFetches -= 1));
+    return original(url, { ...options, signal: null }).finally(() => (window.pendingFetches -= 1));
   };
 }"""
 
 
 def install_clock(context, *, paused):
-    """A paused page neither polls nor lets anything expire until a test advances its clock."""
-    context.add_init_script(COUNT_FETCHES)
+    """On a paused page nothing expires or is rearranged by time until a test advances its clock."""
+    context.add_init_script(WATCH_REQUESTS)
     now = datetime.now(UTC)
     if paused:
         context.clock.install(time=now - timedelta(hours=1))  # `pause_at` only goes forward
@@ -25,33 +29,13 @@ def install_clock(context, *, paused):
         context.clock.install(time=now)
 
 
-def is_idle(page):
-    from playwright.sync_api import Error
-
-    try:
-        return page.evaluate("pendingFetches") == 0
-    except Error as error:
-        if "Execution context was destroyed" in error.message:  # the next page is loading
-            return False
-        raise
-
-
 def advance(page, seconds):
-    """Waits for pending requests first, which the jump would otherwise make time out."""
-    eventually(lambda: is_idle(page), "the page's requests")
     page.clock.fast_forward(seconds * 1000)
 
 
 def advance_until(page, condition, seconds=1):
     """`seconds` is the interval of the timer that the test would otherwise wait for."""
-
-    def advanced():
-        if condition():
-            return True
-        advance(page, seconds)
-        return False
-
-    eventually(advanced, "the page to change", pause=0.25)
+    eventually(lambda: condition() or advance(page, seconds), "the page to change", pause=0.1)
 
 
 def advance_until_visible(locator, seconds=1):

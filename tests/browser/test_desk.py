@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.clock import advance, advance_until, advance_until_visible
+from tests.browser.clock import advance, advance_until
 from tests.running_desk import PASSWORD
 
 AUTHORS = ["keys", "bulk", "pair", "offline", "still", "board"]
@@ -114,20 +114,20 @@ def test_two_editors_see_each_other_and_a_team_lead_settles_it(list_for, page_fo
     place = below.bounding_box()
     same.locator(".text").click()
     advance(theirs, 1)
-    advance_until_visible(card.locator(".open"))
+    expect(card.locator(".open")).to_be_visible()
     expect(card.locator(".open")).to_have_text("Open: colleague")
     theirs.keyboard.press("1")
-    advance_until_visible(card.filter(has_text="colleague: Lead"))
+    expect(card.filter(has_text="colleague: Lead")).to_be_visible()
     assert below.bounding_box() == place
     mine.keyboard.press("3")
-    advance_until_visible(same.filter(has_text="Editors disagree"))
+    expect(same.filter(has_text="Editors disagree")).to_be_visible()
 
     lead = page_for("team_lead", "/disagreements/")
     expect(lead.locator(".waiting .tag")).to_have_text("1")
     lead.wait_for_selector(".card[aria-current]")
     lead.keyboard.press("2")
-    advance_until_visible(lead.get_by_text("No disagreements"))
-    advance_until_visible(card.filter(has_text="Ruling: Relay"))
+    expect(lead.get_by_text("No disagreements")).to_be_visible()
+    expect(card.filter(has_text="Ruling: Relay")).to_be_visible()
 
 
 def test_a_verdict_that_did_not_save_says_so_and_can_be_retried(desk, list_for):
@@ -164,7 +164,7 @@ def test_new_posts_wait_under_a_pointer_and_flow_in_for_an_idle_editor(desk, lis
     desk.ingest(*reports("still", [7, 8]))
     desk.wait_until_scored()
     advance_until(idle, lambda: cards(idle).count() == 5)
-    advance_until_visible(pointing.get_by_role("button", name="New posts: 2"))
+    expect(pointing.get_by_role("button", name="New posts: 2")).to_be_visible()
 
     advance(pointing, 60)  # a pointer that rests on the list does not count as idle
     expect(cards(pointing)).to_have_count(3)
@@ -191,7 +191,7 @@ def test_a_saved_column_is_live_and_keys_cross_the_board(desk, page_for):
     page.keyboard.press("p")
     expect(right.locator("img")).to_have_css("filter", "none")
     page.keyboard.press("1")
-    advance_until_visible(left.get_by_text("You: Lead"))
+    expect(left.get_by_text("You: Lead")).to_be_visible()
     expect(pressed(left)).to_have_text("Lead")
 
 
@@ -203,7 +203,7 @@ def test_a_pasted_text_is_judged_by_the_worker_and_added(page_for):
     expect(page.locator(".card .queried").first).to_be_visible()
     page.get_by_role("button", name="Add as a post").click()
     expect(cards(page)).to_contain_text("Found by editor")
-    advance_until_visible(page.locator(".card meter"))
+    expect(page.locator(".card meter")).to_be_visible()
 
 
 def test_every_page_fits_a_phone(desk, page_for):

@@ -1,7 +1,6 @@
 from playwright.sync_api import expect
 
 from newsroom.sources.files import read_posts
-from tests.browser.clock import advance_until_visible
 
 CSV = (
     "1月5日の夜勤メモ,,\r\n"
@@ -23,7 +22,7 @@ def test_a_spreadsheet_is_previewed_imported_and_exported(desk, page_for, tmp_pa
     expect(page.get_by_role("cell", name="2024-01-05 09:10")).to_be_visible()
     with page.expect_navigation():
         page.get_by_role("button", name="Import").click()
-    advance_until_visible(page.get_by_role("heading", name="Imported"))
+    expect(page.get_by_role("heading", name="Imported")).to_be_visible()
     expect(page.locator(".upload-counts dd")).to_have_text(["3", "3", "0", "0"])
     expect(page.get_by_role("row", name="row 5")).to_contain_text("きのう")
 

@@ -3,8 +3,6 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.clock import advance_until_visible
-
 
 @pytest.fixture(scope="module", autouse=True)
 def posts(desk):
@@ -36,7 +34,7 @@ def test_one_key_corrects_and_a_double_press_is_one_step(desk, card_for):
         page.keyboard.press(key)
     expect(card.locator(".byline")).to_contain_text("Life at risk")
     expect(card.locator(".grade")).to_have_text("News")
-    advance_until_visible(theirs.filter(has_text="editor: Someone in danger"))
+    expect(theirs.filter(has_text="editor: Someone in danger")).to_be_visible()
     for key in "uu":
         page.keyboard.press(key)
     expect(card.locator(".grade")).to_have_text("Routine")

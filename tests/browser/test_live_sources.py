@@ -2,7 +2,7 @@ from contextlib import closing
 
 from playwright.sync_api import expect
 
-from tests.browser.clock import advance_until, advance_until_visible
+from tests.browser.clock import advance_until
 from tests.mock_services.service import TOKEN
 from tests.mock_services.x import MockX
 from tests.running_desk import eventually
@@ -18,7 +18,7 @@ def test_one_click_fills_an_empty_desk_from_bluesky(page_for, desk_bluesky):
     eventually(lambda: bluesky.streams, "the connection")
     bluesky.post(1, FIRE)
     card = page.locator(".card", has_text="消防車が何台も")
-    advance_until_visible(card)
+    expect(card).to_be_visible()
     bluesky.delete(1)
     advance_until(page, card.is_hidden)
 
@@ -44,21 +44,21 @@ def test_x_is_set_up_tested_capped_and_lifted(page_for, desk):
         source.get_by_role("button", name="Test").click()
         expect(page.locator("main")).to_contain_text("X answered as it should")
         source.get_by_role("button", name="Start reading").click()
-        advance_until_visible(source.locator("header", has_text="Reading"), 2)
+        expect(source.locator("header", has_text="Reading")).to_be_visible()
         eventually(lambda: x.streams, "the connection")
         assert "米子市" in x.rules[0]["value"]
 
         night = page_for("editor", "/posts/")
         for id in range(1, 9):
             x.post(id, f"{FIRE} {id}")
-        advance_until_visible(night.locator("#troubles", has_text="over 80% of its daily cap"), 5)
+        expect(night.locator("#troubles", has_text="over 80% of its daily cap")).to_be_visible()
         for id in range(9, 11):
             x.post(id, f"{FIRE} {id}")
-        advance_until_visible(night.locator("#troubles", has_text="reached its daily cap"), 5)
-        advance_until_visible(source.filter(has_text="US$0.15 today"), 2)
-        advance_until(page, source.locator("header", has_text="Reading").is_hidden, 2)
+        expect(night.locator("#troubles", has_text="reached its daily cap")).to_be_visible()
+        expect(source.filter(has_text="US$0.15 today")).to_be_visible()
+        expect(source.locator("header", has_text="Reading")).to_be_hidden()
         night.get_by_role("button", name="Lift the cap for 6 hours").click()
-        advance_until_visible(source.locator("header", has_text="Reading"), 2)
+        expect(source.locator("header", has_text="Reading")).to_be_visible()
 
         source.get_by_role("link", name="Remove").click()
         page.get_by_role("button", name="Remove").click()
