@@ -8,7 +8,7 @@ from functools import lru_cache
 from django.db import models
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, TextField, Value
 from django.db.models.functions import Cast, Lower
-from django.db.models.lookups import Exact, GreaterThan
+from django.db.models.lookups import Exact, GreaterThan, In
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -26,6 +26,7 @@ from newsroom.posts.models.post import (
     BY_PRIORITY,
     BY_SCORE,
     GRADED,
+    HAS_HANDLE,
     HAS_MEDIA,
     MAY_BE_LOCAL,
     SET_ASIDE,
@@ -130,10 +131,13 @@ class Selection:
     def _by_content(self) -> Iterator[Filter]:
         every = Post.objects.all()
         if self.author:
-            yield _is("author", self.author), Candidates.of(every.filter(author=self.author))
+            # On Bluesky, pages show the handle and `author` is the DID.
+            named = every.filter(HAS_HANDLE, author_handle=self.author.lower()).order_by("-id")
+            authors = [Value(self.author), Subquery(named.values("author")[:1])]
+            yield _is("author", *authors), Candidates.of(every.filter(author__in=authors))
         if self.network:
             its_posts = Candidates.of(every.filter(network=self.network), in_order=False)
-            yield _is("network", self.network), its_posts
+            yield _is("network", Value(self.network)), its_posts
         if self.q:
             query = parse(self.q)
             yield search.matches_per_row(query), Candidates(*search.select_matches(query))
@@ -217,6 +221,6 @@ class Selection:
         return self.order in RANKINGS and self.show != Show.SET_ASIDE
 
 
-def _is(field: str, value: str) -> Q:
+def _is(field: str, *values: Value | Subquery) -> Q:
     """As an expression, or SQLite would find every such post by the field's index and sort them."""
-    return Q(Exact(Cast(field, TextField()), value))
+    return Q(In(Cast(field, TextField()), list(values)))

@@ -6,21 +6,20 @@ from the time and a random number, so they are all but unique.
 """
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
-from django.db.models import QuerySet, Value
-from django.db.models.functions import StrIndex, Substr
+from django.db.models import QuerySet
 
 from newsroom.db.bulk import in_values
 from newsroom.posts.fetching import Key, post_ids_by_key, tombstoned_keys
 from newsroom.posts.incoming import UNKNOWN_NETWORK, IncomingPost
 from newsroom.posts.links import BLUESKY, MASTODON, MISSKEY, read_link
 from newsroom.posts.models import Alias, Post, Tombstone
+from newsroom.posts.models.post import HAS_PARTS, LAST_PART
 
 LETTERS_COMPARED = 10
-# What precedes the last part in a whole id.
-_BEFORE_LAST_PART = {BLUESKY: "/app.bsky.feed.post/", MISSKEY: "/notes/"}
+_WITH_PARTIAL_IDS = (BLUESKY, MISSKEY)
 
 
 def keys_of(post: IncomingPost, *, is_new: bool = True) -> list[Key]:
@@ -37,7 +36,7 @@ def short_key(key: Key) -> Key:
     last = id.rpartition("/")[2]
     if network == MASTODON:
         return network, f"/{last}"
-    return (network, last) if network in _BEFORE_LAST_PART else key
+    return (network, last) if network in _WITH_PARTIAL_IDS else key
 
 
 def find_stored(posts: Sequence[IncomingPost]) -> dict[Key, int]:
@@ -80,7 +79,7 @@ def _link_keys(post: IncomingPost) -> list[Key]:
 
 def _other_keys(post: IncomingPost) -> list[Key]:
     keys = [(post.network, post.id), *_link_keys(post)]
-    whole = [key for key in keys if key[0] in _BEFORE_LAST_PART and not _is_partial(key)]
+    whole = [key for key in keys if key[0] in _WITH_PARTIAL_IDS and not _is_partial(key)]
     return [*keys[1:], *map(short_key, whole)]
 
 
@@ -92,25 +91,19 @@ def _is_partial(key: Key) -> bool:
 
 
 def _by_last_part(tables: list[QuerySet[Any]], keys: Collection[Key]) -> dict[Key, int]:
-    """For partial ids, the row whose whole id ends alike. It reads all of the network's ids."""
+    """For partial ids, the row whose whole id ends alike."""
+    wanted = {short_key(key): key for key in keys if _is_partial(key)}
     found = {}
-    partial = [key for key in keys if _is_partial(key)]
-    for network in {network for network, _id in partial}:
-        wanted = {short_key(key)[1]: key for key in partial if key[0] == network}
-        for rows in tables:
-            for last, id in _ending_with(rows.filter(network=network), network, wanted):
-                found[wanted[last]] = id
+    for rows in tables if wanted else ():
+        # Given the network too, SQLite would read all its ids instead of this index.
+        alike = rows.alias(last=LAST_PART).filter(
+            HAS_PARTS, in_values("last", [last for _network, last in wanted])
+        )
+        column = "post_id" if rows.model is Alias else "id"
+        for network, id, value in alike.values_list("network", "external_id", column):
+            if not _is_partial((network, id)) and (key := wanted.get(short_key((network, id)))):
+                found[key] = value
     return found
-
-
-def _ending_with(rows: QuerySet[Any], network: str, parts: Collection[str]) -> Iterator[Any]:
-    before = _BEFORE_LAST_PART[network]
-    last = Substr("external_id", StrIndex("external_id", Value(before)) + len(before))
-    column = "post_id" if rows.model is Alias else "id"
-    matching = rows.annotate(last=last).filter(in_values("last", parts))
-    for id, part, value in matching.values_list("external_id", "last", column):
-        if not _is_partial((network, id)):
-            yield part, value
 
 
 def _agree(one: str, other: str) -> bool:

@@ -3,7 +3,7 @@
 from django.db import models
 
 from newsroom.posts.incoming import MAX_ID_LENGTH, MAX_NETWORK_LENGTH
-from newsroom.posts.models.post import Post
+from newsroom.posts.models.post import HAS_PARTS, LAST_PART, Post
 
 
 class ExternalId(models.Model):
@@ -25,6 +25,9 @@ class Alias(ExternalId):
 
     post = models.ForeignKey(Post, models.CASCADE, related_name="aliases")
 
+    class Meta(ExternalId.Meta):
+        indexes = [models.Index(LAST_PART, condition=HAS_PARTS, name="alias_last_part")]
+
 
 class CountedRepost(ExternalId):
     post = models.ForeignKey(Post, models.CASCADE, related_name="counted_reposts")
@@ -34,6 +37,9 @@ class Tombstone(ExternalId):
     """The deletion of a post that is not stored, in case the post arrives after it."""
 
     expires_at = models.DateTimeField(null=True, blank=True, db_index=True)
+
+    class Meta(ExternalId.Meta):
+        indexes = [models.Index(LAST_PART, condition=HAS_PARTS, name="tombstone_last_part")]
 
 
 class FormerId(models.Model):

@@ -29,7 +29,16 @@ BY_SCORE = ("-life_at_risk", "-lead", "-score", "-id")
 HAS_MEDIA = ~Q(media=[])
 GRADED = Q(importance__gt="")
 MAY_BE_LOCAL = Q(area__gt=0) | Q(life_at_risk=True)
+HAS_HANDLE = Q(author_handle__gt="")
 SET_ASIDE = Q(score__isnull=True, lane__isnull=True) & ~Q(failure="")
+# What follows an id's last slash: see `posts.identity`. With parameters, SQLite would not index it.
+LAST_PART = models.Func(
+    "external_id",
+    template="substr(%(expressions)s,"
+    " length(rtrim(%(expressions)s, replace(%(expressions)s, '/', ''))) + 1)",
+    output_field=models.TextField(),
+)
+HAS_PARTS = ~Q(external_id=LAST_PART)
 
 
 def flagged(*values: bool) -> Q:
@@ -179,6 +188,8 @@ class Post(QueueItem):
             models.Index(fields=["received_at"], name="post_received"),
             models.Index(fields=["copy_key"], name="post_copies"),
             models.Index(fields=["author", "created_at"], name="post_author"),
+            models.Index(fields=["author_handle", "id"], condition=HAS_HANDLE, name="post_handle"),
+            models.Index(LAST_PART, condition=HAS_PARTS, name="post_last_part"),
         ]
 
     def __str__(self) -> str:

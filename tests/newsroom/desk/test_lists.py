@@ -75,6 +75,16 @@ def test_the_period_counts_from_when_a_post_was_received(client, make_post, monk
     assert shown(client.get("/posts/?hours=0")) == [*imported, stale.pk]
 
 
+def test_a_bluesky_handle_finds_all_the_posts_of_its_account(client, make_post):
+    named = make_post(score=0.9, author="did:plc:ann", author_handle="ann.example")
+    not_yet_named = make_post(score=0.8, author="did:plc:ann")
+    from_a_sheet = make_post(score=0.7, author="ann.example")
+    make_post(score=0.6, author="did:plc:bob", author_handle="bob.example")
+    own = [named.pk, not_yet_named.pk]
+    assert shown(client.get("/posts/?author=@ann.example")) == [*own, from_a_sheet.pk]
+    assert shown(client.get("/posts/?author=did:plc:ann")) == own
+
+
 def test_each_filter_narrows_the_list(client, make_post, editor):
     fire = make_post("隣が火事", score=0.9, media=[PICTURE], author="ann")
     rail = make_post("電車が止まった", score=0.57, category="rail", source="stream")
