@@ -15,18 +15,18 @@ ERAS = {"令和": 2018, "R": 2018, "平成": 1988, "H": 1988}
 
 _TIME_FIRST = re.compile(r"^([^·・]*\d:\d\d[^·・]*?) ?[·・] ?(.+)")  # as X's pages show it
 _PAST_MIDNIGHT = re.compile(r"(?<=[ T])(2[4-9]|30)(?=:\d\d)")  # broadcasters count on to 30:00
-_DAY = re.compile(r"(\d{4})-(\d\d?)-(\d\d?)(?!\d)")
+_DAY = re.compile(r"(\d{4})[-/](\d\d?)[-/](\d\d?)(?!\d)")
 _ERA = re.compile(r"^(令和|平成|R|H) ?(元|\d{1,2})(?=[年./])")
 # Each Japanese spelling, and the ISO one that it becomes.
 _RESPELLINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
-        (r"JST|\(?日本(?:標準時|時間)\)?|東京 \(標準時\)", "+09:00"),
+        (r"\(?(?:JST|Japan Standard Time|日本標準時|日本時間)\)?|東京 \(標準時\)", "+09:00"),
         (r"([+-]\d\d:?\d\d) \(?\+09:00\)?$", r"\1"),
         (r"\(?[月火水木金土日]曜日?\)?|\([月火水木金土日]\)", " "),
         (r"^(\d{4}) ?[年/.] ?(\d\d?) ?[月/.] ?(\d\d?)日?", r"\1-\2-\3 "),
         (r" T(?=\d)", " "),
-        (r"(?:頃|ごろ|ころ|すぎ|過ぎ|前後|[くぐ]らい|位|現在)\s*$|約", ""),
+        (r"(?:頃|ごろ|ころ|すぎ|過ぎ|前後|[くぐ]らい|位|現在|\?)\s*$|約", ""),
         (r"正午", " 12:00"),
         (r"時半", "時30分"),
         (r"(?:早?朝|未明) ?(?=\d\d?[時:])|深?夜 ?(?=(?:1[89]|2\d)[時:])", " "),
@@ -38,7 +38,7 @@ _RESPELLINGS = [
         (r"午前 ?([\d:]+)", r" \1 AM"),
         (r"午後 ?([\d:]+)", r" \1 PM"),
         (r"(?:UTC|GMT)(?=[+-])", ""),
-        (r" (?:UTC|GMT)$", " +00:00"),
+        (r"[ (]+(?:UTC|GMT)\)?$", " +00:00"),
         (r"\s+", " "),
     )
 ]
@@ -65,7 +65,8 @@ def read_day(written: str) -> date | None:
     if len(written) > MAX_LENGTH:
         return None
     with suppress(ValueError):
-        if day := _DAY.match(_respelt(unicodedata.normalize("NFKC", written).strip())):
+        text = unicodedata.normalize("NFKC", written).strip()
+        if day := _DAY.match(text) or _DAY.match(_respelt(text)):
             return date(*map(int, day.groups()))
     time = read_time(written)
     return time and timezone.localdate(time)

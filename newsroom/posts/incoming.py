@@ -98,9 +98,13 @@ class IncomingPost:
             object.__setattr__(self, "id", content_id(self))
 
 
-def content_id(post: IncomingPost, number: str = "") -> str:
-    """From author, time, text, link and pictures, and the `number` of its row if that counts."""
-    time = post.created_at.astimezone(UTC).isoformat() if post.created_at else ""
-    rest = filter(None, (post.url, *(item.url for item in post.media[:MAX_MEDIA]), number))
+def content_id(post: IncomingPost, number: str = "", at: datetime | None = None) -> str:
+    """From author, time, text, link and pictures, and the `number` of its row if that counts.
+
+    `at` stands in for the post's own time.
+    """
+    at = at or post.created_at
+    time = at.astimezone(UTC).isoformat() if at else ""
+    rest = filter(None, (post.url, *[item.url for item in post.media[:MAX_MEDIA]], number))
     content = "\n".join((post.author, time, post.text, *rest)).encode(errors="replace")
     return hashlib.blake2b(content, digest_size=12).hexdigest()

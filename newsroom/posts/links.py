@@ -34,6 +34,8 @@ class PostLink:
 
 
 def read_link(url: str) -> PostLink | None:
+    if "/" not in url:
+        return None
     if found := _X.fullmatch(url):
         return PostLink(X, found["id"], found["user"] or "")
     if found := _BLUESKY.fullmatch(url):

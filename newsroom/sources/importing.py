@@ -19,7 +19,7 @@ from newsroom.posts.storing import BATCH_SIZE, id_clashes, storable, with_storab
 from newsroom.sources.files.entries import Entry, ReadEvent, Rejected, RowLocation, RowNote
 from newsroom.sources.former_ids import adopt_former_posts
 from newsroom.sources.labels import Labels, record_labels
-from newsroom.sources.row_ids import with_free_ids, with_originals
+from newsroom.sources.row_ids import with_free_ids, with_originals, with_whole_ids
 
 MAX_BATCH_LENGTH = 2**25  # characters
 # Each post that is read is one of these three.
@@ -73,11 +73,12 @@ def import_batch(
 ) -> Imported:
     """Importing a batch again changes nothing, so an interrupted import can simply be rerun."""
     adopt_former_posts(entries, source)
-    entries = with_originals(with_free_ids(entries))
+    entries = with_originals(with_free_ids(with_whole_ids(entries)))
     found = [entry for entry in entries if isinstance(entry, ReadEvent)]
     keys = [_key(entry) for entry in found if entry.is_post]
     posts = [with_storable_id(post) for entry in found if (post := embedded_post(entry.event))]
-    known = post_ids_by_key(keys).keys() | find_stored(posts).keys()
+    only_named = set(keys) - {(post.network, post.id) for post in posts}  # by a repost
+    known = find_stored(posts).keys() | post_ids_by_key(only_named).keys()
     applied = apply_events([entry.event for entry in found], source=source, live=live)
     ids = post_ids_by_key(keys)
     originals = {_key(entry) for entry in found if isinstance(entry.event, Repost)}

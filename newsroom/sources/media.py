@@ -25,6 +25,8 @@ def read_media(value: Any, *, videos: bool = False) -> tuple[Media, ...]:
     if isinstance(value, str):
         with suppress(ValueError, RecursionError):
             value = json.loads(value) if value.startswith(("[", "{")) else value
+    if isinstance(value, dict):  # one, or X's `entities`
+        value = value.get("media", value)
     items = value if isinstance(value, list) else [value]
     found = (media for item in items for media in _media(item, videos))
     return tuple(islice(found, MAX_MEDIA))

@@ -140,7 +140,8 @@ def _string(record: dict[str, Any], key: str) -> str:
 
 
 def _time(record: dict[str, Any], key: str, zone: tzinfo | None) -> datetime | None:
-    value = record.get(key)
+    if isinstance(value := record.get(key), datetime):
+        return value
     written = str(value) if isinstance(value, float) else _string(record, key)
     if (time := read_time(written, zone)) or not written:
         return time

@@ -1,13 +1,14 @@
 """Choosing the ids of rows that no service has named, against what is stored.
 
-A sheet's numbers may restart each day, Excel drops seconds, and `RT @` names its original only by
-author and text.
+A sheet's numbers may restart each day, Excel drops seconds and rounds ids, and `RT @` names its
+original only by author and text.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.db.models.functions import Left
@@ -23,6 +24,8 @@ from newsroom.sources.files.entries import Entry, ReadEvent
 from newsroom.sources.networks.x_posts import plain_text
 
 QUOTED_LENGTH = 140  # X cuts a repost's text off before this
+ZONE_SPAN = timedelta(hours=14)
+ROUNDING = 1e-5  # Excel shows six digits
 
 
 def with_free_ids(entries: Sequence[Entry]) -> list[Entry]:
@@ -46,9 +49,10 @@ def with_free_ids(entries: Sequence[Entry]) -> list[Entry]:
             new = post
         for id in (new.id, *new.aliases):
             holders.setdefault(id, new)
-        new = replace(new, reply_to=latest.get(post.reply_to, post.reply_to))
+        if post.reply_to in latest:
+            new = replace(new, reply_to=latest[post.reply_to])
         latest[post.id] = new.id
-        chosen[index] = replace(entry, event=new)
+        chosen[index] = ReadEvent(entry.where, new, loose_id=True)
     return chosen
 
 
@@ -58,12 +62,13 @@ class _Names:
     def __init__(self, post: IncomingPost) -> None:
         self.numbered = post.id != content_id(post)
         number = post.id if self.numbered else ""
-        post = replace(post, text=post.text.replace("\r\n", "\n"))
+        if "\r\n" in post.text:
+            post = replace(post, text=post.text.replace("\r\n", "\n"))
         self.exact = content_id(post, number)
         self.aliases: tuple[str, ...] = ()
         self.of = [self.exact, f"~{self.exact}"]  # under which it may be stored
         if post.created_at and post.created_at != (minute := _minute(post.created_at)):
-            rounded = content_id(replace(post, created_at=minute), number)
+            rounded = content_id(post, number, at=minute)
             self.aliases, self.of = (f"~{rounded}",), [self.exact, rounded]
 
 
@@ -119,6 +124,35 @@ def is_same_time(one: datetime | None, other: datetime | None) -> bool:
 
 def _minute(time: datetime) -> datetime:
     return time.replace(second=0, microsecond=0)
+
+
+def with_whole_ids(entries: Sequence[Entry]) -> list[Entry]:
+    """A row whose id Excel has rounded takes that of the post from the file as it was before."""
+    chosen = list(entries)
+    rows = [
+        (index, entry, post, post.created_at)
+        for index, entry in enumerate(entries)
+        if isinstance(entry, ReadEvent) and entry.rounded_id
+        if isinstance(post := entry.event, IncomingPost) and post.created_at
+    ]
+    if not rows:
+        return chosen
+    times = [time for *_rest, time in rows]
+    near = Post.objects.present().filter(
+        in_values("author", {storable(post.author) for _index, _entry, post, _time in rows}),
+        created_at__range=(min(times) - ZONE_SPAN, max(times) + ZONE_SPAN),
+    )
+    alike = defaultdict(list)
+    columns = ("author", "created_at", "text", "network", "external_id")
+    for author, time, text, network, id in near.values_list(*columns).iterator():
+        if id.isdecimal():  # the row's zone is lost with the id, so only the minute counts
+            alike[author, time.minute, hash(plain_words(text))].append((network, id))
+    for index, entry, post, time in rows:
+        for network, id in alike[post.author, time.minute, hash(plain_words(post.text))]:
+            if math.isclose(float(id), entry.rounded_id, rel_tol=ROUNDING):
+                whole = replace(post, network=network, id=id, text=plain_text(post.text))
+                chosen[index] = ReadEvent(entry.where, whole)
+    return chosen
 
 
 def with_originals(entries: Sequence[Entry]) -> list[Entry]:

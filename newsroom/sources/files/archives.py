@@ -15,9 +15,12 @@ from newsroom.formats.messages import Translatable as _
 from newsroom.formats.unpacking import TextReader, UnreadableFile, unpack
 from newsroom.formats.zips import LimitedZip, is_office_file
 from newsroom.sources.files.entries import Rejected
-from newsroom.sources.files.json_values import Values, document_values
+from newsroom.sources.files.json_values import Values, document_values, object_values
+from newsroom.sources.networks import x_archive
+from newsroom.sources.networks.record import Record
 
 MAX_ARCHIVE_BYTES = 4 * 2**30  # of the files that are read, unpacked
+MAX_SIDE_BYTES = 2**27  # of the long texts, which are held while the posts are read
 MAX_DIRECTORY_BYTES = 2**24  # its list of files: about 120,000 of them, most being pictures
 
 _FOLDER = r"(?!__MACOSX/)(?:[^/]+/){0,2}"
@@ -25,6 +28,8 @@ _POSTS = re.compile(
     rf"{_FOLDER}(?:tweets?(?:-part\d+)?\.js|js/tweets/\d{{4}}_\d\d\.js|outbox\.json)"
 )
 _OWNER = re.compile(rf"{_FOLDER}(?:manifest|account)\.js")
+_LONG_TEXTS = re.compile(rf"{_FOLDER}note-tweet(?:-part\d+)?\.js")
+_PROTECTION = re.compile(rf"{_FOLDER}protected-history\.js")
 _OWNER_FIELDS = {
     "screen_name": re.compile(r'"user[nN]ame"\s*:\s*"(\w{1,50})"'),
     "name": re.compile(r'"(?:accountD|d)isplayName"\s*:\s*"([^"\\]{1,100})"'),
@@ -38,14 +43,21 @@ def archive_values(file: IO[bytes]) -> Values | None:
     with _damage_reported():
         too_many = _("The archive has too many files. Unpack it, and import data/tweets.js.")
         archive = LimitedZip(file, MAX_DIRECTORY_BYTES, too_many)
-        parts = [part for part in archive.infolist() if _POSTS.fullmatch(part.filename)]
+        parts = _parts(archive, _POSTS)
         archive.check_parts(parts, MAX_ARCHIVE_BYTES)
-    return _values(archive, sorted(parts, key=lambda part: part.filename)) if parts else None
+    return _values(archive, parts) if parts else None
 
 
-def _values(archive: zipfile.ZipFile, parts: list[zipfile.ZipInfo]) -> Values:
+def _parts(archive: LimitedZip, names: re.Pattern[str]) -> list[zipfile.ZipInfo]:
+    parts = (part for part in archive.infolist() if names.fullmatch(part.filename))
+    return sorted(parts, key=lambda part: part.filename)
+
+
+def _values(archive: LimitedZip, parts: list[zipfile.ZipInfo]) -> Values:
     with _damage_reported():
-        owner = _owner(archive)
+        if x_archive.is_protected(_records(archive, _PROTECTION)):
+            raise UnreadableFile(_("This account is protected, so its posts are not public."))
+        owner, long_texts = _owner(archive), x_archive.LongTexts(_records(archive, _LONG_TEXTS))
         for part in parts:
             name = part.filename.rpartition("/")[2]
             with archive.open(part) as content:
@@ -56,13 +68,23 @@ def _values(archive: zipfile.ZipFile, parts: list[zipfile.ZipInfo]) -> Values:
                     where, value = found
                     if isinstance(value, dict) and isinstance(value.get("tweet"), dict):
                         value["tweet"].setdefault("user", owner)
+                        long_texts.complete(value["tweet"])
                     yield replace(where, part=name), value
 
 
-def _owner(archive: zipfile.ZipFile) -> dict[str, str]:
+def _records(archive: LimitedZip, names: re.Pattern[str]) -> Iterator[Record]:
+    """The items of these files, each without the one key that wraps it."""
+    archive.check_parts(parts := _parts(archive, names), MAX_SIDE_BYTES)
+    for part in parts:
+        with archive.open(part) as content:
+            for found in object_values(TextReader(unpack(content))):
+                if not isinstance(found, Rejected) and isinstance(item := found[1], dict):
+                    yield from (Record(each) for each in item.values() if isinstance(each, dict))
+
+
+def _owner(archive: LimitedZip) -> dict[str, str]:
     """X leaves the author out of each post. Nothing but the two names is taken."""
-    parts = [part for part in archive.infolist() if _OWNER.fullmatch(part.filename)]
-    for part in sorted(parts, key=lambda part: "manifest" not in part.filename)[:2]:
+    for part in _parts(archive, _OWNER)[::-1][:2]:  # the manifest first: the other has an e-mail
         if part.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             with archive.open(part) as content:
                 head = content.read(2**12).decode(errors="replace")

@@ -49,6 +49,7 @@ class ReadEvent:
     where: RowLocation
     event: Event
     loose_id: bool = False  # another post may have it too: see `row_ids`
+    rounded_id: float = 0  # what a spreadsheet left of the id that it had
 
     @property
     def is_post(self) -> bool:

@@ -20,12 +20,20 @@ _NAMES = {
     "network": "network",
     "created_at": "createdat recordcreatedat 投稿日時 ツイート日時 ポスト日時 | 日時 作成日時"
     " datetime timestamp postedat publishedat published tweetcreatedat tweetdate postdate created"
-    " timeparsed 発信日時 | 投稿日 日付 年月日 date 投稿日付 発信日 月日 | 受付日時 受信日時"
-    " | 受付日 受信日 | 投稿時間 投稿時刻 時間 時刻 time",
+    " timeparsed creationtime 発信日時 | 投稿日 日付 年月日 date 投稿日付 発信日 月日 日にち"
+    " | 受付日時 受信日時 発生日時 通報日時 覚知日時 発見日時 確認日時 記録日時 タイムスタンプ"
+    " | 受付日 受信日 発生日 通報日 確認日 | 投稿時間 投稿時刻 時間 時刻 time",
     "unix_time": "unixtimestamp unixtime timestampunix timestampms epoch epochtime createdatunix"
     " createdatepoch createdtimestamp unix時間 unix時刻 | timestamp",
     # Where the date has a column of its own.
-    "clock": "投稿時刻 投稿時間 発信時刻 時刻 時間 time | 受付時刻 受付時間 受信時刻",
+    "clock": "投稿時刻 投稿時間 発信時刻 時刻 時間 time | 受付時刻 受付時間 受信時刻"
+    " 発生時刻 通報時刻 確認時刻",
+    # Where a sheet has a column for each part.
+    "year": "年 year",
+    "month": "月 month",
+    "day": "日 day",
+    "hour": "時 hour",
+    "minute": "分 minute",
     "author": "author | authorusername authorscreenname screenname userscreenname userusername"
     " userhandle accountacct acct fromusername fromuser スクリーンネーム スクリーン名"
     " | handle | username アカウント名 ユーザー名 ユーザ名"
@@ -54,11 +62,12 @@ _NAMES = {
     "original_created_at": "retweetedstatustimestamp retweetcreatedat retweetedtweetdate",
     "media": "extendedentitiesmedia attachmentsmedia mediaattachments | media | mediaurls mediaurl"
     " images imageurl imageurls photos photourl attachments 画像url メディアurl 写真url"
-    " | image photo 画像 写真 メディア 添付 添付画像",
+    " | image photo 画像 写真 メディア 添付 添付画像 | entitiesmedia entitiesstr",
     "videos": "videourl videourls videos 動画url | video 動画",
     "sensitive": "sensitive possiblysensitive issensitive sensitivecontent センシティブ",
     "visibility": "visibility 公開範囲 公開設定",
-    "protected": "protected isprotected authorprotected userprotected 非公開 鍵アカウント 鍵",
+    "protected": "protected isprotected authorprotected userprotected private isprivate"
+    " authorisprivate userisprivate 非公開 鍵アカウント 鍵",
     "recipient": "recipientid recipientscreenname dmconversationid",
     "lat": "lat latitude 緯度",
     "lon": "lon lng longitude 経度",

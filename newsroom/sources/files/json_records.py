@@ -1,6 +1,7 @@
 """The posts in a JSON value, whoever made it. Files and the API both read through here."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
@@ -44,6 +45,8 @@ def read_value(where: RowLocation, value: Any, options: ReadOptions) -> Iterator
 
 
 def wrapped_items(value: Any) -> list[Any] | None:
+    if isinstance(value, dict) and (rows := _frame_rows(value)):
+        return rows
     if isinstance(value, dict) and "text" not in value:
         items = next((value[key] for key in WRAPPERS if isinstance(value.get(key), list)), None)
         return None if items is None or "text" in _names(_flattened(value)) else items
@@ -83,6 +86,24 @@ def _entries(where: RowLocation, value: Any, options: ReadOptions) -> Iterator[E
             yield from _entries(where, item, options)
     else:
         yield from read_fields(where, value, options)
+
+
+def _frame_rows(value: dict[str, Any]) -> list[dict[str, Any]]:
+    """The rows of a table as pandas saves one: by column, by row number, or split."""
+    match value:
+        case {"columns": list(names), "data": [list(), *_] as rows}:
+            return [
+                dict(zip(map(str, names), row, strict=False)) for row in rows if type(row) is list
+            ]
+    if not (value and all(isinstance(each, dict) for each in value.values())):
+        return []
+    if all(map(str.isdecimal, value)):
+        return list(value.values())
+    by_number: defaultdict[str, dict[str, Any]] = defaultdict(dict)
+    for name, column in value.items():
+        for number, cell in column.items():
+            by_number[number][name] = cell
+    return list(by_number.values()) if all(map(str.isdecimal, by_number)) else []
 
 
 def _flattened(record: dict[str, Any], prefix: str = "", depth: int = 0) -> dict[str, Any]:

@@ -60,10 +60,15 @@ def event_values(text: TextReader) -> Values:
 
 
 def document_values(text: TextReader) -> Values:
-    """Objects that span lines, and the items of arrays, without holding a whole array."""
+    """As `object_values`, of a file that should hold posts."""
     if part := _OTHER_X_PART.match(text.head):
         message = _("This part of X’s archive ({part}) has no public posts. Import tweets.js.")
         raise UnreadableFile(message.format(part=part[1]))
+    yield from object_values(text)
+
+
+def object_values(text: TextReader) -> Values:
+    """Objects that span lines, and the items of arrays, without holding a whole array."""
     outbox = _OUTBOX.match(text.head)
     between = _BETWEEN_ITEMS if outbox else _BETWEEN_VALUES
     buffer, start, line = "", 0, 1 + (text.read(outbox.end()).count("\n") if outbox else 0)

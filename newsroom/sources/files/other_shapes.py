@@ -14,7 +14,7 @@ from newsroom.formats.messages import Translatable as _
 from newsroom.formats.times import read_day, read_time
 from newsroom.posts.events import Repost
 from newsroom.posts.incoming import UNKNOWN_NETWORK, IncomingPost, content_id
-from newsroom.posts.links import BLUESKY, PostLink, X, read_link
+from newsroom.posts.links import BLUESKY, MASTODON, MISSKEY, PostLink, X, read_link
 from newsroom.sources.files.entries import Entry, ReadEvent, ReadOptions, RowLocation, RowNote
 from newsroom.sources.files.fields import normalise_name, zone_in_name
 from newsroom.sources.files.table_ids import is_rounded, unwrap_id
@@ -24,6 +24,8 @@ from newsroom.sources.records import check_public, is_erased, is_exported, post_
 _X_NAME = re.compile("tweet|ツイート|screenname")
 _X_ID_NAMES = {"tweetid", "ツイートid"}
 _LONG_ID = re.compile(r"\d{15,}")  # no office counts that far
+_SERVICES = (X, BLUESKY, MASTODON, MISSKEY)
+_ROW_NUMBER = re.compile(r"\d{1,7}")
 _OLD_X_ID = re.compile(r"\d{8,}")
 _HANDLE = re.compile(r"@?(?!\d+$)[\w.:-]+(?:@[\w.:-]+)?", re.ASCII)
 _WORDLIKE = re.compile(r"(?![a-z]{1,4}_?\d+$)[a-z_]+\d{0,4}", re.IGNORECASE)  # unlike A001
@@ -42,6 +44,7 @@ class Shape:
     from_x: bool
     x_ids: bool
     own_ids: bool  # unique, as a program's are; a sheet's may restart each day
+    own_network: bool  # under Hinomi's own name, so that ids are meant to be unique in it
 
     @classmethod
     def of(cls, names: Mapping[str, str], zone: tzinfo | None, own_ids: bool = False) -> "Shape":
@@ -55,6 +58,7 @@ class Shape:
             from_x=any(map(_X_NAME.search, plain.values())),
             x_ids=plain.get("id") in _X_ID_NAMES,
             own_ids=own_ids,
+            own_network=names.get("network") == "network",
         )
 
 
@@ -88,21 +92,24 @@ def read_other_shape(
     linked = read_link(url) or read_link(id)
     link = linked or _x_link(id, time, shape, network)
     from_x = link.network == X if link else shape.from_x or network == X
+    if network in _SERVICES and not shape.own_network and _ROW_NUMBER.fullmatch(id):
+        network = UNKNOWN_NETWORK
     record: dict[str, Any] = {
         **fields,
         **_author(fields, link),
         "id": "" if is_rounded(id) else id,
         "network": network,
         "text": _plain(fields["text"], from_x),
-        "created_at": time and time.isoformat(),
+        "created_at": time,
         "url": _page(url, linked),
         "reply_to": _post_id(fields.get("reply_to", "")) or _post_id(fields.get("quote_of", "")),
     }
     post = post_from_record(
         record, labels=options.labels, keep_blank=options.keep_blank, zone=shape.zone
     )
+    # Beside a time that it does not hold, a long number may be an account's or a receipt's.
     is_firm = bool(record["id"]) and (
-        shape.own_ids or network != UNKNOWN_NETWORK or bool(_LONG_ID.fullmatch(id))
+        shape.own_ids or network != UNKNOWN_NETWORK or bool(not time and _LONG_ID.fullmatch(id))
     )
     if link and (not (is_firm and shape.own_ids) or link.id.endswith(id)):
         post, is_firm = _with_identity(post, link), True
@@ -110,7 +117,8 @@ def read_other_shape(
         post = replace(post, created_at=_corrected(time, x_posts.time_in(id)))
     if doubt and post.created_at == time:
         yield RowNote(where, doubt)
-    yield ReadEvent(where, _as_repost(post, fields, shape) or post, not is_firm)
+    rounded = float(id) if id and not is_firm and is_rounded(id) else 0
+    yield ReadEvent(where, _as_repost(post, fields, shape) or post, not is_firm, rounded)
 
 
 def _is_handle(id: str, fields: dict[str, str], shape: Shape) -> bool:
@@ -223,7 +231,9 @@ def _page(url: str, link: PostLink | None) -> str:
 
 def _post_id(cell: str) -> str:
     """From an id or a link. Some programs list the accounts that are answered instead."""
-    if link := read_link(id := unwrap_id(cell)):
+    if not (id := unwrap_id(cell)):
+        return ""
+    if link := read_link(id):
         return link.alias or link.id
     return "" if is_rounded(id) or id in ("0", "-1") or id.startswith(("@", "[", "{")) else id
 

@@ -11,7 +11,8 @@ _ROUNDED = re.compile(r"\d{15}0+|\d\.\d+[eE]\+?\d+|\d[eE]\+\d+")  # Excel keeps 
 
 def unwrap_id(cell: str) -> str:
     """Without what programs put around an id to protect it, or add by taking it for a number."""
-    id = cell.strip()
+    if not (id := cell.strip()):
+        return ""
     if wrapped := _WRAPPED.fullmatch(id):
         return "".join(wrapped.groups(""))
     return "" if _NO_VALUE.fullmatch(id) else plain_digits(id)

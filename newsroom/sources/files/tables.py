@@ -33,6 +33,7 @@ EXPORT_MARKS = {"network", "source", "received_at"}  # Hinomi's own ids are neve
 
 _HYPERLINK = re.compile(r'=HYPERLINK\("([^"]+)"', re.IGNORECASE)
 _TOTAL = re.compile(r"\s*(?:[総合小]?計|総合計|件数|(?i:(?:sub|grand )?total))[:：]?\s*")
+_RULE = re.compile(r"\s*(?::?-{3,}:?)?\s*")  # as under the header of a Markdown table
 _COUNT = re.compile(r"\s*[\d,]*件?\s*")
 
 
@@ -124,7 +125,7 @@ class _RowReader:
             if header and row.number < header.number:
                 self.above.see_title(" ".join(row.cells))
                 yield RowNote(where, _("above the header, so taken for a title"))
-            elif not (header and self._repeats(header, row)):
+            elif not ((header and self._repeats(header, row)) or _is_rule(row)):
                 if not warned and (warned := self._is_rounded(row)):
                     message = _(
                         "ids such as {id} were rounded by a spreadsheet; those posts are told "
@@ -192,6 +193,10 @@ class _RowReader:
         if not self.table.sheet and len(row.cells) > width:
             message = _("has {cells} cells where the header has {width}; put the text in quotes")
             raise InvalidPost(message.format(cells=len(row.cells), width=width))
+
+
+def _is_rule(row: Row) -> bool:
+    return len(row.cells) > 1 and all(map(_RULE.fullmatch, row.cells))
 
 
 def _is_total(row: Row, text: str) -> bool:

@@ -64,11 +64,11 @@ def time_of(record: Record) -> datetime | None:
 def read_post(post: Record, uri: str, did: str, key: str, seen_at: datetime | None) -> IncomingPost:
     times = [seen_at]
     with suppress(InvalidPost):  # the author's app declares it, so it may be anything
-        times.append(post.time("createdAt"))
+        times.append(post.time("createdAt") or post.time("created_at"))
     labels = {label.text("val") for label in post.child("labels").children("values")}
     languages = [str(language) for language in post.values("langs")]
     return IncomingPost(
-        text=_with_whole_links(post),
+        text=_with_whole_links(post) if post.text("text").strip() else _card(post.child("embed")),
         id=uri,
         network=NETWORK,
         created_at=min(filter(None, times), default=None),
@@ -105,6 +105,12 @@ def _with_whole_links(post: Record) -> str:
             pieces += [text[done:start], address.encode(errors="replace")]
             done = end
     return b"".join([*pieces, text[done:]]).decode(errors="replace")
+
+
+def _card(embed: Record) -> str:
+    """What a reader sees of a post that is only a link: the page's title, and where it leads."""
+    card = (embed.child("media") or embed).child("external")
+    return f"{card.text('title')}\n{card.text('uri')}".strip()
 
 
 def _media(embed: Record, did: str) -> Iterator[Media]:

@@ -1,15 +1,19 @@
 """X's archive of an account, and the posts that its web pages load. Both wrap API v1.1's shape."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
+from xml.sax.saxutils import escape
 
 from newsroom.posts.events import Deletion
+from newsroom.posts.incoming import InvalidPost
 from newsroom.sources.networks import x_v1
 from newsroom.sources.networks.record import Reading, Record
-from newsroom.sources.networks.x_posts import NETWORK
+from newsroom.sources.networks.x_posts import NETWORK, TIME_LAYOUT, plain_text
 
 _NUMBERS = {"retweet_count", "bitrate", "coordinates"}  # the archive writes them as strings
+_LEADING_MENTIONS = re.compile(r"^(?:@\w+\s+)*", re.ASCII)
 
 
 def recognises(record: dict[str, Any]) -> bool:
@@ -63,8 +67,41 @@ def _from_page(result: Record) -> dict[str, Any]:
     original = post.child("retweeted_status_result").child("result")
     return post.members | {
         "id_str": post.text("id_str") or result.id("rest_id"),
-        "full_text": long_text.replace("&", "&amp;") or post.text("full_text", "text"),
+        "full_text": escape(long_text) or post.text("full_text", "text"),
         "user": author,
         "edit_history": (edits.child("edit_control_initial") or edits).members,
         "retweeted_status": _from_page(original) if original else None,
     }
+
+
+def is_protected(history: Iterable[Record]) -> bool:
+    """By the archive's last change of that setting. It lists those of six months."""
+    changes = ((change.text("protectedAt"), change.text("action")) for change in history)
+    return max(changes, default=("", ""))[1].lower() == "protect"
+
+
+class LongTexts:
+    """The archive cuts a long post off, and keeps its whole text apart, without the post's id."""
+
+    def __init__(self, notes: Iterable[Record]) -> None:
+        self._texts: dict[tuple[int, str], str] = {}  # by second and opening
+        for note in notes:
+            with suppress(InvalidPost):
+                if time := note.time("createdAt"):
+                    text = note.child("core").text("text")
+                    self._texts[int(time.timestamp()), _opening(text)] = text
+
+    def complete(self, post: dict[str, Any]) -> None:
+        """In place. The two times may be a second or two apart."""
+        with suppress(InvalidPost):  # which reading the post reports
+            record = Record(post)
+            cut = record.text("full_text")
+            if self._texts and "…" in cut and (time := record.time("created_at", TIME_LAYOUT)):
+                second, opening = int(time.timestamp()), _opening(plain_text(cut))
+                found = (self._texts.get((second + gap, opening)) for gap in (0, -1, 1, -2, 2))
+                post["full_text"] = escape(next(filter(None, found), "")) or cut
+
+
+def _opening(text: str) -> str:
+    """Only one of the two may begin with those whom it answers."""
+    return _LEADING_MENTIONS.sub("", text)[:10]

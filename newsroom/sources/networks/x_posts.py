@@ -10,6 +10,7 @@ from newsroom.posts.incoming import IncomingPost, Media
 from newsroom.sources.networks.record import Record
 
 NETWORK = "x"
+TIME_LAYOUT = "%a %b %d %H:%M:%S %z %Y"  # of API v1.1
 
 _FIRST_SNOWFLAKE_MS = 1_288_834_974_657
 _TYPED_REPOST = re.compile(r"RT @(\w{1,50})[:：] ?", re.ASCII)

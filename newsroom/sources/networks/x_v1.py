@@ -6,9 +6,15 @@ from typing import Any
 from newsroom.posts.events import Deletion, Edit, Repost
 from newsroom.posts.incoming import IncomingPost, InvalidPost
 from newsroom.sources.networks.record import NotPublic, Reading, Record
-from newsroom.sources.networks.x_posts import NETWORK, attachment, page, plain_text, versioned
+from newsroom.sources.networks.x_posts import (
+    NETWORK,
+    TIME_LAYOUT,
+    attachment,
+    page,
+    plain_text,
+    versioned,
+)
 
-_TIME = "%a %b %d %H:%M:%S %z %Y"
 _NOTICES = {"delete", "disconnect", "friends", "friends_str", "limit", "scrub_geo", "warning"}
 _NOTICES |= {"status_withheld", "user_withheld", "direct_message"}
 
@@ -46,10 +52,10 @@ def _version(post: Record) -> IncomingPost | Edit:
         text=plain_text(whole.text("full_text", "text")),
         id=post.id("id_str"),
         network=NETWORK,
-        created_at=post.time("created_at", _TIME),
+        created_at=post.time("created_at", TIME_LAYOUT),
         author=author.text("screen_name"),
         author_name=author.text("name"),
-        author_created_at=author.time("created_at", _TIME),
+        author_created_at=author.time("created_at", TIME_LAYOUT),
         author_location=author.text("location"),
         url=page(author.text("screen_name"), post.id("id_str")),
         reply_to=post.text("in_reply_to_status_id_str", "quoted_status_id_str"),

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 from django.apps import apps
 from django.db import connection, transaction
+from django.test.utils import CaptureQueriesContext
 
 from newsroom.posts.apply_events import apply_events
 from newsroom.posts.erasing import erase_posts
@@ -44,6 +45,28 @@ def test_a_row_whose_seconds_were_dropped_is_the_same_post(ingest, id, order):
     ingest(HEADER + "taken,,,停電,")
     rows = [id + ROW[1:], id + ROW[1:].replace(":27", "")][::order]
     assert [ingest(HEADER + row)[0]["stored"] for row in rows] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "ID,日時,本文\n202401050903001,2024/1/5 9:03,火事だ\n202401050903001,2024/1/5 9:04,停電",
+        "ID,Network,本文\n1,Twitter,火事だ\n1,Twitter,停電",
+        "URL,本文\nhttps://x.com/a/status/17,火事だ\n〃,停電",
+    ],
+)
+def test_what_only_looks_like_a_services_id_drops_no_row(ingest, rows):
+    ingest(rows), ingest(rows)
+    assert texts() == ["火事だ", "停電"]
+
+
+@pytest.mark.parametrize("rounded", ["1.74306E+18", "1743060513427770000"])
+def test_a_file_that_excel_saved_again_adds_only_its_new_rows(ingest, rounded):
+    header = "tweet_id,date,user,text\n"
+    ingest(f"{header}1743060513427779585,2024-01-05 00:03:27,a,火事 &amp; 煙")
+    rows = [f"{rounded},2024/1/5 0:03,{rest}" for rest in ("a,火事 &amp; 煙", "a,停電", "b,火事")]
+    assert ingest(header + "\n".join(rows))[0]["stored"] == 2
+    assert texts() == ["火事 & 煙", "停電", "火事"]
 
 
 def test_a_reply_follows_its_row_to_a_new_id(ingest):
@@ -119,6 +142,20 @@ def test_a_files_copy_is_the_live_post_and_goes_with_it(ingest, copy):
                     [] if done == ("deletion",) else [""] if "deletion" in done else [FIRE]
                 ), done
             transaction.set_rollback(True)
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL plans by the tables' sizes")
+@pytest.mark.parametrize("copy", ["handle link", "Misskey file"])
+def test_a_partial_id_is_looked_up_and_not_searched_for(ingest, copy):
+    with CaptureQueriesContext(connection) as queries:
+        ingest(COPIES[copy][0])
+    plans = set()
+    with connection.cursor() as cursor:
+        for query in queries:
+            if "rtrim" in query["sql"]:
+                plans.add(cursor.execute(f"EXPLAIN QUERY PLAN {query['sql']}").fetchone()[-1])
+    assert len(plans) == 3
+    assert all("_last_part (<expr>=?)" in plan for plan in plans), plans
 
 
 def test_a_closed_account_takes_the_copy_that_had_only_its_handle(ingest):

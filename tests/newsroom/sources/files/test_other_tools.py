@@ -212,3 +212,58 @@ def test_a_repost_that_names_its_original_brings_it(ingest):
     ingest(f"tweet_id,text,retweeted_status_id\n{ID}1,RT @taro: {ESCAPED},{ID}")
     stored = Post.objects.values_list("external_id", "author", "text", "created_at")
     assert list(stored) == [(ID, "taro", TEXT, WHEN)]
+
+
+def test_a_long_post_in_an_archive_gets_its_whole_text(read):
+    whole = "駅前の火事 & 停電について、見たことを順に書きます。" * 20
+    cut = f"@hana {whole[:130].replace('&', '&amp;')}… https://t.co/a"
+    posts = [
+        V1 | {"full_text": cut},
+        V1 | {"id_str": "2", "full_text": "別の投稿…"},
+        V1 | {"id_str": "3", "full_text": cut, "created_at": "Sat Jan 06 00:03:00 +0000 2024"},
+    ]
+    note = {"noteTweetId": "5", "createdAt": "2024-01-05T00:02:59.000Z", "core": {"text": whole}}
+    files = {
+        "data/tweets.js": script("tweets", [{"tweet": post} for post in posts]),
+        "data/note-tweet.js": script("note_tweet", [{"noteTweet": note}, {"noteTweet": {}}]),
+    }
+    texts = [post.text for post in read(zipped(files))]
+    assert texts == [whole, "別の投稿…", cut.replace("&amp;", "&")]
+
+
+def test_the_archive_of_an_account_that_was_last_protected_is_refused(read):
+    def archive(*actions):
+        history = [
+            {"protectedHistory": {"protectedAt": f"2024-0{9 - age}-01T00:00:00Z", "action": action}}
+            for age, action in enumerate(actions)
+        ]
+        return zipped(
+            {
+                "data/tweets.js": script("tweets", [ARCHIVED]),
+                "data/protected-history.js": script("protected_history", history),
+            }
+        )
+
+    assert len(read(archive())) == len(read(archive("Unprotect", "Protect"))) == 1
+    with pytest.raises(UnreadableFile, match="protected"):
+        read(archive("Protect", "Unprotect"))
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        {"text": {"0": "火事", "1": "停電"}, "date": {"0": 1704412980000, "1": None}},
+        {"0": {"text": "火事", "date": 1704412980000}, "1": {"text": "停電"}},
+        {"columns": ["text", "date"], "data": [["火事", 1704412980000], ["停電", None]]},
+    ],
+)
+def test_a_table_that_pandas_saved_as_json_is_read(read, frame):
+    posts = read(json.dumps(frame))
+    assert [(post.text, post.created_at) for post in posts] == [("火事", WHEN), ("停電", None)]
+
+
+def test_pictures_are_found_in_a_column_of_entities(read):
+    [post] = read(as_csv({"text": TEXT, "entities_str": json.dumps(V1["entities"])}))
+    links = json.dumps({"urls": [{"url": "https://a.example/"}]})
+    [bare] = read(as_csv({"text": TEXT, "entities_str": links}))
+    assert ([item.url for item in post.media], bare.media) == ([PICTURE], ())

@@ -128,3 +128,27 @@ def test_a_cells_hyperlink_is_the_posts_link(read):
 def test_the_handle_is_told_from_the_display_name(read, content):
     [post] = read(content)
     assert (post.author, post.author_name) == ("yamada", "山田")
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("2024年1月 受付簿\n日付,時刻,本文\n1月5日(金),9:03,火事", ["240105 09:03"]),
+        (
+            "令和6年1月分\n日時,本文\n12/31 23:50,火事\n2日 9時,停電",
+            ["231231 23:50", "240102 09:00"],
+        ),
+        ("2024年の記録\n日付,本文\n12/31,火事\n2日,停電", ["241231 00:00", None]),
+        ("令和5年度\n日付,本文\n1/5,火事", [None]),
+        ("受付_20240105\n時刻,本文\n9:03,火事", ["240105 09:03"]),
+        ("年,月,日,時,分,本文\n2024,1,5,9,3,火事\n,,6,25,,停電", ["240105 09:03", "240107 01:00"]),
+        ("年,月,日,時刻,本文\n令和6年,1月,5日,9時半,火事", ["240105 09:30"]),
+        ("日付,時刻,本文\n2024/1/5,9:03,火事\n,,停電", ["240105 09:03"] * 2),
+        ("発生日,発生時刻,内容\n2024/1/5,9:03?,火事", ["240105 09:03"]),
+        ("日時,本文\n2024/1/5 9:03 (JST),火事\n2024/1/5 0:03(UTC),停電", ["240105 09:03"] * 2),
+        ("日時,本文\nFri Jan 05 2024 09:03:00 GMT+0900 (Japan Standard Time),a", ["240105 09:03"]),
+        ("|日時|本文|\n|---|:---|\n|2024/1/5 9:03|火事|", ["240105 09:03"]),
+    ],
+)
+def test_a_date_is_put_together_from_what_the_sheet_states(read, content, expected):
+    assert times(read(content)) == expected

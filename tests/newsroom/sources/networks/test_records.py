@@ -121,6 +121,12 @@ def test_bluesky_links_are_made_whole_by_byte_offsets_and_a_future_time_is_not_b
     assert post.created_at <= datetime.now(UTC)
 
 
+def test_a_bluesky_post_that_is_only_a_link_card_has_its_title_and_link():
+    embed = {"external": {"uri": "https://example.jp/1", "title": "倉庫で火事"}}
+    [bare], [worded] = (read(commit(1, text, embed=embed)) for text in ("", "近い"))
+    assert (bare.text, worded.text) == ("倉庫で火事\nhttps://example.jp/1", "近い")
+
+
 def test_a_renote_with_words_is_a_post_of_its_own():
     quoted = {"renoteId": "1", "renote": note(1)}
     [repost], [quote] = read(note(2, None, **quoted)), read(note(3, "本当？", **quoted))
