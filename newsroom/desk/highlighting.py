@@ -11,7 +11,7 @@ from newsroom.posts.models import Post
 
 # The share of the peak weight at which each level of highlighting begins.
 LEVELS = (0.3, 0.45, 0.6, 0.8)
-FAINT = 1  # this level shows only beside a stronger one, or it would speckle the text
+FAINT = 2  # levels up to this show only beside a stronger one, or they would speckle the text
 
 # At each flag, \X alone would count all the flags before it.
 _GRAPHEME = regex.compile(r"\p{Regional_Indicator}{2}(?=\p{Regional_Indicator})|\X")

@@ -15,6 +15,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from classifier.labels import Harm
+from classifier.signals.places.prefectures import PREFECTURES
 from newsroom.accounts.access import DeskRequest, View, role_required
 from newsroom.accounts.models import Role
 from newsroom.desk.pushed_cards import feed_response
@@ -31,6 +33,8 @@ from newsroom.web.pushing import Topic, pushed
 
 MAX_RESCUES, MAX_TOWNS = 100, 60
 MAX_PLEAS = 3  # quoted for each rescue
+RECOUNT_SECONDS = 3  # the table and the pins read every report, so they do not follow each post
+FRAMED_SHARE = 0.03
 HEAT_STEPS = (1, 3, 10, 30)  # the posts at which a cell takes each deeper colour
 OTHER = Kind("", "", "", "quake", "")  # a pin for posts with neither harm nor damage
 
@@ -49,7 +53,9 @@ def disaster_view(view: Callable[[DeskRequest, Disaster], HttpResponse]) -> View
 @disaster_view
 def page(request: DeskRequest, disaster: Disaster) -> HttpResponse:
     context = _rescues(disaster) | _towns(request, disaster) | _posts(request, disaster)
-    context |= map_context(frame_of(disaster.prefectures))
+    chosen = request.GET.get("place", "").partition("/")[0]
+    framed = [chosen] if chosen in PREFECTURES else context["hardest_hit"] or disaster.prefectures
+    context |= map_context(frame_of(framed))
     return render(request, "incidents/disaster.html", context)
 
 
@@ -60,22 +66,22 @@ def rescue_list(request: DeskRequest, disaster: Disaster) -> HttpResponse:
 
 
 def _rescues(disaster: Disaster) -> dict[str, Any]:
-    """Those that nobody has taken come first, and those that are over come last."""
+    """In an order that taking one does not change, so that no row moves under the next click."""
     every = rescues(disaster)
     over = Q(status__in=[Status.REPORTED, Status.DISMISSED], follow_up="")
-    ordered = every.alias(over=over, taken=Q(assignee__isnull=False))
+    ordered = every.alias(over=over, in_danger=Q(harm=Harm.IN_DANGER))
     pleas = Report.objects.filter(life_at_risk=True, standing__in=FIRST_HAND)
     first = pleas.select_related("post").order_by("at", "post")[:MAX_PLEAS]
     ordered = ordered.prefetch_related(Prefetch("reports", first, to_attr="pleas"))
     return {
         "disaster": disaster,
-        "rescues": ordered.order_by("over", "taken", "-rank", "-id")[:MAX_RESCUES],
+        "rescues": ordered.order_by("over", "-in_danger", "id")[:MAX_RESCUES],
         "rescue_counts": every.aggregate(all=Count("id"), open=Count("id", filter=~over)),
         "statuses": Status.choices,
     }
 
 
-@pushed(Topic.INCIDENTS, shared=True)
+@pushed(shared=True, every=RECOUNT_SECONDS)
 @disaster_view
 def towns(request: DeskRequest, disaster: Disaster) -> HttpResponse:
     return render(request, "incidents/disaster_towns.html", _towns(request, disaster))
@@ -121,8 +127,20 @@ def _towns(request: DeskRequest, disaster: Disaster) -> dict[str, Any]:
             for town in shown
             for names in [(town.prefecture, town.municipality)]
         ],
+        "hardest_hit": _hardest_hit(every),
         "towns_left_out": len(found) - len(shown),
     }
+
+
+def _hardest_hit(towns: list[MunicipalityCounts]) -> list[str]:
+    """The prefectures that the map frames: those with harm, or with a fair share of the damage."""
+    damage: Counter[str] = Counter()
+    for town in towns:
+        if town.prefecture:
+            damage[town.prefecture] += town.damage.total()
+    harmed = {town.prefecture for town in towns if town.harm}
+    least = FRAMED_SHARE * damage.total()
+    return [name for name, count in damage.items() if count > least or name in harmed]
 
 
 def _row(
@@ -164,7 +182,7 @@ def _posts(request: DeskRequest, disaster: Disaster) -> dict[str, Any]:
     return context | rows | {"count": reports.count}
 
 
-@pushed(Topic.INCIDENTS, shared=True)
+@pushed(shared=True, every=RECOUNT_SECONDS)
 @disaster_view
 def pins(request: DeskRequest, disaster: Disaster) -> HttpResponse:
     """One for each point and kind, the gravest first."""

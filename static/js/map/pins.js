@@ -37,8 +37,10 @@ function popupFor(pins) {
 function markerFor(map, pins, order) {
   const [first] = pins;
   const html = symbolOf(first);
-  const count = pins.reduce((sum, pin) => sum + (pin.count ?? 1), 0);
-  if (count > 1) html.append(node("b", { textContent: count }));
+  const countOf = (some) => some.reduce((sum, pin) => sum + (pin.count ?? 1), 0);
+  const [count, urgent] = [countOf(pins), countOf(pins.filter((pin) => pin.urgent))];
+  // One plea among many posts must not read as many pleas.
+  if (count > 1) html.append(node("b", { textContent: first.urgent && urgent < count ? `${urgent}/${count}` : count }));
   const icon = L.divIcon({ className: first.urgent ? "pin urgent" : "pin", html, iconSize: [26, 26] });
   const marker = L.marker(first.point, { icon, title: first.headline, riseOnHover: true, zIndexOffset: -order });
   const bounds = L.latLngBounds(pins.map(({ point }) => point));
