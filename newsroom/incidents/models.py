@@ -190,9 +190,10 @@ class Incident(models.Model):
     def headline(self) -> str:
         if self.title:
             return self.title
-        if self.official and not (self.pinned or self.harm):
+        if self.official and not self.pinned:
             names = self.official["names"]
-            return names.get(get_language()) or names["en"]
+            name = names.get(get_language()) or names["en"]
+            return f"{name}: {self.get_harm_display().lower()}" if self.harm else name
         if self.false_posts and not self.best_post_id and not self.is_confirmed:
             return gettext("Found false")
         parts = {

@@ -13,6 +13,7 @@ from newsroom.official.in_force import areas_in_force
 from newsroom.official.intensities import strongest_areas
 from newsroom.official.models import Area, Bulletin, Intensity, OfficialEvent
 from newsroom.official.parsing import UnreadableXml, parse_bulletin, read_file_name
+from newsroom.ops.retention import remove_expired_rows
 from newsroom.posts.models import Post
 from tests import jma_bulletins as jma
 from tests.jma_bulletins import AOI, FUCHU, KURE, SHIMADA, YAIZU, ago, deliver
@@ -89,6 +90,16 @@ def test_floods_record_rain_and_tornadoes_are_warnings_too():
     assert in_force() == {("広島県", "呉市", 4), *others}
     deliver(jma.flood("22"))
     assert in_force() == others
+
+
+def test_retention_drops_old_drills_and_replaced_warnings():
+    quakes = [jma.quake(ago(5), {YAIZU: "1"}, status=status) for status in ("通常", "通常", "訓練")]
+    warnings = [jma.warning({KURE: "暴風警報"}) for _ in range(2)]
+    deliver(*quakes, *warnings)
+    Bulletin.objects.update(received_at=ago(31 * 24 * 60))
+    list(remove_expired_rows())
+    kept = {name for name, _ in (*quakes[:2], warnings[1])}
+    assert set(Bulletin.objects.values_list("file", flat=True)) == kept
 
 
 def test_jmas_words_are_shown_unaltered_with_credit_and_are_no_post(editor, client_for):

@@ -71,6 +71,13 @@ def test_harm_is_never_settled_as_routine():
     assert incident_of(hurt).importance == "news"
 
 
+def test_a_quake_keeps_its_name_when_someone_is_hurt():
+    incident = deliver(jma.quake(ago(5), {YAIZU: "4"})).incident
+    incident.refresh_from_db()
+    incident.harm = "hurt"
+    assert incident.headline == "Earthquake, 駿河湾, intensity 4, M5.9: someone hurt"
+
+
 def test_each_quake_takes_the_posts_of_its_own_prefectures():
     deliver(jma.quake(ago(9), {YAIZU: "2"}))
     far, near = shook("呉市で強い揺れ", ago=2), shook("焼津市でゆれた", ago=8)
