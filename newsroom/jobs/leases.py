@@ -11,6 +11,7 @@ from datetime import datetime, timedelta
 from typing import Any, Generic, Self, TypeVar
 
 from django.conf import settings
+from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
@@ -55,11 +56,15 @@ def unleased() -> Q:
     return Q(leased_until__isnull=True) | elapsed("leased_until", _length())
 
 
+@transaction.atomic
 def acquire(rows: QuerySet[Row], ids: list[int], **changes: Any) -> Lease[Row] | None:
     """Lease those of `ids` that are still among `rows` and free. None if none is."""
     lease = Lease(rows.model, ids, uuid.uuid4().hex, _new_end())
-    free = rows.filter(unleased(), in_values("id", ids))
-    return lease if free.update(lease=lease.token, leased_until=lease.until, **changes) else None
+    free = rows.filter(unleased(), in_values("id", ids)).order_by()
+    # Without waiting for those that another process is leasing at this moment.
+    unlocked = free.select_for_update(skip_locked=True, no_key=True).values("id")
+    ours = rows.model._default_manager.filter(id__in=unlocked)
+    return lease if ours.update(lease=lease.token, leased_until=lease.until, **changes) else None
 
 
 def _length() -> timedelta:

@@ -14,6 +14,7 @@ from typing import Any, Generic, TypeVar
 from django.db import transaction
 from django.db.models import Expression, QuerySet, Value
 
+from newsroom.db.bulk import in_values
 from newsroom.jobs.leases import Lease, acquire, unleased
 from newsroom.jobs.loop import UNAVAILABLE, Stopping, watchdog
 from newsroom.jobs.models import QueueItem, SetAsideItem
@@ -67,8 +68,8 @@ class Queue(Generic[Item]):
         return len(lease.ids)
 
     def claim(self, self_test: Callable[[], object] = bool) -> Lease[Item] | None:
-        columns = ("id", "lease", "crashes", self.weight)
-        while head := list(self.claimable().values_list(*columns)[: self.batch_size]):
+        missed: list[int] = []  # another process has them, though it may not have committed yet
+        while head := self._head(without=missed):
             # A lease that is still on a claimable row ran out, which is one more crash.
             counts = [(count or 0) + bool(expired) for _, expired, count, _ in head]
             # Those go first, or a steady stream of new items would keep them waiting.
@@ -77,11 +78,16 @@ class Queue(Generic[Item]):
             alike = [row for row, count in zip(head, counts, strict=True) if count == crashes]
             ids = self._first_batch(alike, crashes)
             if not (lease := acquire(self.waiting(), ids, crashes=crashes or None)):
+                missed += ids
                 continue
             if crashes < MAX_CRASHES:
                 return lease
             self._set_aside(lease, None)
         return None
+
+    def _head(self, without: list[int]) -> list[Any]:
+        rows = self.claimable().exclude(in_values("id", without))
+        return list(rows.values_list("id", "lease", "crashes", self.weight)[: self.batch_size])
 
     def _first_batch(self, rows: list[Any], crashes: int) -> list[int]:
         size = {0: self.batch_size, 1: BATCH_SIZE_AFTER_A_CRASH}.get(crashes, 1)

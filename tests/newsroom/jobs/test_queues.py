@@ -1,5 +1,8 @@
+from contextlib import closing
+from dataclasses import replace
+
 import pytest
-from django.db import OperationalError
+from django.db import OperationalError, connection
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -31,6 +34,18 @@ def test_an_item_that_fails_once_is_not_given_up():
     outcomes = [0, 1]
     assert not list(isolate_failures(["item"], lambda _: 1 / outcomes.pop(0)))
     assert not outcomes
+
+
+@pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite has one writer")
+def test_a_worker_passes_over_what_another_is_leasing(transactional_db, make_post):
+    older, newer = make_post(), make_post()
+    with closing(connection.copy()) as other, other.cursor() as rival, connection.cursor() as own:
+        rival.execute("BEGIN")
+        rival.execute("UPDATE posts_post SET lease = 'rival' WHERE id = %s", [newer.pk])
+        own.execute("SET lock_timeout = '5s'")  # so that waiting fails instead of hanging
+        lease = replace(SCORING_QUEUE, batch_size=1).claim()
+        own.execute("RESET lock_timeout")
+    assert list(lease.rows()) == [older]
 
 
 def test_a_database_that_is_away_is_held_against_no_item(make_post):
