@@ -11,7 +11,8 @@ from benchmarks.speed.reporting import machine
 
 MEASUREMENTS = (
     *("scorer", "lexicon", "training"),
-    *("throughput", "latency", "surge", "plea", "pages", "start", "chores"),
+    *("throughput", "scaling", "disaster", "latency", "surge", "plea"),
+    *("pages", "start", "chores", "features"),
 )
 
 

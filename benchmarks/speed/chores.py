@@ -5,15 +5,18 @@ python -m benchmarks.speed.chores [--database NAME...] [--posts N]
 
 import json
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import cycle, islice
 
 from benchmarks.speed import traffic
 from benchmarks.speed.desk import DATABASES, MeasuredDesk, new_desk, parser_for
-from benchmarks.speed.reporting import print_table
+from benchmarks.speed.editors import Browser, Timers, logged_in
+from benchmarks.speed.reporting import percentile, print_table
 
 ONE_LEAD_IN = 200
+VERDICT_SECONDS = 0.25
 RESCORE = "from newsroom.posts.queue import request_rescoring as again; again(Post.objects.all())"
 
 
@@ -22,6 +25,18 @@ def disk_bytes(desk: MeasuredDesk) -> int:
     if desk.servers:
         return desk.sql("SELECT pg_database_size(current_database())")[0][0]
     return desk.sql("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")[0][0]
+
+
+def giving_verdicts(desk: MeasuredDesk, times: dict[str, list[float]]) -> Timers:
+    browser = Browser(desk.port, logged_in(desk.client.cookies["hinomi_session"]), times)
+    leads = desk.sql("SELECT id FROM posts_post WHERE lead")
+    forms = cycle(
+        f"posts={id}&verdict={verdict}" for verdict in ("noise", "lead") for [id] in leads
+    )
+    browser.request("The first verdict", "/verdicts/", next(forms))
+    return Timers(
+        [(VERDICT_SECONDS, lambda: browser.request("A verdict", "/verdicts/", next(forms)))]
+    )
 
 
 def measure(database: str, size: int) -> tuple[dict[str, float], list[float]]:
@@ -50,15 +65,17 @@ def measure(database: str, size: int) -> tuple[dict[str, float], list[float]]:
         with timed("Re-scoring"):
             desk.python(RESCORE)
             desk.drain()
-        desk.stop()
         with timed("Export as CSV"):
             desk.run("export", export)
         with timed("Backup"):
             desk.run("backup", backup)
         desk.sql("UPDATE posts_post SET live = true")  # retention leaves imports alone
         desk.environment |= {"HINOMI_RETENTION_POSTS": "1", "HINOMI_RETENTION_SAMPLE": "0"}
-        with timed("Retention (`prune`)"):
+        verdicts = defaultdict(list)
+        with giving_verdicts(desk, verdicts), timed("Retention (`prune`)"):
             desk.run("prune")
+        slow = 1000 * percentile(verdicts["A verdict"], 95)
+        print(f"A verdict's p95 while {size:,} posts are removed: {slow:.0f} ms.\n")
         assert export.read_bytes().count(b"\n") > size > 2 * desk.status()["posts"]
         return seconds, [grown / size, backup.stat().st_size / size]
 

@@ -87,11 +87,7 @@ class MeasuredDesk(RunningDesk):
         return [process for root in roots for process in (root, *root.children(recursive=True))]
 
     def cpu_seconds(self) -> float:
-        total = 0.0
-        for process in self.all_processes():
-            with suppress(psutil.NoSuchProcess):
-                total += sum(process.cpu_times()[:4])  # with its children that have ended
-        return total
+        return sum(map(cpu_seconds_under, [self.process.pid, *self.servers]))
 
     def megabytes(self) -> float:
         """Of all its processes. A page that several share is counted once."""
@@ -101,6 +97,15 @@ class MeasuredDesk(RunningDesk):
                 memory = process.memory_full_info()
                 total += getattr(memory, "pss", memory.rss)  # only Linux has the first
         return total / 2**20
+
+
+def cpu_seconds_under(pid: int) -> float:
+    """Of a process and all its children, those that have ended too."""
+    total, root = 0.0, psutil.Process(pid)
+    for process in (root, *root.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            total += sum(process.cpu_times()[:4])
+    return total
 
 
 def _seconds(moment: datetime | str) -> float:
@@ -123,9 +128,9 @@ def new_desk(database: str = "sqlite") -> Iterator[MeasuredDesk]:
 
 
 @contextmanager
-def warm_desk(database: str = "sqlite") -> Iterator[MeasuredDesk]:
+def warm_desk(database: str = "sqlite", workers: int = 1) -> Iterator[MeasuredDesk]:
     with new_desk(database) as desk:
-        desk.start()
+        desk.start(workers=workers)
         desk.warm_up()
         yield desk
 

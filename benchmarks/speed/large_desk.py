@@ -1,9 +1,10 @@
-"""A desk with millions of posts: a seed is really judged and grouped, and then copied in SQL."""
+"""A desk with millions of posts: a seed is really judged and grouped, and then copied in SQL.
+
+Every index grows row by row, as on a real desk.
+"""
 
 import json
 import random
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import datetime, timedelta
 
 from django.db import connection, transaction
@@ -33,10 +34,6 @@ SEED, LABELLED = 10_000, 300  # the labelled ones make about one post in a hundr
 VERDICTS, MUTES = 50_000, 100
 BATCH = 50  # posts that are received together
 VIRAL = (77, 2_077, 4_077)  # seeds whose copies all count as duplicates of one post
-_PLAIN_INDEXES = """
-SELECT indexname, indexdef FROM pg_indexes
-WHERE tablename IN ('posts_post', 'posts_searchentry') AND indexdef NOT LIKE '%UNIQUE%'
-"""
 
 
 def fill(posts: int, days: float, editors: int) -> None:
@@ -51,8 +48,9 @@ def fill(posts: int, days: float, editors: int) -> None:
             cursor.execute("PRAGMA cache_size=-2000000")
             cursor.execute("PRAGMA journal_mode=OFF")
     with transaction.atomic():
-        with _deferred_indexes():
-            _copy_seed(posts // SEED, start.timestamp(), step)
+        if connection.vendor == "postgresql":
+            _execute("SET LOCAL session_replication_role = replica")  # checks no foreign key
+        _copy_seed(posts // SEED, start.timestamp(), step)
         users = [User.objects.create(username=f"editor{number}") for number in range(editors)]
         _give_verdicts(users, min(VERDICTS, posts // 20))
         Mute.objects.bulk_create(Mute(author=f"author{number}") for number in range(MUTES))
@@ -103,22 +101,6 @@ def _judge_seed(start: datetime, step: float) -> None:
     times = Post.objects.values_list("id", "priority", "created_at", "received_at")
     update_rows(Post, [{"id": id, "rank": rank_of(*columns)} for id, *columns in times])
     Incident.objects.update(active_at=start)
-
-
-@contextmanager
-def _deferred_indexes() -> Iterator[None]:
-    """Row by row, PostgreSQL would take an hour over ten million."""
-    if connection.vendor != "postgresql":
-        yield
-        return
-    with connection.cursor() as cursor:
-        cursor.execute("SET LOCAL session_replication_role = replica")  # checks no foreign key
-        cursor.execute("SET LOCAL maintenance_work_mem = '1GB'")
-        cursor.execute(_PLAIN_INDEXES)
-        indexes = dict(cursor.fetchall())
-    _execute(f"DROP INDEX {', '.join(indexes)}")
-    yield
-    _execute("; ".join(indexes.values()))
 
 
 def _copy_seed(times: int, start: float, step: float) -> None:

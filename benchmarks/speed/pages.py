@@ -13,10 +13,8 @@ from itertools import count, islice
 from statistics import median
 from urllib.parse import quote, urlencode
 
-import psutil
-
-from benchmarks.speed import traffic
-from benchmarks.speed.desk import DATABASES, MeasuredDesk, new_desk, parser_for
+from benchmarks.speed import disaster, traffic
+from benchmarks.speed.desk import DATABASES, MeasuredDesk, cpu_seconds_under, new_desk, parser_for
 from benchmarks.speed.editors import Browser, Timers, logged_in, open_pages
 from benchmarks.speed.reporting import percentile, print_table
 from tests.running_desk import MANAGE
@@ -26,7 +24,8 @@ ROUNDS, QUIET_ROUNDS, WATCHING_SECONDS = 20, 3, 15
 SENDS_PER_SECOND = 2
 PAUSE_SECONDS = 0.25  # between two pages
 
-NO_RETENTION = {"HINOMI_RETENTION_DAYS": "0", "HINOMI_RETENTION_POSTS": "0"}
+# So many more are stored, for retention to remove meanwhile: one round at 100 posts a second.
+EXPIRED = 90_000
 
 PREVIEW = urlencode({"source": "火事 OR 煙", "enabled": "on"})
 PAGES = {
@@ -59,7 +58,9 @@ PAGES = {
     "Incidents, any time": "/incidents/?hours=0&status=all",
     "Map": "/incidents/map/",
     "Map's pins": "/incidents/pins/",
-    "An incident": "/incidents/{incident}/",
+    "Routine stories": "/incidents/routine/",
+    **disaster.PAGES,
+    "Bulletins": "/official/",
     "Handover": "/incidents/handover/",
     "Dashboard, 24 hours": "/dashboard/?days=1",
     "Dashboard, 30 days": "/dashboard/?days=30",
@@ -79,9 +80,6 @@ PAGES = {
     "API, verdicts": "/api/v1/verdicts/",
     "API, incidents": "/api/v1/incidents/",
 }
-LARGEST_INCIDENT = (
-    "SELECT id FROM incidents_incident WHERE merged_into_id IS NULL ORDER BY posts DESC LIMIT 1"
-)
 
 
 def main() -> None:
@@ -91,9 +89,10 @@ def main() -> None:
     options = parser.parse_args()
     for database in options.database:
         with new_desk(database) as desk:
-            desk.environment |= NO_RETENTION
+            desk.environment["HINOMI_RETENTION_DAYS"] = "0"
+            desk.environment["HINOMI_RETENTION_POSTS"] = str(options.posts)
             print(f"Storing {options.posts:,} posts", file=sys.stderr)
-            fill(desk, options.posts, options.days)
+            fill(desk, options.posts + EXPIRED, options.days)
             measure(desk, f"Pages among {options.posts:,} posts, on {DATABASES[database]}")
 
 
@@ -107,15 +106,12 @@ def fill(desk: MeasuredDesk, posts: int, days: float) -> None:
 def measure(desk: MeasuredDesk, title: str) -> None:
     logins = desk.python("from benchmarks.speed.large_desk import log_in; print(log_in())")
     token, [(admin_session, _), *editors] = json.loads(logins)
-    [[incident]] = desk.sql(LARGEST_INCIDENT)
     desk.start()
-    web = psutil.Process(desk.parts()["web"])
-    servers = [web, *map(psutil.Process, desk.servers[:1])]
+    servers = [desk.parts()["web"], *desk.servers[:1]]
     times: dict[str, list[float]] = defaultdict(list)
 
     def cpu() -> float:
-        processes = [each for root in servers for each in (root, *root.children(True))]
-        return sum(sum(process.cpu_times()[:4]) for process in processes)
+        return sum(map(cpu_seconds_under, servers))
 
     admin = Browser(
         desk.port, logged_in(admin_session) | {"Authorization": f"Token {token}"}, times
@@ -124,7 +120,7 @@ def measure(desk: MeasuredDesk, title: str) -> None:
 
     def open_page(name: str) -> None:
         path, body = page if isinstance(page := PAGES[name], tuple) else (page, None)
-        path = path.format(incident=incident, visit=next(numbers) if "{visit}" in path else 0)
+        path = path.format(**ids, visit=next(numbers) if "{visit}" in path else 0)
         admin.request(name, quote(path, "/?=&"), body)
 
     visits = {name: partial(open_page, name) for name in PAGES}
@@ -134,9 +130,12 @@ def measure(desk: MeasuredDesk, title: str) -> None:
         body = json.dumps(list(islice(posts, traffic.LIVE_PER_SECOND // SENDS_PER_SECOND)))
         admin.request("API, storing", "/api/v1/posts/", body, {"Content-Type": "application/json"})
 
+    for batch in traffic.batched(traffic.quake_day(), traffic.MAX_BATCH):
+        desk.send(batch)
     for _ in range(10):
         send()
     desk.drain()
+    ids = disaster.largest(desk)
     costs = {}
     for name, visit in visits.items():
         visit()
@@ -170,8 +169,10 @@ def measure(desk: MeasuredDesk, title: str) -> None:
     print_table(title, ("Request", "Times", "p95, ms", "Median, ms", "CPU alone, ms"), rows)
     print(
         f"Pushes, verdicts and storing: {requests / WATCHING_SECONDS:.0f} requests a second, "
-        f"which take {share:.0%} of a core.\n"
+        f"which take {share:.0%} of a core."
     )
+    [[removed]] = desk.sql("SELECT coalesce(sum(removed), 0) FROM ops_retention")
+    print(f"Retention removed {removed:,} posts meanwhile.\n")
 
 
 if __name__ == "__main__":

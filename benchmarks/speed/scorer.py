@@ -1,9 +1,14 @@
 """The attention network and the whole scorer beside plain PyTorch and ONNX Runtime, on one core."""
 
+import json
+import resource
+
 import numpy as np
 
-from benchmarks.speed import baselines
+from benchmarks.speed import baselines, traffic
+from benchmarks.speed.desk import new_desk
 from benchmarks.speed.reporting import print_table
+from classifier.labels import Importance
 from classifier.model import Model
 from classifier.models.attention import AttentionNetwork
 from classifier.models.logits import lead_log_odds
@@ -12,10 +17,40 @@ from classifier.scorer import Scorer
 SAMPLE = 6_000  # posts for the bare networks, which are slow
 ONNX_CHARACTERS = 1_000  # in a batch: its best size
 REPEATS = 5
+NEWS = (Importance.NEWS, Importance.URGENT)
 
 
 def attention_network(model: Model) -> AttentionNetwork:
     return next(net for net in model.networks if isinstance(net, AttentionNetwork))
+
+
+def command_rate(texts: list[str]) -> float:
+    """Posts per CPU-second of `hinomi score`, from its start to its exit."""
+
+    def used() -> float:
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+    with new_desk() as desk:
+        source = desk.folder / "posts.jsonl"
+        records = (json.dumps({"id": str(id), "text": text}) for id, text in enumerate(texts))
+        source.write_text("\n".join(records))
+        before = used()
+        assert desk.run("score", source).stdout.count("\n") == len(texts)
+        return len(texts) / (used() - before)
+
+
+def lost_to_cutoffs(scorer: Scorer, name: str) -> list[object]:
+    """Of the posts that a full reading flags. News is so by its label, or else by that reading."""
+    records = traffic.records_in(name)
+    texts = [record["text"] for record in records]
+    gated, full = scorer.score(texts), scorer.score(texts, in_full=range(len(texts)))
+    leads = [
+        (not short.lead, record.get("importance", long.importance) in NEWS)
+        for record, short, long in zip(records, gated, full, strict=True)
+        if long.lead
+    ]
+    everything, news = [lost for lost, _ in leads], [lost for lost, is_news in leads if is_news]
+    return [name, *(f"{sum(lost)} of {len(lost):,}" for lost in (everything, news))]
 
 
 def main() -> None:
@@ -57,12 +92,15 @@ def main() -> None:
         lead_log_odds(net.judge(compared).logits).sigmoid() for net in (trained, optimised)
     )
 
+    longer = texts + baselines.texts_in("background.jsonl.gz")
     rates = {
         "Plain PyTorch, packed batches of 200": plain,
         "PyTorch, sorted by length": sorted_rate,
         "ONNX Runtime int8, sorted": runtime,
         "Hinomi's attention network (target: 3× and 1×)": ours,
-        "`Scorer.score`, everything included (target: 2× ONNX Runtime)": whole,
+        "`Scorer.score`, everything included (target: 2.5× ONNX Runtime)": whole,
+        f"`hinomi score` on {len(texts):,} posts, with its start (target: 2×)": command_rate(texts),
+        f"The same on {len(longer):,} posts": command_rate(longer),
     }
     print_table(
         "Scoring",
@@ -71,11 +109,13 @@ def main() -> None:
     )
     print(f"The network's scores are within {(exact - close).abs().max():.3f} (target 0.02).")
     passed = np.mean([judgement.attention is not None for judgement in judged])
-    print(f"{passed:.1%} of the stream passes the gate.")
-    for name, some, gated in (("stream", texts, judged), ("quake-day", surge, scorer.score(surge))):
-        full = scorer.score(some, in_full=range(len(some)))
-        kept = [short.lead for short, long in zip(gated, full, strict=True) if long.lead]
-        print(f"It loses {kept.count(False)} of {len(kept):,} leads in the {name} posts.")
+    print(f"{passed:.1%} of the stream passes the gate.\n")
+    names = [*sorted(path.name for path in traffic.POSTS.glob("test-*")), "quake-day.jsonl.gz"]
+    print_table(
+        "Lost to the cutoffs",
+        ["Posts", "Leads", "News and urgent leads (target: none)"],
+        [lost_to_cutoffs(scorer, name) for name in names],
+    )
 
 
 if __name__ == "__main__":

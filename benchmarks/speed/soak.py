@@ -1,4 +1,4 @@
-"""The memory of a whole desk over half an hour, at 100 posts a second with an editor watching.
+"""The memory of a whole desk over an hour, at 100 posts a second with an editor watching.
 
 python -m benchmarks.speed.soak [--database NAME...] [--minutes N]
 """
@@ -56,13 +56,13 @@ def measure(database: str, minutes: int) -> None:
     slope = linear_regression(late, [samples[minute][1] for minute in late]).slope
     print(
         f"At most {max(memory for _, memory in samples.values()):,.0f} MB, and {slope:+.1f} MB a "
-        f"minute in the second half (target: 2,000 MB, and flat). Left unscored: {unscored}.\n"
+        f"minute in the second half (target: 1,200 MB, and flat). Left unscored: {unscored}.\n"
     )
 
 
 def main() -> None:
     parser = parser_for(__doc__, "sqlite")
-    parser.add_argument("--minutes", type=int, default=30, help="two or more")
+    parser.add_argument("--minutes", type=int, default=60, help="two or more")
     options = parser.parse_args()
     for database in options.database:
         measure(database, options.minutes)

@@ -27,7 +27,7 @@ def rows(database: str) -> Iterator[list[str]]:
             ready = start(desk)
             desk.warm_up()
             memory = f"{desk.megabytes():,.0f} MB"
-            yield [DATABASES[database], occasion, ready, memory, "10 s, 2,000 MB"]
+            yield [DATABASES[database], occasion, ready, memory, "10 s, 1,200 MB"]
             desk.stop()
             desk.python("Heartbeat.objects.all().delete()")
 

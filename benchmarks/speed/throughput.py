@@ -12,8 +12,7 @@ from benchmarks.speed.desk import DATABASES, MeasuredDesk, new_desk, parser_for,
 from benchmarks.speed.reporting import print_table
 
 BATCH_SIZE = 1_000
-HEADER = ["Database", "Posts", "A second", "CPU-ms each", "One task a post", "Ratio", "Target"]
-TARGETS = {"stream": "3,000 and 20×", "quake-day": "500"}
+HEADER = ["Database", "Posts", "A second", "CPU-ms each", "One task a post", "Ratio"]
 
 
 def measure(desk: MeasuredDesk, posts: Iterable[traffic.Record]) -> tuple[int, float, float]:
@@ -39,12 +38,12 @@ def rows(database: str, size: int) -> Iterator[list[str]]:
     with warm_desk(database) as desk:
         runs = [measure(desk, islice(traffic.stream(), size)), measure(desk, traffic.quake_day())]
     for name, (count, seconds, cpu), baseline in zip(
-        TARGETS, runs, baseline_rates(database), strict=True
+        ("stream", "quake-day"), runs, baseline_rates(database), strict=True
     ):
         rate = count / seconds
         figures = f"{rate:,.0f}", f"{1000 * cpu / count:.2f}", f"{baseline:,.0f}"
         ratio = f"{rate / baseline:.1f}×"
-        yield [DATABASES[database], f"{name}, {count:,}", *figures, ratio, TARGETS[name]]
+        yield [DATABASES[database], f"{name}, {count:,}", *figures, ratio]
 
 
 def main() -> None:

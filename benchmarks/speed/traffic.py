@@ -47,8 +47,13 @@ def stream() -> Iterator[Record]:
     return (with_metadata({"text": record["text"]}) for record in cycle(records))
 
 
-def quake_day() -> Iterator[Record]:
-    return map(with_metadata, records_in("quake-day.jsonl.gz"))
+def quake_day(times: int = 1) -> Iterator[Record]:
+    """Each further post joins halves of two neighbours, so that it is no copy of either."""
+    records = records_in("quake-day.jsonl.gz")
+    for index, record in enumerate(records):
+        for step in range(times):
+            own, other = record["text"], records[index - step]["text"]
+            yield with_metadata(record | {"text": own[: len(own) // 2] + other[len(other) // 2 :]})
 
 
 def leads() -> Iterator[Record]:
