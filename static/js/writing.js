@@ -69,12 +69,14 @@ async function sendForm(event) {
   const action = new URL(address, location.href);
   const data = new FormData(form, submitter);
   const key = keyFor(action.pathname, contentOf(data));
-  if (form.querySelector("[type=file]")) {
+  const fileFields = [...form.querySelectorAll("[type=file]")];
+  if (fileFields.some(({ files }) => files.length)) {
     // Too large to send twice. In the address, the key is read before the body.
     action.searchParams.set(KEY_FIELD, key);
     return form.setAttribute("action", action);
   }
   event.preventDefault();
+  for (const { name } of fileFields) data.delete(name);
   data.set(KEY_FIELD, key);
   data.set("csrfmiddlewaretoken", csrfToken());
   const response = await fetch(action, {

@@ -72,3 +72,15 @@ def test_a_verification_saved_offline_does_not_look_saved(page):
     save.click()
     expect(saved).to_be_visible()
     expect(panel.get_by_label("Verification")).to_have_value("false")
+
+
+def test_a_form_whose_file_field_is_empty_keeps_its_text_and_is_stored_once(page_for):
+    page = page_for("team_lead", "/rules/accounts/")
+    field, button = page.locator("[name=lines]"), page.get_by_role("button", name="Add", exact=True)
+    field.fill("city_pr")
+    lose_next_answer(page, "**/rules/accounts/")
+    button.click()
+    expect(page.locator(".not-saved")).to_be_visible()
+    expect(field).to_have_value("city_pr")
+    button.click()
+    expect(page.get_by_text("Added:")).to_have_text([re.compile("Added: 1")])

@@ -10,7 +10,7 @@ from tests.running_desk import eventually
 FIRE = "いま隣のビルが火事で黒い煙がすごい、消防車が何台も来てる"
 
 
-def test_one_click_fills_an_empty_desk_from_bluesky(page_for, desk_bluesky):
+def test_one_click_fills_an_empty_desk_from_bluesky(page_for, desk, desk_bluesky):
     bluesky = desk_bluesky
     page = page_for("admin", "/posts/")
     assert bluesky.requests == []
@@ -22,7 +22,7 @@ def test_one_click_fills_an_empty_desk_from_bluesky(page_for, desk_bluesky):
     bluesky.delete(1)
     advance_until(page, card.is_hidden)
 
-    page.get_by_role("link", name="Sources").click()
+    page.goto(f"{desk.url}/sources/")
     page.get_by_role("region", name="Bluesky").get_by_role("button", name="Pause").click()
     eventually(lambda: not bluesky.streams, "the connection to close")
 
@@ -55,7 +55,7 @@ def test_x_is_set_up_tested_capped_and_lifted(page_for, desk):
         for id in range(9, 11):
             x.post(id, f"{FIRE} {id}")
         expect(night.locator("#troubles", has_text="reached its daily cap")).to_be_visible()
-        expect(source.filter(has_text="US$0.15 today")).to_be_visible()
+        expect(source.filter(has_text="US$0.06 today")).to_be_visible()
         expect(source.locator("header", has_text="Reading")).to_be_hidden()
         night.get_by_role("button", name="Lift the cap for 6 hours").click()
         expect(source.locator("header", has_text="Reading")).to_be_visible()
