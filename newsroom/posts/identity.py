@@ -42,7 +42,8 @@ def short_key(key: Key) -> Key:
 def find_stored(posts: Sequence[IncomingPost]) -> dict[Key, int]:
     """The primary key of each post that is stored already, by the post's own key.
 
-    Under any id but its own the texts must agree too, since a row may link to another post.
+    Under any id but those that its service gave, the texts must agree too, since a row may link
+    to another post.
     """
     others = {(post.network, post.id): _other_keys(post) for post in posts}
     named = {*others, *(key for keys in others.values() for key in keys)}
@@ -57,7 +58,8 @@ def find_stored(posts: Sequence[IncomingPost]) -> dict[Key, int]:
         own = (post.network, post.id)
         for id in (found[key] for key in (own, *others[own]) if found.get(key) in stored):
             network, external_id, text = stored[id]
-            if (network, external_id) == own or _agree(text, post.text):
+            is_its_id = network == post.network and external_id in _service_ids(post)
+            if is_its_id or _agree(text, post.text):
                 same[own] = id
                 break
     return same
@@ -66,6 +68,11 @@ def find_stored(posts: Sequence[IncomingPost]) -> dict[Key, int]:
 def deleted_keys(keys: Collection[Key]) -> set[Key]:
     """Those of posts that were deleted before they arrived."""
     return tombstoned_keys(keys) | _by_last_part([Tombstone.objects.all()], keys).keys()
+
+
+def _service_ids(post: IncomingPost) -> tuple[str, ...]:
+    """A row's alias is only its minute, which the next row may share."""
+    return (post.id,) if post.network == UNKNOWN_NETWORK else (post.id, *post.aliases)
 
 
 def _link_keys(post: IncomingPost) -> list[Key]:
@@ -78,7 +85,7 @@ def _link_keys(post: IncomingPost) -> list[Key]:
 
 
 def _other_keys(post: IncomingPost) -> list[Key]:
-    keys = [(post.network, post.id), *_link_keys(post)]
+    keys = [(post.network, id) for id in _service_ids(post)] + _link_keys(post)
     whole = [key for key in keys if key[0] in _WITH_PARTIAL_IDS and not _is_partial(key)]
     return [*keys[1:], *map(short_key, whole)]
 

@@ -14,6 +14,7 @@ MAX_NAME_LENGTH = 200
 MAX_NETWORK_LENGTH = 32
 MAX_URL_LENGTH = 2_000
 MAX_MEDIA = 20  # any more are left out; Misskey allows 16
+CONTENT_ID_LENGTH = 24
 UNKNOWN_NETWORK = "other"
 # The networks of RSS and Atom items: from authorities and operators, and from news outlets.
 FEED_NETWORKS = OFFICIAL_FEED, NEWS_FEED = "official-feed", "news-feed"
@@ -107,4 +108,9 @@ def content_id(post: IncomingPost, number: str = "", at: datetime | None = None)
     time = at.astimezone(UTC).isoformat() if at else ""
     rest = filter(None, (post.url, *[item.url for item in post.media[:MAX_MEDIA]], number))
     content = "\n".join((post.author, time, post.text, *rest)).encode(errors="replace")
-    return hashlib.blake2b(content, digest_size=12).hexdigest()
+    return hashlib.blake2b(content, digest_size=CONTENT_ID_LENGTH // 2).hexdigest()
+
+
+def has_content_id(post: IncomingPost) -> bool:
+    """Whether it came without an id."""
+    return len(post.id) == CONTENT_ID_LENGTH and post.id == content_id(post)

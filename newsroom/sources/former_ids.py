@@ -12,14 +12,13 @@ from django.db.models import Q
 from newsroom.db.bulk import in_values, insert_new
 from newsroom.posts.events import Repost, embedded_post
 from newsroom.posts.fetching import post_ids_by_key
-from newsroom.posts.incoming import UNKNOWN_NETWORK, IncomingPost
+from newsroom.posts.incoming import CONTENT_ID_LENGTH, UNKNOWN_NETWORK, IncomingPost
 from newsroom.posts.models import Alias, FormerId, Lane, Post
 from newsroom.posts.storing import content_of, storable, with_storable_id
 from newsroom.sources.files.entries import Entry, ReadEvent
 from newsroom.sources.row_ids import is_same_time, plain_words
 
 MIN_SERVICE_ID_LENGTH = 10
-HASH_LENGTH = 24
 
 
 def text_key(text: str) -> int:
@@ -69,7 +68,7 @@ def _candidates(posts: Collection[IncomingPost]) -> defaultdict[int | str, list[
 
 def _was_read_from(old: Post, post: IncomingPost, source: str) -> bool:
     """Its time, author or link may have been missed or misread, so its file's name counts too."""
-    is_hash = len(old.external_id) == HASH_LENGTH
+    is_hash = len(old.external_id) == CONTENT_ID_LENGTH
     is_its_id = old.external_id.lstrip("@＠") in (post.id, post.author)
     if not (is_hash or is_its_id or post.network != UNKNOWN_NETWORK):
         return False

@@ -51,7 +51,7 @@ def post_from_record(
         raise InvalidPost(_('"text" is missing'))
     if not isinstance(record["text"], str):
         raise _not_a_string("text", record["text"])
-    check_public(record)
+    _check_public(record)
     media = read_media(record.get("media")) + read_media(record.get("videos"), videos=True)
     exported = is_exported(record)
     if not (keep_blank or exported or media or record["text"].strip()):
@@ -96,7 +96,7 @@ def is_exported(record: dict[str, Any]) -> bool:
     return all(record.get(key) for key in ("network", "source", "received_at"))
 
 
-def check_public(record: dict[str, Any]) -> None:
+def _check_public(record: dict[str, Any]) -> None:
     visibility = str(record.get("visibility") or "").strip().lower()
     recipient = str(record.get("recipient") or "").strip()
     if visibility not in _PUBLIC or _is_yes(record.get("protected")) or recipient:
@@ -130,8 +130,7 @@ def _shown(value: Any) -> str:
 
 
 def _string(record: dict[str, Any], key: str) -> str:
-    value = record.get(key)
-    if value is None:
+    if (value := record.get(key)) is None or value == "":
         return ""
     # A float has already lost the last digits of a long id.
     if type(value) not in (str, int):
@@ -159,7 +158,7 @@ def _optional_string(record: dict[str, Any], key: str) -> str:
 
 
 def _is_yes(value: Any) -> bool:
-    return str(value).strip().lower() in _YES
+    return bool(value) and str(value).strip().lower() in _YES
 
 
 def _degrees(value: Any, limit: int) -> float | None:

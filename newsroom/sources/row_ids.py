@@ -16,7 +16,7 @@ from django.db.models.functions import Left
 from newsroom.db.bulk import in_values
 from newsroom.posts.events import Repost
 from newsroom.posts.fetching import post_ids_by_key
-from newsroom.posts.incoming import UNKNOWN_NETWORK, IncomingPost, content_id
+from newsroom.posts.incoming import UNKNOWN_NETWORK, IncomingPost, content_id, has_content_id
 from newsroom.posts.links import X
 from newsroom.posts.models import Post
 from newsroom.posts.storing import storable
@@ -60,7 +60,7 @@ class _Names:
     """The ids that follow from a row's content, with and without its seconds."""
 
     def __init__(self, post: IncomingPost) -> None:
-        self.numbered = post.id != content_id(post)
+        self.numbered = not has_content_id(post)
         number = post.id if self.numbered else ""
         if "\r\n" in post.text:
             post = replace(post, text=post.text.replace("\r\n", "\n"))

@@ -49,7 +49,8 @@ _NAMES = {
     " プロフィールの場所 プロフィール所在地 居住地",
     "url": "投稿url ツイートurl ポストurl ツイートの固定リンク ポストの固定リンク 投稿リンク"
     " permalink tweeturl posturl postlink tweetlink tweetpermalink statusurl permanenturl"
-    " | url | link リンク uri リンク先 元url",
+    " | url | link リンク uri リンク先 元url | xurl twitterurl blueskyurl mastodonurl misskeyurl"
+    " snsurl noteurl tooturl 投稿のurl 投稿へのリンク 元投稿url 元の投稿 出典url 出典",
     "reply_to": "replyto | inreplytostatusidstr | inreplytostatusid inreplytotweetid inreplytoid"
     " inreplyto replyid replytostatusid replytoid referencedtweetsrepliedtoid"
     " recordreplyparenturi 返信先id 返信先url 返信先 返信元 リプライ先",

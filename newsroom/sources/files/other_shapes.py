@@ -13,13 +13,13 @@ from zoneinfo import ZoneInfo
 from newsroom.formats.messages import Translatable as _
 from newsroom.formats.times import read_day, read_time
 from newsroom.posts.events import Repost
-from newsroom.posts.incoming import UNKNOWN_NETWORK, IncomingPost, content_id
+from newsroom.posts.incoming import UNKNOWN_NETWORK, IncomingPost, has_content_id
 from newsroom.posts.links import BLUESKY, MASTODON, MISSKEY, PostLink, X, read_link
 from newsroom.sources.files.entries import Entry, ReadEvent, ReadOptions, RowLocation, RowNote
 from newsroom.sources.files.fields import normalise_name, zone_in_name
 from newsroom.sources.files.table_ids import is_rounded, unwrap_id
 from newsroom.sources.networks import mastodon, x_posts
-from newsroom.sources.records import check_public, is_erased, is_exported, post_from_record
+from newsroom.sources.records import is_erased, is_exported, post_from_record
 
 _X_NAME = re.compile("tweet|ツイート|screenname")
 _X_ID_NAMES = {"tweetid", "ツイートid"}
@@ -70,7 +70,7 @@ def read_own_shape(where: RowLocation, record: Any, options: ReadOptions) -> Ite
         record, labels=options.labels, keep_blank=options.keep_blank, zone=options.zone
     )
     link = read_link(post.url)
-    if link and post.id == content_id(post) and not is_exported(record):
+    if link and has_content_id(post) and not is_exported(record):
         post = _with_identity(post, link)
     # Each desk numbers its own posts, so another desk's export may reuse an id.
     yield ReadEvent(where, post, is_exported(record) and post.network == UNKNOWN_NETWORK)
@@ -82,7 +82,6 @@ def read_other_shape(
     """Raises `InvalidPost`."""
     if is_erased(fields):
         return
-    check_public(fields)
     id, url = unwrap_id(fields.get("id", "")), fields.get("url", "").strip()
     if _is_handle(id, fields, shape):
         fields, id = fields | {"account": id}, ""

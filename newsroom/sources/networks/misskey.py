@@ -66,7 +66,8 @@ def _event(note: Record, server: str) -> IncomingPost | Edit | Repost:
 def _version(note: Record, server: str) -> IncomingPost | Edit:
     user, files = note.child("user"), note.children("files")
     hidden = note.flag("isHidden") or user.flag("requireSigninToViewContents")
-    if hidden or note.text("visibility") not in ("", "public", "home"):
+    visibility = note.text("visibility") or ("specified" if note.values("visibleUserIds") else "")
+    if hidden or visibility not in ("", "public", "home"):
         raise NotPublic
     markup = f"{note.text('cw')}\n\n{note.text('text')}"
     check_length("text", markup, MAX_TEXT_LENGTH)

@@ -113,7 +113,18 @@ MISSKEY = (
     read_record("Misskey", note("a5"), server="m.example"),
     Deletion("misskey", "https://m.example/notes/a5"),
 )
+FAR = {"uri": "https://far.example/users/w/statuses/99", "url": "https://far.example/@w/99"}
+FEDERATED = (read_record("Mastodon", status(7, **FAR), server="town.example"), MASTODON[1])
+FEDERATED_NOTE = (
+    read_record("Misskey", note("a5", uri="https://far.example/notes/b9"), server="m.example"),
+    MISSKEY[1],
+)
 COPIES = {
+    "Mastodon link to another server's": (
+        sheet("https://town.example/@w@far.example/7"),
+        *FEDERATED,
+    ),
+    "Misskey link to another server's": (sheet("https://m.example/notes/a5"), *FEDERATED_NOTE),
     "X link": (sheet("https://mobile.twitter.com/a/status/17?s=20"), *X),
     "own id": (json.dumps({"id": "k", "text": FIRE, "url": "https://x.com/a/status/17"}), *X),
     "DID link": (sheet(f"https://bsky.app/profile/{DID}/post/3k"), *BLUESKY),
