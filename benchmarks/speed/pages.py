@@ -58,7 +58,7 @@ PAGES = {
     "Incidents, any time": "/incidents/?hours=0&status=all",
     "Map": "/incidents/map/",
     "Map's pins": "/incidents/pins/",
-    "Routine stories": "/incidents/routine/",
+    "Routine stories": "/incidents/?routine=on",
     **disaster.PAGES,
     "Bulletins": "/official/",
     "Handover": "/incidents/handover/",

@@ -13,6 +13,7 @@ from classifier.model import Model
 from classifier.models.attention import AttentionNetwork
 from classifier.models.logits import lead_log_odds
 from classifier.scorer import Scorer
+from classifier.starter.examples import examples_in
 
 SAMPLE = 6_000  # posts for the bare networks, which are slow
 ONNX_CHARACTERS = 1_000  # in a batch: its best size
@@ -40,13 +41,14 @@ def command_rate(texts: list[str]) -> float:
 
 
 def lost_to_cutoffs(scorer: Scorer, name: str) -> list[object]:
-    """Of the posts that a full reading flags. News is so by its label, or else by that reading."""
-    records = traffic.records_in(name)
-    texts = [record["text"] for record in records]
+    """Of the posts that a full reading flags. News is so by its label or by that reading."""
+    texts, path = [record["text"] for record in traffic.records_in(name)], traffic.POSTS / name
+    labelled = examples_in(path) if path.suffix == ".jsonl" else []
+    known_news = {example.text for example in labelled if example.importance in NEWS}
     gated, full = scorer.score(texts), scorer.score(texts, in_full=range(len(texts)))
     leads = [
-        (not short.lead, record.get("importance", long.importance) in NEWS)
-        for record, short, long in zip(records, gated, full, strict=True)
+        (not short.lead, text in known_news or long.importance in NEWS)
+        for text, short, long in zip(texts, gated, full, strict=True)
         if long.lead
     ]
     everything, news = [lost for lost, _ in leads], [lost for lost, is_news in leads if is_news]

@@ -28,7 +28,8 @@ from newsroom.training import sampling
 from newsroom.versions.active import active_model
 from newsroom.web.models import SUBMISSIONS_KEPT, Submission
 
-BATCH_SIZE = 400  # a verdict may have to wait for one
+# On SQLite a verdict may have to wait for a batch. On PostgreSQL nobody waits for retention.
+BATCH_SIZE = 400 if connection.vendor == "sqlite" else 2_000
 # These only serve their post, and go with it. A row in any other table keeps the post that it
 # refers to, so a table that is added later is safe without anyone remembering this one.
 DEPENDENT_MODELS = (SearchEntry, Alias, CountedRepost, Recheck, FormerId, ImportedPost, Offer)
@@ -38,7 +39,7 @@ FIRST_ROUND_SECONDS = 120  # a desk that has just started has a backlog to see t
 ROUND_SECONDS = 15 * 60
 THOROUGH_EVERY = 96  # rounds: once a day
 # SQLite has one writer and no queue. One that waits looks again after no longer than it has waited,
-# so a rest as long as the batch lets it in. On PostgreSQL nobody waits for retention.
+# so a rest as long as the batch lets it in.
 LONGEST_REST_SECONDS = 2
 
 logger = logging.getLogger(__name__)
