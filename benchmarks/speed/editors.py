@@ -14,7 +14,7 @@ KEEP_ALIVE_SECONDS = 15
 FORM = "application/x-www-form-urlencoded"
 
 EVERY_PAGE = ["/alerts/feed/", "/banner/"]
-STORIES = ["/"]
+STORIES = ["/incidents/"]
 
 _LISTED = re.compile(rb'<template data-post=\\"(\d+)')
 
