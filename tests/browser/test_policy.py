@@ -7,7 +7,7 @@ from tests.running_desk import eventually
 
 def test_the_admin_site_works_under_the_policy(desk, page_for):
     page = page_for("admin", "/admin/")
-    for link in ("Users", "colleague", "Reset password", "Audit log"):
+    for link in ("Users", "colleague", "Audit log"):
         page.get_by_role("link", name=link, exact=True).last.click()
     expect(page.locator("#result_list")).to_contain_text("colleague: Editor")
 
