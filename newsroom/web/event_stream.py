@@ -15,6 +15,7 @@ from http import HTTPStatus
 from typing import Any, TypeVar
 
 from asgiref.sync import sync_to_async
+from django.conf import settings
 from django.contrib.auth import get_user_model
 from django.contrib.sessions.models import Session
 from django.db import close_old_connections, connections
@@ -48,7 +49,8 @@ class Stream:
         self.session_key = request.session.session_key or ""
         self.session_data: str | None = None  # as it was first seen
         self.ends_at = time.monotonic() + MAX_STREAM_SECONDS
-        self._place = (request.scheme or "", request.get_host(), translation.get_language())
+        language = translation.get_language() or settings.LANGUAGE_CODE
+        self._place = (request.scheme or "", request.get_host(), language)
         self._unsent: asyncio.Queue[bytes] = asyncio.Queue()
         self._has_ended = False
 
