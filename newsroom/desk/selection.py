@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from django.db import models
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, TextField, Value
+from django.db.models.expressions import BaseExpression
 from django.db.models.functions import Cast, Lower
 from django.db.models.lookups import Exact, GreaterThan, In
 from django.utils import timezone
@@ -221,6 +222,6 @@ class Selection:
         return self.order in RANKINGS and self.show != Show.SET_ASIDE
 
 
-def _is(field: str, *values: Value | Subquery) -> Q:
+def _is(field: str, *values: BaseExpression) -> Q:
     """As an expression, or SQLite would find every such post by the field's index and sort them."""
     return Q(In(Cast(field, TextField()), list(values)))

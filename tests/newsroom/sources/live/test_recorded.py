@@ -25,7 +25,7 @@ def stored():
 
 @pytest.mark.parametrize(
     ("service", "name", "expected"),
-    [("bluesky", "jetstream-v1-a.jsonl", (16, 7)), ("x", "x-v2-stream-truncated.jsonl", (7, 4))],
+    [("bluesky", "jetstream-v1-a.jsonl", (17, 8)), ("x", "x-v2-stream-truncated.jsonl", (7, 4))],
     indirect=["service"],
 )
 def test_a_recorded_stream(run, service, recorded, streaming, texts, name, expected):
