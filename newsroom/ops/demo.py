@@ -22,6 +22,7 @@ from newsroom.incidents.models import Incident, Note, Permission, Status
 from newsroom.incidents.verification import record_contact, verify
 from newsroom.jobs.loop import checkpoint
 from newsroom.official import invented
+from newsroom.posts.choices import importances_from
 from newsroom.posts.incoming import IncomingPost, Media
 from newsroom.posts.models import Post
 from newsroom.posts.storing import store_posts
@@ -111,10 +112,10 @@ def _report_quake(at: datetime) -> None:
 
 @transaction.atomic
 def add_colleague_activity() -> None:
-    """Once, as soon as there is an incident with pictures and several witnesses."""
+    """Once, as soon as there is a newsworthy incident with pictures and several witnesses."""
     ready = Incident.objects.open().filter(with_pictures__gt=0, witnesses__gt=1, handled=False)
     if Note.objects.filter(editor__username=COLLEAGUE).exists() or not (
-        incident := ready.order_by("-witnesses").first()
+        incident := ready.filter(importance__in=importances_from("news")).order_by("-rank").first()
     ):
         return
     colleague = User.objects.get_or_create(username=COLLEAGUE)[0]
