@@ -199,11 +199,11 @@ def pins(request: DeskRequest, disaster: Disaster) -> HttpResponse:
         counts[next((kind for kind in kinds if kind.value in values), OTHER), *where] += count
     gravity = {kind: rank for rank, kind in enumerate([*KINDS, OTHER])}
     gravest = sorted(counts, key=lambda key: (gravity[key[0]], -counts[key], key[1:]))[:MAX_PINS]
-    return JsonResponse({"pins": [_pin(disaster, *key, count=counts[key]) for key in gravest]})
+    return JsonResponse({"pins": [_pin(disaster, counts[key], *key) for key in gravest]})
 
 
 def _pin(
-    disaster: Disaster, kind: Kind, lat: float, lon: float, prefecture: str, town: str, count: int
+    disaster: Disaster, count: int, kind: Kind, lat: float, lon: float, prefecture: str, town: str
 ) -> dict[str, Any]:
     filters = {"place": f"{prefecture}/{town}"}
     filters |= {kind.field: kind.value} if kind.field else {"felt": "on"}
