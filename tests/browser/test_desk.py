@@ -122,8 +122,9 @@ def test_two_editors_see_each_other_and_a_team_lead_settles_it(list_for, page_fo
     mine.keyboard.press("3")
     expect(same.filter(has_text="Editors disagree")).to_be_visible()
 
-    lead = page_for("team_lead", "/disagreements/")
+    lead = page_for("team_lead", "/board/")
     expect(lead.locator(".waiting .tag")).to_have_text("1")
+    lead.locator(".waiting").click()
     lead.wait_for_selector(".card[aria-current]")
     lead.keyboard.press("2")
     expect(lead.get_by_text("No disagreements")).to_be_visible()
