@@ -69,13 +69,15 @@ def _rescues(disaster: Disaster) -> dict[str, Any]:
     """In an order that taking one does not change, so that no row moves under the next click."""
     every = rescues(disaster)
     over = Q(status__in=[Status.REPORTED, Status.DISMISSED], follow_up="")
-    ordered = every.alias(over=over, in_danger=Q(harm=Harm.IN_DANGER))
+    ordered = every.alias(over=over, in_danger=Q(harm=Harm.IN_DANGER), placed=Q(area__gt=0))
     pleas = Report.objects.filter(life_at_risk=True, standing__in=FIRST_HAND)
     first = pleas.select_related("post").order_by("at", "post")[:MAX_PLEAS]
     ordered = ordered.prefetch_related(Prefetch("reports", first, to_attr="pleas"))
     return {
         "disaster": disaster,
-        "rescues": ordered.order_by("over", "-in_danger", "id")[:MAX_RESCUES],
+        "rescues": ordered.order_by("over", "-in_danger", "-placed", "first_at", "id")[
+            :MAX_RESCUES
+        ],
         "rescue_counts": every.aggregate(all=Count("id"), open=Count("id", filter=~over)),
         "statuses": Status.choices,
     }
