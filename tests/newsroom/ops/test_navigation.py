@@ -23,7 +23,7 @@ def test_each_role_has_five_entries_and_the_settings_that_let_it_in(
     listed = page.partition('<div class="settings">')[2]
     for entries in navigation.GROUPS.values():
         for entry in entries:
-            opens = client.get(entry.url).status_code == 200
+            opens = client.get(entry.url, follow=True).status_code == 200
             assert (f'href="{entry.url}"' in listed) == opens, entry.url
 
 
