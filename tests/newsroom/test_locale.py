@@ -88,7 +88,7 @@ def test_a_faulty_record_is_explained_in_japanese():
 def english_words(response):
     """In the text of a page's own part, apart from code and the names of things."""
     html = response.text.partition("<main")[2].partition("</main>")[0]
-    text = strip_tags("<main" + re.sub(r"<code>.*?</code>", "", html))
+    text = strip_tags("<main" + re.sub(r"<code.*?</code>", "", html))
     return set(re.findall(r"[A-Za-z]{4,}", unescape(text))) - {"Hinomi", "admin", "editor"}
 
 
