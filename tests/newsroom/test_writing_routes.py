@@ -24,7 +24,7 @@ KEY_NOT_IN_FORM = {
     "It stores nothing": """
         alerts/rules/preview/ rules/queries/{new,*}/preview/ rules/phrases/preview/
     """,
-    "It stores the same again": "incidents/*/look/",
+    "It stores the same again": "incidents/*/look/ presence/",
     "Its answer has a secret. A token is pending until that has been shown": "tokens/",
 }
 UNGUARDED = {
@@ -160,8 +160,8 @@ def test_each_guarded_form_carries_what_it_showed_and_is_checked(
 
 
 def test_no_script_sends_a_request_of_its_own():
-    """It would carry no key."""
+    """It would carry no key. The event stream only reads, and presence is safe to repeat."""
     scripts = (settings.ASSETS / "static" / "js").rglob("*.js")
     sending = re.compile(r"\bfetch\(|XMLHttpRequest|sendBeacon|\.submit\b")
     found = {script.name for script in scripts if sending.search(script.read_text())}
-    assert found == {"requests.js", "writing.js"}
+    assert found == {"requests.js", "writing.js", "channel_worker.js", "presence.js"}

@@ -182,7 +182,7 @@ def test_verifying_and_contacting_keep_the_post_or_say_it_is_gone(
 def test_the_teach_queue_keeps_a_post_or_leaves_it_out(in_every_order, client):
     for post, answer, kept in in_every_order(lambda _: client.get("/teach/", headers=HTMX)):
         assert answer.status_code == 200
-        assert (f'data-post="{post.pk}"' in answer.text) == kept
+        assert (str(post.pk) in answer.json()) == kept
         Pick.objects.all().delete()
         run_retention()
 
