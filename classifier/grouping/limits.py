@@ -5,7 +5,7 @@ from itertools import product
 
 from classifier.grouping.profile import Profile
 from classifier.grouping.spots import Agreement, Spot, agreement, best_agreement, is_one_route
-from classifier.grouping.subjects import FAR_KM, LONGEST_HOURS
+from classifier.grouping.subjects import FAR_KM, LONGEST_HOURS, RESCUES
 from classifier.labels import Category
 from classifier.signals.places.place import PlaceKind
 
@@ -22,7 +22,11 @@ def may_join(post: Profile, incident: Profile, *, same_author: bool = False) -> 
         return False
     if places_differ(post, incident, strictly=incident.confirmed):
         return False
-    return same_author or not (_are_two_rescues(post, incident) or _would_misplace(post, incident))
+    return same_author or not (
+        _are_two_rescues(post, incident)
+        or _would_misplace(post, incident)
+        or _would_bury_a_rescue(post, incident)
+    )
 
 
 def may_merge(one: Profile, other: Profile) -> bool:
@@ -32,6 +36,8 @@ def may_merge(one: Profile, other: Profile) -> bool:
         or places_differ(one, other, strictly=True, centres=True)
         or _would_misplace(one, other)
         or _would_misplace(other, one)
+        or _would_bury_a_rescue(one, other)
+        or _would_bury_a_rescue(other, one)
     )
 
 
@@ -77,9 +83,21 @@ def _are_two_rescues(one: Profile, other: Profile) -> bool:
     return bool(one.address and other.address) and any(map(str.__ne__, *addresses))
 
 
+def _would_bury_a_rescue(one: Profile, other: Profile) -> bool:
+    """A rescue joins no fire or crash, and those join it only from its own town."""
+
+    def is_rescue(side: Profile) -> bool:
+        return side.life_at_risk and side.subject in RESCUES
+
+    if is_rescue(one):
+        return other.subject not in ("", *RESCUES)
+    is_unrelated = is_rescue(other) and one.subject not in ("", *RESCUES)
+    return is_unrelated and best_agreement(one.spots, other.spots) < Agreement.TOWN
+
+
 def _would_misplace(one: Profile, other: Profile) -> bool:
     """A plea gets no place by a guess, and a crowd from nowhere none by a single post."""
-    if one.plea and other.spots:
+    if one.plea:
         return best_agreement(one.spots, other.spots) < Agreement.TOWN
     from_nowhere = other.nature.is_regional and other.posts >= ESTABLISHED and not other.spots
     return from_nowhere and bool(one.spots)

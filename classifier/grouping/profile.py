@@ -9,7 +9,7 @@ from classifier.grouping.clues import Clues
 from classifier.grouping.spots import ROUTES, Agreement, Spot, agreement, consistent
 from classifier.grouping.subjects import SUBJECTS, UNSPECIFIED, SubjectTraits
 from classifier.labels import Category, Damage
-from classifier.signals.places.areas import area_of, prefectures_in
+from classifier.signals.places.areas import area_of, prefectures_in, region_name
 from classifier.signals.places.place import PlaceKind
 
 # What a relay's place counts for, against a witness's 1. A bulletin names many in passing.
@@ -138,7 +138,7 @@ class Profile:
         if self.nature.widespread and (wide := self._prefectures(ranked))[1:]:
             area = self.area | area_of(wide)
             pins = (spot for spot in ranked if spot.point and spot.area & area_of(wide[:1]))
-            return "・".join(wide[:3]) + "ほか" * (len(wide) > 3), area, next(pins, None)
+            return region_name(wide), area, next(pins, None)
         route = next((spot for spot in ranked if spot.kind in ROUTES), None)
         site = next((spot for spot in ranked if spot.kind not in ROUTES), None)
         if route and site and site.kind == PlaceKind.PREFECTURE:
@@ -179,7 +179,8 @@ class Profile:
 
     def _merit(self, spot: Spot) -> float:
         named = max(1, self.spots.get(spot, 1))
-        return named * _PRECISION.get(spot.kind, 1) * (1 if spot.area else 0.5)
+        settled = spot.area.bit_count() == 1 or not spot.is_site
+        return named * _PRECISION.get(spot.kind, 1) * (1 if settled else 0.2)
 
     def to_json(self) -> dict[str, Any]:
         if not self.posts:

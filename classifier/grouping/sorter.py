@@ -1,21 +1,30 @@
 """Placing posts among the incidents of their time."""
 
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from copy import copy
 
 from classifier.grouping.clues import Clues
 from classifier.grouping.features import Context, features
-from classifier.grouping.limits import gap_between, may_join, may_merge, may_suggest
+from classifier.grouping.limits import (
+    ESTABLISHED,
+    gap_between,
+    may_join,
+    may_merge,
+    may_suggest,
+    places_differ,
+)
 from classifier.grouping.network import Network, shipped_network
 from classifier.grouping.profile import Profile
 
 # The chances from which a post joins, two incidents merge, and a merge is left to an editor.
 JOINS, MERGES, SUGGESTS = 0.5, 0.5, 0.25
-WORTH_A_SECOND_LOOK = 0.1
+SURE, MARGIN, WORTH_A_SECOND_LOOK = 0.9, 0.1, 0.1
 PER_KEY = 12  # the latest incidents that are tried for each subject, place or rare word of a post
 LATEST = 8  # and those that are tried whatever they are about
 AUTHOR_SECONDS, NEXT_POST_SECONDS = 4 * 3600, 30 * 60
+SURGE_SECONDS = 5 * 60
 
 Fit = tuple[float, Profile]
 
@@ -46,9 +55,7 @@ class Sorter:
         context = self._context(clues, keys)
         possible = [p for p in context.nearby if may_join(own, p, same_author=p is context.author)]
         fits = self._fits(own, possible, context)
-        home = self._continued(clues, own, context) or next(
-            (p for c, p in fits if c >= JOINS), None
-        )
+        home = self._continued(clues, own, context) or _clear_choice(fits)
         if home is None:
             home = empty or Profile()
             self.absorb(home, own)
@@ -77,6 +84,8 @@ class Sorter:
 
     def _fits(self, one: Profile, others: Sequence[Profile], context: Context) -> list[Fit]:
         """The likeliest first."""
+        if surges := [other for other in others if _is_one_surge(one, other)]:
+            return [(1, other) for other in sorted(surges, key=lambda other: -other.posts)]
         fits = zip(self.chances(one, others, context), others, strict=True) if others else ()
         return sorted(fits, key=lambda fit: -fit[0])
 
@@ -140,6 +149,25 @@ class Sorter:
             yield ("area", spot.area, profile.category)
             if spot.municipality:
                 yield ("town", spot.municipality)
+
+
+def _clear_choice(fits: Sequence[Fit]) -> Profile | None:
+    """None if an incident somewhere else is nearly as likely, since both cannot be right."""
+    if not fits or fits[0][0] < JOINS:
+        return None
+    (chance, best), *rest = fits
+    close = (other for lesser, other in rest if chance - lesser < MARGIN and chance < SURE)
+    return None if any(places_differ(best, other) for other in close) else best
+
+
+def _is_one_surge(one: Profile, other: Profile) -> bool:
+    """A great quake, or an outage that nobody places, is larger than any story in the training."""
+    posts = max(one.posts, other.posts)
+    if not (one.subject == other.subject and one.nature.widespread and posts >= ESTABLISHED):
+        return False
+    # A tremor is talked about for minutes, and a great quake all night.
+    going_on = gap_between(one, other) <= SURGE_SECONDS * math.sqrt(posts)
+    return going_on and not (one.nature.is_regional and (one.spots or other.spots))
 
 
 def _goes_on_from(post: Profile, last: Profile) -> bool:

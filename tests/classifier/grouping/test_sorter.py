@@ -3,6 +3,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -102,3 +103,18 @@ def test_a_fit_learns_its_stories_and_reloads(monkeypatch, tmp_path):
     homes = [{sorter.place(clues) for clues in story.posts} for story in stories]
     assert len(set.union(*homes)) == sum(map(len, homes)) == len(stories)
     assert np.shape(network.layers[0][0])[0] == np.shape(shipped_network().layers[0][0])[0]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_great_quake_is_one_incident_in_whichever_order_it_is_read(order):
+    words = ["揺れた", "仙台市すごい揺れ", "盛岡市も揺れてる", "また余震"]
+    posts = [clues_of(words[number % 4], number / 2, "quake") for number in range(200)]
+    sorter = Sorter([])
+    homes = [sorter.place(clues) for clues in posts[::order]]
+    assert len(set(map(sorter.survivor, homes))) == 1
+
+
+def test_a_rescue_joins_no_fire_of_its_town():
+    fire = Profile.of(clues_of("気仙沼市で火事"))
+    rescue = clues_of("気仙沼市、二階に取り残された", 1, "quake", life_at_risk=True, stance="sees")
+    assert Credulous([fire]).place(rescue) is not fire
