@@ -89,7 +89,8 @@ def _of_sites(one: Spot, other: Spot) -> Agreement:
             return Agreement.TOWN
         if one.stem == other.stem:
             return Agreement.NAME
-        return Agreement.CONFLICT if km and km > ONE_SCENE_KM else Agreement.TOWN
+        far = km and km > ONE_SCENE_KM and not wider.endswith("区")  # a ward is small enough
+        return Agreement.CONFLICT if far else Agreement.TOWN
     if one.stem == other.stem or any(
         a.municipality.startswith(b.stem) for a, b in ((one, other), (other, one))
     ):
