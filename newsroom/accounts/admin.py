@@ -59,8 +59,8 @@ class UserAdmin(StaleGuardAdmin, auth_admin.UserAdmin):
         (None, {"fields": ["username", "role", "is_active", "logging_in"]}),
         (None, {"fields": ["last_name", "first_name", "email"]}),
     ]
-    add_form = InviteForm  # type: ignore[assignment]
-    add_form_template = None  # type: ignore[assignment]
+    add_form = InviteForm
+    add_form_template = None
     add_fieldsets = ((None, {"fields": ("username", "role")}),)
 
     def get_urls(self) -> list[Any]:

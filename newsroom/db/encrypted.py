@@ -45,7 +45,8 @@ class EncryptedField(models.TextField):
         return encrypt(super().get_prep_value(value))
 
     def formfield(self, *args: Any, **options: Any) -> Any:
-        return super().formfield(*args, **{"widget": forms.TextInput} | options)
+        options.setdefault("widget", forms.TextInput)
+        return super().formfield(*args, **options)
 
     def deconstruct(self) -> Any:
         """Migrations get the stored text, so that they need none of today's code."""
