@@ -156,7 +156,7 @@ class AccountForm(RuleForm):
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         own = self["network"].value() or ""  # a file or a post may name any
-        self.fields["network"].widget = forms.Select(choices={own: own, **NETWORKS})
+        self.fields["network"].widget = forms.Select(choices=[*{own: own, **NETWORKS}.items()])
 
 
 class AddAccountsForm(forms.Form):
