@@ -1,4 +1,4 @@
-"""Every figure in docs/model-card.md, and its reliability plot.
+"""The starter's figures for docs/accuracy.md, and the reliability plot.
 
 python -m benchmarks.starter [MODEL] [--development] [--plot docs/images/reliability.png]
 

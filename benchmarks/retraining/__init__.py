@@ -1,1 +1,1 @@
-"""What retraining achieves and what it costs. `docs/retraining.md` has the method."""
+"""What retraining achieves and what it costs. `docs/accuracy.md` has the results."""
