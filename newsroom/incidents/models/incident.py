@@ -1,8 +1,9 @@
+"""Incidents, the disasters that gather them, and the desk's region."""
+
 from datetime import timedelta
 from typing import Self
 
 from django.conf import settings
-from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
@@ -12,25 +13,19 @@ from django.utils.translation import gettext_lazy as _
 
 from classifier.labels import Harm
 from classifier.signals.places.areas import prefectures_in, region_name
-from newsroom.incidents.choices import DISASTERS, STANDINGS, SUBJECTS
-from newsroom.jobs.models import QueueItem
+from newsroom.incidents.choices import DISASTERS, SUBJECTS
 from newsroom.posts.choices import (
     CATEGORIES,
     DAMAGES,
     HARMS,
     IMPORTANCES,
-    VERIFICATIONS,
     damage_tags,
     display_method,
 )
 from newsroom.posts.models import Post
-from newsroom.web.pushing import Topic, announce
 
-MAX_NOTE_LENGTH = 2_000
 DISASTER_QUIET = timedelta(hours=24)  # with no bulletin and no surge of posts, and it is over
 KIND, PLACE = ("category", "subject"), ("place", "area", "lat", "lon")  # an incident's fields
-# Reports of damage or harm. A query has to repeat this for its index to be used.
-STRUCK = Q(damage__gt=0) | Q(harm__gt="")
 
 
 class Status(models.TextChoices):
@@ -291,60 +286,6 @@ class Disaster(models.Model):
         return prefectures_in(self.area)
 
 
-class Event(models.TextChoices):
-    NOTE = "note", _("Note")
-    STATUS = "status", _("Status set")
-    TAKEN = "taken", pgettext_lazy("incident log", "Taken")
-    SNOOZED = "snoozed", pgettext_lazy("incident log", "Snoozed")
-    SENT = "sent", pgettext_lazy("incident log", "Sent")
-    ASSIGNED = "assigned", _("Assigned")
-    RENAMED = "renamed", _("Headline changed")
-    PINNED = "pinned", _("Place corrected")
-    MERGED = "merged", _("Merged in")
-    SPLIT = "split", _("Split")
-    APART = "apart", _("Not the same incident")
-    RETURNED = "returned", _("Came back because it grew")
-    FOLLOW_UP = "follow_up", _("Follow-up")
-    SEEN = "seen", _("Follow-up dismissed")
-    UNDONE = "undone", pgettext_lazy("incident log", "Undone")
-
-
-# The events whose text is a name from these choices.
-_NAMED_BY: dict[str, type[models.TextChoices]] = {
-    Event.STATUS: Status,
-    Event.FOLLOW_UP: FollowUp,
-    Event.UNDONE: Event,
-}
-
-
-class Note(models.Model):
-    """A line in an incident's log: an editor's note, or something that was done to it."""
-
-    incident = models.ForeignKey(Incident, models.CASCADE, related_name="notes")
-    editor = models.ForeignKey(
-        settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+"
-    )
-    event = models.CharField(max_length=16, choices=Event, default=Event.NOTE)
-    text = models.TextField(_("note"), max_length=MAX_NOTE_LENGTH, blank=True)
-    created_at = models.DateTimeField(default=timezone.now)
-
-    # For an undo: the old and new value of each field that it set, and what a merge moved.
-    changes = models.JSONField(default=dict, blank=True, encoder=DjangoJSONEncoder)
-    merged = models.JSONField(default=dict, blank=True)
-    undone = models.BooleanField(default=False)
-
-    class Meta:
-        ordering = ["id"]
-
-    def __str__(self) -> str:
-        choices = _NAMED_BY.get(self.event)
-        return str(choices(self.text).label) if choices else self.text
-
-    @property
-    def can_be_undone(self) -> bool:
-        return bool(self.changes) and not self.undone and self.event != Event.UNDONE
-
-
 class Region(models.Model):
     """One row: the prefectures that a regional desk covers."""
 
@@ -352,227 +293,3 @@ class Region(models.Model):
 
     def __str__(self) -> str:
         return "、".join(prefectures_in(self.area))
-
-
-class Report(models.Model):
-    """A post's membership of an incident, with the columns that the tally needs."""
-
-    post = models.OneToOneField(Post, models.CASCADE, related_name="report")
-    incident = models.ForeignKey(Incident, models.CASCADE, related_name="reports", db_index=False)
-    fixed = models.BooleanField(default=False)  # an editor put it here
-    claim = models.CharField(max_length=16, choices=STANDINGS)  # what it would be if it were alone
-    standing = models.CharField(max_length=16, choices=STANDINGS)  # and what it is among the rest
-    at = models.FloatField()  # when it was posted, in seconds since 1970
-    # Its own post's id, unless it is a copy.
-    original_post_id = models.BigIntegerField(db_column="family", db_index=True)
-    author_hash = models.BigIntegerField(db_column="voice", null=True, blank=True)
-    category = models.CharField(max_length=16)  # the editors', or else the model's
-    placement_hash = models.BigIntegerField(db_column="gist")  # of its text, category and places
-    score = models.FloatField()  # 1 once editors call it a lead, and 0 if it is not for us
-    pictures = models.BooleanField()
-    importance = models.CharField(max_length=16, blank=True)  # this and the next two as on the post
-    harm = models.CharField(max_length=16, blank=True)
-    damage = models.IntegerField(default=0)
-    corrected = models.BooleanField(default=False)  # an editor gave its grade or harm
-    life_at_risk = models.BooleanField()
-    merit = models.FloatField(default=0)  # the highest is its incident's quotation
-    live = models.BooleanField()  # it may raise an alert
-
-    # The post's own first place.
-    prefecture = models.CharField(max_length=8, blank=True)
-    municipality = models.CharField(max_length=200, blank=True)
-    lat = models.FloatField(null=True, blank=True)
-    lon = models.FloatField(null=True, blank=True)
-
-    get_standing_display = display_method("standing", STANDINGS)
-
-    class Meta:
-        indexes = [
-            models.Index(fields=["incident", "at"], name="report_timeline"),
-            models.Index(fields=["incident", "-merit", "at", "post"], name="report_best"),
-            models.Index(fields=["incident", "-score"], name="report_strongest"),
-            models.Index(fields=["category", "at"], condition=STRUCK, name="report_struck"),
-            models.Index(fields=["author_hash", "at"], name="report_by_author"),
-        ]
-
-    def __str__(self) -> str:
-        return f"Post {self.post_id} in incident {self.incident_id}"
-
-
-class MergeSuggestion(models.Model):
-    """Two incidents that may be one, where the grouping was not sure enough to merge them."""
-
-    older = models.ForeignKey(Incident, models.CASCADE, related_name="+", db_index=False)
-    newer = models.ForeignKey(Incident, models.CASCADE, related_name="+")
-    chance = models.FloatField()
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["older", "newer"], name="suggested_once")]
-
-    def __str__(self) -> str:
-        return f"Incidents {self.older_id} and {self.newer_id}"
-
-
-class Offer(models.Model):
-    """Footage with too few words to be grouped, which may show an incident."""
-
-    incident = models.ForeignKey(Incident, models.CASCADE, related_name="offers", db_index=False)
-    post = models.ForeignKey(Post, models.CASCADE, related_name="+")
-    # The post's or its author's place that is near the incident. Empty if only the time is.
-    place = models.CharField(max_length=200, blank=True)
-    from_profile = models.BooleanField(default=False)
-    declined = models.BooleanField(default=False)
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["incident", "post"], name="offered_once")]
-
-    def __str__(self) -> str:
-        return f"Post {self.post_id} offered on incident {self.incident_id}"
-
-
-class PlaceHint(models.Model):
-    """Weak evidence of where the author of a post is. It never sets an incident's place."""
-
-    post = models.ForeignKey(Post, models.CASCADE, related_name="place_hints")
-    # Their earlier post that names the place. Without one, their profile does.
-    source = models.ForeignKey(Post, models.CASCADE, null=True, blank=True, related_name="+")
-    spot = models.JSONField()  # a `Spot`
-
-    def __str__(self) -> str:
-        return str(self.spot[0])
-
-
-class FollowedWitness(models.Model):
-    """Until `until`, all that the author of `post` writes joins that post's incident."""
-
-    post = models.ForeignKey(Post, models.CASCADE, related_name="+")
-    author_hash = models.BigIntegerField(unique=True)
-    editor = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
-    until = models.DateTimeField()
-
-    def __str__(self) -> str:
-        return f"The author of post {self.post_id}"
-
-
-class Fingerprint(models.Model):
-    """One hash of a post's text, used to look up the original of a copy."""
-
-    post = models.ForeignKey(Post, models.CASCADE, related_name="+")
-    value = models.BigIntegerField()
-    at = models.FloatField()
-
-    class Meta:
-        indexes = [models.Index(fields=["value", "at", "post"], name="fingerprint_found")]
-
-    def __str__(self) -> str:
-        return f"{self.value:x}"
-
-
-class Lookalike(models.Model):
-    """A plea in the words of an earlier one, but from another address: see `originals`."""
-
-    post = models.OneToOneField(Post, models.CASCADE, primary_key=True, related_name="lookalike")
-    first_post_id = models.BigIntegerField(db_index=True)  # the first in those words
-    in_flood = models.BooleanField(default=False)
-
-    def __str__(self) -> str:
-        return f"Post {self.post_id}, worded like post {self.first_post_id}"
-
-
-class Ungrouped(QueueItem):
-    """A post that the grouping has yet to look at, or must look at again."""
-
-    post = models.ForeignKey(Post, models.CASCADE, related_name="+")
-    queued_at = models.DateTimeField(default=timezone.now)
-
-    def __str__(self) -> str:
-        return f"Post {self.post_id}"
-
-
-class AlertCheck(QueueItem):
-    """An incident that has live posts, and whose change the alert rules have yet to see."""
-
-    incident = models.ForeignKey(Incident, models.CASCADE, related_name="+")
-    queued_at = models.DateTimeField(default=timezone.now)
-
-    def __str__(self) -> str:
-        return f"Incident {self.incident_id}"
-
-
-class GroupingLock(models.Model):
-    """One row. Whoever changes incidents locks it first, so jobs and editors never overlap."""
-
-    class Meta:
-        db_table = "incidents_turn"
-
-    def __str__(self) -> str:
-        return "Grouping lock"
-
-    @classmethod
-    def acquire(cls) -> None:
-        """Held until the caller's transaction ends, and then open pages look again."""
-        cls.objects.select_for_update().get_or_create(pk=1)
-        announce(Topic.INCIDENTS)
-
-
-class Permission(models.TextChoices):
-    NOT_ASKED = "", _("Not asked")
-    ASKED = "asked", _("Asked")
-    GRANTED = "granted", _("Granted, with credit")
-    REFUSED = "refused", _("Refused")
-
-
-class Findings(models.Model):
-    """What editors have established about a post, and who last changed it."""
-
-    state = models.CharField(_("verification"), max_length=16, choices=VERIFICATIONS, blank=True)
-    note = models.TextField(_("how it was checked"), max_length=MAX_NOTE_LENGTH, blank=True)
-    permission = models.CharField(_("pictures"), max_length=16, choices=Permission, blank=True)
-    credit = models.CharField(_("credit"), max_length=200, blank=True)
-    editor = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
-
-    class Meta:
-        abstract = True
-
-    def findings(self) -> dict[str, str]:
-        return {name: getattr(self, name) for name in ("state", "note", "permission", "credit")}
-
-
-class Verification(Findings):
-    """A post's current findings. `Post.verification` is what follows from them."""
-
-    post = models.OneToOneField(Post, models.CASCADE, related_name="checked")
-    updated_at = models.DateTimeField(auto_now=True)
-
-    def __str__(self) -> str:
-        return f"Post {self.post_id}: {self.get_state_display()}"
-
-
-class VerificationChange(Findings):
-    """A line in a post's history: its findings as one save left them."""
-
-    post = models.ForeignKey(Post, models.CASCADE, related_name="verification_changes")
-    created_at = models.DateTimeField(default=timezone.now)
-
-    class Meta:
-        ordering = ["id"]
-
-    def __str__(self) -> str:
-        credit = f" ({self.credit})" if self.credit else ""
-        pictures = f"{gettext('Pictures')}: {self.get_permission_display()}{credit}"
-        return " · ".join(
-            filter(None, [self.get_state_display(), pictures, *self.note.split("\n")])
-        )
-
-
-class Contact(models.Model):
-    """An editor has written to the author of a post."""
-
-    post = models.ForeignKey(Post, models.CASCADE, related_name="contacts")
-    # It outlives the post.
-    author_hash = models.BigIntegerField(db_column="voice", null=True, blank=True, db_index=True)
-    editor = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
-    created_at = models.DateTimeField(default=timezone.now)
-
-    def __str__(self) -> str:
-        return f"Editor {self.editor_id} about post {self.post_id}"
