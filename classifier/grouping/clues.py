@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from classifier.grouping.spots import ROUTES, Spot, consistent
 from classifier.grouping.subjects import GROUPED_AS, RESCUES, SUBJECTS, USUAL
-from classifier.labels import Damage, Importance, Stance
+from classifier.labels import Category, Damage, Importance, Stance
 from classifier.signals.places.place import Place, PlaceKind
 from classifier.text.normalise import readable
 from classifier.text.tokens import words
@@ -42,7 +42,7 @@ class Clues:
     damage: tuple[str, ...] = ()
     relayed: bool = False  # a relay or a denial
     life_at_risk: bool = False
-    plea: bool = False  # for a rescue, and not by an onlooker
+    plea: bool = False  # for a rescue, and not by one of an accident's onlookers
     post: int | None = None
     author: int | None = None
     reply_to: int | None = None  # a post
@@ -80,7 +80,7 @@ def read_clues(
         damage=tuple(map(str, damage)),
         relayed=relayed,
         life_at_risk=life_at_risk,
-        plea=life_at_risk and subject in RESCUES and stance != Stance.SEES,
+        plea=life_at_risk and _is_plea(subject, category, stance),
     )
 
 
@@ -96,6 +96,12 @@ def _subject(
     if life_at_risk and (not subject or SUBJECTS[subject].widespread):
         return "rescue"
     return subject
+
+
+def _is_plea(subject: str, category: str, stance: str) -> bool:
+    """Onlookers tell of one accident, but a quake or a flood traps many in one town."""
+    one_of_many = category == Category.QUAKE or (category, subject) == (Category.WEATHER, "rescue")
+    return subject in RESCUES and (one_of_many or stance != Stance.SEES)
 
 
 def _scene(places: Sequence[Place], text: str, subject: str, life_at_risk: bool) -> list[Place]:

@@ -97,7 +97,7 @@ def _would_bury_a_rescue(one: Profile, other: Profile) -> bool:
 
 def _would_misplace(one: Profile, other: Profile) -> bool:
     """A plea gets no place by a guess, and a crowd from nowhere none by a single post."""
-    if one.plea:
+    if one.plea or (other.plea and one.spots and not other.spots):
         return best_agreement(one.spots, other.spots) < Agreement.TOWN
     from_nowhere = other.nature.is_regional and other.posts >= ESTABLISHED and not other.spots
     return from_nowhere and bool(one.spots)

@@ -153,7 +153,7 @@ class Profile:
             area = pin.area  # another post has settled an ambiguous name
         if route and self.category == Category.RAIL:
             area |= route.area
-        return " ".join(spot.name for spot in named), area or (pin.area if pin else 0), pin
+        return " ".join(spot.full_name for spot in named), area or (pin.area if pin else 0), pin
 
     def _attested(self) -> list[Spot]:
         """The witnesses' places. Relays only narrow down a prefecture or a route."""

@@ -43,6 +43,12 @@ class Spot(NamedTuple):
         return _stem(self.name)
 
     @property
+    def full_name(self) -> str:
+        """A neighbourhood goes with its town, since many towns have a 本町."""
+        is_bare = self.kind == PlaceKind.NEIGHBOURHOOD and self.municipality not in self.name
+        return self.municipality + self.name if is_bare else self.name
+
+    @property
     def is_site(self) -> bool:
         """A town or a place in one."""
         return self.kind in _SITES

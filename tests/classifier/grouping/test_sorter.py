@@ -118,3 +118,21 @@ def test_a_rescue_joins_no_fire_of_its_town():
     fire = Profile.of(clues_of("気仙沼市で火事"))
     rescue = clues_of("気仙沼市、二階に取り残された", 1, "quake", life_at_risk=True, stance="sees")
     assert Credulous([fire]).place(rescue) is not fire
+
+
+@pytest.mark.parametrize(("category", "subject"), [("quake", "quake"), ("weather", "flood")])
+def test_each_rescue_of_a_disaster_is_its_own_whoever_tells_of_it(category, subject):
+    texts = ["母が出られない", "七尾市、父が出られない", "七尾市で友人が出られない"]
+    marks = {"subject": subject, "life_at_risk": True, "stance": "sees"}
+    sorter = Credulous([])
+    assert len({sorter.place(clues_of(text, 0, category, **marks)) for text in texts}) == 3
+
+
+def test_a_plea_gets_no_place_from_a_strangers_post():
+    plea = Profile.of(clues_of("家から出られない", 0, "quake", life_at_risk=True))
+    stranger = clues_of("七尾市で家が崩れた", 1, "other", subject="collapse")
+    assert Credulous([plea]).place(stranger) is not plea
+
+
+def test_a_neighbourhood_is_named_with_its_town():
+    assert Profile.of(clues_of("珠洲市飯田町で火事")).whereabouts()[0] == "珠洲市飯田町"
