@@ -65,10 +65,10 @@ def store(parsed: ParsedBulletin, *, live: bool, invented: bool = False) -> Offi
     _update(event)
     if event.is_occurrence:
         _apply_occurrence(event)
-        if live and event.kind == EventKind.QUAKE:
-            alert_on(bulletin, event)
     else:
         settle_places(Incident.objects.filter(last_at__gte=bulletin.issued_at - AFTER_LAST_POST))
+    if live:
+        alert_on(bulletin, event)
     announce(Topic.BULLETINS)
     return event
 

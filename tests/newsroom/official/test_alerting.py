@@ -55,6 +55,18 @@ def test_those_who_were_alerted_hear_of_a_cancellation():
     assert sent()[1][0] == "Cancelled by JMA: Earthquake"
 
 
+def test_an_eruption_alerts_once():
+    deliver(jma.eruption(ago(3)), jma.eruption(ago(3)))
+    assert [lines[0] for lines in sent()] == ["Eruption, 試作岳"]
+
+
+def test_a_weather_warning_alerts_at_level_5_and_when_it_is_lowered():
+    for name in ("４大雨危険警報", "５大雨特別警報", "５大雨特別警報", "３大雨警報"):
+        deliver(jma.warning({KURE: f"レベル{name}"}))
+    titles = [lines[0] for lines in sent()]
+    assert titles == ["レベル５大雨特別警報, 広島県", "Lowered by JMA: Weather warning, 広島県"]
+
+
 def test_a_drill_and_an_old_bulletin_alert_nobody():
     deliver(jma.quake(ago(3), {YAIZU: "7"}, status="訓練"))
     deliver(jma.quake(ago(300), {KURE: "7"}, id="Q2"), live=False)
