@@ -141,6 +141,7 @@ def _gather(disaster: Disaster, incidents: QuerySet[Incident]) -> None:
     there = overlaps(disaster.area) | (Q(area=0) & (likely | Q(damage__gt=0)))
     if disaster.category == Category.QUAKE:  # it is felt far beyond where it does damage
         there |= Q(category=Category.QUAKE, official__isnull=True)
+        during &= likely | Q(first_at__gte=disaster.started_at - EARLY)  # not an earlier fire
     belongs = during & there & ~_UNRELATED
     incidents.filter(disaster=disaster).exclude(belongs).update(disaster=None)
     incidents.filter(belongs, disaster=None).update(disaster=disaster)

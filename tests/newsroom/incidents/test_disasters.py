@@ -83,3 +83,12 @@ def test_an_imported_one_is_over_and_its_counts_are_exported(tmp_path):
     call_command("export", file := tmp_path / "towns.jsonl", municipalities=True)
     worst = json.loads(file.read_text().splitlines()[0])
     assert worst.items() > {"municipality": "輪島市", "building": 12, "hurt": 0}.items()
+
+
+def test_a_fire_that_began_before_the_earthquake_is_no_part_of_it():
+    earlier = tell("金沢市の倉庫で火事", ago=60, author="ann")
+    tell("金沢市の倉庫、まだ火事が続いてる", ago=5, author="ann")
+    later = tell("輪島市で火事", ago=5)
+    disaster = open_disaster("quake", timezone.now() - timedelta(minutes=20), ISHIKAWA)
+    assert incident_of(earlier).posts == 2
+    assert list(disaster.incidents.all()) == [incident_of(later)]
