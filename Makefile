@@ -40,7 +40,7 @@ test: install
 test-servers: install
 	$(BIN)/python -m tests.servers $(BIN)/pytest -m both_setups
 
-# Breaks a running desk in every way that it should survive: see docs/operations.md.
+# Breaks a running desk in every way that it should survive: see docs/recovery.md.
 drill: install
 	$(BIN)/python -m tests.drill $(DRILL)
 

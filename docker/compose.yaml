@@ -1,4 +1,4 @@
-# A desk on PostgreSQL and Redis, with one service for each part. See docs/operations.md.
+# A desk on PostgreSQL and Redis, with one service for each part. See docs/deployment.md.
 name: hinomi
 
 x-part: &part

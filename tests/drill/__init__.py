@@ -1,1 +1,1 @@
-"""The fault drill, which `make drill` runs. See docs/operations.md."""
+"""The fault drill, which `make drill` runs. See docs/recovery.md."""
