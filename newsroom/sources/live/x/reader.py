@@ -30,7 +30,8 @@ _INCLUDED = {
     "user.fields": "username,name,created_at,location",
     "media.fields": "type,url,preview_image_url,variants",
 }
-# X's spec says "tweet" for the stream, and "post", with other expansions, for search and lookup.
+# The fields follow X's OpenAPI spec 2.167, where its guides differ. It says "tweet" for the
+# stream, and "post", with other expansions, for search and lookup.
 STREAM_FIELDS = _INCLUDED | {
     "tweet.fields": "created_at,lang,author_id,attachments,geo,public_metrics,"
     "possibly_sensitive,referenced_tweets,note_tweet",
