@@ -15,6 +15,6 @@ class AccountsConfig(AppConfig):
 
         user_logged_in.connect(sessions.check_login)
         account.user_logged_in.connect(lockout.remember_browser)
-        account.user_logged_in.connect(single_sign_on.limit_idle_time)
+        account.user_logged_in.connect(single_sign_on.limit_lifetime)
         mfa.authenticator_added.connect(second_factor.audit_added)
         mfa.authenticator_removed.connect(second_factor.audit_removed)

@@ -23,7 +23,7 @@ from requests import RequestException
 from newsroom.accounts.models import Role, User
 
 # Groups are read at each login, so a login should not outlast the break between two shifts.
-IDLE_LIMIT = timedelta(hours=12)
+LOGIN_LIFETIME = timedelta(hours=20)
 
 logger = logging.getLogger(__name__)
 
@@ -76,9 +76,9 @@ def is_connected(user: User) -> bool:
     return SocialAccount.objects.filter(user=user).exists()
 
 
-def limit_idle_time(request: HttpRequest, **details: Any) -> None:
+def limit_lifetime(request: HttpRequest, **details: Any) -> None:
     if "sociallogin" in details:
-        request.session.set_expiry(int(IDLE_LIMIT.total_seconds()))
+        request.session.set_expiry(LOGIN_LIFETIME)
 
 
 @transaction.atomic

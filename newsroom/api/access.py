@@ -6,7 +6,6 @@ from typing import Any
 from django.conf import settings
 from django.core.cache import cache
 from django.utils.translation import gettext as _
-from redis import RedisError
 from rest_framework import authentication, permissions, throttling
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
@@ -57,7 +56,7 @@ class Throttle(throttling.BaseThrottle):
             self.ends_at = cache.get_or_set(key, int(time.time()) + MINUTE, MINUTE) or 0
             cache.add(counter := f"{key}:{self.ends_at}", 0, 2 * MINUTE)
             return cache.incr(counter) <= settings.API_RATES[self.scope]
-        except (RedisError, ValueError):  # down, or just flushed: allow the request
+        except ValueError:  # the count has just been flushed
             return True
 
     def wait(self) -> float:

@@ -254,7 +254,7 @@ API_RATES = {
 }
 CACHES = {  # only counts of requests, and of second-factor codes
     "default": {
-        "BACKEND": "django.core.cache.backends.redis.RedisCache",
+        "BACKEND": "newsroom.db.cache.SharedCache",
         "LOCATION": REDIS_URL,
         "OPTIONS": {"socket_timeout": 1, "socket_connect_timeout": 1},
     }

@@ -14,7 +14,7 @@ from django.db.models import Exists, ForeignObjectRel, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from newsroom.alerts.models import Delivery, Destination, Emergency, Outage
-from newsroom.db.bulk import in_values
+from newsroom.db.bulk import in_values, insert_new
 from newsroom.incidents.models import Offer
 from newsroom.jobs.loop import checkpoint
 from newsroom.jobs.models import Heartbeat, SetAsideItem
@@ -121,6 +121,7 @@ def _delete(ordinary: QuerySet[Post], ids: Sequence[int]) -> int:
     free = Post.objects.filter(in_values("id", ids)).select_for_update(skip_locked=True)
     locked = in_values("id", list(free.values_list("id", flat=True)))
     if going := list(ordinary.filter(locked).values_list("id", flat=True)):
+        _remember_deletions(going)
         for model in DEPENDENT_MODELS:
             model._base_manager.filter(in_values("post_id", going)).delete()
         # `delete` would spend most of the time looking for the rows that are known not to exist.
@@ -130,6 +131,14 @@ def _delete(ordinary: QuerySet[Post], ids: Sequence[int]) -> int:
     retention.removed += len(going)
     retention.save()
     return len(going)
+
+
+def _remember_deletions(ids: Sequence[int]) -> None:
+    """So that no file brings back a post that its author deleted."""
+    deleted = Post.objects.filter(in_values("id", ids), deleted_at__isnull=False)
+    if keys := list(deleted.values("network", "external_id")):
+        keys += Alias.objects.filter(post__in=deleted).values("network", "external_id")
+        insert_new(Tombstone, [{**key, "expires_at": None} for key in keys])
 
 
 def remove_expired_rows() -> Iterator[int]:

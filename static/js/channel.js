@@ -1,6 +1,6 @@
 // Watching addresses over the browser's one event stream.
 
-import { noteStatus } from "./requests.js";
+import { noteStreamStatus } from "./requests.js";
 
 const { events: streamUrl } = document.body.dataset;
 const script = new URL("channel_worker.js", import.meta.url);
@@ -26,7 +26,7 @@ export function watch(url, receive, { whileHidden = false } = {}) {
 }
 
 worker.onmessage = ({ data }) => {
-  if ("streamStatus" in data) return noteStatus(data.streamStatus);
+  if ("streamStatus" in data) return noteStreamStatus(data.streamStatus);
   for (const { url, receive } of [...watchers]) {
     if (url !== data.url || data.status !== 200) continue;
     if (data.redirect) location.replace(data.redirect);

@@ -3,10 +3,25 @@
 import { KEY_HEADER, csrfToken, keyFor, markAnswered } from "./writing.js";
 
 const TIMEOUT_MS = 15_000;
+const NOTICE_MS = 15_000;
 
-export function noteStatus(status) {
-  document.getElementById("offline").hidden = status > 0 && status < 500;
+let failedAt = -Infinity;
+
+function noteStatus(status) {
+  failedAt = showStatus(status) ? -Infinity : Date.now();
+}
+
+/** A stream that is still open does not take away the notice of a request that has just failed. */
+export function noteStreamStatus(status) {
+  if (status !== 200 || Date.now() > failedAt + NOTICE_MS) showStatus(status);
+}
+
+/** True if all is well. */
+function showStatus(status) {
+  const answered = status > 0 && status < 500;
+  document.getElementById("offline").hidden = answered;
   document.getElementById("logged-out").hidden = status !== 401;
+  return answered && status !== 401;
 }
 
 /**

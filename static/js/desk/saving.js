@@ -21,8 +21,14 @@ function forget(card, kind, id) {
 }
 
 function save(cards, kind, url, fields) {
+  // A double press is one step for U at once, and not only when the server has answered both.
+  const press = JSON.stringify([cards.map(({ dataset }) => dataset.post), kind, fields]);
+  const last = changes.at(-1);
+  const isRepeat = last?.press === press && last.undoable.size === cards.length && !(isWaiting(last) && last.failed);
+  if (isRepeat && isWaiting(last)) return;
   let idsBefore;
   const change = {
+    press,
     cards,
     kind,
     url,
@@ -33,6 +39,8 @@ function save(cards, kind, url, fields) {
       return { posts: change.cards.map(({ dataset }) => dataset.post), ...fields };
     },
     onSaved({ given }) {
+      if (isRepeat && cards.every((card) => `${given[card.dataset.post]}` === last.ids.get(card))) return;
+      if (isRepeat) changes.push(change); // a colleague had changed it in between
       for (const card of change.cards) {
         const id = given[card.dataset.post]?.toString();
         // Saying the same again stores nothing. It is one step with a press on this page, and
@@ -41,7 +49,7 @@ function save(cards, kind, url, fields) {
       }
     },
   };
-  changes.push(change);
+  if (!isRepeat) changes.push(change);
   for (const card of cards) originalLists.set(card, card.parentElement);
   enqueue(change);
 }

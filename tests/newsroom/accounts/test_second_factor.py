@@ -54,6 +54,14 @@ def test_each_code_lets_in_once_and_a_password_alone_does_not(
         assert not gets_in(code)
 
 
+def test_codes_work_once_while_redis_is_away(client_for, editor, settings):
+    away = {"BACKEND": "newsroom.db.cache.SharedCache", "LOCATION": "redis://127.0.0.1:0"}
+    settings.CACHES = {"default": away}
+    key, _ = set_up(client_for(editor))
+    assert gets_in(code := code_of(b32decode(key)))
+    assert not gets_in(code)
+
+
 def test_guessing_codes_is_stopped(client_for, editor):
     _, recovery_codes = set_up(client_for(editor))
     assert not gets_in(*"12345", recovery_codes[0])

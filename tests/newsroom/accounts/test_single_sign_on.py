@@ -41,7 +41,7 @@ def test_groups_give_the_role_at_each_login(provider, client):
     LoginPolicy.objects.create(requires_second_factor=True)  # which is the provider's business
     assert "/login/oidc/" in client.get("/login/").text
     assert sign_on(client).redirect_chain == [("/preferences/", 302)]
-    assert client.session.get_expiry_age() == 12 * 3600
+    assert 19 * 3600 < client.session.get_expiry_age() <= 20 * 3600
     user = User.objects.get()
     assert (user.username, user.role, user.has_usable_password()) == ("night", Role.EDITOR, False)
 

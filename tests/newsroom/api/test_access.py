@@ -65,7 +65,7 @@ def test_servers_that_share_redis_share_the_rate(api, settings):
 
 
 def test_no_request_is_refused_because_redis_is_down(api, settings):
-    backend, url = "django.core.cache.backends.redis.RedisCache", f"redis://127.0.0.1:{free_port()}"
+    backend, url = "newsroom.db.cache.SharedCache", f"redis://127.0.0.1:{free_port()}"
     settings.CACHES = {"default": {"BACKEND": backend, "LOCATION": url}}
     assert api.get("me/").status_code == 200
 

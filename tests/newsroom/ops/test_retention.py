@@ -17,6 +17,7 @@ from newsroom.jobs.models import Heartbeat, SetAsideItem
 from newsroom.ops import retention
 from newsroom.ops.models import Retention
 from newsroom.ops.retention import prune
+from newsroom.posts.apply_events import apply_events
 from newsroom.posts.corrections import correct_posts
 from newsroom.posts.erasing import erase_posts
 from newsroom.posts.incoming import IncomingPost
@@ -92,6 +93,15 @@ def test_only_old_ordinary_live_posts_go(old_post, editor, capsys):
     assert texts() == kept
     assert capsys.readouterr().out == "2 posts removed\n"
     assert Retention.objects.get().removed == 2
+
+
+def test_no_file_brings_back_a_deleted_post_that_has_gone(old_post):
+    deleted, ordinary = old_post("deleted"), old_post("ordinary")
+    erase_posts(Post.objects.filter(id=deleted.pk))
+    assert prune() == 2
+    again = [IncomingPost(post.text, post.external_id) for post in (deleted, ordinary)]
+    apply_events(again, source="file", live=False)
+    assert texts() == {"ordinary", ""}
 
 
 def test_beyond_the_limit_the_oldest_live_posts_go(stream, make_post, settings):

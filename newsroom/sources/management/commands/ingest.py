@@ -45,7 +45,7 @@ class Command(HinomiCommand):
             "--verdicts",
             choices=[Labels.VERDICTS.value, Labels.LEADS.value],
             default=Labels.IGNORED,
-            help='each "label" becomes a verdict; with leads, no label is a lead',
+            help='each "label" becomes a verdict; with leads, a post without one is a lead',
         )
         add_layout_arguments(parser)
 
