@@ -20,7 +20,8 @@ from tempfile import TemporaryDirectory
 import psycopg
 import redis
 
-SECRET_KEY = {"HINOMI_SECRET_KEY": "the-key-of-a-throw-away-desk-on-postgresql-0123456789"}
+SECRET_KEY = "the-key-of-a-throw-away-desk-in-the-tests-0123456789"
+KEY_VARIABLE = {"HINOMI_SECRET_KEY": SECRET_KEY}
 # Set when DATABASE_URL and REDIS_URL name throw-away servers, not a real desk's.
 IN_USE = "THROW_AWAY_SERVERS"
 START_SECONDS = 90
@@ -127,7 +128,7 @@ class Servers:
     @property
     def environment(self):
         addresses = {"DATABASE_URL": self.postgresql.url, "REDIS_URL": self.redis.url}
-        return addresses | SECRET_KEY | {IN_USE: "true"}
+        return addresses | KEY_VARIABLE | {IN_USE: "true"}
 
 
 @contextmanager
@@ -158,7 +159,7 @@ def new_databases(environment=os.environ, template="template1"):
         number = client.incr("desks")
     with psycopg.connect(database_url, autocommit=True) as database:
         database.execute(f"CREATE DATABASE desk_{number} TEMPLATE {template}")
-    return SECRET_KEY | {
+    return KEY_VARIABLE | {
         "DATABASE_URL": f"{database_url.rpartition('/')[0]}/desk_{number}",
         "REDIS_URL": f"{redis_url.rpartition('/')[0]}/{number}",
     }

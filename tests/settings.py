@@ -3,19 +3,21 @@
 import os
 from tempfile import TemporaryDirectory
 
+from tests import servers
 from tests.running_desk import OFFLINE
-from tests.servers import SECRET_KEY, on_servers
 
 _home = TemporaryDirectory(prefix="hinomi-test-")
 for _name in [name for name in os.environ if name.startswith("HINOMI_")]:
     del os.environ[_name]
 # Tests must never reach the desk that the developer's shell points at.
 os.environ["HINOMI_HOME"] = _home.name
-os.environ.update(SECRET_KEY if on_servers() else {"DATABASE_URL": "", "REDIS_URL": ""})
+_embedded = {"DATABASE_URL": "", "REDIS_URL": ""}
+os.environ.update(servers.KEY_VARIABLE if servers.on_servers() else _embedded)
 os.environ.update(OFFLINE)
 # Or each of the many processes that tests start would compile the whole source again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 from newsroom.config.settings import *  # noqa: E402, F403
 
+SECRET_KEY = servers.SECRET_KEY  # the secrets in tests/releases are encrypted with it
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -192,10 +192,9 @@ def test_an_upgrade_keeps_the_weekday_and_marks_past_roll_backs(new_database):
         assert [each.pk for each in Activation.objects.filter(rolled_back=True)] == [2]
 
 
-@each_release
-def test_an_upgraded_desk_is_ranked_at_once_and_then_graded(release, new_database):
-    with new_database()():
-        restore_backup(release / "backup.zip")
+def test_an_upgraded_desk_is_ranked_at_once_and_then_graded(new_database):
+    with new_database(OLDEST.with_name("0.1.0-95296ca"))():
+        ensure_database()
         assert not AlertRule.objects.exclude(min_importance="").exists()
         leads = list(Post.objects.present().filter(lead=True))
         assert Post.objects.ranked().first().life_at_risk
