@@ -100,6 +100,8 @@ class Municipalities:
         least = distances[nearest[0]]
         if least > ABROAD_KM:
             return []
+        if len(name) > 2:
+            name = name.removesuffix("町")  # 千鳥町駅 is in Ota's 千鳥, not in Kawasaki's 千鳥町
         for length in range(len(name), 1, -1):
             parts = {name[start : start + length] for start in range(len(name) - length + 1)}
             within_reach = (place for place in nearest if distances[place] <= 2 * least + 4)

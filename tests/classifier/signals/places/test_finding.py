@@ -205,3 +205,13 @@ def test_any_text_gives_sound_places_that_survive_json(text):
     for place in places:
         assert 0 <= place.start < place.end <= len(text)
         assert Place.from_json(json.loads(json.dumps(place.to_json()))) == place
+
+
+def test_an_address_never_gets_the_point_of_a_station_in_the_next_city():
+    towns = [
+        Site("大田区", "東京都", 35.561, 139.716),
+        Site("川崎市川崎区", "神奈川県", 35.53, 139.704),
+    ]
+    gazetteer = Gazetteer(towns, [Site("千鳥町", "東急電鉄/池上線", 35.573, 139.691)])
+    [place] = find_places("川崎市川崎区千鳥町で火事", gazetteer)
+    assert place.point == (35.53, 139.704)
