@@ -33,11 +33,17 @@ MAX_SNOOZE_MINUTES = 24 * 60
 _SEEN = {"follow_up": "", "snoozed_until": None}
 
 
-@transaction.atomic
-def take(incident: Incident, editor: User) -> Note:
+def _locked_unless_taken(incident: Incident, editor: User) -> Incident:
+    """One key must not remove a story from the colleague who is working on it."""
     incident = locked(incident)
     if incident.assignee not in (None, editor) and not incident.is_queued:
         raise ValidationError(_("%(editor)s has taken this.") % {"editor": incident.assignee})
+    return incident
+
+
+@transaction.atomic
+def take(incident: Incident, editor: User) -> Note:
+    incident = _locked_unless_taken(incident, editor)
     untouched = incident.status in (Status.NEW, Status.DISMISSED)
     status = Status.CHECKING if untouched else incident.status
     return apply(incident, editor, Event.TAKEN, "", assignee_id=editor.pk, status=status, **_SEEN)
@@ -46,7 +52,7 @@ def take(incident: Incident, editor: User) -> Note:
 @transaction.atomic
 def dismiss(incident: Incident, editor: User) -> Note:
     """Of a story that was reported, only the follow-up is dismissed, so it stays watched."""
-    incident = locked(incident)
+    incident = _locked_unless_taken(incident, editor)
     if incident.status == Status.REPORTED:
         return apply(incident, editor, Event.SEEN, "", **_SEEN)
     return _change_status(incident, editor, Status.DISMISSED)
@@ -57,7 +63,7 @@ def snooze(incident: Incident, editor: User, minutes: int) -> Note:
     """It comes back then, or sooner as a follow-up."""
     if not 0 < minutes <= MAX_SNOOZE_MINUTES:
         raise ValidationError(_("Snooze for 1 to %(most)d minutes.") % {"most": MAX_SNOOZE_MINUTES})
-    incident = locked(incident)
+    incident = _locked_unless_taken(incident, editor)
     until = (timezone.now() + timedelta(minutes=minutes)).replace(microsecond=0)
     status = Status.NEW if incident.status == Status.DISMISSED else incident.status
     fields = _SEEN | {"snoozed_until": until, "status": status}

@@ -150,11 +150,12 @@ def test_a_story_that_left_the_queue_returns_by_one_undo(act, editor):
         undo(note, editor)
 
 
-def test_neither_a_take_nor_an_undo_overrides_a_colleague(editor, team_lead):
+def test_neither_a_key_nor_an_undo_overrides_a_colleague(editor, team_lead):
     incident = incident_of(tell("中野区で火事"))
     note = editing.take(incident, editor)
-    with pytest.raises(ValidationError, match="editor has taken this"):
-        editing.take(incident, team_lead)
+    for act in (editing.take, editing.dismiss, lambda *given: editing.snooze(*given, 5)):
+        with pytest.raises(ValidationError, match="editor has taken this"):
+            act(incident, team_lead)
     editing.set_status(incident, team_lead, "confirmed")
     with pytest.raises(ValidationError, match="changed since"):
         undo(note, editor)
