@@ -6,7 +6,7 @@ import { cancel, enqueue } from "../desk/outbox.js";
 import { rememberForUndo } from "../desk/saving.js";
 import { ask } from "../requests.js";
 import { choose, chosenRow, movePast } from "./choosing.js";
-import { reloadStory, shownStory } from "./pane.js";
+import { reloadIfFailed, reloadStory, shownStory } from "./pane.js";
 import { hideRows, keepRows, list, markSaved, restoreRows, rowOf } from "./rows.js";
 
 const TOAST_MS = 8_000;
@@ -83,6 +83,7 @@ export function act(action, targets, { other = "", onDone } = {}) {
       keepRows(targets.filter((target) => !isDone(target)));
       tell(answer, link);
       refreshHeader(targets);
+      reloadIfFailed();
       if (answer.done.length) onDone?.();
     },
   };

@@ -51,6 +51,9 @@ export function showStory(url, { keepsPlace = false } = {}) {
 export const showNoStory = () => pane && showMessage("pane-idle");
 export const reloadStory = () => showStory(wanted?.url ?? location.href, { keepsPlace: true });
 
+/** For when the server is known to answer again. */
+export const reloadIfFailed = () => wanted && !pane.inert && !shownStory() && showStory(wanted.url, wanted);
+
 /** Marks the posts that came since the last look, and records this one. */
 export function noteSeen() {
   const story = shownStory();
@@ -72,4 +75,5 @@ export function startPane() {
   noteSeen();
   new MutationObserver(noteSeen).observe(pane, { subtree: true, childList: true });
   document.addEventListener("visibilitychange", noteSeen);
+  window.addEventListener("online", reloadIfFailed);
 }
