@@ -3,6 +3,10 @@
 If few posts pass a filter, its index should drive the query. If many do, it should be checked while
 scanning in the list's order. SQLite has no statistics that would tell 火事 from の, so the
 candidates are counted here, up to a cap. PostgreSQL uses its own, except where they mislead it.
+
+Some lists still cost more as posts accumulate: filters that each pass thousands of posts but
+together almost none, a common word by score if only low scores have it, and on PostgreSQL a word
+that is not common.
 """
 
 from collections.abc import Iterator, Sequence
