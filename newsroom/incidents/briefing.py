@@ -49,6 +49,8 @@ def _overturned(incident: Incident) -> list[VerificationChange]:
 def brief(incident: Incident, link: str = "") -> str:
     reports = shown_reports(incident)
     accounts = reports.filter(standing__in=FIRST_HAND).exclude(post__text="")
+    # A witness's next post may be small talk, unless it is a report itself or in their thread.
+    accounts = accounts.exclude(claim=Standing.REPEAT, post__reply_to="", post__verification="")
     best = accounts.order_by("-post__verification", "-merit", "at")[:MAX_ACCOUNTS]
     denials = reports.filter(standing=Standing.DENIAL)[:MAX_DENIALS]
     context = {

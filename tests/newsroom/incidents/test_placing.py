@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from newsroom.incidents import editing, merging
+from newsroom.incidents.briefing import brief
 from newsroom.incidents.following import follow_witness
 from newsroom.incidents.models import FollowedWitness, Incident, Offer, PlaceHint, Report
 from newsroom.incidents.offers import accept_offer, offers_on
@@ -122,6 +123,7 @@ def test_a_witnesss_next_posts_join_however_little_they_say():
     assert set(map(incident_of, joining)) == {incident}
     assert not any(map(is_grouped, others))
     assert (incident.witnesses, incident.with_pictures, incident.subject) == (1, 1, "collapse")
+    assert [post.text in brief(incident) for post in joining if post.text] == [False, True, True]
 
 
 def test_small_talk_after_a_tremor_stays_out():
