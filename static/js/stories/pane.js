@@ -42,7 +42,9 @@ function showMessage(name, request = null) {
 /** Until it has come, the story that is still in view takes no key and no click. */
 export function showStory(url, { keepsPlace = false } = {}) {
   if (!pane?.checkVisibility()) return;
-  wanted = { url, keepsPlace };
+  // A story that is loaded again before it has first been shown has no place to keep.
+  const isUnseen = pane.inert && wanted?.url === url && !wanted.keepsPlace;
+  wanted = { url, keepsPlace: keepsPlace && !isUnseen };
   pane.inert = true;
   dropSelection();
   load();

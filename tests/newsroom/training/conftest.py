@@ -1,8 +1,11 @@
 import random
 
 import pytest
+from django.core.management.color import no_style
+from django.db import connection
 
 from classifier.labels import Example, Verdict
+from newsroom.posts.models import Post
 from newsroom.posts.verdicts import give_verdict
 from newsroom.training import runs
 from newsroom.training.models import Run
@@ -21,6 +24,9 @@ def review(make_post, editor):
 @pytest.fixture
 def teach_bears(review, make_post):
     """Verdicts on a kind of lead that the tiny starter does not know, and a little stream."""
+    # Ids choose the held-out posts, and PostgreSQL does not roll back those of earlier tests.
+    for statement in connection.ops.sequence_reset_sql(no_style(), [Post]):
+        connection.cursor().execute(statement)
 
     def teach(count=90, shuffled=False):
         texts = [f"{n}{words}" for n in range(count) for words in ("丁目に熊", "時に起きた")]
