@@ -1,42 +1,58 @@
 """A trained attention network, made quick for scoring.
 
-An LSTM's input projection depends only on the character and its word, so it becomes two table
-look-ups. What is left, the product with the last state, is done in 8 bits. A state lies within ±1,
-so its scale is fixed, and a post's score does not depend on the other posts in its batch.
+Posts are laid end to end in a few lanes, so that no step is spent on padding, and ONNX Runtime
+runs all the steps in one call. An LSTM's input projection depends only on the character and its
+word, so it becomes two table look-ups. What is left, the product with the last state, is done in
+8 bits. A state lies within ±1, so its scale is fixed, and a post's score does not depend on the
+other posts in its batch.
 """
+
+import heapq
+import math
 
 import numpy as np
 import onnx
 import torch
-from numpy.typing import NDArray
-from torch import Tensor, nn
+from torch import Tensor
+from torch.nn.functional import embedding_bag, linear, pad
 
-from classifier.models.attention import PADDING, AttentionNetwork
+from classifier.models.attention import Attention, AttentionNetwork
+from classifier.models.heads import FINER_COLUMNS
+from classifier.models.network import Output
 from classifier.models.onnx_session import open_session
 
-_STEP = """
+MAX_LANES = 64  # with more, a step's gates would not fit the CPU's cache
+_SHUT = -100.0  # for every gate in the gap between two posts, which clears the state
+
+_LSTM = """
 <ir_version: 9, opset_import: ["": 18, "com.microsoft": 1]>
-step (
-    int64[N] characters, float[C, G] character_gates, int64[N] words, float16[W, G] word_gates,
-    float[N, H] h, float[N, H] c
-) => (float[N, H] next_h, float[N, H] next_c) {
-    h8 = QuantizeLinear(h, h_scale, h_zero)
-    from_state = com.microsoft.MatMulIntegerToFloat(h8, weights, h_scale, weight_scales, h_zero)
-    from_character = Gather(character_gates, characters)
-    word_halves = Gather(word_gates, words)
-    from_word = Cast <to = 1> (word_halves)
-    from_input = Add(from_character, from_word)
-    gates = Add(from_state, from_input)
-    i, f, g, o = Split <axis = 1, num_outputs = 4> (gates)
-    input = Sigmoid(i)
-    forget = Sigmoid(f)
-    candidate = Tanh(g)
-    output = Sigmoid(o)
-    kept = Mul(forget, c)
-    added = Mul(input, candidate)
-    next_c = Add(kept, added)
-    squashed = Tanh(next_c)
-    next_h = Mul(output, squashed)
+lstm (
+    int64[T, N] characters, float[C, G] character_gates, int64[T, N] words, float[W, G] word_gates,
+    float[N, H] zeros
+) => (float[T, N, H] states) {
+    last_h, last_c, states = Scan <
+        num_scan_inputs = 2, scan_input_directions = [BACK, BACK], scan_output_directions = [BACK],
+        body = step (float[N, H] h, float[N, H] c, int64[N] character, int64[N] word)
+        => (float[N, H] next_h, float[N, H] next_c, float[N, H] state) {
+            h8 = QuantizeLinear(h, h_scale, h_zero)
+            from_state = com.microsoft.MatMulIntegerToFloat(h8, weights, h_scale, scales, h_zero)
+            from_character = Gather(character_gates, character)
+            from_word = Gather(word_gates, word)
+            from_input = Add(from_character, from_word)
+            gates = Add(from_state, from_input)
+            i, f, g, o = Split <axis = 1, num_outputs = 4> (gates)
+            input = Sigmoid(i)
+            forget = Sigmoid(f)
+            candidate = Tanh(g)
+            output = Sigmoid(o)
+            kept = Mul(forget, c)
+            added = Mul(input, candidate)
+            next_c = Add(kept, added)
+            squashed = Tanh(next_c)
+            next_h = Mul(output, squashed)
+            state = Identity(next_h)
+        }
+    > (zeros, zeros, characters, words)
 }
 """
 
@@ -44,69 +60,97 @@ step (
 class FastAttentionNetwork(AttentionNetwork):
     """A copy that cannot be trained."""
 
-    characters_per_batch = 5_000
+    characters_per_batch = 32_000
 
     @torch.no_grad()
     def __init__(self, trained: AttentionNetwork) -> None:
         super().__init__(trained.config, trained.vectors)
         self.load_state_dict(trained.state_dict())
-        self._steps = [open_session(self._step_graph(direction)) for direction in range(2)]
+        self._sessions = [open_session(self._graph(direction)) for direction in range(2)]
         # Not constants of the graph, which ONNX Runtime would hold twice over.
         self._character_gates = [
-            (self.embedding.weight @ lstm["weight_ih_l0"].T)
-            .add_(lstm["bias_ih_l0"] + lstm["bias_hh_l0"])
-            .numpy()
-            for lstm in map(nn.Module.state_dict, self.directions)
+            pad(linear(self.embedding.weight, weights, bias + more), (0, 0, 0, 1), value=_SHUT)
+            for weights, _, bias, more in (lstm.parameters() for lstm in self.directions)
         ]
-        # A row is filled, and takes memory, once its word has come up: there may be a million.
-        words = 1 if self.vectors is None else len(self.vectors.table)
-        self._word_gates = np.zeros((2, words, 4 * self.config.hidden), np.float16)
-        self._met = np.zeros(words, bool)
 
-    def states(self, direction: int, characters: Tensor, words: Tensor | None = None) -> Tensor:
-        posts, time = characters.shape
-        rows = characters * 0 if words is None else words
-        self._fill_word_gates(rows.numpy())
-        # Longest come first in a batch, so the rows still being read are the first so many.
-        reading = ((characters != PADDING) * torch.arange(1, posts + 1)[:, None]).amax(0)
-        reading[0] = posts  # an empty text reads as one padding
+    def forward(self, characters: Tensor, words: Tensor, lengths: Tensor) -> Output:
+        real = torch.arange(characters.shape[1]) < lengths[:, None]
+        posts, times = real.nonzero(as_tuple=True)  # (characters,), post after post
+        firsts = lengths.cumsum(0) - lengths
+        starts, steps, lanes = _lay_out(lengths.tolist())
+        slots = starts[posts] + times * lanes  # (characters,), in (steps, lanes) flattened
 
-        tables = {
-            "character_gates": self._character_gates[direction],
-            "word_gates": self._word_gates[direction],
+        def in_lanes(values: Tensor, gap: int = 0) -> Tensor:
+            return torch.full((steps * lanes,), gap).index_copy_(0, slots, values).view(steps, -1)
+
+        distinct_words, word_rows = words[real].unique(return_inverse=True)
+        word_inputs = self._word_inputs(distinct_words)
+        owners = in_lanes(posts).flatten()
+        feed = {
+            "characters": in_lanes(characters[real], gap=self.embedding.num_embeddings),
+            "words": in_lanes(word_rows),
+            "zeros": torch.zeros(lanes, self.config.hidden),
         }
-        by_time = (characters.T.contiguous().numpy(), rows.T.contiguous().numpy())
-        states = np.zeros((time, posts, self.config.hidden), np.float32)
-        h = c = np.zeros((posts, self.config.hidden), np.float32)
-        for t, n in enumerate(reading.tolist()):
-            now = {"characters": by_time[0][t, :n], "words": by_time[1][t, :n]}
-            h, c = self._steps[direction].run(None, tables | now | {"h": h[:n], "c": c[:n]})
-            states[t, :n] = h
-        return torch.from_numpy(states).transpose(0, 1)
 
-    @torch.no_grad()
-    def _fill_word_gates(self, rows: NDArray[np.int64]) -> None:
-        new = np.unique(rows[~self._met[rows]])
-        if self.vectors is None or not len(new):
-            return
-        inputs = self.word_projection(self.vectors.table[new])
-        for gates, lstm in zip(self._word_gates, self.directions, strict=True):
-            gates[new] = (inputs @ lstm.get_parameter("weight_ih_l0").T).half().numpy()
-        self._met[new] = True
+        features, weights, detected = [], [], []
+        for direction, finals in enumerate((firsts + lengths - 1, firsts)):
+            states = self._run(direction, feed, word_inputs)  # (steps * lanes, hidden)
+            feature = query = states[slots[finals]]
+            if self.config.attention != Attention.NONE:  # as `attend`, without the padding
+                if self.config.attention == Attention.MEAN_VECTOR:
+                    query = embedding_bag(slots, states, firsts, mode="mean")
+                scores = np.vecdot(states.numpy(), query.index_select(0, owners).numpy())
+                padded = torch.full(real.shape, -torch.inf)
+                padded[posts, times] = torch.from_numpy(scores)[slots]
+                weights.append(padded.softmax(1))
+                feature = feature + embedding_bag(
+                    slots, states, firsts, mode="sum", per_sample_weights=weights[-1][posts, times]
+                )
+            features.append(feature)
+            if self.config.max_pooling:
+                found = self.detectors[direction](states).index_select(0, slots).numpy()
+                detected.append(torch.from_numpy(np.maximum.reduceat(found, firsts.numpy())))
+        logits = self.classifier(torch.cat(features, 1))
+        for evidence in detected:
+            logits[:, FINER_COLUMNS] += evidence
+        return Output(logits, (weights[0] + weights[1]) / 2 if weights else None)
 
-    def _step_graph(self, direction: int) -> bytes:
+    def _word_inputs(self, words: Tensor) -> Tensor:
+        if self.vectors is None:
+            return torch.zeros(len(words), self.config.embedding)
+        return linear(self.vectors.table[words], self.word_projection.weight)
+
+    def _run(self, direction: int, feed: dict[str, Tensor], word_inputs: Tensor) -> Tensor:
+        weights = self.directions[direction].get_parameter("weight_ih_l0")
+        feed = feed | {
+            "character_gates": self._character_gates[direction],
+            "word_gates": linear(word_inputs, weights),
+        }
+        [states] = self._sessions[direction].run(None, {k: v.numpy() for k, v in feed.items()})
+        return torch.from_numpy(states).flatten(0, 1)
+
+    def _graph(self, direction: int) -> bytes:
         weights = self.directions[direction].get_parameter("weight_hh_l0").T  # (hidden, gates)
         # Without VNNI a CPU adds neighbouring products in 16 bits, so each pair's sum must fit too.
         sums = torch.stack([pair.sum(0) for pair in weights.split(2)])
         scales = torch.cat([weights, sums]).abs().amax(0).clamp(min=1e-8) / 127
         constants = {
             "weights": (weights / scales).round().to(torch.int8),
-            "weight_scales": scales,
+            "scales": scales,
             "h_scale": torch.tensor(1 / 127),
             "h_zero": torch.tensor(128, dtype=torch.uint8),
         }
-        model = onnx.parser.parse_model(_STEP)
+        model = onnx.parser.parse_model(_LSTM.replace("BACK", str(direction)))
         model.graph.initializer.extend(
             onnx.numpy_helper.from_array(value.numpy(), name) for name, value in constants.items()
         )
         return bytes(model.SerializeToString())
+
+
+def _lay_out(lengths: list[int]) -> tuple[Tensor, int, int]:
+    """Each post's first slot in (steps, lanes) flattened, with a gap after it; and that shape."""
+    lanes = min((sum(lengths) + len(lengths)) // (max(lengths) + 1), MAX_LANES)
+    lanes = math.ceil(len(lengths) / math.ceil(len(lengths) / lanes))  # as many posts in each
+    free = list(range(lanes))  # a heap of each lane's next slot
+    starts = [heapq.heapreplace(free, free[0] + (length + 1) * lanes) for length in lengths]
+    return torch.tensor(starts), max(free) // lanes, lanes

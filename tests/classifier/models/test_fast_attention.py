@@ -1,12 +1,14 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 import torch
 
 from classifier.models.attention import Attention, AttentionConfig, AttentionNetwork
 from classifier.models.fast_attention import FastAttentionNetwork
+from classifier.models.heads import ALL_OUTPUTS
 from classifier.models.inputs import NetworkInput
 
 POSTS = [
@@ -18,7 +20,8 @@ POSTS = [
 @pytest.mark.parametrize("word_vectors", [False, True])
 def test_it_agrees_with_the_trained_network_in_any_order(attention, word_vectors, tiny_vectors):
     torch.manual_seed(0)
-    config = AttentionConfig("隣の家が火事だ煙電車", attention, word_vectors=word_vectors)
+    config = AttentionConfig("隣の家が火事だ煙電車", attention, outputs=ALL_OUTPUTS)
+    config = replace(config, word_vectors=word_vectors, max_pooling=word_vectors)
     trained = AttentionNetwork(config, tiny_vectors).eval()
     if word_vectors:
         torch.nn.init.normal_(trained.word_projection.weight, std=0.3)
