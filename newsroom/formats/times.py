@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from contextlib import suppress
-from datetime import UTC, date, datetime, timedelta, tzinfo
+from datetime import MAXYEAR, MINYEAR, UTC, date, datetime, timedelta, tzinfo
 
 from dateutil import parser
 from django.utils import timezone
@@ -13,6 +13,7 @@ MAX_LENGTH = 80
 EXCEL_EPOCH = datetime(1899, 12, 30)
 ERAS = {"令和": 2018, "R": 2018, "平成": 1988, "H": 1988}
 
+_NUMBER = re.compile(r"\d+(\.\d+)?")
 _TIME_FIRST = re.compile(r"^([^·・]*\d:\d\d[^·・]*?) ?[·・] ?(.+)")  # as X's pages show it
 _PAST_MIDNIGHT = re.compile(r"(?<=[ T])(2[4-9]|30)(?=:\d\d)")  # broadcasters count on to 30:00
 _DAY = re.compile(r"(\d{4})[-/](\d\d?)[-/](\d\d?)(?!\d)")
@@ -53,8 +54,8 @@ def read_time(written: str, zone: tzinfo | None = None) -> datetime | None:
         if not 0 < len(written) <= MAX_LENGTH or not (time := _parse(written)):
             return None
         time = (time if time.tzinfo else timezone.make_aware(time, zone)).astimezone(UTC)
-        # This overflows at the calendar's ends, as a page would.
-        time.astimezone(timezone.get_default_timezone())
+        if time.year in (MINYEAR, MAXYEAR):  # this may overflow, as a page would
+            time.astimezone(timezone.get_default_timezone())
     except (ValueError, ArithmeticError):
         return None
     return time
@@ -74,7 +75,7 @@ def read_day(written: str) -> date | None:
 
 def _parse(written: str) -> datetime | None:
     text = unicodedata.normalize("NFKC", written).strip()
-    if re.fullmatch(r"\d+(\.\d+)?", text):
+    if _NUMBER.fullmatch(text):
         return _from_number(text)
     with suppress(ValueError):  # 24:00
         if time := parse_datetime(text.replace("/", "-")):

@@ -36,6 +36,21 @@ _YES = {"true", "1", "1.0", "yes", "はい", "あり", "有", "○", "〇", "◯
 _COUNT = re.compile(r"(\d{1,30}(?:\.\d{1,30})?(?:E\+?\d\d?)?) ?([KM万]?)[件回]?", re.IGNORECASE)
 _MULTIPLES = {"K": 10**3, "万": 10**4, "M": 10**6}
 _GROUPED = re.compile(r"\d{1,3}([,. ])\d{3}(\1\d{3})*")
+OWN_KEYS = {
+    *("text", "id", "network", "created_at", "url", "reply_to", "media", "sensitive", "lat", "lon"),
+    *("author", "author_handle", "author_name", "author_created_at", "author_location"),
+    *("repost_count", "label", "category", "reason"),
+}
+
+
+def is_own_record(value: Any) -> bool:
+    """Whether it has a text and only Hinomi's own keys, so that no other shape need be tried."""
+    return (
+        isinstance(value, dict)
+        and "text" in value
+        and value.keys() <= OWN_KEYS
+        and dict not in map(type, value.values())
+    )
 
 
 def post_from_record(
@@ -93,7 +108,7 @@ def is_erased(record: Any) -> bool:
 
 def is_exported(record: dict[str, Any]) -> bool:
     """By Hinomi. Other programs have a `source` too, which names the author's app."""
-    return all(record.get(key) for key in ("network", "source", "received_at"))
+    return bool(record.get("received_at") and record.get("network") and record.get("source"))
 
 
 def _check_public(record: dict[str, Any]) -> None:
@@ -135,7 +150,8 @@ def _string(record: dict[str, Any], key: str) -> str:
     # A float has already lost the last digits of a long id.
     if type(value) not in (str, int):
         raise _not_a_string(key, value)
-    return encodable(str(value).strip())
+    text = str(value).strip()
+    return text if text.isascii() else encodable(text)
 
 
 def _time(record: dict[str, Any], key: str, zone: tzinfo | None) -> datetime | None:
@@ -154,7 +170,7 @@ def _time(record: dict[str, Any], key: str, zone: tzinfo | None) -> datetime | N
 
 
 def _optional_string(record: dict[str, Any], key: str) -> str:
-    return _string(record, key) if type(record.get(key)) in (str, int) else ""
+    return _string(record, key) if key in record and type(record[key]) in (str, int) else ""
 
 
 def _is_yes(value: Any) -> bool:

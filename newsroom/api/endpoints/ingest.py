@@ -17,6 +17,9 @@ from newsroom.sources.files.json_records import read_fields, read_value
 from newsroom.sources.importing import OUTCOMES, RowOutcome, batches, import_batch
 from newsroom.sources.networks import recognise
 from newsroom.sources.networks.x_posts import time_in
+from newsroom.sources.records import is_own_record
+
+_OPTIONS = ReadOptions()
 
 
 class MediaSerializer(serializers.Serializer):
@@ -88,12 +91,12 @@ def store_items(items: Sequence[Any], *, source: str, live: bool) -> dict[str, A
     if entries and len(errors) == len(entries):
         raise ValidationError(errors)
 
-    now = timezone.now()
+    live_since = timezone.now() - STILL_LIVE
     lanes: dict[bool, list[Entry]] = {True: [], False: []}
     for entry in entries:
         post = embedded_post(entry.event) if isinstance(entry, ReadEvent) else None
         dated = post.created_at if post else None
-        lanes[live and (dated or now) > now - STILL_LIVE].append(entry)
+        lanes[live and (not dated or dated > live_since)].append(entry)
 
     counts: Counter[str] = Counter()
     remarks = []
@@ -111,9 +114,11 @@ def _entries(where: RowLocation, item: Any) -> list[Entry]:
     """As in a file, except that a short id is always the sender's own."""
     if isinstance(item, Rejected):
         return [Rejected(where, item.cause)]
+    if is_own_record(item):
+        return read_fields(where, item, _OPTIONS)
     is_own = not isinstance(item, dict) or (
         str(recognise(item)).startswith("X v")
         and "text" in item
         and not time_in(str(item.get("id_str", item.get("id"))))
     )
-    return list((read_fields if is_own else read_value)(where, item, ReadOptions()))
+    return list((read_fields if is_own else read_value)(where, item, _OPTIONS))

@@ -22,6 +22,7 @@ from newsroom.sources.files.entries import (
 from newsroom.sources.files.fields import KNOWN_NAMES, MAX_NAME_LENGTH, normalise_name, recognised
 from newsroom.sources.files.other_shapes import Shape, read_other_shape, read_own_shape
 from newsroom.sources.networks import iter_record, recognise, x_posts
+from newsroom.sources.records import is_own_record
 
 # Keys under which programs wrap their posts.
 WRAPPERS = ["posts", "tweets", "statuses", "notes", "results", "items", "data", "feed", "records"]
@@ -33,6 +34,10 @@ _TELLING_KEYS = ("text", "id", "created_at", "author", "url", "repost_count")
 
 def read_value(where: RowLocation, value: Any, options: ReadOptions) -> Iterator[Entry]:
     """The posts of a value that holds several are numbered as its items."""
+    if is_own_record(value):
+        spend()
+        yield from read_fields(where, value, options)
+        return
     rest = _entries(where, value, options)  # a wrapper may hold millions
     first = list(islice(rest, 2))
     if len(first) < 2 or (isinstance(first[0], RowNote) and wrapped_items(value) is None):
@@ -56,7 +61,7 @@ def wrapped_items(value: Any) -> list[Any] | None:
 def read_fields(where: RowLocation, record: Any, options: ReadOptions) -> list[Entry]:
     """By the names of its keys, as a row is read by those of its columns."""
     try:
-        if not isinstance(record, dict):
+        if not isinstance(record, dict) or is_own_record(record):
             return list(read_own_shape(where, record, options))
         flat = _flattened(record)
         names = _names(flat)

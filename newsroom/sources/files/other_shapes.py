@@ -69,11 +69,11 @@ def read_own_shape(where: RowLocation, record: Any, options: ReadOptions) -> Ite
     post = post_from_record(
         record, labels=options.labels, keep_blank=options.keep_blank, zone=options.zone
     )
-    link = read_link(post.url)
-    if link and has_content_id(post) and not is_exported(record):
+    exported = is_exported(record)
+    if not exported and has_content_id(post) and (link := read_link(post.url)):
         post = _with_identity(post, link)
     # Each desk numbers its own posts, so another desk's export may reuse an id.
-    yield ReadEvent(where, post, is_exported(record) and post.network == UNKNOWN_NETWORK)
+    yield ReadEvent(where, post, exported and post.network == UNKNOWN_NETWORK)
 
 
 def read_other_shape(

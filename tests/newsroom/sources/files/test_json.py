@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 from newsroom.formats import unpacking
 from newsroom.posts.incoming import IncomingPost, InvalidPost
 from newsroom.sources.files import json_values
-from newsroom.sources.records import post_from_record
+from newsroom.sources.files.fields import recognised
+from newsroom.sources.networks import recognise
+from newsroom.sources.records import OWN_KEYS, post_from_record
 
 GOOD = '{"id": 1441638296296194049, "text": "火事だ"}'.encode()
 SENTENCE = '{"text": "駅前のビルから黒い煙が出てる。消防車も来た"}'.encode()
@@ -119,3 +121,10 @@ def test_any_record_is_read_as_written_or_refused(record):
         return
     assert post.text == record["text"]
     assert post.id
+
+
+def test_the_keys_that_are_read_without_trying_other_shapes_mean_the_same_there():
+    record = dict.fromkeys(OWN_KEYS, "1")
+    assert recognise(record) is None
+    for key in OWN_KEYS:
+        assert dict(recognised([key])) == {key: 0}
