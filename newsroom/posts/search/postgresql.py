@@ -1,6 +1,6 @@
 """A GIN index over each post's characters and pairs of characters, rechecked with LIKE."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from django.db import connection
 
@@ -26,8 +26,8 @@ def select_matches(query: Query) -> tuple[str, list[object]]:
     def index_condition(text: str, wanted: bool) -> str:
         if not wanted:
             return "false"
-        parameters.append(sorted({text[at : at + 2] for at in range(max(1, len(text) - 1))}))
-        return "posts_grams(terms) @> %s::text[]"
+        parameters.append(_grams(text[at : at + 2] for at in range(max(1, len(text) - 1))))
+        return "posts_grams(terms) @> %s::bigint[]"
 
     def substring_condition(text: str, wanted: bool) -> str:
         parameters.append(text)
@@ -43,9 +43,14 @@ def select_matches(query: Query) -> tuple[str, list[object]]:
             f" WHERE {_condition(query, substring_condition)})"
         )
         groups = required_terms(query)[:MAX_INDEX_CONDITIONS] or [wanted_terms(query)]
-        parameters += [sorted({text[:2] for text in group}) for group in groups]
-        indexed = " AND ".join(["posts_grams(terms) && %s::text[]"] * len(groups))
+        parameters += [_grams(text[:2] for text in group) for group in groups]
+        indexed = " AND ".join(["posts_grams(terms) && %s::bigint[]"] * len(groups))
     return f"SELECT post_id FROM posts_searchentry WHERE {exact} AND {indexed}", parameters
+
+
+def _grams(pieces: Iterable[str]) -> list[int]:
+    """Each character or pair as the number that the function `posts_grams` gives it."""
+    return sorted({(ord(piece[0]) << 21) * (len(piece) - 1) + ord(piece[-1]) for piece in pieces})
 
 
 def _condition(node: Query, term_condition: Callable[[str, bool], str], wanted: bool = True) -> str:
