@@ -164,9 +164,11 @@ if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
         # The cache is a connection's, and the limit a process's: the web server has sixteen.
+        # By default every batch of posts would be followed by a checkpoint.
         # Without secure_delete, erased posts and replaced secrets can stay in the file.
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-32000; "
-        "PRAGMA soft_heap_limit=100000000; PRAGMA secure_delete=ON",
+        "PRAGMA soft_heap_limit=100000000; PRAGMA secure_delete=ON; "
+        "PRAGMA wal_autocheckpoint=4000",
     }
 else:
     # Without these, a server that vanishes from the network holds each process for hours.

@@ -7,14 +7,17 @@ would then hold SQLite's write lock for seconds.
 import json
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import chain
+from operator import itemgetter
+from types import NoneType
 from typing import Any
 
 from django.core.exceptions import EmptyResultSet
 from django.db import connections
 from django.db.models import F, Lookup, Model, Q
 
-# SQLite keeps its latest statements compiled, so longer ones would cost memory for no speed.
-SQLITE_ROWS = 250
+# In one statement. SQLite keeps its latest statements compiled, so longer ones would cost memory,
+# but its search index writes a segment after each.
+SQLITE_VALUES = 3_000
 
 
 class _InValues(Lookup):
@@ -46,7 +49,7 @@ def _write_rows(
     It is given an expression for each quoted column, and the table from which those are read.
     """
     database = connections["default"]
-    columns = {name: [row[name] for row in rows] for name in rows[0]}
+    columns = {name: list(map(itemgetter(name), rows)) for name in rows[0]}
     # Most columns of a batch hold one value, which is then sent once.
     for name, column in list(columns.items())[1:]:
         if name != "id" and column.count(column[0]) == len(column):
@@ -69,21 +72,25 @@ def _write_rows(
 
 
 def _db_values(field: Any, column: list[Any], database: Any) -> list[Any]:
-    if field.get_internal_type() == "JSONField":
+    if (kind := field.get_internal_type()) == "JSONField":
         empty = field.get_db_prep_save([], database)
         return [empty if item == [] else field.get_db_prep_save(item, database) for item in column]
-    plain = {float} if field.get_internal_type() == "FloatField" else {str, int, bool, bytes}
-    return [
-        item if item is None or type(item) in plain else field.get_db_prep_save(item, database)
-        for item in column
-    ]
+    if kind == "DateTimeField":
+        return list(map(database.ops.adapt_datetimefield_value, column))
+    plain = {NoneType, float} if kind == "FloatField" else {NoneType, str, int, bool, bytes}
+    if plain.issuperset(map(type, column)):
+        return column
+    # Such as the members of an enumeration, which are few.
+    prepared = {item: field.get_db_prep_save(item, database) for item in set(column)}
+    return list(map(prepared.__getitem__, column))
 
 
 def _values_tables(columns: dict[Any, list[Any]], _: Any) -> Iterator[tuple[str, list[Any]]]:
     row = f"({', '.join(['%s'] * len(columns))})"
     rows = list(zip(*columns.values(), strict=True))
-    for first in range(0, len(rows), SQLITE_ROWS):
-        some = rows[first : first + SQLITE_ROWS]
+    size = SQLITE_VALUES // len(columns)
+    for first in range(0, len(rows), size):
+        some = rows[first : first + size]
         yield f"(VALUES {', '.join([row] * len(some))}) AS given", list(chain.from_iterable(some))
 
 

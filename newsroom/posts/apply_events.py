@@ -1,7 +1,7 @@
 """Applying a batch of events: new posts, edits, reposts and deletions."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 
 from django.db import transaction
@@ -12,7 +12,7 @@ from django.utils import timezone
 from newsroom.db.bulk import insert_new
 from newsroom.posts.erasing import erase_posts
 from newsroom.posts.events import AuthorGone, Deletion, Edit, Event, Repost, embedded_post
-from newsroom.posts.fetching import lock_stored, post_ids_by_key
+from newsroom.posts.fetching import Key, lock_stored, post_ids_by_key
 from newsroom.posts.identity import short_key
 from newsroom.posts.incoming import IncomingPost
 from newsroom.posts.models import Alias, CountedRepost, Lane, Post, Tombstone
@@ -38,6 +38,7 @@ class Applied:
     deleted: int
     duplicate: int  # known already
     ignored: int  # not wanted, or about a post that is not stored
+    new_ids: dict[Key, int] = field(default_factory=dict, compare=False)  # of those stored
 
 
 def apply_events(
@@ -57,7 +58,7 @@ def apply_events(
     deletions = [event for event in events if isinstance(event, Deletion | AuthorGone)]
 
     chosen = [post for post in posts if wanted(post)]
-    stored = store_posts(chosen, source=source, live=live).stored
+    new_ids = store_posts(chosen, source=source, live=live).new_ids
     by_edits = _store_embedded_posts(edits, source, live, wanted)
     by_reposts = _store_embedded_posts(reposts, source, live, wanted)
     edited = counted = orphans = deleted = unknown = 0
@@ -71,22 +72,22 @@ def apply_events(
             counted, orphans = _count_reposts(reposts)
             deleted, unknown = _apply_deletions(deletions, live)
 
-    stored += by_edits + by_reposts
-    reposted = max(0, counted - by_reposts)
+    new_ids = new_ids | by_edits | by_reposts
+    stored, reposted = len(new_ids), max(0, counted - len(by_reposts))
     ignored = len(posts) - len(chosen) + orphans + unknown
     duplicate = max(0, len(events) - stored - edited - reposted - deleted - ignored)
-    return Applied(stored, edited, reposted, deleted, duplicate, ignored)
+    return Applied(stored, edited, reposted, deleted, duplicate, ignored, new_ids)
 
 
 def _store_embedded_posts(
     events: Sequence[Edit | Repost], source: str, live: bool, wanted: Callable[[IncomingPost], bool]
-) -> int:
+) -> dict[Key, int]:
     posts = [post for event in events if (post := embedded_post(event)) and wanted(post)]
     since = timezone.now() - MAX_LIVE_AGE
     fresh = [post for post in posts if live and (post.created_at or since) >= since]
     return (
-        store_posts(fresh, source=source, live=True).stored
-        + store_posts(posts, source=source, live=False).stored  # the fresh ones are known by now
+        store_posts(fresh, source=source, live=True).new_ids
+        | store_posts(posts, source=source, live=False).new_ids  # the fresh ones are known by now
     )
 
 

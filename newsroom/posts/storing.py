@@ -3,8 +3,9 @@
 import hashlib
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
+from itertools import filterfalse
 from typing import Any
 
 from django.db import transaction
@@ -20,7 +21,7 @@ from newsroom.posts.identity import deleted_keys, find_stored, keys_of
 from newsroom.posts.incoming import MAX_MEDIA, MAX_NAME_LENGTH, MAX_URL_LENGTH, IncomingPost
 from newsroom.posts.models import Alias, Lane, Post
 from newsroom.posts.queue import lanes_for, nudge_workers
-from newsroom.posts.search import index_posts
+from newsroom.posts.search import index_terms, terms_of
 
 # Editors' verdicts wait while a batch is written, so callers keep to about this many.
 BATCH_SIZE = 1_000
@@ -36,6 +37,7 @@ _WEB_ADDRESS = re.compile(r"(?ai:https?)://\S+")
 class Stored:
     stored: int
     duplicate: int
+    new_ids: dict[Key, int] = field(default_factory=dict, compare=False)  # of those stored
 
 
 def store_posts(posts: Sequence[IncomingPost], *, source: str, live: bool) -> Stored:
@@ -47,15 +49,26 @@ def store_posts(posts: Sequence[IncomingPost], *, source: str, live: bool) -> St
     posts = [with_storable_id(post) for post in posts]
     lanes = lanes_for([post.text for post in posts], live=live)
     rows = [_row(post, lane, source, now) for post, lane in zip(posts, lanes, strict=True)]
+    # Before the transaction, so that SQLite is not locked meanwhile. Of two alike, the first stays.
+    texts = {(row["network"], row["external_id"]): row["text"] for row in reversed(rows)}
+    terms = dict(zip(texts, terms_of(texts.values()), strict=True))
+    if_new = list(map(keys_of, posts))
     with transaction.atomic():
         known = find_stored(posts)
-        named = [keys_of(post, is_new=(post.network, post.id) not in known) for post in posts]
+        named = [
+            keys_of(post, is_new=False) if keys[0] in known else keys
+            for post, keys in zip(posts, if_new, strict=True)
+        ]
         new = [(keys, row) for keys, row in zip(named, rows, strict=True) if keys[0] not in known]
         gone = deleted_keys([key for keys in named for key in keys])
         present = [row for keys, row in new if gone.isdisjoint(keys)]
-        if stored := insert_new(Post, present, **arrival):
-            index_posts(Post.objects.filter(received_at=now))
-            count_received(now, stored)
+        new_ids = {}
+        if insert_new(Post, present, **arrival):
+            arrived = Post.objects.filter(received_at=now).order_by("id")
+            found = arrived.values_list("network", "external_id", "id")
+            new_ids = {row[:2]: row[2] for row in found if row[:2] in terms}
+            index_terms({id: terms[key] for key, id in new_ids.items()})
+            count_received(now, len(new_ids))
             nudge_workers()
         if deleted := [row for keys, row in new if not gone.isdisjoint(keys)]:
             count_received(now, insert_new(Post, deleted, **arrival))
@@ -65,7 +78,7 @@ def store_posts(posts: Sequence[IncomingPost], *, source: str, live: bool) -> St
             erase_posts(Post.objects.filter(id__in=ids.values()))
         if live and known:
             posts_seen_live.send(Post, post_ids=list(known.values()))
-    return Stored(stored, len(posts) - stored)
+    return Stored(len(new_ids), len(posts) - len(new_ids), new_ids)
 
 
 def with_storable_id(post: IncomingPost) -> IncomingPost:
@@ -138,13 +151,13 @@ def _row(post: IncomingPost, lane: Lane, source: str, now: datetime) -> dict[str
         "repost_count": post.repost_count,
         "created_at": post.created_at or now,
         "undated": post.created_at is None,
-        "lane": lane.value,
+        "lane": int(lane),
     }
 
 
 def storable(text: str) -> str:
     """Replace NULs and lone surrogates, which cannot be stored, without changing any offset."""
-    return _UNSTORABLE.sub("\ufffd", text)
+    return text if text.isprintable() else _UNSTORABLE.sub("\ufffd", text)
 
 
 def _safe_url(url: str) -> str:
@@ -172,9 +185,7 @@ def copy_key(text: str, network: str, external_id: str) -> int:
     """
     letters = _DECORATION.sub("", _REPOST_PREFIX.sub("", readable(text).text))
     basis = fold_kana(letters) if len(letters) >= MIN_COPY_LENGTH else f"{network}:{external_id}"
-    tags = {
-        tag for tag in _HASHTAG.findall(searchable(text).text) if not _PLACELESS_TAG.fullmatch(tag)
-    }
+    tags = set(filterfalse(_PLACELESS_TAG.fullmatch, _HASHTAG.findall(searchable(text).text)))
     key = _hash(basis)
     return _hash(" ".join([str(key), *sorted(tags)])) if tags else key
 

@@ -1,7 +1,7 @@
 """Storing a file's entries in batches, and reporting the outcome of every row."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from django.db.models import TextChoices
@@ -12,10 +12,9 @@ from newsroom.formats.messages import Translatable as _
 from newsroom.posts.apply_events import apply_events
 from newsroom.posts.events import Edit, Repost, embedded_post
 from newsroom.posts.fetching import Key, post_ids_by_key
-from newsroom.posts.identity import find_stored
 from newsroom.posts.incoming import IncomingPost
 from newsroom.posts.models import Post
-from newsroom.posts.storing import BATCH_SIZE, id_clashes, storable, with_storable_id
+from newsroom.posts.storing import BATCH_SIZE, id_clashes, storable
 from newsroom.sources.files.entries import Entry, ReadEvent, Rejected, RowLocation, RowNote
 from newsroom.sources.former_ids import adopt_former_posts
 from newsroom.sources.labels import Labels, record_labels
@@ -64,7 +63,8 @@ def batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
 def _length(entry: Entry) -> int:
     if isinstance(entry, ReadEvent) and isinstance(post := entry.event, IncomingPost):
         # Its other fields are short, but these have no limit until it is stored.
-        return len(post.text) + len(repr((post.media, post.aliases, post.language, post.source)))
+        rest = (post.media, post.aliases, post.language, post.source)
+        return len(post.text) + (len(repr(rest)) if any(rest) else 0)
     return len(repr(entry))
 
 
@@ -76,16 +76,13 @@ def import_batch(
     entries = with_originals(with_free_ids(with_whole_ids(entries)))
     found = [entry for entry in entries if isinstance(entry, ReadEvent)]
     keys = [_key(entry) for entry in found if entry.is_post]
-    posts = [with_storable_id(post) for entry in found if (post := embedded_post(entry.event))]
-    only_named = set(keys) - {(post.network, post.id) for post in posts}  # by a repost
-    known = find_stored(posts).keys() | post_ids_by_key(only_named).keys()
     applied = apply_events([entry.event for entry in found], source=source, live=live)
-    ids = post_ids_by_key(keys)
+    ids = applied.new_ids | post_ids_by_key(key for key in keys if key not in applied.new_ids)
     originals = {_key(entry) for entry in found if isinstance(entry.event, Repost)}
     erased = Post.objects.filter(in_values("id", ids.values()), deleted_at__isnull=False)
     gone = set(erased.values_list("id", flat=True))
     deleted = {key for key, id in ids.items() if id in gone}
-    report = _BatchReport(known, originals - ids.keys(), deleted)
+    report = _BatchReport(applied.new_ids.keys(), originals - ids.keys(), deleted)
     remarks = list(report.remarks(entries))
     read = len(keys) + sum(isinstance(entry, Rejected) for entry in entries)
     rejected = sum(remark.finding == RowOutcome.REJECTED for remark in remarks)
@@ -101,9 +98,8 @@ def import_batch(
         verdict_ids, notes = record_labels(entries, labels)
         counts["verdicts"] = len(verdict_ids)
         remarks += [Remark(note.where, RowOutcome.NOTE, note.text) for note in notes]
-    return Imported(
-        counts, remarks, [ids[key] for key in ids.keys() - known - deleted], verdict_ids
-    )
+    post_ids = [id for id in applied.new_ids.values() if id not in gone]
+    return Imported(counts, remarks, post_ids, verdict_ids)
 
 
 def _key(found: ReadEvent) -> Key:
@@ -116,7 +112,7 @@ def _key(found: ReadEvent) -> Key:
 
 @dataclass(frozen=True, slots=True)
 class _BatchReport:
-    known: set[Key]  # before the batch
+    stored: Collection[Key]  # by the batch
     missing: set[Key]  # originals of reposts, even after it
     deleted: set[Key]
 
@@ -127,7 +123,7 @@ class _BatchReport:
         first: dict[Key, ReadEvent] = {}
         for post in posts:
             first.setdefault(_key(post), post)
-        new = {id(post) for key, post in first.items() if key not in self.known}
+        new = {id(post) for key, post in first.items() if key in self.stored}
         repeated = [post.event for post in posts if id(post) not in new and not post.loose_id]
         plain = [post for post in repeated if isinstance(post, IncomingPost) and not post.aliases]
         clashes = set(id_clashes(plain))

@@ -3,6 +3,7 @@
 Trigram indexes miss 火 and 火事, so each database gets an index of shorter pieces.
 """
 
+from collections.abc import Iterable, Mapping
 from types import ModuleType
 
 from django.db import connection, transaction
@@ -43,10 +44,18 @@ def select_matches(query: Query) -> tuple[str, list[str]]:
 
 def index_posts(posts: QuerySet[Post]) -> None:
     """Index those of `posts` that are present and not yet indexed."""
-    index = _backend()
     texts = posts.filter(deleted_at__isnull=True, search_entry__isnull=True)
-    rows = texts.order_by("id").values_list("id", "text")
-    insert_new(SearchEntry, [{"post": id, "terms": index.terms(fold(text))} for id, text in rows])
+    by_id = dict(texts.order_by("id").values_list("id", "text"))
+    index_terms(dict(zip(by_id, terms_of(by_id.values()), strict=True)))
+
+
+def terms_of(texts: Iterable[str]) -> list[str]:
+    return list(map(_backend().terms, map(fold, texts)))
+
+
+def index_terms(by_post_id: Mapping[int, str]) -> None:
+    """In the order of the ids, in which SQLite's index takes them fastest."""
+    insert_new(SearchEntry, [{"post": id, "terms": terms} for id, terms in by_post_id.items()])
 
 
 @transaction.atomic

@@ -7,7 +7,10 @@ from classifier.text.query_tree import And, Not, Or, Query, Term, wanted_terms
 from classifier.text.query_tree import terms as query_terms
 
 # The tokeniser would drop ASCII's symbols and spaces. Folded text has no full-width forms left.
-_FULL_WIDTH = {point: point + 0xFEE0 for point in range(0x21, 0x7F)} | {0x20: 0x3000}
+# A string, since `translate` is slow for each character that its table lacks.
+_FULL_WIDTH = "".join(
+    map(chr, [*range(0x20), 0x3000, *range(0xFF01, 0xFF5F), *range(0x7F, 0x10000)])
+)
 MAX_ROW_CHECK_SIZE = 16  # words and operators; many more overflow SQLite's parser stack
 # FTS5 reads every position of a character in a post once for each time that the query has it.
 MAX_REPEATS = 1_000
@@ -16,7 +19,7 @@ _GROUP_SIZE = 50  # conditions in one bracket; SQLite refuses a chain of 1,000
 
 
 def terms(folded: str) -> str:
-    return " ".join(folded.translate(_FULL_WIDTH))
+    return folded.translate(_FULL_WIDTH).replace("", " ")[1:-1]  # faster than `join`
 
 
 def select_matches(query: Query) -> tuple[str, list[str]]:

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from classifier.labels import Verdict
-from newsroom.db.bulk import SQLITE_ROWS, in_values, insert_new, update_rows
+from newsroom.db.bulk import SQLITE_VALUES, in_values, insert_new, update_rows
 from newsroom.posts.models import Post
 
 pytestmark = pytest.mark.both_setups
@@ -18,7 +18,7 @@ def insert(ids):
 
 
 def test_it_counts_only_new_rows_and_keeps_their_order(db):
-    ids = [str(number) for number in range(2 * SQLITE_ROWS + 1)]
+    ids = [str(number) for number in range(SQLITE_VALUES + 1)]
     assert insert(ids[:3]) == 3
     assert insert([*ids, ids[-1]]) == len(ids) - 3
     assert list(Post.objects.order_by("id").values_list("external_id", flat=True)) == ids

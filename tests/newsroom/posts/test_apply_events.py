@@ -98,7 +98,7 @@ def test_a_deletion_leaves_only_the_verdicts(score_waiting, editor):
 def test_a_deleted_post_stays_deleted_in_any_order(id, order):
     events = [POST, EDIT, Deletion("x", id)]
     for at in order:
-        assert sum(astuple(apply(events[at]))) == 1
+        assert sum(astuple(apply(events[at]))[:-1]) == 1
     apply(POST, Edit(EDIT.post, NOW + timedelta(hours=1)), Repost("x", "7", "1", POST))
     store_posts([POST], source="a file", live=False)
     assert list(Post.objects.values_list("text", "lane")) == [("", None)]
