@@ -99,6 +99,8 @@ def _update_reports(
 
     Returns the changed incidents, and the former incident of each post to be placed again.
     """
+    if not reports:
+        return set(), {}
     originals = [report.original_post_id for report in reports]
     copies = Report.objects.filter(original_post_id__in=originals)
     copies = copies.exclude(post=F("original_post_id"))

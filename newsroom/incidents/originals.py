@@ -29,6 +29,8 @@ def find_originals(arrivals: Sequence[PostFacts]) -> dict[int, int]:
     for model in (Fingerprint, Lookalike):
         model.objects.filter(in_values("post", [new.post.pk for new in arrivals])).delete()
     repeated, resembled = _compare(arrivals)
+    if not (repeated or resembled):
+        return {}
     copied = _file_lookalikes([new for new in arrivals if new.post.pk in resembled], resembled)
     originals = _originals_of(set(repeated.values())) | copied
     return copied | {copy: originals.get(post, post) for copy, post in repeated.items()}

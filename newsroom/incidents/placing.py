@@ -138,6 +138,8 @@ def _create_incidents(homes: Iterable[Profile]) -> dict[int, Profile]:
 def _merge_incidents(sorter: Sorter) -> Snapshot:
     """The address of one that is merged away redirects from then on."""
     targets = {gone.id: sorter.survivor(gone).id for gone in sorter.merged if gone.id}
+    if not targets:
+        return Snapshot((), [])
     moving = Report.objects.filter(in_values("incident", list(targets)))
     before = snapshot(set(moving.values_list("post", flat=True)))
     for gone, kept in targets.items():

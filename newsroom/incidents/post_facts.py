@@ -19,7 +19,7 @@ from newsroom.incidents.tally import RELAYED, Standing
 from newsroom.posts.fetching import settled_verdicts
 from newsroom.posts.incoming import is_plausible_time
 from newsroom.posts.models import Annotation, Post
-from newsroom.rules.models import Mark
+from newsroom.rules.models import Mark, Mute
 from newsroom.rules.muting import without_muted
 from newsroom.rules.watching import watched_authors
 
@@ -162,8 +162,12 @@ class PostFacts:
 
 
 def read_post_facts(post_ids: Collection[int]) -> dict[int, PostFacts]:
+    if not post_ids:
+        return {}
     posts = Post.objects.filter(in_values("id", post_ids))
-    unmuted = set(without_muted(posts).values_list("id", flat=True))
+    unmuted = set(
+        without_muted(posts).values_list("id", flat=True) if Mute.objects.exists() else post_ids
+    )
     verdicts = {verdict.post_id: verdict for verdict in settled_verdicts(post_ids)}
     found = list(posts.only(*_POST_FIELDS))
     marks = {id: account.mark for id, account in watched_authors(found).items()}

@@ -20,6 +20,8 @@ PROFILE_SAMPLE = 50  # posts from each end of an incident
 
 
 def rebuild_profiles(incidents: Collection[Incident]) -> dict[int, Profile]:
+    if not incidents:
+        return {}
     sampled = _sample(incidents)
     ids = [id for posts in sampled.values() for id in posts]
     facts, likely = read_post_facts(ids), stored_hints(ids)

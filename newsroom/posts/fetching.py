@@ -67,9 +67,9 @@ def standing_verdicts(post_ids: Collection[int]) -> list[Annotation]:
 
 
 def settled_verdicts(post_ids: Collection[int]) -> list[Annotation]:
-    if not post_ids:
-        return []
-    return list(Annotation.objects.settled().filter(in_values("post", post_ids)))
+    # Few posts have any, and `settled()` takes milliseconds to compile.
+    verdicts = Annotation.objects.filter(in_values("post", post_ids))
+    return list(verdicts.settled()) if post_ids and verdicts.exists() else []
 
 
 def standing_corrections(post_ids: Collection[int]) -> dict[int, dict[str, Correction]]:
