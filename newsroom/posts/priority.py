@@ -10,6 +10,7 @@ from classifier.priority import RELAY_SURENESS, WORTH
 from newsroom.db.bulk import in_values
 from newsroom.posts.fetching import standing_corrections
 from newsroom.posts.models import Correction, Post
+from newsroom.posts.models.post import HAS_MEDIA
 
 FOOTAGE_FACTOR = 1.1  # less than any step between grades
 HALF_LIFE_HOURS = 8
@@ -40,26 +41,28 @@ def prioritised(rows: Sequence[Columns]) -> list[Columns]:
     corrections = standing_corrections(by_id)
     posts = Post.objects.filter(in_values("id", by_id)).order_by("id")
     stored = []
-    for id, created_at, received_at, media in posts.values_list(
-        "id", "created_at", "received_at", "media"
+    for id, created_at, received_at, has_media in posts.annotate(has_media=HAS_MEDIA).values_list(
+        "id", "created_at", "received_at", "has_media"
     ):
         row: Columns = by_id[id] | {"uncorrected": None}
         if id in corrections:
             row["uncorrected"] = {name: row[name] for name in CORRECTED_COLUMNS}
             row |= _corrected(row, corrections[id])
-        row["priority"] *= _footage_factor(media)
-        stored.append(row | {"rank": rank_of(row["priority"], created_at, received_at)})
+        row["priority"] *= _footage_factor(has_media)
+        row["rank"] = rank_of(row["priority"], created_at, received_at)
+        stored.append(row)
     return stored
 
 
 def model_columns(post: Post) -> Columns:
     """A stored post's row for `prioritised`, as the model judged it."""
     judged = {name: getattr(post, name) for name in ("id", "lead", "verdict", *CORRECTED_COLUMNS)}
-    return judged | (post.uncorrected or {"priority": post.priority / _footage_factor(post.media)})
+    plain = post.priority / _footage_factor(bool(post.media))
+    return judged | (post.uncorrected or {"priority": plain})
 
 
-def _footage_factor(media: list[Any]) -> float:
-    return FOOTAGE_FACTOR if media else 1
+def _footage_factor(has_media: bool) -> float:
+    return FOOTAGE_FACTOR if has_media else 1
 
 
 def _corrected(judged: Columns, corrections: Mapping[str, Correction]) -> Columns:

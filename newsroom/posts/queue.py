@@ -29,9 +29,9 @@ SCORING_QUEUE = Queue(
     "scoring",
     lambda: Post.objects.filter(lane__isnull=False).order_by("lane", "-id"),
     _remove,
-    batch_size=1_000,
+    batch_size=2_000,
     weight=Length("text"),
-    max_batch_weight=60_000,  # a thousand ordinary posts, or two of the longest
+    max_batch_weight=120_000,  # two thousand ordinary posts, or four of the longest
 )
 
 

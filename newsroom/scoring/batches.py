@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from django.db import transaction
@@ -24,6 +25,7 @@ from newsroom.scoring.judge import Finding, Judge, current_judge
 FIRST_STEP = 200  # posts, which show how quick the rest of a batch will be
 # A plea waits about this long for a batch. Ordinary posts take less, so their batches stay whole.
 STEP_SECONDS = 0.4
+BATCH_SECONDS = 1  # and leads about this long to be shown
 SELF_TEST_TEXT = "火事になったら困る"  # passes through every network and the parser
 
 
@@ -53,8 +55,9 @@ def _judge(lease: Lease[Post]) -> None:
         )
         for post, finding in zip(some, found, strict=True):
             findings[post.id] = finding.as_relay() if post.network in FEED_NETWORKS else finding
-        # A batch of reports takes seconds, so it ends early for a plea, whether in it or waiting.
-        seconds = time.monotonic() - began
+        # A batch of reports takes seconds, so it ends early: at once for a plea, in it or waiting.
+        if (seconds := time.monotonic() - began) >= BATCH_SECONDS:
+            break
         if seconds >= STEP_SECONDS and Post.objects.filter(lane=Lane.PLEA).exists():
             break
         step = max(FIRST_STEP, round(len(findings) * STEP_SECONDS / seconds))
@@ -72,9 +75,10 @@ def save_findings(lease: Lease[Post], judge: Judge, findings: Mapping[int, Findi
     }
     with transaction.atomic(), recounting(rows):
         ours = sorted(lease.lock())
-        update_rows(
-            Post, prioritised([rows[id] for id in ours]), **shared, scored_at=timezone.now()
-        )
+        stored, now = prioritised([rows[id] for id in ours]), timezone.now()
+        # Apart, since those that the gate set aside have one value in most columns.
+        update_rows(Post, [row for row in stored if row["attention"]], **shared, scored_at=now)
+        update_rows(Post, [row for row in stored if not row["attention"]], **shared, scored_at=now)
         group_judged(ours)
         _store_matches({id: findings[id] for id in ours})
 
@@ -94,6 +98,7 @@ def _store_matches(findings: Mapping[int, Finding]) -> None:
 
 def columns_of(finding: Finding) -> dict[str, Any]:
     judgement, speaker = finding.judgement, finding.circumstances.speaker
+    places, spans = finding.circumstances.places, finding.matches.values()
     return {
         "score": judgement.score,
         "lead": judgement.lead,
@@ -101,16 +106,16 @@ def columns_of(finding: Finding) -> dict[str, Any]:
         "category": judgement.category or "",
         "importance": judgement.importance or "",
         "harm": judgement.harm or "",
-        "damage": damage_bits(judgement.damage),
+        "damage": damage_bits(judgement.damage) if judgement.damage else 0,
         "subject": judgement.subject or "",
         "priority": judgement.priority,
-        "attention": pack_attention(judgement.attention or ()),
+        "attention": pack_attention(judgement.attention) if judgement.attention else b"",
         "phrases": [[span.kind, span.start, span.end] for span in judgement.phrases],
         "hypothesis": judgement.hypothesis,
         "disagreement": judgement.disagreement,
-        "query_spans": merge_spans(span for spans in finding.matches.values() for span in spans),
-        "places": [place.to_json() for place in finding.circumstances.places],
-        "area": area_of(name for at in finding.circumstances.places for name in at.prefectures),
+        "query_spans": merge_spans(chain.from_iterable(spans)) if spans else [],
+        "places": [place.to_json() for place in places],
+        "area": area_of(name for at in places for name in at.prefectures) if places else 0,
         "stance": speaker.stance or "",
         "life_at_risk": speaker.life_at_risk,
         "denies": speaker.denies,
@@ -119,4 +124,4 @@ def columns_of(finding: Finding) -> dict[str, Any]:
 
 def pack_attention(weights: Sequence[float]) -> bytes:
     peak = max(weights, default=0)
-    return bytes(round(255 * weight / peak) for weight in weights) if peak else b""
+    return bytes([round(255 * weight / peak) for weight in weights]) if peak else b""

@@ -35,9 +35,9 @@ def test_promising_posts_overtake_newer_ones(make_post):
 
 
 def test_a_batch_of_long_posts_is_a_small_one(make_post):
-    for _ in range(3):
-        make_post("あ" * (SCORING_QUEUE.max_batch_weight // 2))
-    assert [len(claim_batch(10).ids) for _ in range(2)] == [2, 1]
+    for _ in range(5):
+        make_post("あ" * (SCORING_QUEUE.max_batch_weight // 4))
+    assert [len(claim_batch(10).ids) for _ in range(2)] == [4, 1]
 
 
 def test_a_lease_that_ran_out_passes_to_another_worker(make_post):

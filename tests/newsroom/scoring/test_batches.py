@@ -122,3 +122,12 @@ def test_a_judged_post_stores_its_grades(make_post, score_waiting):
         (post.importance, post.harm, post.damage_tags, post.subject)
         for post in Post.objects.ranked()
     ] == [("urgent", "in_danger", ["fire"], "fire"), ("routine", "", [], "quake"), ("", "", [], "")]
+
+
+def test_a_slow_batch_saves_what_it_has_and_gives_back_the_rest(make_post, monkeypatch):
+    monkeypatch.setattr("newsroom.scoring.batches.FIRST_STEP", 1)
+    monkeypatch.setattr("newsroom.scoring.batches.BATCH_SECONDS", 0)
+    for _ in range(3):
+        make_post("地震だ、揺れた", live=True)
+    judge_next_batch()
+    assert (Post.objects.ranked().count(), SCORING_QUEUE.claimable().count()) == (1, 2)
