@@ -9,7 +9,7 @@ from django.template.loader import render_to_string
 from newsroom.accounts.access import DeskRequest
 from newsroom.accounts.models import User
 from newsroom.desk.cards import Card, cards_by_id
-from newsroom.desk.templatetags.triage import card_html
+from newsroom.desk.templatetags.macros import card_html
 from newsroom.web.pushing import Part, PartsResponse, previous_parts
 
 MAX_DEPARTED = 25  # cards that have left a list, but may still be on a page

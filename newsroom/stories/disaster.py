@@ -7,7 +7,7 @@ from functools import wraps
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db.models import Count, Prefetch, Q
+from django.db.models import Count, Q
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.http import urlencode
@@ -19,6 +19,7 @@ from classifier.labels import Harm
 from classifier.signals.places.prefectures import PREFECTURES
 from newsroom.accounts.access import DeskRequest, View, role_required
 from newsroom.accounts.models import Role
+from newsroom.db.bulk import in_values
 from newsroom.desk.pushed_cards import feed_response
 from newsroom.incidents.disaster_counts import MunicipalityCounts, municipality_counts, rescues
 from newsroom.incidents.models import Disaster, Report, Status
@@ -70,17 +71,26 @@ def _rescues(disaster: Disaster) -> dict[str, Any]:
     every = rescues(disaster)
     over = Q(status__in=[Status.REPORTED, Status.DISMISSED], follow_up="")
     ordered = every.alias(over=over, in_danger=Q(harm=Harm.IN_DANGER), placed=Q(area__gt=0))
-    pleas = Report.objects.filter(life_at_risk=True, standing__in=FIRST_HAND)
-    first = pleas.select_related("post").order_by("at", "post")[:MAX_PLEAS]
-    ordered = ordered.prefetch_related(Prefetch("reports", first, to_attr="pleas"))
+    ordered = ordered.order_by("over", "-in_danger", "-placed", "first_at", "id")
+    shown = list(ordered.select_related(None).prefetch_related("assignee")[:MAX_RESCUES])
     return {
         "disaster": disaster,
-        "rescues": ordered.order_by("over", "-in_danger", "-placed", "first_at", "id")[
-            :MAX_RESCUES
-        ],
+        "rescues": shown,
+        "pleas": _first_pleas([each.pk for each in shown]),
         "rescue_counts": every.aggregate(all=Count("id"), open=Count("id", filter=~over)),
-        "statuses": Status.choices,
+        "statuses": [(value, str(label)) for value, label in Status.choices],
     }
+
+
+def _first_pleas(incident_ids: list[int]) -> dict[int, list[str]]:
+    pleas = Report.objects.filter(
+        in_values("incident", incident_ids), life_at_risk=True, standing__in=FIRST_HAND
+    )
+    texts: dict[int, list[str]] = {id: [] for id in incident_ids}
+    for id, text in pleas.order_by("at", "post").values_list("incident", "post__text"):
+        if len(texts[id]) < MAX_PLEAS:
+            texts[id].append(text)
+    return texts
 
 
 @pushed(shared=True, every=RECOUNT_SECONDS)

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.db.models import Q
+from django.db.models import F, Q
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -21,7 +21,7 @@ from newsroom.desk.forms import PAGE
 from newsroom.desk.looks import posts_seen_by
 from newsroom.desk.templatetags.triage import state_of
 from newsroom.incidents.handover import handover
-from newsroom.incidents.models import Disaster, Status
+from newsroom.incidents.models import Disaster, IncidentQuerySet, Status
 from newsroom.incidents.region import RegionFilter, desk_prefectures, set_desk_prefectures
 from newsroom.incidents.selection import IncidentSelection, Shown
 from newsroom.posts.models import Post
@@ -84,7 +84,7 @@ def _list(request: DeskRequest, view: str, defaults: IncidentSelection) -> HttpR
 def _rows(selection: IncidentSelection, page: int, *, only_routine: bool) -> dict[str, Any]:
     every, start = selection.incidents(), (page - 1) * PAGE_SIZE
     listed = every.filter(ROUTINE if only_routine else ~ROUTINE)
-    found = list(listed[start : start + PAGE_SIZE + 1])
+    found = list(_for_rows(listed)[start : start + PAGE_SIZE + 1])
     queue = replace(QUEUE, where=selection.where).incidents()
     context = {
         "selection": selection,
@@ -108,7 +108,7 @@ def _is_narrowed(selection: IncidentSelection) -> bool:
 
 def _routine(selection: IncidentSelection) -> dict[str, Any]:
     routine = selection.incidents().filter(ROUTINE)
-    first = list(routine[:MAX_ROUTINE])
+    first = list(_for_rows(routine)[:MAX_ROUTINE])
     kinds = dict.fromkeys(
         each.get_subject_display() or each.get_category_display() for each in first
     )
@@ -122,7 +122,13 @@ def _routine(selection: IncidentSelection) -> dict[str, Any]:
 
 def _unknown_lane(selection: IncidentSelection) -> dict[str, Any]:
     unknown = replace(selection, where=RegionFilter.UNKNOWN).incidents().filter(life_at_risk=False)
-    return {"lane": unknown.exclude(ROUTINE)[:LANE_SIZE], "lane_count": unknown.count()}
+    return {"lane": _for_rows(unknown.exclude(ROUTINE))[:LANE_SIZE], "lane_count": unknown.count()}
+
+
+def _for_rows(incidents: IncidentQuerySet) -> IncidentQuerySet:
+    """With its best post's text as `quotation`. Building whole posts takes longer than the rows."""
+    lean = incidents.select_related(None).defer("counts", "apart_from", "settled_place")
+    return lean.prefetch_related("assignee").annotate(quotation=F("best_post__text"))
 
 
 @role_required(Role.EDITOR)

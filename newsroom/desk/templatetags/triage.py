@@ -1,18 +1,12 @@
-"""Template tags that render cards."""
+"""Template tags and filters for the pages of cards and stories."""
 
-from collections.abc import Iterable
 from datetime import datetime
-from html import escape
 
 from django import template
-from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 from django.utils.timezone import localdate, localtime
 from django.utils.translation import gettext as _
 
-from newsroom.accounts.models import User
-from newsroom.desk.cards import Card
-from newsroom.desk.highlighting import Segment
 from newsroom.incidents.models import Incident
 from newsroom.posts.choices import CATEGORIES, CORRECTABLE, REASONS
 
@@ -52,23 +46,6 @@ def correction_keys() -> list[dict[str, object]]:
     ]
 
 
-@register.simple_tag
-def rows_html(rows: Iterable[tuple[int, Card | None]], user: User, column: object) -> SafeString:
-    """A row without a card becomes a placeholder for a card that is sent on its own."""
-    return SafeString(
-        "".join(
-            card_html(card, user, column) if card else f'<template data-post="{id}"></template>'
-            for id, card in rows
-        )
-    )
-
-
-@register.simple_tag
-def card_html(card: Card, user: User, column: object = None) -> SafeString:
-    reader = {"is_team_lead": user.is_team_lead, "always_blur": user.always_blur}
-    return render_to_string("desk/card.html", {"card": card, "user": reader, "column": column})
-
-
 @register.filter
 def icon_name(incident: Incident) -> str:
     return SUBJECT_ICONS.get(incident.subject, incident.category or "other")
@@ -89,15 +66,3 @@ def as_clock(moment: datetime) -> SafeString:
     day = "" if time.date() == today else f"{year}{time.month}/{time.day} "
     attributes = f'datetime="{time.isoformat()}" title="{time.date()} {time:%H:%M:%S %Z}"'
     return SafeString(f"<time {attributes}>{day}{time:%H:%M}</time>")
-
-
-@register.filter
-def highlighted_html(segments: list[Segment]) -> SafeString:
-    """A loop in the template would take longer than all the rest of a card."""
-    pieces = ((segment.classes, escape(segment.text)) for segment in segments)
-    return SafeString(
-        "".join(
-            f'<span class="{classes}">{text}</span>' if classes else text
-            for classes, text in pieces
-        )
-    )

@@ -18,7 +18,7 @@ from newsroom.desk.cards import cards_by_id
 from newsroom.desk.forms import ID, IdsField
 from newsroom.desk.presence import open_posts, record_closed_post, record_open_post
 from newsroom.desk.pushed_cards import card_parts
-from newsroom.desk.templatetags.triage import card_html
+from newsroom.desk.templatetags.macros import card_html
 from newsroom.posts.corrections import correct_posts, undo_correction
 from newsroom.posts.fetching import PostGone, posts_by_id
 from newsroom.posts.models import Annotation, Correction, Post
