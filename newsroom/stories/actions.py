@@ -8,6 +8,7 @@ from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.html import format_html
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
@@ -19,7 +20,7 @@ from newsroom.incidents.models import Incident, Note
 from newsroom.stories import forms
 from newsroom.stories.incident import render_page
 
-Action = Callable[[Incident, User, dict[str, Any]], Incident]
+Action = Callable[[Incident, User, dict[str, Any]], Incident | Note]
 
 
 def form_action(name: str, form_class: type[forms.IncidentForm]) -> Callable[[Action], View]:
@@ -35,7 +36,12 @@ def form_action(name: str, form_class: type[forms.IncidentForm]) -> Callable[[Ac
                 query = request.GET.urlencode()
                 return redirect(incident.get_absolute_url() + (query and f"?{query}"))
             form = form_class(incident, request.POST)
-            saved = form.save_if_current(lambda: act(incident, request.user, form.cleaned_data))
+
+            def save() -> None:
+                if isinstance(done := act(incident, request.user, form.cleaned_data), Note):
+                    _offer_undo(request, done)
+
+            saved = form.save_if_current(save)
             incident.refresh_from_db()
             incident = incident.merged_into or incident
             return redirect(incident) if saved else render_page(request, incident, {name: form})
@@ -43,6 +49,13 @@ def form_action(name: str, form_class: type[forms.IncidentForm]) -> Callable[[Ac
         return view
 
     return decorate
+
+
+def _offer_undo(request: DeskRequest, note: Note) -> None:
+    """`stories/acting.js` turns this notice into the toast, and remembers it for U."""
+    if note.can_be_undone:
+        notice = '<span data-undoable="{}">{}</span>'
+        messages.success(request, format_html(notice, note.pk, note.get_event_display()))
 
 
 @form_action("refused_status", forms.StatusForm)
@@ -77,13 +90,13 @@ def unpin(incident: Incident, editor: User, given: dict[str, Any]) -> Incident:
 
 
 @form_action("merge_form", forms.MergeForm)
-def keep_apart(incident: Incident, editor: User, given: dict[str, Any]) -> Incident:
-    return merging.keep_apart(incident, editor, **given).incident
+def keep_apart(incident: Incident, editor: User, given: dict[str, Any]) -> Note:
+    return merging.keep_apart(incident, editor, **given)
 
 
 @form_action("merge_form", forms.MergeForm)
-def _merge(incident: Incident, editor: User, given: dict[str, Any]) -> Incident:
-    return merging.merge(incident, editor, **given).incident
+def _merge(incident: Incident, editor: User, given: dict[str, Any]) -> Note:
+    return merging.merge(incident, editor, **given)
 
 
 @role_required(Role.EDITOR)

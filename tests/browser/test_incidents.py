@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.clock import advance_until
+from tests.running_desk import eventually
 
 CLIPBOARD = {"permissions": ["clipboard-read", "clipboard-write"]}
 
@@ -63,3 +64,16 @@ def test_an_incident_is_found_checked_and_briefed(desk, page_for):
     page.locator(".tick").last.check()
     page.get_by_role("button", name="Split off the chosen posts").click()
     expect(page.locator("#summary")).to_contain_text("1 independent witness")
+
+
+def test_u_undoes_a_merge_made_on_the_compare_page(desk, page_for):
+    add_leads(desk, "那覇市で火事", "釧路市で火事")
+    found = "SELECT id FROM incidents_incident WHERE place IN ('那覇市', '釧路市') ORDER BY id"
+    (kept,), (other,) = eventually(lambda: len(rows := desk.sql(found)) == 2 and rows)
+    page = page_for("editor", f"/incidents/{kept}/merge/?other={other}")
+    page.get_by_role("button", name="Merge", exact=True).click()
+    expect(page.locator("#toast")).to_contain_text("Merged in")
+    expect(page.locator(".card")).to_have_count(2)
+    page.keyboard.press("u")
+    expect(page.locator("#toast")).to_contain_text("Undone.")
+    expect(page.locator(".card")).to_have_count(1)

@@ -95,6 +95,17 @@ export function act(action, targets, { other = "", onDone } = {}) {
   enqueue(request);
 }
 
+/** Lets U undo what the page before this one did, which the server names in a notice. */
+export function adoptNotice() {
+  const notice = document.querySelector(".notice [data-undoable]");
+  if (!notice || !shownStory()) return;
+  const targets = [shownStory()];
+  const request = { notes: [notice.dataset.undoable], undoable: new Set(targets), undo: () => undo(request, targets) };
+  rememberForUndo(request);
+  tell({ told: notice.textContent, notes: request.notes });
+  notice.parentElement.remove();
+}
+
 /** Takes a suggestion. The editor stays on the story unless it is the one that is absorbed. */
 export function merge(target, { dataset: { other, survivor } }) {
   const absorbed = survivor === other ? target : rowOf(other);

@@ -3,7 +3,7 @@
 import { addKeys } from "../desk/keys.js";
 import { enterPosts } from "../desk/selection.js";
 import { ticked as tickedPosts } from "../desk/ticks.js";
-import { act, merge, tellWhyNot } from "./acting.js";
+import { act, adoptNotice, merge, tellWhyNot } from "./acting.js";
 import { beginChoosing, choose, chosenRow, moveBy } from "./choosing.js";
 import { pane, reloadStory, showStory, shownStory, startPane } from "./pane.js";
 import { allRows, list, rowOf, startRows, tickedRows } from "./rows.js";
@@ -119,6 +119,7 @@ document.addEventListener("undone-elsewhere", ({ detail: card }) => {
 });
 
 if (pane) startPane();
+adoptNotice();
 if (list) {
   startRows();
   list.addEventListener("rows-changed", () => {
