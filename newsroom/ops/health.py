@@ -44,6 +44,7 @@ PART_LABELS = {
     "live": pgettext_lazy("part", "live"),
     "imports": pgettext_lazy("part", "imports"),
     "scheduler": pgettext_lazy("part", "scheduler"),
+    "retention": pgettext_lazy("part", "retention"),
 }
 
 

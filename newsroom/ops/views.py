@@ -148,7 +148,8 @@ def status(request: DeskRequest) -> HttpResponse:
     for item in SetAsideItem.objects.order_by("-id")[:ITEMS_LISTED]:
         queue = queues.get(item.queue)
         link = queue and queue.item_page and reverse(queue.item_page, args=[item.item])
-        items.append((item, queue, link))
+        label = queue.label if queue else PART_LABELS.get(item.queue, item.queue)
+        items.append((item, label, link))
     context = {
         "parts": [(PART_LABELS.get(each.part, each.part), each) for each in part_states()],
         "queues": queue_states(),

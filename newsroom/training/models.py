@@ -20,13 +20,28 @@ from newsroom.posts.erasing import posts_erased
 from newsroom.posts.models import Post
 from newsroom.versions.models import Activation, Version
 
+PAPER_PRESETS = {  # as the rows of the papers' tables are named
+    "miyazaki": _("Miyazaki et al.: MeanVector + multi-task"),
+    "miyazaki-mean-vector": _("Miyazaki et al.: MeanVector"),
+    "miyazaki-final-state-multi-task": _("Miyazaki et al.: FinalState + multi-task"),
+    "miyazaki-final-state": _("Miyazaki et al.: FinalState"),
+    "miyazaki-no-attention-multi-task": _("Miyazaki et al.: Without attention + multi-task"),
+    "miyazaki-no-attention": _("Miyazaki et al.: Without attention"),
+    "takei": _("Takei et al.: MS + Characteristic (3d)"),
+    "takei-random": _("Takei et al.: Random sample"),
+    "takei-mixed": _("Takei et al.: Mixed sample (MS)"),
+    "takei-tv": _("Takei et al.: MS + TV program names"),
+    "takei-virtual": _("Takei et al.: MS + Virtual proper nouns"),
+    "takei-idiom": _("Takei et al.: MS + idiomatic phrases"),
+    "takei-1d": _("Takei et al.: MS + Characteristic (1d)"),
+    "takei-hypothesis": _("Takei et al.: MS + Hypothesis Expression (HE)"),
+    "takei-all": _("Takei et al.: MS + All features (3d + HE)"),
+}
+
 
 def preset_choices() -> list[tuple[str, str]]:
-    return [
-        (presets.DEFAULT, gettext("Improve the active model")),
-        *((name, f"Miyazaki et al.: {row}") for name, row in presets.MIYAZAKI.items()),
-        *((name, f"Takei et al.: {row}") for name, row in presets.TAKEI.items()),
-    ]
+    labels = {presets.DEFAULT: _("Improve the active model"), **PAPER_PRESETS}
+    return [(name, str(labels[name])) for name in presets.NAMES]
 
 
 class Run(Leased):

@@ -86,7 +86,7 @@ def set_threshold(threshold: float, user: User | None = None) -> None:
             version=current.version, threshold=threshold, previous=current.previous, user=user
         )
         change = f"{out_of_100(current.threshold)} → {out_of_100(threshold)}"
-        record(AuditAction.THRESHOLD_SET, f"{current.version}: {change}")
+        record(AuditAction.THRESHOLD_SET, f"{current.version.name}: {change}")
         low, high = sorted([threshold, current.threshold])
         _rescore_recent(Q(score__range=(low, high)) | Q(lane__isnull=False))
 
@@ -94,7 +94,7 @@ def set_threshold(threshold: float, user: User | None = None) -> None:
 def _describe_switch(current: Activation, version: Version, threshold: float) -> str:
     before, after = out_of_100(current.threshold), out_of_100(threshold)
     change = f", threshold {before} → {after}" if before != after else ""
-    return f"{current.version} → {version}{change}"
+    return f"{current.version.name} → {version.name}{change}"
 
 
 def lock_activation() -> Activation:

@@ -28,8 +28,8 @@ SWITCHES_SHOWN = 10
 class VersionAdmin(admin.ModelAdmin):
     actions = None
     ordering = ["-id"]
-    list_display = ["name", "origin", "created_at", "state"]
-    fields = ["name", "origin", "created_at", "first_threshold", "weights", "record"]
+    list_display = ["shown_name", "origin", "created_at", "state"]
+    fields = ["shown_name", "origin", "created_at", "first_threshold", "weights", "record"]
 
     def get_urls(self) -> list[URLPattern]:
         guarded = self.admin_site.admin_view
@@ -67,6 +67,10 @@ class VersionAdmin(admin.ModelAdmin):
             "switches": switches.defer("version__learnt")[:SWITCHES_SHOWN],
         }
         return super().changelist_view(request, context)
+
+    @admin.display(description=gettext_lazy("name"), ordering="name")
+    def shown_name(self, version: Version) -> str:
+        return str(version)
 
     @admin.display(description=gettext_lazy("state"))
     def state(self, version: Version) -> str:
@@ -116,7 +120,7 @@ class VersionAdmin(admin.ModelAdmin):
             messages.error(request, str(error))
         else:
             message = _("{name} is active. Recent unreviewed posts are being scored again.")
-            messages.success(request, message.format(name=version.name))
+            messages.success(request, message.format(name=version))
             if before != (after := out_of_100(current_activation().threshold)):
                 message = _("The threshold has changed with the model, from {before} to {after}.")
                 messages.warning(request, message.format(before=before, after=after))

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from newsroom.audit.log import record
 from newsroom.audit.models import AuditAction
+from newsroom.web.starter_names import shown_name
 
 MAX_NAME_LENGTH = 100
 
@@ -34,7 +35,7 @@ class Version(models.Model):
         verbose_name, verbose_name_plural = _("model version"), _("model versions")
 
     def __str__(self) -> str:
-        return self.name
+        return shown_name(self.name)
 
     def save(self, **options: Any) -> None:
         if not self._state.adding:
@@ -43,7 +44,7 @@ class Version(models.Model):
 
     @transaction.atomic
     def delete(self, *args: Any, **options: Any) -> tuple[int, dict[str, int]]:
-        record(AuditAction.MODEL_DELETED, self)
+        record(AuditAction.MODEL_DELETED, self.name)
         return super().delete(*args, **options)
 
     @property

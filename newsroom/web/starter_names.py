@@ -1,4 +1,4 @@
-"""The names of the queries and the alert rule that a desk starts with, in the reader's language.
+"""Names of the queries, alert rule and model that a desk starts with, in the reader's language.
 
 They are stored in English, as the API and exports give them. A name that a user has chosen is shown
 as it is.
@@ -10,6 +10,7 @@ from django import forms
 from django.utils.translation import pgettext_lazy
 
 STARTER_NAMES = {
+    "starter": pgettext_lazy("starter name", "starter"),
     "Fire": pgettext_lazy("starter name", "Fire"),
     "Traffic": pgettext_lazy("starter name", "Traffic"),
     "Rail": pgettext_lazy("starter name", "Rail"),

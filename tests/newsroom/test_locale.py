@@ -13,6 +13,7 @@ from django.utils.html import strip_tags
 from django.utils.translation import override
 
 from newsroom.accounts.first_run import issue_setup_path
+from newsroom.jobs.models import SetAsideItem
 from newsroom.posts.incoming import InvalidPost
 from newsroom.rules.models import Query, QueryMatch
 from newsroom.sources.networks.record import Record
@@ -89,7 +90,8 @@ def english_words(response):
     """In the text of a page's own part, apart from code and the names of things."""
     html = response.text.partition("<main")[2].partition("</main>")[0]
     text = strip_tags("<main" + re.sub(r"<code.*?</code>", "", html))
-    return set(re.findall(r"[A-Za-z]{4,}", unescape(text))) - {"Hinomi", "admin", "editor"}
+    names = {"Hinomi", "Miyazaki", "Takei", "admin", "editor"}
+    return set(re.findall(r"[A-Za-z]{4,}", unescape(text))) - names
 
 
 def test_djangos_password_help_and_refusals_are_in_japanese(client, client_for, request, db):
@@ -107,7 +109,11 @@ def test_what_a_desk_starts_with_has_japanese_names(client_for, admin, make_post
     client, fire = client_for(admin), Query.objects.get(name="Fire")
     QueryMatch.objects.create(query=fire, post=make_post("隣が火事", score=0.9))
     assert "検索式: 火災" in client.get("/posts/", headers=JAPANESE_FIRST).text
-    for path in ("/rules/queries/", "/alerts/rules/", "/status/", "/admin/audit/entry/"):
+    for name in ("live", "retention"):
+        SetAsideItem.record(name, 1, None)
+    paths = ["/rules/queries/", "/alerts/rules/", "/status/", "/admin/audit/entry/"]
+    paths += ["/admin/versions/version/", "/admin/training/run/", "/admin/training/threshold/"]
+    for path in paths:
         assert english_words(client.get(path, headers=JAPANESE_FIRST)) == set(), path
 
 

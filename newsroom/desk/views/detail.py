@@ -12,6 +12,7 @@ from newsroom.accounts.models import Role
 from newsroom.desk.cards import cards_for
 from newsroom.posts.models import Annotation, Post
 from newsroom.rules.muting import without_muted
+from newsroom.web.starter_names import shown_name
 
 
 @role_required(Role.EDITOR)
@@ -27,6 +28,7 @@ def detail(request: DeskRequest, post_id: int) -> HttpResponse:
     context = {
         "post": post,
         "card": card,
+        "model_name": shown_name(post.model_name),
         "copies": others[: len(copies)],
         "by_author": others[len(copies) :],
         "image_searches": image_searches(post),

@@ -38,7 +38,7 @@ class Command(HinomiCommand):
             version, folder = _named(export[0]), Path(export[1])
             require_free(folder)
             verify_version(version)
-            record(AuditAction.EXPORTED, f"model {version} → {folder}")
+            record(AuditAction.EXPORTED, f"model {version.name} → {folder}")
             write_folder(version, folder)
         else:
             if options["promote"]:
