@@ -11,6 +11,7 @@ from django.db.models import Count, Max, Q, QuerySet
 
 from newsroom.db.bulk import in_values
 from newsroom.desk.plea_copies import CopyGroup, copy_groups, last_verdicts
+from newsroom.desk.query_planner import Plan
 from newsroom.desk.selection import Selection, Show
 from newsroom.posts.models import Annotation, Lane, Post
 from newsroom.rules.muting import without_muted
@@ -36,17 +37,17 @@ class Page:
 
 
 def folded_page(selection: Selection, number: int, size: int) -> Page:
-    start = (number - 1) * size
-    chunks = _row_chunks(selection, min(int(ROWS_PER_CARD * number * size), MAX_CHUNK_ROWS))
+    start, plan = (number - 1) * size, selection.plan()
+    chunks = _row_chunks(plan, min(int(ROWS_PER_CARD * (number + 1) * size), MAX_CHUNK_ROWS))
     found = list(islice(_distinct_posts(selection, chunks), start, start + size + 1))
-    return Page(number, _shown_posts(selection, found[:size]), len(found) > size)
+    return Page(number, _shown_posts(selection, plan, found[:size]), len(found) > size)
 
 
 def folded_ids(selection: Selection) -> Iterator[int]:
     """The post on each card, through all the pages."""
     rows = selection.posts().values_list(*_COLUMNS).iterator()
     for groups in _batched(_distinct_posts(selection, _batched(rows))):
-        yield from _shown_posts(selection, groups)
+        yield from _shown_posts(selection, selection.plan(), groups)
 
 
 def _batched(items: Iterator[Item]) -> Iterator[list[Item]]:
@@ -54,13 +55,13 @@ def _batched(items: Iterator[Item]) -> Iterator[list[Item]]:
         yield batch
 
 
-def _shown_posts(selection: Selection, groups: Iterable[_Group]) -> list[int]:
+def _shown_posts(selection: Selection, plan: Plan, groups: Iterable[_Group]) -> list[int]:
     shown = dict(groups)
     if selection.show != Show.DISPUTED:  # each disputed post needs a ruling of its own
         copied = [key for key in shown if isinstance(key, int)]
         pleas = [key for key in shown if isinstance(key, CopyGroup)]
-        shown.update(_earliest(selection, copied).items())
-        shown.update(_earliest_pleas(selection, pleas).items())
+        shown.update(_earliest(plan, copied).items())
+        shown.update(_earliest_pleas(selection, plan, pleas).items())
     return list(shown.values())
 
 
@@ -106,26 +107,26 @@ def _distinct_posts(selection: Selection, chunks: Iterable[list[_Row]]) -> Itera
                 seen.update([key, group or key])
 
 
-def _row_chunks(selection: Selection, length: int) -> Iterator[list[_Row]]:
+def _row_chunks(plan: Plan, length: int) -> Iterator[list[_Row]]:
     start = 0
-    for posts in selection.prefixes():
+    for posts in plan.prefixes():
         rows = posts.values_list(*_COLUMNS)
         while chunk := list(rows[start : start + length]):
             yield chunk
             start += len(chunk)
             if len(chunk) < length:
                 break
-            length = min(2 * length, MAX_CHUNK_ROWS)
+            length = min(4 * length, MAX_CHUNK_ROWS)
 
 
-def _earliest(selection: Selection, keys: Collection[int]) -> dict[int, int]:
+def _earliest(plan: Plan, keys: Collection[int]) -> dict[int, int]:
     """The earliest post with each copy key, among the first `MAX_COPIES_READ` received."""
     counts = {
         key: count for key, count in _copy_counts(Post.objects.all(), keys).items() if count > 1
     }
     if not counts:
         return {}
-    copies = selection.unordered().values_list("created_at", "id", "copy_key")
+    copies = plan.unordered().values_list("created_at", "id", "copy_key")
     many = [key for key, count in counts.items() if count > MAX_COPIES_READ]
     found = list(copies.filter(copy_key__in=counts.keys() - many))
     for key in many:
@@ -133,13 +134,15 @@ def _earliest(selection: Selection, keys: Collection[int]) -> dict[int, int]:
     return {key: id for _, id, key in sorted(found, reverse=True)}  # the last of a key is kept
 
 
-def _earliest_pleas(selection: Selection, groups: Collection[CopyGroup]) -> dict[CopyGroup, int]:
+def _earliest_pleas(
+    selection: Selection, plan: Plan, groups: Collection[CopyGroup]
+) -> dict[CopyGroup, int]:
     group_reviewed = last_verdicts(groups) if selection.show == Show.OPEN else {}
     wanted = set(groups)
     if not wanted:
         return {}
     in_groups = Q(report__original_post_id__in=[group.first_post for group in groups])
-    rows = selection.unordered().filter(in_groups, life_at_risk=True).order_by("-created_at", "-id")
+    rows = plan.unordered().filter(in_groups, life_at_risk=True).order_by("-created_at", "-id")
     earliest = {}
     for *key, id, at in rows.values_list(
         "report__incident", "report__original_post_id", "id", "received_at"

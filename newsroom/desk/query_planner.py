@@ -12,6 +12,7 @@ that is not common.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
 from typing import Any, Self
 
 from django.db import connection
@@ -25,6 +26,7 @@ from newsroom.posts.models import Post
 FEW_POSTS = 3_000  # up to this many are read and sorted whole
 MAX_ID_SET = 50_000  # up to this many ids are held as a set, so that skipping a post reads no row
 PREFIX_GROWTH = 8
+LATEST_POSTS = 20_000  # PostgreSQL tries these first, or it may sort all that pass a filter
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +46,10 @@ class Candidates:
     def ids(self, first_id: int) -> RawSQL:
         return RawSQL(*self._select(first_id))
 
+    def some(self, first_id: int, limit: int) -> RawSQL:
+        sql, parameters = self._select(first_id)
+        return RawSQL(f"{sql} LIMIT {limit}", parameters)
+
     def count(self, first_id: int, limit: int) -> int:
         sql, parameters = self._select(first_id)
         return _fetch_row(f"SELECT count(*) FROM ({sql} LIMIT {limit}) AS capped", parameters)[0]
@@ -60,6 +66,43 @@ class Candidates:
         return sql, [*self.parameters, first_id]
 
 
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """The posts of a `Selection`, and what is known about where they are."""
+
+    matching: QuerySet[Post]
+    filters: Sequence[Candidates]
+    first_id: int
+    few: bool  # there are no more than `FEW_POSTS` from `first_id` on
+    ranking: tuple[str, ...]  # none for the order of arrival
+
+    def prefixes(self) -> Iterator[QuerySet[Post]]:
+        """Ever longer prefixes of the list, for a caller that wants only its first pages."""
+        if self.ranking:
+            narrowed = _by_rank(self.matching, self.filters, self.first_id, few=self.few)
+            yield narrowed.order_by(*self.ranking)
+        else:
+            yield from _by_arrival(self.matching.order_by("-id"), self.filters, self.first_id)
+
+    def unordered(self) -> QuerySet[Post]:
+        """For a caller that narrows them by another index."""
+        return self.matching.filter(id__gte=self.first_id)
+
+    def count(self, limit: int) -> int:
+        """Copies included. It stops counting at `limit`."""
+        # Any will do, so a filter's index need not be in the order of the list.
+        unsorted = [each for each in _needing_counts(self.filters) if not each.in_order]
+        tries = [
+            self.matching.filter(in_subquery(c.some(self.first_id, 2 * limit))) for c in unsorted
+        ]
+        count = 0
+        whole = self.prefixes() if _needing_counts(self.filters) else [self.unordered()]
+        for posts in chain(tries, whole):
+            if (count := posts.order_by()[:limit].count()) == limit:
+                break
+        return count
+
+
 def period_start(since: datetime) -> tuple[int, bool]:
     """The lowest id that was received from then on, and whether those posts are few."""
     # Batches that race take their ids in a slightly different order from their times.
@@ -71,10 +114,9 @@ def period_start(since: datetime) -> tuple[int, bool]:
     return first_id or BigIntegerField.MAX_BIGINT, count < FEW_POSTS
 
 
-def by_rank(
+def _by_rank(
     posts: QuerySet[Post], filters: Sequence[Candidates], first_id: int, *, few: bool
 ) -> QuerySet[Post]:
-    """`few` says that there are no more than `FEW_POSTS` from `first_id` on."""
     if few:
         filters = [Candidates.of(Post.objects.all())]
     # PostgreSQL cannot skip a post without reading its row.
@@ -89,11 +131,10 @@ def by_rank(
     return posts
 
 
-def by_arrival(
+def _by_arrival(
     posts: QuerySet[Post], filters: Sequence[Candidates], first_id: int
 ) -> Iterator[QuerySet[Post]]:
-    """Ever longer prefixes of the list. The last is the whole list."""
-    filters = _needing_counts(filters)
+    is_filtered, filters = bool(filters), _needing_counts(filters)
     for candidates in filters:
         if (count := candidates.count(first_id, FEW_POSTS)) < FEW_POSTS:
             yield posts.filter(in_subquery(candidates.ids(first_id))) if count else posts.none()
@@ -104,8 +145,12 @@ def by_arrival(
             yield posts.filter(in_subquery(driving.ids(lowest_id)))
             length *= PREFIX_GROWTH
         yield posts.filter(id__in=driving.ids(first_id))
-    else:
-        yield posts.filter(id__gte=first_id)
+        return
+    if is_filtered and connection.vendor == "postgresql":
+        [lowest_id] = _fetch_row(f"SELECT max(id) - {LATEST_POSTS} FROM posts_post", [])
+        if (lowest_id or 0) > first_id:
+            yield posts.filter(id__gte=lowest_id)
+    yield posts.filter(id__gte=first_id)
 
 
 def _needing_counts(filters: Sequence[Candidates]) -> list[Candidates]:

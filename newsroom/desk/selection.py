@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import lru_cache
 
 from django.db import models
@@ -16,8 +16,7 @@ from django.utils.translation import gettext_lazy as _
 from classifier.signals.places.prefectures import PREFECTURES
 from classifier.text.query import parse
 from newsroom.db.planner_hints import ExistsForRow, in_subquery
-from newsroom.desk import query_planner
-from newsroom.desk.query_planner import Candidates
+from newsroom.desk.query_planner import Candidates, Plan, period_start
 from newsroom.incidents.models import Report, in_queue
 from newsroom.incidents.region import RegionFilter, desk_prefectures, located
 from newsroom.posts import search
@@ -82,38 +81,20 @@ class Selection:
 
     def posts(self) -> QuerySet[Post]:
         """Copies are not folded. Raises `QuerySyntaxError` for a faulty `q`."""
-        *_shorter, whole = self.prefixes()
+        *_shorter, whole = self.plan().prefixes()
         return whole
 
-    def prefixes(self) -> Iterator[QuerySet[Post]]:
-        """Ever longer prefixes of `posts()`, for a caller that wants only the first pages."""
-        posts, candidates = self._matching()
-        first_id, few = self._period()
-        if self.is_ranked:
-            narrowed = query_planner.by_rank(posts, candidates, first_id, few=few)
-            yield narrowed.order_by(*RANKINGS[self.order])
-        else:
-            yield from query_planner.by_arrival(posts.order_by("-id"), candidates, first_id)
-
-    def count(self, limit: int) -> int:
-        """Copies included. It stops counting at `limit`."""
-        count = 0
-        for posts in self.prefixes():
-            if (count := posts.order_by()[:limit].count()) == limit:
-                break
-        return count
-
-    def unordered(self) -> QuerySet[Post]:
-        """`posts()` in no order, for a caller that narrows them by another index."""
-        return self._matching()[0].filter(id__gte=self._period()[0])
-
-    def _matching(self) -> tuple[QuerySet[Post], list[Candidates]]:
+    def plan(self) -> Plan:
         posts, candidates = self._filtered(local=self._is_local())
         if self.show == Show.OPEN:  # here, since the end of a snooze depends on the time
             handled = Report.objects.filter(post=OuterRef("pk")).exclude(in_queue("incident__"))
             posts = posts.filter(~ExistsForRow(handled))
-        in_period = Q(received_at__gte=self._since()) if self.hours else Q()
-        return posts.filter(in_period), candidates
+        first_id, few = 0, False
+        if self.hours:
+            since = timezone.now() - timedelta(hours=self.hours)
+            posts, (first_id, few) = posts.filter(received_at__gte=since), period_start(since)
+        ranking = RANKINGS[self.order] if self.is_ranked else ()
+        return Plan(posts, candidates, first_id, few, ranking)
 
     # Open pages ask for the same selections every second, and one takes milliseconds to build.
     @lru_cache(maxsize=64)  # noqa: B019 - a selection is a small value
@@ -201,12 +182,6 @@ class Selection:
                 yield in_subquery(Subquery(disputed.values("post"))), None
             case Show.SET_ASIDE:
                 yield SET_ASIDE, Candidates.of(Post.objects.set_aside(), in_order=False)
-
-    def _period(self) -> tuple[int, bool]:
-        return query_planner.period_start(self._since()) if self.hours else (0, False)
-
-    def _since(self) -> datetime:
-        return timezone.now() - timedelta(hours=self.hours)
 
     def _is_local(self) -> bool:
         if self.show == Show.SET_ASIDE:

@@ -99,7 +99,7 @@ class PostList(Endpoint):
             )
         elif network:
             selection = replace(selection, network=network)
-        for posts in selection.prefixes():
+        for posts in selection.plan().prefixes():
             page = self.paginate_queryset(posts.filter(by_external_id))
             if self.paginator.next:
                 break

@@ -22,7 +22,7 @@ from newsroom.training.teach_queue import teach_queue
 from newsroom.web.pushing import Topic, pushed
 
 PAGE_SIZE = 50
-MAX_COUNTED = 10_000
+MAX_COUNTED = 1_000  # each is read, to leave out the muted
 DISPUTED = Selection(show=Show.DISPUTED, with_muted=True)
 TABS = [  # the label, `show` and `uncaught`
     (Show.OPEN.label, Show.OPEN, False),
@@ -78,7 +78,8 @@ def _list(
         return feed_response(request, context)
     context |= {"form": SelectionForm(filters, defaults), "tabs": TABS, "ours": desk_prefectures()}
     if counted and "selection" in context:
-        count = context["selection"].count(MAX_COUNTED + 1)
+        is_empty = context["page"].number == 1 and not context["page"].ids
+        count = 0 if is_empty else context["selection"].plan().count(MAX_COUNTED + 1)
         context |= {"count": min(count, MAX_COUNTED), "has_more": count > MAX_COUNTED}
     return render(request, template, context)
 

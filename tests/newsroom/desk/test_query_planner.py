@@ -88,7 +88,8 @@ def filters(editor):
 def test_a_list_is_the_same_whichever_way_it_is_found(filters, monkeypatch, few, listed):
     monkeypatch.setattr(query_planner, "FEW_POSTS", few)
     monkeypatch.setattr(query_planner, "MAX_ID_SET", listed)
-    monkeypatch.setattr(pagination, "ROWS_PER_CARD", 0.04)  # four rows at first
+    monkeypatch.setattr(query_planner, "LATEST_POSTS", 20)
+    monkeypatch.setattr(pagination, "ROWS_PER_CARD", 0.02)  # four rows at first
     chance = random.Random(few)
     orders = {
         "newest": list(Post.objects.order_by("-id")),
@@ -101,6 +102,7 @@ def test_a_list_is_the_same_whichever_way_it_is_found(filters, monkeypatch, few,
             selection = Selection(order=order, **{name: chosen[name][0] for name in chosen})
             wanted = [post.pk for post in posts if all(test(post) for _, test in chosen.values())]
             assert folded_page(selection, 1, 100).ids == wanted, selection
+            assert selection.plan().count(8) == min(len(wanted), 8), selection
 
 
 def test_a_much_copied_text_is_counted_and_shown_by_its_first_post(make_post, monkeypatch):
