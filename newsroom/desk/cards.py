@@ -4,6 +4,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 
 from classifier.labels import Verdict
 from classifier.text import query
@@ -12,7 +13,7 @@ from newsroom.db.bulk import in_values
 from newsroom.desk.highlighting import Segment, highlight
 from newsroom.desk.pagination import count_copies
 from newsroom.desk.plea_copies import PleaCopies, plea_copies_of
-from newsroom.incidents.models import Incident, Report
+from newsroom.incidents.models import HEADLINE_FIELDS, Incident, Report
 from newsroom.incidents.tally import Standing
 from newsroom.incidents.verification import contacts_by_post
 from newsroom.posts.choices import PHRASE_KINDS
@@ -25,7 +26,7 @@ from newsroom.scoring.batches import columns_of
 from newsroom.scoring.judge import Finding
 from newsroom.web.starter_names import shown_name
 
-_STAMPED_FIELDS = [each.attname for each in Post._meta.fields if each.name != "query_spans"]
+_stamped_fields = attrgetter(*(f.attname for f in Post._meta.fields if f.name != "query_spans"))
 
 
 @dataclass(frozen=True)
@@ -80,11 +81,10 @@ class Card:
     @property
     def contents(self) -> tuple[object, ...]:
         """Everything that its HTML shows, but for verdicts and the words of a search."""
-        fields = [getattr(self.post, name) for name in _STAMPED_FIELDS]
         corrections = [each.pk for each in self.corrections]
         story = self.incident and (self.incident.pk, self.incident.headline, self.incident.status)
         around = self.queries, self.copies, self.plea_copies, self.mark, self.contacted_by
-        return fields, around, story, self.standing, corrections
+        return _stamped_fields(self.post), around, story, self.standing, corrections
 
     @property
     def pressed(self) -> str:
@@ -108,10 +108,14 @@ class Card:
         return len({verdict.verdict for verdict in self.verdicts}) > 1
 
     @property
-    def stamp(self) -> str:
+    def version(self) -> tuple[object, object]:
         """Changes with its HTML. In two parts, so that a verdict leaves selected text alone."""
-        parts = self.contents, sorted(verdict.pk for verdict in self.verdicts)
-        return ".".join(f"{zlib.crc32(repr(part).encode()):x}" for part in parts)
+        return self.contents, sorted(verdict.pk for verdict in self.verdicts)
+
+    @property
+    def stamp(self) -> str:
+        """The version, for the page's scripts."""
+        return ".".join(f"{zlib.crc32(repr(part).encode()):x}" for part in self.version)
 
     def seen_by(self, editor: User) -> "Card":
         standing = {each.editor_id: each for each in sorted(self.verdicts, key=lambda v: v.pk)}
@@ -132,7 +136,8 @@ def cards_for(posts: Sequence[Post], editor: User) -> list[Card]:
         verdicts[verdict.post_id].append(verdict)
     copies = count_copies({post.copy_key for post in posts})
     plea_copies = plea_copies_of(posts)
-    corrections = standing_corrections([post.pk for post in posts if post.uncorrected])
+    corrected = [post.pk for post in posts if post.uncorrected]
+    corrections = standing_corrections(corrected) if corrected else {}
     reports, contacts = _reports_of(ids), contacts_by_post(posts)
     marks = {id: account.mark for id, account in watched_authors(posts).items()}
     cards = []
@@ -155,7 +160,8 @@ def cards_for(posts: Sequence[Post], editor: User) -> list[Card]:
 def _reports_of(ids: Collection[int]) -> dict[int, Report]:
     reports = Report.objects.filter(in_values("post", ids), incident__posts__gt=0)
     listed = reports.exclude(standing=Standing.WITHDRAWN).select_related("incident")
-    return {report.post_id: report for report in listed.defer("incident__profile")}
+    shown = [f"incident__{name}" for name in HEADLINE_FIELDS]
+    return {report.post_id: report for report in listed.only("post", "standing", *shown)}
 
 
 def cards_by_id(ids: Collection[int], editor: User, search: str = "") -> dict[int, Card]:

@@ -1,8 +1,8 @@
 """Splits a post's text into segments of equal highlighting, never inside a grapheme cluster."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import accumulate, groupby, pairwise
 
 import regex
 
@@ -32,25 +32,29 @@ class Segment:
 
 
 def highlight(post: Post) -> list[Segment]:
-    clusters = [match.span() for match in _GRAPHEME.finditer(post.text)]
-    attention = bytes(post.attention)
+    clusters = _GRAPHEME.findall(post.text)
+    starts = [0, *accumulate(map(len, clusters))]
     # Summed, because ｶﾞ or a joined emoji has its weight spread over several code points.
-    levels = _levels([sum(attention[start:end]) for start, end in clusters])
-    queried = {at for start, end in merge_spans(post.query_spans) for at in range(start, end)}
-    phrases = {at: kind for kind, start, end in post.phrases for at in range(start, end)}
+    attention = bytes(post.attention)
+    levels = _levels([sum(attention[start:end]) for start, end in pairwise(starts)])
+    queried, phrases = [False] * len(clusters), [""] * len(clusters)
 
-    def style(index: int) -> tuple[int, bool, str]:
-        points = range(*clusters[index])
-        return (
-            levels[index],
-            not queried.isdisjoint(points),
-            next((phrases[at] for at in points if at in phrases), ""),
-        )
+    def touched(start: int, end: int) -> range:
+        return range(bisect_right(starts, start) - 1, min(bisect_left(starts, end), len(clusters)))
 
-    return [
-        Segment("".join(post.text[slice(*clusters[index])] for index in indexes), *shared)
-        for shared, indexes in groupby(range(len(clusters)), key=style)
-    ]
+    for span in merge_spans(post.query_spans):
+        for index in touched(*span):
+            queried[index] = True
+    for kind, *span in post.phrases:
+        for index in touched(*span):
+            phrases[index] = kind
+
+    segments, first = [], 0
+    for style, run in groupby(zip(levels, queried, phrases, strict=True)):
+        last = first + len(list(run))
+        segments.append(Segment(post.text[starts[first] : starts[last]], *style))
+        first = last
+    return segments
 
 
 def _levels(weights: list[int]) -> list[int]:

@@ -87,6 +87,8 @@ def plea_copies_of(posts: Sequence[Post]) -> dict[int, PleaCopies]:
 
 
 def _resembled(post_ids: Collection[int]) -> dict[int, tuple[str, int]]:
+    if not post_ids:
+        return {}
     lookalikes = Lookalike.objects.filter(in_values("post", post_ids))
     first_of = dict(lookalikes.values_list("post", "first_post_id"))
     firsts = Post.objects.present().only("text", "places").in_bulk(first_of.values())

@@ -94,8 +94,9 @@ def mark_copies_false(post_ids: Collection[int]) -> None:
 def contacts_by_post(posts: Collection[Post]) -> dict[int, list[Contact]]:
     """Every contact with each post's author, about any post, oldest first."""
     authors = {post.pk: author_hash_of(post) for post in posts}
-    found = Contact.objects.filter(Q(post__in=authors) | Q(author_hash__in=authors.values()))
-    contacts = list(found.select_related("editor").order_by("id"))
+    known = [author for author in authors.values() if author]
+    found = Contact.objects.filter(in_values("post", authors) | in_values("author_hash", known))
+    contacts = list(found.prefetch_related("editor").order_by("id"))  # there is seldom any
     return {
         id: [c for c in contacts if c.post_id == id or (author and c.author_hash == author)]
         for id, author in authors.items()

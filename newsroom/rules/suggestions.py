@@ -115,11 +115,12 @@ def _surges() -> list[_Surge]:
     common = [folded for folded, posts in posts_with.items() if len(posts) >= MIN_AUTHORS]
     fresh = set(common) - known_phrases(common)
 
-    before = marked.filter(created_at__range=(start - BASELINE, start))
-    earlier = list(before.values_list("post__text", "created_at")[:SAMPLE_SIZE])
+    before = marked.filter(created_at__range=(start - BASELINE, start)).order_by("-created_at")
+    earlier = list(before.values_list("post__text", "id")[:SAMPLE_SIZE]) if fresh else []
     # A young desk, or a sample that was cut short, covers less than the whole baseline.
-    days = max((start - earlier[-1][1]) / WINDOW, 1) if earlier else 1
-    texts = [searchable(text[:READ_LENGTH]).text for text, _time in earlier] if fresh else []
+    since = Annotation.objects.get(pk=earlier[-1][1]).created_at if earlier else start
+    days = max((start - since) / WINDOW, 1)
+    texts = [searchable(text[:READ_LENGTH]).text for text, _id in earlier]
     counts = Counter(folded for text in texts for folded in fresh if folded in text)
 
     surges = []

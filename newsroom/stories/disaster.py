@@ -163,17 +163,17 @@ def _row(
     kept = {name: given[name] for name in ("felt", "towns") if given.get(name)}
     if place:
         kept["place"] = place
-    here = given.get("place", "") == place
+    here, query = given.get("place", "") == place, urlencode(kept)
     cells = [
         Cell(
             kind,
             getattr(town, kind.field)[kind.value],
-            urlencode(kept | {kind.field: kind.value}),
+            f"{query}&{kind.field}={kind.value}".lstrip("&"),
             is_chosen=here and given.get(kind.field) == kind.value,
         )
         for kind in KINDS
     ]
-    return Row(town, urlencode(kept), bool(place) and here, cells, intensity)
+    return Row(town, query, bool(place) and here, cells, intensity)
 
 
 @pushed(Topic.INCIDENTS, Topic.POSTS, shared=True)
@@ -211,11 +211,12 @@ def pins(request: DeskRequest, disaster: Disaster) -> HttpResponse:
         counts[next((kind for kind in kinds if kind.value in values), OTHER), *where] += count
     gravity = {kind: rank for rank, kind in enumerate([*KINDS, OTHER])}
     gravest = sorted(counts, key=lambda key: (gravity[key[0]], -counts[key], key[1:]))[:MAX_PINS]
-    return JsonResponse({"pins": [_pin(disaster, counts[key], *key) for key in gravest]})
+    path = disaster.get_absolute_url()
+    return JsonResponse({"pins": [_pin(path, counts[key], *key) for key in gravest]})
 
 
 def _pin(
-    disaster: Disaster, count: int, kind: Kind, lat: float, lon: float, prefecture: str, town: str
+    path: str, count: int, kind: Kind, lat: float, lon: float, prefecture: str, town: str
 ) -> dict[str, Any]:
     filters = {"place": f"{prefecture}/{town}"}
     filters |= {kind.field: kind.value} if kind.field else {"felt": "on"}
@@ -224,7 +225,7 @@ def _pin(
     return {
         "point": [lat, lon],
         "headline": _("%(what)s, %(where)s") % {"what": what, "where": where},
-        "url": f"{disaster.get_absolute_url()}?{urlencode(filters)}",
+        "url": f"{path}?{urlencode(filters)}",
         "category": kind.colour,
         "icon": kind.icon,
         "count": count,

@@ -17,7 +17,7 @@ from newsroom.posts import search
 from newsroom.posts.choices import DAMAGES, HARMS
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Kind:
     """A harm or a damage tag: a column of the table, and a kind of pin."""
 

@@ -28,6 +28,7 @@ from newsroom.incidents.selection import STATUS_CHOICES, IncidentSelection, Show
 from newsroom.posts.choices import CATEGORIES, IMPORTANCES, VERIFICATIONS
 from newsroom.posts.models import Post
 from newsroom.web.stale_forms import StaleGuard
+from newsroom.web.widgets import PlainSelect
 
 LIVE = IncidentSelection(status=Shown.OPEN, where=RegionFilter.OURS, hours=24)
 QUEUE = IncidentSelection(status=Shown.QUEUE, where=RegionFilter.OURS, hours=24)
@@ -37,16 +38,16 @@ _EDITORS = User.objects.filter(is_active=True).order_by("username")
 
 
 class IncidentFilterForm(forms.Form):
-    status = forms.ChoiceField(label=_("Status"), choices=STATUS_CHOICES)
-    where = forms.ChoiceField(label=_("Where"), choices=WHERE_CHOICES)
+    status = forms.ChoiceField(label=_("Status"), choices=STATUS_CHOICES, widget=PlainSelect)
+    where = forms.ChoiceField(label=_("Where"), choices=WHERE_CHOICES, widget=PlainSelect)
     category = forms.ChoiceField(
-        label=_("Category"), choices={"": ANY} | CATEGORIES, required=False
+        label=_("Category"), choices={"": ANY} | CATEGORIES, required=False, widget=PlainSelect
     )
     assignee = forms.ModelChoiceField(
-        _EDITORS, label=_("Assigned to"), required=False, empty_label=ANY
+        _EDITORS, label=_("Assigned to"), required=False, empty_label=ANY, widget=PlainSelect
     )
     importance = forms.ChoiceField(
-        label=_("Importance"), choices={"": ANY} | IMPORTANCES, required=False
+        label=_("Importance"), choices={"": ANY} | IMPORTANCES, required=False, widget=PlainSelect
     )
     disaster = forms.ModelChoiceField(
         Disaster.objects.all(), label=_("Disaster"), required=False, widget=forms.HiddenInput
@@ -55,7 +56,7 @@ class IncidentFilterForm(forms.Form):
         label=_("Active within"),
         min_value=0,
         max_value=MAX_HOURS,
-        widget=forms.Select(choices=list(PERIODS.items())),
+        widget=PlainSelect(choices=list(PERIODS.items())),
     )
 
     def __init__(self, data: Mapping[str, Any], defaults: IncidentSelection = LIVE) -> None:
@@ -133,7 +134,11 @@ class StatusForm(IncidentForm):
 
 class AssignForm(IncidentForm):
     assignee = forms.ModelChoiceField(
-        _EDITORS, label=_("Assigned to"), required=False, empty_label=_("Nobody")
+        _EDITORS,
+        label=_("Assigned to"),
+        required=False,
+        widget=PlainSelect,
+        empty_label=_("Nobody"),
     )
 
     def values_of(self, incident: Incident) -> dict[str, Any]:
@@ -155,7 +160,9 @@ class NoteForm(IncidentForm):
 
 class PinForm(IncidentForm):
     place = forms.CharField(label=_("Place"), max_length=200, required=False)
-    prefecture = forms.ChoiceField(label=_("Prefecture"), choices={"": ""} | _PREFECTURES)
+    prefecture = forms.ChoiceField(
+        label=_("Prefecture"), choices={"": ""} | _PREFECTURES, widget=PlainSelect
+    )
     lat = forms.FloatField(
         label=_("Latitude"), min_value=-90, max_value=90, required=False, show_hidden_initial=True
     )

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -20,10 +20,12 @@ from newsroom.accounts.models import Role
 from newsroom.desk.forms import PAGE
 from newsroom.desk.looks import posts_seen_by
 from newsroom.desk.templatetags.triage import state_of
+from newsroom.incidents.choices import SUBJECTS
 from newsroom.incidents.handover import handover
-from newsroom.incidents.models import Disaster, IncidentQuerySet, Status
+from newsroom.incidents.models import HEADLINE_FIELDS, Disaster, IncidentQuerySet, Status
 from newsroom.incidents.region import RegionFilter, desk_prefectures, set_desk_prefectures
 from newsroom.incidents.selection import IncidentSelection, Shown
+from newsroom.posts.choices import CATEGORIES
 from newsroom.posts.models import Post
 from newsroom.stories.forms import LIVE, QUEUE, IncidentFilterForm, RegionForm
 from newsroom.stories.maps import MAX_PINS, frame_of, map_context, pin_of
@@ -36,6 +38,14 @@ MAX_DISASTERS = 3
 MAX_ROUTINE = MAX_STORIES - PAGE_SIZE - LANE_SIZE  # so that one key can dismiss a whole page
 # Delays and tremors that nobody has worked on.
 ROUTINE = Q(importance=Importance.ROUTINE, status=Status.NEW, assignee=None, life_at_risk=False)
+STATE_FIELDS = ("id", "importance", "harm", "status", "assignee_id", "follow_up")
+STRIP_FIELDS = (*STATE_FIELDS, "subject", "category")
+ROW_FIELDS = (
+    *HEADLINE_FIELDS,
+    *STATE_FIELDS,
+    *("posts", "witnesses", "with_pictures", "denials", "official_relays", "news_relays"),
+    *("doubted", "life_at_risk", "snoozed_until", "last_at"),
+)
 
 
 @role_required(Role.EDITOR)
@@ -97,7 +107,10 @@ def _rows(selection: IncidentSelection, page: int, *, only_routine: bool) -> dic
         "has_next": len(found) > PAGE_SIZE,
         "has_posts": bool(found) or Post.objects.present().exists(),
     }
-    return context if only_routine else context | _routine(selection)
+    if only_routine:
+        return context
+    routine = every.filter(ROUTINE)
+    return context | _routine(routine, routine.values_list(*STRIP_FIELDS, named=True)[:MAX_ROUTINE])
 
 
 def _is_narrowed(selection: IncidentSelection) -> bool:
@@ -106,16 +119,13 @@ def _is_narrowed(selection: IncidentSelection) -> bool:
     return bool(selection.category or selection.importance or selection.disaster) or not on_a_tab
 
 
-def _routine(selection: IncidentSelection) -> dict[str, Any]:
-    routine = selection.incidents().filter(ROUTINE)
-    first = list(_for_rows(routine)[:MAX_ROUTINE])
-    kinds = dict.fromkeys(
-        each.get_subject_display() or each.get_category_display() for each in first
-    )
+def _routine(routine: IncidentQuerySet, first: QuerySet[Any, Any]) -> dict[str, Any]:
+    kinds = dict.fromkeys((each.subject, each.category) for each in first)
+    names = (SUBJECTS.get(subject) or CATEGORIES[category] for subject, category in kinds)
     return {
         "routine": first,
-        "routine_count": routine.count(),
-        "routine_kinds": list(kinds),
+        "routine_count": len(first) if len(first) < MAX_ROUTINE else routine.count(),
+        "routine_kinds": list(dict.fromkeys(map(str, names))),
         "routine_states": ",".join(map(state_of, first)),
     }
 
@@ -126,9 +136,9 @@ def _unknown_lane(selection: IncidentSelection) -> dict[str, Any]:
 
 
 def _for_rows(incidents: IncidentQuerySet) -> IncidentQuerySet:
-    """With its best post's text as `quotation`. Building whole posts takes longer than the rows."""
-    lean = incidents.select_related(None).defer("counts", "apart_from", "settled_place")
-    return lean.prefetch_related("assignee").annotate(quotation=F("best_post__text"))
+    """With its best post's text as `quotation`. Building whole objects takes longer than rows."""
+    lean = incidents.select_related(None).only(*ROW_FIELDS).prefetch_related("assignee")
+    return lean.annotate(quotation=F("best_post__text"))
 
 
 @role_required(Role.EDITOR)
@@ -139,7 +149,9 @@ def routine(request: DeskRequest) -> HttpResponse:
     form = IncidentFilterForm(request.GET, QUEUE)
     if not request.htmx or not form.is_valid():
         return redirect(f"{reverse('incidents:list')}?routine=on&{form.query_string()}")
-    return render(request, "incidents/routine.html", _routine(form.selection()) | {"form": form})
+    found = form.selection().incidents().filter(ROUTINE)
+    context = _routine(found, _for_rows(found)[:MAX_ROUTINE])
+    return render(request, "incidents/routine.html", context | {"form": form})
 
 
 @role_required(Role.EDITOR)

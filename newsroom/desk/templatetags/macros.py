@@ -5,7 +5,7 @@ where it begins a `{{ _("…") }}`, so texts with a plural or a context are here
 """
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from django import template
@@ -78,7 +78,7 @@ def _environment(language: str) -> Environment:
         "unseen_label": pgettext("not yet seen", "New"),
     }
     environment.filters |= triage.register.filters | {
-        "counted": _counted,
+        "counted": lru_cache(1_000)(_counted),
         "intcomma": "{:,}".format,
         "truncatechars": _truncated,
     }

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from django import template
 from django.utils.safestring import SafeString
-from django.utils.timezone import localdate, localtime
+from django.utils.timezone import get_default_timezone, now
 from django.utils.translation import gettext as _
 
 from newsroom.incidents.models import Incident
@@ -55,14 +55,16 @@ def icon_name(incident: Incident) -> str:
 def state_of(incident: Incident) -> str:
     """Its id, its grade and what was decided. A one-key action sends this back to be checked."""
     decisions = f"{incident.status}:{incident.assignee_id or ''}:{incident.follow_up}"
-    return f"{incident.pk}:{incident.importance}:{incident.harm}.{decisions}"
+    return f"{incident.id}:{incident.importance}:{incident.harm}.{decisions}"
 
 
 @register.filter
 def as_clock(moment: datetime) -> SafeString:
     """With its date unless that is today's. The `date` filter would be many times slower."""
-    time, today = localtime(moment), localdate()
+    zone = get_default_timezone()
+    time, today = moment.astimezone(zone), now().astimezone(zone).date()
     year = "" if time.year == today.year else f"{time.year}/"
     day = "" if time.date() == today else f"{year}{time.month}/{time.day} "
-    attributes = f'datetime="{time.isoformat()}" title="{time.date()} {time:%H:%M:%S %Z}"'
-    return SafeString(f"<time {attributes}>{day}{time:%H:%M}</time>")
+    written = time.isoformat()
+    title = f"{written[:10]} {written[11:19]} {time.tzname()}"
+    return SafeString(f'<time datetime="{written}" title="{title}">{day}{written[11:16]}</time>')

@@ -14,13 +14,14 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from classifier.labels import Verdict
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
+from newsroom.db.bulk import in_values
 from newsroom.desk.cards import cards_by_id
 from newsroom.desk.forms import ID, IdsField
 from newsroom.desk.presence import open_posts, record_closed_post, record_open_post
 from newsroom.desk.pushed_cards import card_parts
 from newsroom.desk.templatetags.macros import card_html
 from newsroom.posts.corrections import correct_posts, undo_correction
-from newsroom.posts.fetching import PostGone, posts_by_id
+from newsroom.posts.fetching import PostGone
 from newsroom.posts.models import Annotation, Correction, Post
 from newsroom.posts.verdicts import give_verdicts, undo_verdict
 from newsroom.web.pushing import PartsResponse, Topic, pushed
@@ -68,7 +69,8 @@ def _error_response(error: ValidationError) -> HttpResponse:
 
 def _undeleted(ids: Sequence[int]) -> list[Post]:
     """Deleted posts are skipped, since their cards say so. Raises `PostGone` for a missing one."""
-    posts = posts_by_id(ids)
+    judgements = Post.objects.only("deleted_at", "model_name", "score", "lead")
+    posts = judgements.filter(in_values("id", ids)).order_by("id")
     if len(posts) < len(set(ids)):
         raise PostGone
     return [post for post in posts if not post.deleted_at]

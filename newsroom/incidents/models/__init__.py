@@ -1,6 +1,7 @@
 from newsroom.incidents.models.incident import (
     CONFIRMED,
     DISASTER_QUIET,
+    HEADLINE_FIELDS,
     KIND,
     PLACE,
     Disaster,
@@ -36,6 +37,7 @@ from newsroom.incidents.models.verification import (
 __all__ = [
     "CONFIRMED",
     "DISASTER_QUIET",
+    "HEADLINE_FIELDS",
     "KIND",
     "MAX_NOTE_LENGTH",
     "PLACE",

@@ -26,6 +26,10 @@ from newsroom.posts.models import Post
 
 DISASTER_QUIET = timedelta(hours=24)  # with no bulletin and no surge of posts, and it is over
 KIND, PLACE = ("category", "subject"), ("place", "area", "lat", "lon")  # an incident's fields
+HEADLINE_FIELDS = (  # all that `headline` reads
+    *("title", "official", "pinned", "harm", "false_posts", "best_post", "status", "place"),
+    *KIND,
+)
 
 
 class Status(models.TextChoices):
