@@ -67,9 +67,10 @@ def standing_verdicts(post_ids: Collection[int]) -> list[Annotation]:
 
 
 def settled_verdicts(post_ids: Collection[int]) -> list[Annotation]:
-    # Few posts have any, and `settled()` takes milliseconds to compile.
-    verdicts = Annotation.objects.filter(in_values("post", post_ids))
-    return list(verdicts.settled()) if post_ids and verdicts.exists() else []
+    """It takes milliseconds to compile, so pass only posts that have a verdict."""
+    return (
+        list(Annotation.objects.filter(in_values("post", post_ids)).settled()) if post_ids else []
+    )
 
 
 def standing_corrections(post_ids: Collection[int]) -> dict[int, dict[str, Correction]]:
