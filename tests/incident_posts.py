@@ -1,6 +1,7 @@
 """Judged posts for the grouping, with real places but no model."""
 
 import itertools
+import time
 from datetime import timedelta
 
 from django.utils import timezone
@@ -34,7 +35,7 @@ SUBJECT_WORDS = {
     "陥没": "collapse",
     "クマ": "animal",
 }
-_numbers = itertools.count(1)
+_numbers = itertools.count(time.time_ns())  # several processes may add posts to one desk
 
 
 def judge(posts, category="fire", verdict="lead", score=0.9, **heads):
