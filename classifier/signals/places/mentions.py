@@ -14,7 +14,7 @@ from classifier.text.tokens import tag, tokenise
 
 MAX_CANDIDATES = 1_000  # each may cost a call of the tokeniser
 MAX_MENTIONS = 40  # disambiguation compares each with every other
-NEXT_DOOR_KM = 30
+NEXT_DOOR_KM, OVER_THE_BORDER_KM = 30, 12
 _ADDRESS_KINDS = (PlaceKind.PREFECTURE, PlaceKind.MUNICIPALITY)
 CONTEXT = 8  # characters on each side that the tokeniser is shown
 
@@ -184,7 +184,8 @@ def _may_lie_in(outer: Place, inner: Place) -> bool:
     if inner.kind in (PlaceKind.PREFECTURE, *ROUTE_LISTS):
         return True
     if outer.kind is PlaceKind.MUNICIPALITY and outer.point and inner.point:
-        return distance_km(outer.point, inner.point) < NEXT_DOOR_KM
+        near = NEXT_DOOR_KM if outer.prefecture in inner.prefectures else OVER_THE_BORDER_KM
+        return distance_km(outer.point, inner.point) < near
     return outer.prefecture in inner.prefectures
 
 

@@ -124,6 +124,7 @@ def test_an_ambiguous_name_gets_rivals_and_no_point(name):
         ("青森県の潮風台駅で火事", "青森県"),
         ("沖縄県茅ヶ崎市で火事", "沖縄県"),
         ("札幌です。道下で火事", "北海道"),
+        ("横浜の自由ヶ丘で火事", "神奈川県"),
     ],
 )
 def test_no_point_contradicts_the_other_places(with_stations, text, prefecture):
