@@ -5,4 +5,5 @@ from pathlib import Path
 FOLDER = Path(__file__).parent
 MODEL = FOLDER / "model"
 CORPUS = FOLDER / "corpus"
+EVENINGS = CORPUS / "evenings"
 PHRASES = FOLDER / "phrases"

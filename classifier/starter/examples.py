@@ -1,8 +1,10 @@
 """The starter's model-written posts, and its labels for real posts that it does not hold."""
 
+import csv
 import hashlib
 import json
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -21,10 +23,13 @@ from classifier.labels import (
     Verdict,
 )
 
+# A post of a written story, by column. `author` and `replies_to` are names within its story.
+StoryRow = dict[str, str]
+
 
 def corpus() -> list[Example]:
     """Every written post that the starter was trained on."""
-    return base_corpus() + hard_cases() + grave_cases() + reminders()
+    return base_corpus() + hard_cases() + grave_cases() + reminders() + evenings()
 
 
 def base_corpus() -> list[Example]:
@@ -43,6 +48,16 @@ def reminders() -> list[Example]:
     return _examples_under(starter.CORPUS / "reminders")
 
 
+def evenings() -> list[Example]:
+    """Their rows say nothing of category, stance or damage."""
+    return [
+        replace(_example(row["text"], labels), damage=None, stance=None)
+        for row in story_rows(starter.EVENINGS)
+        for grade in [int(row["importance"]) if row["importance"] else None]
+        for labels in [row | {"label": row["verdict"], "importance": grade}]
+    ]
+
+
 def sentences() -> list[Example]:
     """Parts of reports, each labelled with what it adds to a lead. Many are no lead alone."""
     return _examples_under(starter.CORPUS / "sentences")
@@ -51,6 +66,14 @@ def sentences() -> list[Example]:
 def held_out() -> list[Example]:
     """Written apart from the corpus, and never trained on."""
     return examples_in(starter.FOLDER / "held-out.jsonl")
+
+
+def story_rows(folder: Path) -> list[StoryRow]:
+    rows: list[StoryRow] = []
+    for path in sorted(folder.glob("*.tsv")):
+        with path.open(encoding="utf-8") as file:
+            rows += csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
+    return rows
 
 
 def examples_in(path: Path) -> list[Example]:

@@ -24,12 +24,13 @@ class TrainingData:
     grave_cases: Sequence[Example] = ()  # written posts on rare and grave incidents, and denials
     reminders: Sequence[Example] = ()  # a few written posts, learnt beside the labelled ones
     sentences: Sequence[Example] = ()  # written, and only ever learnt as parts of other leads
+    evenings: Sequence[Example] = ()  # written posts that are vague, as most real ones are
 
     @property
     def examples(self) -> list[Example]:
         """Everything with a label that may be trained on."""
         written = [*self.corpus, *self.hard_cases, *self.grave_cases, *self.reminders]
-        return [*self.labelled, *self.mined, *written]
+        return [*self.labelled, *self.mined, *written, *self.evenings]
 
     def counts(self) -> dict[str, int]:
         return {name: len(posts) for name, posts in vars(self).items()}

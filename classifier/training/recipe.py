@@ -1,8 +1,8 @@
 """Hinomi's own model: the gate and both papers' networks, as one calibrated score.
 
 Each network first learns the written corpus, against real background posts. It then learns the
-hard and grave cases, with the background posts that still fool it, and is fine-tuned on the real
-labelled posts. Only that last stage is repeated for cross-validation.
+hard cases, the grave ones and the evenings, with the background posts that still fool it, and is
+fine-tuned on the real labelled posts. Only that last stage is repeated for cross-validation.
 """
 
 import copy
@@ -42,7 +42,8 @@ from classifier.training.supervised import LabelledInputs, train_network
 
 FOLDS = 3
 BACKGROUND_SHARES = 5  # one share is kept from training, to count false alarms on
-GRAVE_SHARES = 8  # one share is kept for the last stage, to calibrate the finer heads on
+# Of the grave cases and the evenings, one share waits for the last stage, to be calibrated on.
+WRITTEN_SHARES = 8
 CONFUSING_SHARE = 0.03  # of the background
 FEWEST_STEPS = 60  # a small file gets more epochs
 MANY_TEXTS = 5_000  # from which a rare character is left out of the table
@@ -147,29 +148,36 @@ class Recipe:
         self.reminders = pool("reminder", data.reminders)
         self.sentences = pool("inserted", data.sentences)
         self.held_out = pool("held-out", data.held_out)
-        self.unseen_grave, self.grave = pool("grave", data.grave_cases).split(0, GRAVE_SHARES)
+        unseen_grave, self.grave = pool("grave", data.grave_cases).split(0, WRITTEN_SHARES)
+        unseen_evenings, self.evenings = pool("evening", data.evenings).split(0, WRITTEN_SHARES)
+        self.unseen_written = unseen_grave + unseen_evenings
         ordinary = [Example(text, Verdict.NOISE, denies=False) for text in data.background]
         self.unseen, self.background = pool("background", ordinary).split(0, BACKGROUND_SHARES)
         self.unseen_mined, self.mined = pool("mined", data.mined).split(0, BACKGROUND_SHARES)
 
     def build(self, name: str) -> Model:
         networks, replay = self._after_corpus()
+        reminders = Pool([], []).repeated(1)
         if self.corpus:
             replay = self._learn_hard_cases(networks)
+            reminders = self._reminders(networks)
         self.checkpoints.require_inputs(self.data, part="fine-tuning inputs")
-        folds = [self._fold(fold, networks, replay) for fold in range(FOLDS)]
-        everything = self.labelled + self.unseen_mined + self.unseen_grave
-        final = self._fine_tuned(networks, everything, replay, "final")
+        folds = [self._fold(fold, networks, replay, reminders) for fold in range(FOLDS)]
+        everything = self.labelled + self.unseen_mined + self.unseen_written
+        final = self._fine_tuned(networks, everything, replay, reminders, "final")
         provenance = {"preset": "hinomi", "seed": self.seed, "posts": self.data.counts()}
         card = ModelCard(name, marks_titles=bool(self.corpus), provenance=provenance)
         model = Model.of(card, final)
         card = calibrated_card(model.card, folds, self.lexicon, ordinary_count=BACKGROUND_SHARES)
         return replace(model, card=card)
 
-    def _fold(self, fold: int, start: Networks, replay: LabelledInputs) -> Fold:
+    def _fold(
+        self, fold: int, start: Networks, replay: LabelledInputs, reminders: LabelledInputs
+    ) -> Fold:
         tested, trained_on = self.labelled.split(fold, FOLDS)
-        networks = self._fine_tuned(start, trained_on, replay, f"fold {fold + 1} of {FOLDS}")
-        ordinary, written = self.unseen + self.unseen_mined, self.held_out + self.unseen_grave
+        purpose = f"fold {fold + 1} of {FOLDS}"
+        networks = self._fine_tuned(start, trained_on, replay, reminders, purpose)
+        ordinary, written = self.unseen + self.unseen_mined, self.held_out + self.unseen_written
         return Fold(
             labelled=FoldOutputs.of(networks, tested),
             ordinary=FoldOutputs.of(networks, ordinary.split(fold, FOLDS)[0]),
@@ -217,17 +225,23 @@ class Recipe:
             self._train(f"{name}: corpus", network, mix, SCHEDULES[type(network)].corpus)
         return networks, mix
 
-    def _learn_hard_cases(self, networks: Networks) -> LabelledInputs:
+    def _confusing(self, networks: Networks, stage: str) -> Pool:
+        """The background posts that look most like leads after that stage."""
+
         def likeliest() -> list[int]:
             quick = list(networks.values())[:2]  # the LSTM would take as long as a stage
             log_odds = lead_log_odds(FoldOutputs.of(quick, self.background).logits).sum(0)
             return log_odds.topk(int(CONFUSING_SHARE * len(log_odds))).indices.tolist()
 
-        confusing = self.background.pick(self.checkpoints.computed("confusing posts", likeliest))
+        return self.background.pick(self.checkpoints.computed(f"{stage}: confusing", likeliest))
+
+    def _learn_hard_cases(self, networks: Networks) -> LabelledInputs:
+        confusing = self._confusing(networks, "corpus")
         self.checkpoints.require_inputs(
             self.data.hard_cases,
             self.data.grave_cases,
             self.data.sentences,
+            self.data.evenings,
             part="hard case inputs",
         )
         written, size = self.corpus + self.hard_cases + self.grave, len(self.corpus)
@@ -236,6 +250,7 @@ class Recipe:
             self.corpus.augmented(0.6, self.background, seed)
             + self.hard_cases.augmented(1.1, self.background, seed)
             + self.grave.augmented(2.2, self.background, seed)
+            + self.evenings.augmented(1.6, self.background, seed)
             + written.where(lambda example: example.denies).repeated(1)
             + written.gapped(0.15, seed)
             + written.titled(0.2 * size, seed)
@@ -251,8 +266,25 @@ class Recipe:
             self._train(f"{name}: hard cases", network, mix, SCHEDULES[type(network)].hard_cases)
         return mix
 
+    def _reminders(self, networks: Networks) -> LabelledInputs:
+        """What fine-tuning on real posts would otherwise undo."""
+        written, size = self.corpus + self.hard_cases + self.grave, len(self.labelled)
+        return (
+            self.mined.having(Verdict.LEAD, Verdict.RELAY).repeated(0.5)
+            + self.reminders.augmented(2.5, self.background, self.seed)
+            + self.evenings.augmented(0.5, self.background, self.seed)
+            + written.titled(0.15 * size, self.seed)
+            + written.conditional(0.1 * size, self.seed)
+            + self._confusing(networks, "hard cases").repeated(0.5)
+        )
+
     def _fine_tuned(
-        self, start: Networks, labelled: Pool, replay: LabelledInputs, purpose: str
+        self,
+        start: Networks,
+        labelled: Pool,
+        replay: LabelledInputs,
+        reminders: LabelledInputs,
+        purpose: str,
     ) -> list[Network]:
         networks = copy.deepcopy(start, {id(self.vectors): self.vectors})
         own = labelled.repeated(1)
@@ -260,11 +292,9 @@ class Recipe:
             own = labelled.repeated(0.6) + labelled.augmented(0.6, self.background, self.seed)
             own += labelled.gapped(0.2, self.seed)
             own += labelled.extended(0.25 * len(labelled), self.sentences, self.seed)
-            own += self.mined.having(Verdict.LEAD, Verdict.RELAY).repeated(0.5)
-            own += self.reminders.augmented(2.5, self.background, self.seed)
         for name, network in networks.items():
             schedules = SCHEDULES[type(network)]
-            mix = own + replay.thinned_to(schedules.replay * len(labelled))
+            mix = own + reminders + replay.thinned_to(schedules.replay * len(labelled))
             schedule = schedules.fine_tuning if self.corpus else schedules.corpus
             self._train(f"{name}: {purpose}", network, mix, schedule)
         return list(networks.values())

@@ -30,7 +30,7 @@ def test_it_is_at_most_30_mb():
 
 def test_its_card_counts_the_corpus_that_is_shipped(scorer):
     counts = scorer.card.provenance["posts"]
-    parts = ("corpus", "hard_cases", "grave_cases", "reminders")
+    parts = ("corpus", "hard_cases", "grave_cases", "reminders", "evenings")
     assert sum(counts[part] for part in parts) == len(examples.corpus())
 
 
@@ -60,6 +60,8 @@ def test_its_finer_heads_are_mostly_right_on_the_held_out_posts(scorer):
         ("隣のアパートが火事、まだ中に2人いるらしい", True),
         ("祖父が家具の下敷きになっています", True),
         ("家が潰れて母が挟まれています。また余震が来たら崩れます。助けて", True),
+        ("中野駅で火事、逃げ遅れた人が見える", True),
+        ("駅前で火事。逃げ遅れはいないそうです", False),
         ("衝突事故だけどけが人はいない", False),
         ("あと一歩で轢かれるところだった", False),
         ("ドコモ息してない", False),

@@ -49,4 +49,4 @@ def test_it_keeps_every_kind_of_written_post_and_resumes(
 def test_texts_to_exclude_leave_every_part_of_the_data():
     fires = leads("火事", Category.FIRE)
     data = TrainingData(fires, [fires[0].text, "パン"], corpus=fires[:1]).without({fires[0].text})
-    assert data == TrainingData(fires[1:], ["パン"], *[[]] * 7)
+    assert data == TrainingData(fires[1:], ["パン"], *[[]] * 8)

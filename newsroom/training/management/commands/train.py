@@ -65,6 +65,7 @@ class Command(HinomiCommand):
                     grave_cases=starter.grave_cases(),
                     reminders=starter.reminders(),
                     sentences=starter.sentences(),
+                    evenings=starter.evenings(),
                     held_out=starter.held_out(),
                 )
             else:
