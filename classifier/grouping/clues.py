@@ -1,11 +1,13 @@
 """What a post gives away about its incident: what, where, when and in which words."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
+from classifier.grouping.guesses import guess, is_elsewhere, topics_of
 from classifier.grouping.spots import ROUTES, Spot, consistent
 from classifier.grouping.subjects import GROUPED_AS, RESCUES, SUBJECTS, USUAL
 from classifier.labels import Category, Damage, Importance, Stance
@@ -14,17 +16,14 @@ from classifier.text.normalise import readable
 from classifier.text.tokens import words
 
 READ_LENGTH = 500  # code points of a post
-MAX_SPOTS = 4
+MAX_SPOTS, MAX_TOPICS = 4, 6
+JUDGED_ODDS = 3  # how many times likelier a topic is for having the subject that the model gives
 
 # A run of kanji and katakana, and the kana after it if that is no particle: 電車止|ま.
 _RUN = re.compile("([一-龥々ァ-ヶ][一-龥々ァ-ヶー]*)((?![のがはをにでともへやかだなじ])[ぁ-ゖ])?")
-# What follows the name of an origin, a destination or a way round.
-_IN_PASSING = re.compile(
-    "から|まで|方面|経由|行き?(?![くっけか])|[にでへ]?(?:振り?替|迂回|帰|乗り?換|向か)"
-    "|の[^\\s、。]{1,8}から[戻帰来]|は(?:通常|平常|動いて[るま])"
-)
-_VIEWPOINT = re.compile(r"の[^\s、。]{1,8}から")  # or the scene, if no other place is named
 _HOUSE_NUMBER = re.compile(r"\s?\d+(?:(?:丁目|番地?|[-ー−の])\d*)*")
+
+Topics = tuple[tuple[str, float], ...]  # the likeliest, each with its chance
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +32,7 @@ class Clues:
     category: str
     subject: str  # empty if unexplained
     words: tuple[str, ...] = ()
+    topics: Topics = ()  # of the story behind it
     spots: tuple[Spot, ...] = ()  # where it happened
     mentioned: tuple[Spot, ...] = ()  # the other places that it names
     likely: tuple[Spot, ...] = ()  # from its author's profile and recent posts
@@ -64,14 +64,17 @@ def read_clues(
     relayed: bool = False,
 ) -> Clues:
     subject = _subject(subject, category, category_is_certain, damage, life_at_risk)
-    scene = _scene(places, text, subject, life_at_risk)
+    plea = life_at_risk and _is_plea(subject, category, stance)
+    scene = _scene(places, text, subject, plea)
     spots = tuple(map(Spot.of, scene))
     others = (Spot.of(place) for place in places if place not in scene)
+    read = readable(text[:READ_LENGTH]).text
     return Clues(
         at,
         SUBJECTS[subject].category if subject else category,
         subject,
-        _words(readable(text[:READ_LENGTH]).text, spots),
+        _words(read, spots),
+        _topics(read, subject, category_is_certain),
         spots,
         mentioned=tuple(others)[:MAX_SPOTS],
         address=_address(scene, text) if life_at_risk else "",
@@ -80,7 +83,7 @@ def read_clues(
         damage=tuple(map(str, damage)),
         relayed=relayed,
         life_at_risk=life_at_risk,
-        plea=life_at_risk and _is_plea(subject, category, stance),
+        plea=plea,
     )
 
 
@@ -98,19 +101,26 @@ def _subject(
     return subject
 
 
+def _topics(text: str, subject: str, certain: bool) -> Topics:
+    chances = guess("topic", text)
+    if subject:
+        judged = {topic: JUDGED_ODDS * chances[topic] for topic in topics_of(subject)}
+        chances = judged if certain else chances | judged
+    total, best = sum(chances.values()), Counter(chances).most_common(MAX_TOPICS)
+    return tuple((topic, round(chance / total, 3)) for topic, chance in best)
+
+
 def _is_plea(subject: str, category: str, stance: str) -> bool:
     """Onlookers tell of one accident, but a quake or a flood traps many in one town."""
     one_of_many = category == Category.QUAKE or (category, subject) == (Category.WEATHER, "rescue")
     return subject in RESCUES and (one_of_many or stance != Stance.SEES)
 
 
-def _scene(places: Sequence[Place], text: str, subject: str, life_at_risk: bool) -> list[Place]:
+def _scene(places: Sequence[Place], text: str, subject: str, plea: bool) -> list[Place]:
     """Its first place and those that go with it. A geotag has no span."""
-    named = [p for p in places if not (p.end and _IN_PASSING.match(text, p.end))]
-    if life_at_risk and subject in RESCUES:
+    named = [p for p in places if not (p.end and is_elsewhere(p, places, text))]
+    if plea:  # any place is a help to rescuers
         named = named or list(places)
-    if sum(Spot.of(place).is_site for place in places) > 1 and not life_at_risk:
-        named = [p for p in named if not (p.end and _VIEWPOINT.match(text, p.end))]
     if subject == "quake":  # only that is in far places at once
         return named[:MAX_SPOTS]
     sites_first = sorted(map(Spot.of, named), key=lambda spot: not spot.is_site)

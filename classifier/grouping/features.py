@@ -17,9 +17,10 @@ from classifier.grouping.profile import Profile
 from classifier.grouping.spots import Agreement, Spot, best_agreement
 from classifier.labels import Category, Importance
 
-CIRCUMSTANCES = 11
+CIRCUMSTANCES = 12
 # Counts are capped, so that a great disaster looks like the largest incidents seen in training.
 MANY_POSTS, MANY_RIVALS = 25, 8
+LEAST_AFFINITY = 0.05  # since a guess may be wrong
 JUST_NOW, LATELY = 15 * 60, 2 * 3600  # seconds
 
 
@@ -27,8 +28,7 @@ JUST_NOW, LATELY = 15 * 60, 2 * 3600  # seconds
 class Statistics:
     """Counted on the training stories."""
 
-    # How much more often than by chance one story has posts of both subjects, as a logarithm.
-    kinship: Mapping[str, Mapping[str, float]]
+    shares: Mapping[str, float]  # of the posts, for each topic
     common_words: frozenset[str]
 
 
@@ -46,7 +46,7 @@ def features(
     holders = Counter(word for words in shared for word in words)
     pairs = [
         {
-            **_circumstances(one, other, statistics),
+            **_circumstances(one, other),
             **_time(one, other),
             **_subject(one, other, statistics),
             **_place(one, other),
@@ -62,7 +62,7 @@ def features(
     return np.hstack([own, _rivalry(pairs), _usualness(one, others, context.nearby)])
 
 
-def _circumstances(one: Profile, other: Profile, statistics: Statistics) -> dict[str, float]:
+def _circumstances(one: Profile, other: Profile) -> dict[str, float]:
     return {
         "posts": math.log(min(one.posts, MANY_POSTS)),
         "other posts": math.log(min(other.posts, MANY_POSTS)),
@@ -73,7 +73,8 @@ def _circumstances(one: Profile, other: Profile, statistics: Statistics) -> dict
         "other relayed": other.relays == other.posts,
         "unexplained": not (one.subject and other.subject),
         "rail": other.category == Category.RAIL,
-        "rarity": statistics.kinship[one.subject][one.subject],
+        "clear": _overlap(one.topics, one.topics),
+        "other clear": _overlap(other.topics, other.topics),
         "lower grade": min(one.grade, other.grade),
     }
 
@@ -90,13 +91,11 @@ def _time(one: Profile, other: Profile) -> dict[str, float]:
 
 
 def _subject(one: Profile, other: Profile, statistics: Statistics) -> dict[str, float]:
-    pairs = list(product(_shares(one).items(), _shares(other).items()))
-    kinship = statistics.kinship
     same = one.subject == other.subject
     return {
         "same subject": same,
-        "subject overlap": sum(p * q for (a, p), (b, q) in pairs if a == b),
-        "kinship": sum(p * q * kinship[a][b] for (a, p), (b, q) in pairs),
+        "topic overlap": _overlap(one.topics, other.topics),
+        "topic": math.log(_affinity(one.topics, other.topics, statistics)),
         "same category": one.category == other.category,
         "same quake": same and one.subject == "quake",
         "same widespread": same and one.nature.widespread,
@@ -107,10 +106,20 @@ def _subject(one: Profile, other: Profile, statistics: Statistics) -> dict[str, 
     }
 
 
-def _shares(profile: Profile) -> dict[str, float]:
-    shares = {subject: count / profile.posts for subject, count in profile.subjects.items()}
-    unexplained = profile.posts - sum(profile.subjects.values())
-    return shares | {"": unexplained / profile.posts} if unexplained else shares
+def _overlap(ours: Mapping[str, float], theirs: Mapping[str, float]) -> float:
+    """The chance that two guesses have the same answer."""
+    same = sum(weight * theirs[answer] for answer, weight in ours.items() if answer in theirs)
+    return same and same / (sum(ours.values()) * sum(theirs.values()))
+
+
+def _affinity(
+    ours: Mapping[str, float], theirs: Mapping[str, float], statistics: Statistics
+) -> float:
+    """The same against chance: two bears tell more than two fires."""
+    if not (ours and theirs):
+        return 1
+    weighed = sum(ours[a] * theirs[a] / statistics.shares[a] for a in ours.keys() & theirs.keys())
+    return LEAST_AFFINITY + weighed / (sum(ours.values()) * sum(theirs.values()))
 
 
 def _place(one: Profile, other: Profile) -> dict[str, float]:
@@ -175,7 +184,7 @@ def _wording(
 def _rivalry(pairs: Sequence[Mapping[str, float]]) -> np.ndarray:  # (others, 6)
     """For each incident, the claims that all the others have on the post."""
     names = ("just now", "lately", "same town", "author", "other placed")
-    alike = np.array([pair["subject overlap"] for pair in pairs])
+    alike = np.array([pair["topic overlap"] for pair in pairs])
     now, lately, town, author, placed = np.array([[p[n] for n in names] for p in pairs], float).T
     claims = alike[:, None] * np.stack([now, lately, lately * placed, town, author], axis=1)
     rivals = np.log1p(np.clip(claims.sum(axis=0) - claims, 0, MANY_RIVALS))

@@ -30,7 +30,7 @@ class Network:
 
     def save(self, path: Path) -> None:
         values = {
-            "kinship": self.statistics.kinship,
+            "shares": self.statistics.shares,
             "common_words": sorted(self.statistics.common_words),
             "layers": [[part.round(4).tolist() for part in layer] for layer in self.layers],
         }
@@ -39,7 +39,7 @@ class Network:
     @classmethod
     def load(cls, path: Path) -> Self:
         values = json.loads(path.read_text(encoding="utf-8"))
-        statistics = Statistics(values["kinship"], frozenset(values["common_words"]))
+        statistics = Statistics(values["shares"], frozenset(values["common_words"]))
         return cls(statistics, [(np.array(w), np.array(b)) for w, b in values["layers"]])
 
 

@@ -1,7 +1,7 @@
 """What an incident's posts have said so far. Its size is bounded, however many they are."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -21,6 +21,7 @@ _COUNTERS = {
     "subjects": len(SUBJECTS),
     "damage": len(Damage),
     "words": 80,
+    "topics": 10,
     "spots": 16,
     "mentioned": 4,
     "likely": 6,
@@ -54,6 +55,7 @@ class Profile:
     subjects: dict[str, int] = field(default_factory=dict)
     damage: dict[str, int] = field(default_factory=dict)
     words: dict[str, int] = field(default_factory=dict)
+    topics: dict[str, float] = field(default_factory=dict)
     spots: dict[Spot, float] = field(default_factory=dict)
     mentioned: dict[Spot, int] = field(default_factory=dict)
     likely: dict[Spot, int] = field(default_factory=dict)
@@ -82,6 +84,7 @@ class Profile:
             subjects={clues.subject: 1} if clues.subject else {},
             damage=dict.fromkeys(clues.damage, 1),
             words=dict.fromkeys(clues.words, 1),
+            topics=dict(clues.topics),
             spots=dict.fromkeys(clues.spots, HEARSAY if clues.relayed else 1),
             mentioned=dict.fromkeys(clues.mentioned, 1),
             likely=dict.fromkeys(clues.likely, 1),
@@ -121,14 +124,14 @@ class Profile:
         self.routes = [spot for spot in routes if 3 * self.spots[spot] >= self.spots[routes[0]]]
 
     def likely_place(self) -> str:
-        """What most of its authors' profiles and recent posts agree on. Empty if they differ."""
+        """What most of the weak evidence agrees on. Empty if it differs."""
+        hints = Counter(self.likely) + Counter(self.mentioned)
 
         def support(spot: Spot) -> int:
-            agreeing = (s for s in self.likely if agreement(spot, s) > Agreement.UNKNOWN)
-            return sum(map(self.likely.__getitem__, agreeing))
+            return sum(n for each, n in hints.items() if agreement(spot, each) > Agreement.UNKNOWN)
 
-        best = max(self.likely, key=lambda s: (support(s), self.likely[s], s.is_site), default=None)
-        return best.name if best and 2 * support(best) > sum(self.likely.values()) else ""
+        best = max(hints, key=lambda s: (support(s), hints[s], s.is_site), default=None)
+        return best.name if best and 2 * support(best) > hints.total() else ""
 
     def whereabouts(self) -> tuple[str, int, Spot | None]:
         """The name of its place, its prefectures, and the spot that its pin stands on."""
@@ -157,8 +160,6 @@ class Profile:
 
     def _attested(self) -> list[Spot]:
         """The witnesses' places. Relays only narrow down a prefecture or a route."""
-        if not self.spots:
-            return list(self.mentioned)
         spots = [spot for spot in self.spots if self._counts_as_its_place(spot)]
         told = [spot for spot in spots if self.spots[spot] >= 1]
         if any(spot.is_site for spot in told):
@@ -201,7 +202,7 @@ def _sum(counts: dict[Any, Any], more: dict[Any, Any], limit: int) -> dict[Any, 
     """Past the limit the rarest go, and of those the oldest, so that a newcomer has its chance."""
     counts = counts.copy()
     for key, count in more.items():
-        counts[key] = counts.get(key, 0) + count
+        counts[key] = round(counts.get(key, 0) + count, 3)
     if (excess := len(counts) - limit) > 0:
         for key in sorted(counts, key=counts.__getitem__)[:excess]:
             del counts[key]

@@ -19,7 +19,7 @@ from classifier.grouping.network import Network, shipped_network
 from classifier.grouping.profile import Profile
 
 # The chances from which a post joins, two incidents merge, and a merge is left to an editor.
-JOINS, MERGES, SUGGESTS = 0.55, 0.6, 0.25
+JOINS, MERGES, SUGGESTS = 0.6, 0.65, 0.25
 SURE, MARGIN, WORTH_A_SECOND_LOOK = 0.9, 0.1, 0.1
 PER_KEY = 12  # the latest incidents that are tried for each subject, place or rare word of a post
 LATEST = 8  # and those that are tried whatever they are about

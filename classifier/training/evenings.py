@@ -1,6 +1,5 @@
 """Evenings to train the grouping on: the starter's written stories, shuffled among real posts."""
 
-import csv
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +11,7 @@ from classifier.grouping.spots import Spot
 from classifier.labels import Importance, Verdict
 from classifier.scorer import Scorer
 from classifier.signals.places.finding import find_places
+from classifier.starter.examples import StoryRow
 
 STORIES = starter.FOLDER / "stories"
 # How many stories an evening has, and over how many hours they start.
@@ -54,11 +54,7 @@ def judged(texts: Sequence[str], scorer: Scorer) -> list[Clues | None]:
     ]
 
 
-def read_stories(scorer: Scorer) -> list[Story]:
-    rows: list[dict[str, str]] = []
-    for path in sorted(STORIES.glob("*.tsv")):
-        with path.open(encoding="utf-8") as file:
-            rows += csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
+def read_stories(rows: Sequence[StoryRow], scorer: Scorer) -> list[Story]:
     numbered = enumerate(zip(rows, judged([row["text"] for row in rows], scorer), strict=True))
     stories = []
     for _, members in groupby(numbered, key=lambda member: member[1][0]["story"]):
@@ -70,6 +66,7 @@ def read_stories(scorer: Scorer) -> list[Story]:
                 at, parent = 60 * float(row["minute"]), firsts.get(row["replies_to"])
                 posts.append(replace(clues, at=at, post=number, author=author, reply_to=parent))
         if posts:
+            posts = [replace(post, at=post.at - posts[0].at) for post in posts]
             stories.append(Story(tuple(map(Spot.of, find_places(row["town"])[:1])), posts))
     return stories
 

@@ -9,11 +9,9 @@ network so far, so that it learns to carry on from its own mistakes.
 import argparse
 import gzip
 import json
-import math
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import permutations
 from pathlib import Path
 
 import numpy as np
@@ -22,17 +20,19 @@ from torch import nn
 
 from classifier.grouping.clues import Clues
 from classifier.grouping.features import CIRCUMSTANCES, Context, Statistics, features
+from classifier.grouping.guesses import ANSWERS
 from classifier.grouping.network import WEIGHTS, Network
 from classifier.grouping.profile import Profile
 from classifier.grouping.sorter import Sorter
-from classifier.grouping.subjects import SUBJECTS
 from classifier.scorer import Scorer
-from classifier.training.evenings import Evening, Story, compose, judged, read_stories
+from classifier.starter.examples import story_rows
+from classifier.training.evenings import STORIES, Evening, Story, compose, judged, read_stories
 
 BACKGROUND_POSTS = 40_000
 ROUNDS, EVENINGS = 3, 100
 WIDTH = 24
 EPOCHS, BATCH_SIZE, LEARNING_RATE, WEIGHT_DECAY = 20, 1024, 0.01, 5e-5
+SMOOTHING = 0.005  # added to the share of each topic
 COMMON_FROM = 4  # stories that have the word
 OVERLOOKED = 0.3  # of right choices in the first round, which leaves stories in pieces to merge
 
@@ -91,21 +91,14 @@ def fit(stories: Sequence[Story], strays: Sequence[Clues], width: int = WIDTH) -
 
 
 def count_statistics(stories: Sequence[Story]) -> Statistics:
-    subjects = ["", *SUBJECTS]
-    together: defaultdict[tuple[str, str], float] = defaultdict(float)
-    for story in stories:
-        for one, other in permutations(story.posts, 2):
-            together[one.subject, other.subject] += 1 / (len(story.posts) - 1)
-    alone = {a: 1 + sum(together[a, b] for b in subjects) for a in subjects}
-    total = sum(alone.values())
-
-    def kinship(a: str, b: str) -> float:
-        expected = alone[a] * alone[b] / total
-        return round(math.log((together[a, b] + 1 + 3 * (a == b)) / (expected + 1)), 2)
-
+    posts = [post for story in stories for post in story.posts]
+    totals = dict.fromkeys(ANSWERS["topic"], SMOOTHING * len(posts))
+    for post in posts:
+        for topic, chance in post.topics:
+            totals[topic] += chance
     holders = Counter(w for story in stories for w in {w for p in story.posts for w in p.words})
     return Statistics(
-        {a: {b: kinship(a, b) for b in subjects} for a in subjects},
+        {topic: round(total / len(posts), 4) for topic, total in totals.items()},
         frozenset(w for w, count in holders.items() if count >= COMMON_FROM and len(w) > 1),
     )
 
@@ -154,7 +147,10 @@ def main() -> None:
     parser.add_argument("--width", type=int, default=WIDTH, help="0 is a logistic regression")
     options = parser.parse_args()
     scorer = Scorer.load()
-    stories, strays = read_stories(scorer), read_strays(options.background, scorer)
+    stories, strays = (
+        read_stories(story_rows(STORIES), scorer),
+        read_strays(options.background, scorer),
+    )
     fit(stories, strays, options.width).save(options.out)
     print(f"Fitted to {len(stories)} stories among {len(strays)} strays: {options.out}")
 

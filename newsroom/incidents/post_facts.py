@@ -10,6 +10,7 @@ from typing import Any
 from django.utils import timezone
 
 from classifier.grouping.clues import Clues, read_clues
+from classifier.grouping.spots import Spot
 from classifier.labels import Category, Importance, Verdict
 from classifier.signals.places.place import Place
 from newsroom.db.bulk import in_values
@@ -135,7 +136,8 @@ class PostFacts:
         post, verdict = self.post, self.verdict
         wanted = not (verdict and verdict.not_for_us)
         score = float(verdict.verdict == Verdict.LEAD) if verdict else post.score or 0
-        place = next((place for place in self.places if place.prefecture), None)
+        scene = (place for place in self.places if Spot.of(place) in self.clues.spots)
+        place = next((place for place in scene if place.prefecture), None)
         grade = Importance(post.importance or Importance.ROUTINE).grade
         # First-hand before relayed, then the graver, then the surer. A priority is under 5.
         tier = 8 * (self.claim == Standing.WITNESS) + wanted * (4 * post.life_at_risk + grade)

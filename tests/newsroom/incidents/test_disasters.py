@@ -92,3 +92,15 @@ def test_a_fire_that_began_before_the_earthquake_is_no_part_of_it():
     disaster = open_disaster("quake", timezone.now() - timedelta(minutes=20), ISHIKAWA)
     assert incident_of(earlier).posts == 2
     assert list(disaster.incidents.all()) == [incident_of(later)]
+
+
+def test_a_town_named_in_passing_is_not_counted_as_damaged():
+    surge(ago=10)
+    tell("金沢市から帰ってきたら、地震で塀が倒れていた", "quake", damage=("building",))
+    towns = municipality_counts(Disaster.objects.open().get())
+    assert {town.municipality: town.reports for town in towns} == {
+        "輪島市": 12,
+        "珠洲市": 6,
+        "七尾市": 3,
+        "": 1,
+    }
