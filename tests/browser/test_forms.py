@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.clock import advance_until_visible
+from tests.browser.routing import intercept
 from tests.browser.test_incidents import add_leads
 
 
@@ -28,7 +29,7 @@ def lose_next_answer(page, pattern):
         route.fetch(max_redirects=0)
         route.abort()
 
-    page.route(pattern, lose, times=1)
+    intercept(page, pattern, lose, times=1)
 
 
 def test_a_note_is_stored_once_unless_it_is_typed_again(page):

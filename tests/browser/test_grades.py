@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.routing import intercept
+
 
 @pytest.fixture(scope="module", autouse=True)
 def posts(desk):
@@ -59,7 +61,7 @@ def test_a_correction_that_failed_outlasts_a_saved_verdict_and_is_retried(desk, 
         route.fetch()
         route.abort()
 
-    page.route("**/corrections/", lose_the_answer)
+    intercept(page, "**/corrections/", lose_the_answer)
     page.keyboard.press("8")
     page.keyboard.press("1")
     expect(card.locator("[aria-pressed=true]")).to_have_text("Lead")

@@ -11,6 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.clock import advance, advance_until, advance_until_visible
+from tests.browser.routing import intercept
 from tests.browser.test_incidents import add_leads
 from tests.running_desk import eventually
 
@@ -91,7 +92,7 @@ def lose_answers(page):
         route.fetch()
         return route.abort()
 
-    page.route("**/*", lose)
+    intercept(page, "**/*", lose)
 
 
 def test_back_and_reload_return_to_the_chosen_post_or_to_none(posts):
