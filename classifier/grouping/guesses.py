@@ -13,7 +13,7 @@ from safetensors.numpy import load_file
 
 from classifier import starter
 from classifier.grouping.subjects import SUBJECTS
-from classifier.models.ngrams import ngram_rows
+from classifier.models.ngrams import FoldedGate
 from classifier.signals.places.place import Place
 from classifier.text.normalise import readable
 
@@ -39,10 +39,8 @@ ELSEWHERE_FROM = 0.6
 def guess(question: str, text: str) -> dict[str, float]:
     """The chance of each of the question's `ANSWERS`."""
     weights = shipped_weights()
-    rows, _, _ = ngram_rows([text], LONGEST, BITS)
-    total = weights[f"{question}/table"][rows.ravel()].sum(axis=0, dtype=np.float32)
-    odds = np.exp(total / max(len(text), 1) ** 0.5 + weights[f"{question}/biases"])
-    return dict(zip(ANSWERS[question], (odds / odds.sum()).tolist(), strict=True))
+    gate = FoldedGate(LONGEST, BITS, weights[f"{question}/table"], weights[f"{question}/biases"])
+    return dict(zip(ANSWERS[question], gate.chances([text])[0].tolist(), strict=True))
 
 
 def is_elsewhere(place: Place, places: Sequence[Place], text: str) -> bool:

@@ -1,6 +1,7 @@
 """Hashed character n-grams, as the gate reads them. Needs no PyTorch."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,3 +31,22 @@ def ngram_rows(
         hashes ^= hashes >> 15
         rows[:, ahead] = (hashes * _MULTIPLIER) >> (32 - bits)
     return rows, starts, lengths
+
+
+class FoldedGate(NamedTuple):
+    """A gate is linear, so its two layers multiply into one small table."""
+
+    longest: int
+    bits: int
+    table: NDArray[np.floating]  # (rows, answers)
+    biases: NDArray[np.floating]
+
+    def chances(self, texts: Sequence[str]) -> NDArray[np.float64]:  # (texts, answers)
+        rows, starts, lengths = ngram_rows(texts, self.longest, self.bits)
+        weights = self.table.take(rows.ravel(), axis=0).astype(np.float32, copy=False)
+        has_text = lengths > 0  # `reduceat` cannot sum nothing
+        totals = np.zeros((len(texts), len(self.biases)))
+        totals[has_text] = np.add.reduceat(weights, starts[has_text] * self.longest)
+        odds = np.exp(totals / np.sqrt(np.maximum(lengths, 1))[:, None] + self.biases)
+        chances: NDArray[np.float64] = odds / odds.sum(axis=1, keepdims=True)
+        return chances

@@ -50,12 +50,12 @@ def reminders() -> list[Example]:
 
 def evenings() -> list[Example]:
     """Their rows say nothing of category, stance or damage."""
-    return [
-        replace(_example(row["text"], labels), damage=None, stance=None)
-        for row in story_rows(starter.EVENINGS)
-        for grade in [int(row["importance"]) if row["importance"] else None]
-        for labels in [row | {"label": row["verdict"], "importance": grade}]
-    ]
+    examples = []
+    for row in story_rows(starter.EVENINGS):
+        grade = int(row["importance"]) if row["importance"] else None
+        example = _example(row["text"], row | {"label": row["verdict"], "importance": grade})
+        examples.append(replace(example, damage=None, stance=None))
+    return examples
 
 
 def sentences() -> list[Example]:

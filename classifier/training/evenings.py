@@ -11,7 +11,7 @@ from classifier.grouping.spots import Spot
 from classifier.labels import Importance, Verdict
 from classifier.scorer import Scorer
 from classifier.signals.places.finding import find_places
-from classifier.starter.examples import StoryRow
+from classifier.starter.examples import story_rows
 
 STORIES = starter.FOLDER / "stories"
 # How many stories an evening has, and over how many hours they start.
@@ -54,7 +54,8 @@ def judged(texts: Sequence[str], scorer: Scorer) -> list[Clues | None]:
     ]
 
 
-def read_stories(rows: Sequence[StoryRow], scorer: Scorer) -> list[Story]:
+def read_stories(scorer: Scorer) -> list[Story]:
+    rows = story_rows(STORIES)
     numbered = enumerate(zip(rows, judged([row["text"] for row in rows], scorer), strict=True))
     stories = []
     for _, members in groupby(numbered, key=lambda member: member[1][0]["story"]):

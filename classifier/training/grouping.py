@@ -25,8 +25,7 @@ from classifier.grouping.network import WEIGHTS, Network
 from classifier.grouping.profile import Profile
 from classifier.grouping.sorter import Sorter
 from classifier.scorer import Scorer
-from classifier.starter.examples import story_rows
-from classifier.training.evenings import STORIES, Evening, Story, compose, judged, read_stories
+from classifier.training.evenings import Evening, Story, compose, judged, read_stories
 
 BACKGROUND_POSTS = 40_000
 ROUNDS, EVENINGS = 3, 100
@@ -147,10 +146,7 @@ def main() -> None:
     parser.add_argument("--width", type=int, default=WIDTH, help="0 is a logistic regression")
     options = parser.parse_args()
     scorer = Scorer.load()
-    stories, strays = (
-        read_stories(story_rows(STORIES), scorer),
-        read_strays(options.background, scorer),
-    )
+    stories, strays = read_stories(scorer), read_strays(options.background, scorer)
     fit(stories, strays, options.width).save(options.out)
     print(f"Fitted to {len(stories)} stories among {len(strays)} strays: {options.out}")
 

@@ -1,14 +1,13 @@
 import pytest
 
 from classifier.grouping import guesses
-from classifier.grouping.clues import read_clues
 from classifier.grouping.profile import Profile
-from classifier.signals.places.finding import find_places
 from classifier.training.guesses import fit_guesses, place_roles
+from tests.classifier.grouping.test_sorter import clues_of
 
 
 def profile_of(text, category="fire", **options):
-    return Profile.of(read_clues(text, 0, category, find_places(text), **options))
+    return Profile.of(clues_of(text, 0, category, **options))
 
 
 @pytest.mark.parametrize(
