@@ -167,7 +167,7 @@ def test_undo_reaches_a_change_whose_answer_was_lost(posts, key, said):
     press(page, key)
     expect(page.get_by_text("Not saved").first).to_be_visible()
     assert posts.stored() == [(1, said)]
-    page.unroute_all()
+    page.unroute_all(behavior="wait")
     press(page, "u")
     posts.expect(page)
     expect(page.get_by_text("Not saved").first).to_be_hidden()
@@ -185,7 +185,7 @@ def test_a_ruling_from_the_disputed_list_is_stored_once_and_takes_a_category(des
     lose_answers(page)
     press(page, "1")
     expect(page.get_by_text("Not saved").first).to_be_visible()
-    page.unroute_all()
+    page.unroute_all(behavior="wait")
     press(page, "t")
     advance_until_visible(page.get_by_text("No disagreements"))
     assert posts.stored("team_lead") == [(1, "lead")]

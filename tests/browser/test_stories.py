@@ -86,7 +86,7 @@ def test_a_colleague_and_a_lost_answer_never_move_a_key_to_another_story(desk, q
     lose_answers(mine)
     mine.get_by_role("button", name="Dismiss", exact=True).dblclick()
     expect(mine.locator(".incident[data-unsaved]")).to_contain_text("熊本市")
-    mine.unroute_all()
+    mine.unroute_all(behavior="wait")
     press(mine, "t")
     expect(mine.locator("#toast")).to_contain_text("Dismissed")
     queue.expect("crime", 金沢市="checking", 熊本市="dismissed")
