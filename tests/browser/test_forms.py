@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.clock import advance_until_visible
-from tests.browser.routing import intercept
+from tests.browser.network import answers_lost
 from tests.browser.test_incidents import add_leads
 
 
@@ -24,21 +24,13 @@ def page(incident, page_for):
     return page
 
 
-def lose_next_answer(page, pattern):
-    def lose(route):
-        route.fetch(max_redirects=0)
-        route.abort()
-
-    intercept(page, pattern, lose, times=1)
-
-
 def test_a_note_is_stored_once_unless_it_is_typed_again(page):
     field, button = page.locator("[name=text]"), page.locator("form:has([name=text]) button")
     notes = page.locator("li", has_text="消防に確認")
     field.fill("消防に確認\n二行目")
-    lose_next_answer(page, "**/note/")
-    button.click()
-    expect(page.locator(".not-saved")).to_be_visible()
+    with answers_lost(page):
+        button.click()
+        expect(page.locator(".not-saved")).to_be_visible()
     expect(field).to_have_value("消防に確認\n二行目")
     button.click()
     expect(field).to_have_value("")
@@ -79,9 +71,9 @@ def test_a_form_whose_file_field_is_empty_keeps_its_text_and_is_stored_once(page
     page = page_for("team_lead", "/rules/accounts/")
     field, button = page.locator("[name=lines]"), page.get_by_role("button", name="Add", exact=True)
     field.fill("city_pr")
-    lose_next_answer(page, "**/rules/accounts/")
-    button.click()
-    expect(page.locator(".not-saved")).to_be_visible()
+    with answers_lost(page):
+        button.click()
+        expect(page.locator(".not-saved")).to_be_visible()
     expect(field).to_have_value("city_pr")
     button.click()
     expect(page.get_by_text("Added:")).to_have_text([re.compile("Added: 1")])

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.routing import intercept
+from tests.browser.network import answers_lost
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -56,17 +56,11 @@ def test_double_clicks_make_one_correction_and_undo_it(desk, card_for):
 
 def test_a_correction_that_failed_outlasts_a_saved_verdict_and_is_retried(desk, card_for):
     page, card = card_for("editor", "offline")
-
-    def lose_the_answer(route):
-        route.fetch()
-        route.abort()
-
-    intercept(page, "**/corrections/", lose_the_answer)
-    page.keyboard.press("8")
-    page.keyboard.press("1")
-    expect(card.locator("[aria-pressed=true]")).to_have_text("Lead")
-    expect(card.get_by_text("Not saved.")).to_be_visible()
-    page.unroute("**/corrections/")
+    with answers_lost(page, "/corrections/"):
+        page.keyboard.press("8")
+        page.keyboard.press("1")
+        expect(card.locator("[aria-pressed=true]")).to_have_text("Lead")
+        expect(card.get_by_text("Not saved.")).to_be_visible()
     page.keyboard.press("t")
     expect(page.locator("#unsaved")).to_be_hidden()
     assert saved(desk, "offline") == ["urgent"]

@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.clock import advance, advance_until, advance_until_visible
-from tests.browser.routing import intercept
+from tests.browser.network import answers_lost
 from tests.browser.test_incidents import add_leads
 from tests.running_desk import eventually
 
@@ -83,18 +83,6 @@ def open_details(page):
     page.wait_for_load_state()
 
 
-def lose_answers(page):
-    """Changes reach the server, but its answers to them do not come back."""
-
-    def lose(route):
-        if route.request.method != "POST" or route.request.url.endswith("/presence/"):
-            return route.continue_()
-        route.fetch()
-        return route.abort()
-
-    intercept(page, "**/*", lose)
-
-
 def test_back_and_reload_return_to_the_chosen_post_or_to_none(posts):
     page = posts.open()
     press(page, "jj")
@@ -163,11 +151,10 @@ def test_offline_undo_takes_back_only_the_last_change(posts):
 @pytest.mark.parametrize(("key", "said"), [("1", "lead"), ("8", "urgent")])
 def test_undo_reaches_a_change_whose_answer_was_lost(posts, key, said):
     page = posts.open(paused=True)
-    lose_answers(page)
-    press(page, key)
-    expect(page.get_by_text("Not saved").first).to_be_visible()
-    assert posts.stored() == [(1, said)]
-    page.unroute_all(behavior="wait")
+    with answers_lost(page):
+        press(page, key)
+        expect(page.get_by_text("Not saved").first).to_be_visible()
+        assert posts.stored() == [(1, said)]
     press(page, "u")
     posts.expect(page)
     expect(page.get_by_text("Not saved").first).to_be_hidden()
@@ -182,10 +169,9 @@ def test_a_ruling_from_the_disputed_list_is_stored_once_and_takes_a_category(des
     for verdict in ("editor: Noise (Figurative)", "colleague: Relay"):
         expect(page.get_by_text(verdict)).to_be_in_viewport(ratio=1)
 
-    lose_answers(page)
-    press(page, "1")
-    expect(page.get_by_text("Not saved").first).to_be_visible()
-    page.unroute_all(behavior="wait")
+    with answers_lost(page):
+        press(page, "1")
+        expect(page.get_by_text("Not saved").first).to_be_visible()
     press(page, "t")
     advance_until_visible(page.get_by_text("No disagreements"))
     assert posts.stored("team_lead") == [(1, "lead")]

@@ -5,7 +5,8 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.test_keys import lose_answers, press
+from tests.browser.network import answers_lost
+from tests.browser.test_keys import press
 from tests.running_desk import eventually
 
 TEXTS = {  # for each test a category, with a story in each town. They are listed in this order
@@ -83,10 +84,9 @@ def test_a_colleague_and_a_lost_answer_never_move_a_key_to_another_story(desk, q
     expect(mine.locator("#toast")).to_contain_text("colleague has taken this")
     expect_chosen(mine, "熊本市")
 
-    lose_answers(mine)
-    mine.get_by_role("button", name="Dismiss", exact=True).dblclick()
-    expect(mine.locator(".incident[data-unsaved]")).to_contain_text("熊本市")
-    mine.unroute_all(behavior="wait")
+    with answers_lost(mine):
+        mine.get_by_role("button", name="Dismiss", exact=True).dblclick()
+        expect(mine.locator(".incident[data-unsaved]")).to_contain_text("熊本市")
     press(mine, "t")
     expect(mine.locator("#toast")).to_contain_text("Dismissed")
     queue.expect("crime", 金沢市="checking", 熊本市="dismissed")
