@@ -14,6 +14,8 @@ from tests.shared_desk import SharedDesk
 
 SHARED_DESK = pytest.StashKey[SharedDesk]()
 DESK_FILES = pytest.StashKey[set[Path]]()
+# The headless shell opens a page for a third of the CPU.
+BROWSERS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
 REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) => reportViolation(
   `${location.pathname}: ${event.violatedDirective} refused ${event.blockedURI}`), true)"""
 
@@ -194,9 +196,7 @@ def desk(shared_desk):
 def browser():
     from playwright.sync_api import expect, sync_playwright
 
-    path = next(
-        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-    )
+    path = next(filter(None, map(shutil.which, BROWSERS)), None)
     if not path:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on PATH")
     expect.set_options(timeout=PATIENCE * 1000)
