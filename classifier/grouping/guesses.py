@@ -28,6 +28,7 @@ def topics_of(subject: str) -> tuple[str, str]:
 ANSWERS: dict[str, Sequence[str]] = {
     "topic": [topic for subject in ["", *SUBJECTS] for topic in topics_of(subject)],
     "place": ("scene", "elsewhere"),
+    "reply": ("own", "echo"),
 }
 BITS, LONGEST = 14, 3
 BEFORE, AFTER = 5, 12  # characters around a place's name that are read

@@ -27,6 +27,7 @@ from classifier.training.loop import TrainingSchedule, fit
 from classifier.training.progress import silent
 
 PLACE_ROLES = starter.FOLDER / "place-roles.txt"
+REPLIES = starter.FOLDER / "replies.tsv"  # ★ stands for what a reply repeats of its parent
 SCHEDULE = TrainingSchedule(12, 256, 0.04, anneal=True, epsilon=3e-3)
 LEAST_BATCHES = 50  # in an epoch
 DROPOUT = 0.5
@@ -43,6 +44,10 @@ def fit_guesses(
     cases = {
         "topic": [*story_topics(told), *own_topics(corpus)],
         "place": list(place_roles(PLACE_ROLES.read_text(encoding="utf-8").splitlines())),
+        "reply": [
+            (readable(text).text, [answer], 1)
+            for answer, text in map(str.split, REPLIES.read_text(encoding="utf-8").splitlines())
+        ],
     }
     weights = {}
     for question, answers in guesses.ANSWERS.items():

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
+from classifier.grouping.parroting import parrots
 from classifier.labels import Stance
-from classifier.signals.parroting import parrots
 from newsroom.db.bulk import in_values
 from newsroom.posts.fetching import post_ids_by_key
 from newsroom.posts.models import Post

@@ -1,6 +1,6 @@
 import pytest
 
-from classifier.signals.parroting import parrots
+from classifier.grouping.parroting import parrots
 
 PARENT = "うわ、港の倉庫が燃えてる 煙で向こうが見えない"
 
@@ -15,6 +15,10 @@ PARENT = "うわ、港の倉庫が燃えてる 煙で向こうが見えない"
         ("その倉庫の隣で働いてます。煙が事務所に入ってきた", None, False),
         ("私も港の倉庫の煙を見ました。今も燃えてる", False, False),
         ("こっちは消防車が6台通った", True, False),
+        ("港の煙、こっちからも見えるよ", None, False),
+        ("港の煙、こっちからも見えるよ", True, True),
+        ("港の倉庫、うちの隣です", None, False),
+        ("港で倉庫が燃えてるんですか。煙にご注意ください", None, True),
         ("やば", True, False),
     ],
 )
