@@ -14,6 +14,8 @@ os.environ["HINOMI_HOME"] = _home.name
 _embedded = {"DATABASE_URL": "", "REDIS_URL": ""}
 os.environ.update(servers.KEY_VARIABLE if servers.on_servers() else _embedded)
 os.environ.update(OFFLINE)
+# Tests run side by side, where PyTorch's threads would spend the CPU waiting for one another.
+os.environ["OMP_NUM_THREADS"] = "1"
 # Or each of the many processes that tests start would compile the whole source again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 

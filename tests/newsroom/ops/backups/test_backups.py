@@ -46,8 +46,6 @@ from tests.releases import RELEASES
 from tests.servers import on_servers
 from tests.tiny_model import save_tiny_model
 
-pytestmark = pytest.mark.both_setups
-
 # A migration may queue posts to be judged again, and drop what only coordinated old processes.
 BOOKKEEPING = {
     "sources_source.token",  # encrypted: see `assert_desk_works`
@@ -71,6 +69,7 @@ BOOKKEEPING = {
     "training_run.seen_at",
 }
 OLDEST = RELEASES[0]
+both_setups = pytest.mark.both_setups  # the unmarked tests use SQLite's files whatever the set-up
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 
 
@@ -229,6 +228,7 @@ def test_a_released_model_gives_its_recorded_scores(release):
 
 
 @each_release
+@both_setups
 def test_a_released_backup_is_restored_through_the_migrations(release, restored, new_database):
     with (restored if release == OLDEST else new_database())():
         if release != OLDEST:
@@ -236,6 +236,7 @@ def test_a_released_backup_is_restored_through_the_migrations(release, restored,
         assert_desk_works(release)
 
 
+@both_setups
 def test_secrets_are_in_no_backup_and_come_back_with_their_key(
     restored, new_database, tmp_path, settings, capsys
 ):
@@ -259,17 +260,20 @@ def test_secrets_are_in_no_backup_and_come_back_with_their_key(
         assert_desk_works(OLDEST)
 
 
+@both_setups
 def test_a_restored_desk_sends_no_old_alert(restored):
     with restored():
         assert not raise_alerts()
         assert {*Delivery.objects.values_list("state", flat=True)} == {"sent", "withdrawn"}
 
 
+@both_setups
 def test_a_desk_with_data_is_not_overwritten(restored):
     with restored(), pytest.raises(CommandError, match="already has posts"):
         call_command("restore", OLDEST / "backup.zip")
 
 
+@both_setups
 def test_listing_the_versions_leaves_a_desk_unused(new_database, tiny_starter, tmp_path):
     with new_database()():
         ensure_database()
@@ -282,6 +286,7 @@ def test_listing_the_versions_leaves_a_desk_unused(new_database, tiny_starter, t
         assert Post.objects.exists()
 
 
+@both_setups
 def test_every_row_survives_a_copy_into_an_older_empty_desk(restored, new_database, tmp_path):
     with restored():
         spent_id = Phrase.objects.create(kind="tv", text="消した番組").pk
