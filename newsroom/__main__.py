@@ -11,6 +11,8 @@ from tempfile import TemporaryDirectory
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
+from newsroom import call_with_stack_space
+
 
 @contextmanager
 def throw_away_home() -> Iterator[None]:
@@ -29,7 +31,7 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8")  # results are UTF-8 whatever the locale
     with throw_away_home() if sys.argv[1:2] == ["demo"] else nullcontext():
         try:
-            execute_from_command_line(["hinomi", *sys.argv[1:]])
+            call_with_stack_space(execute_from_command_line, ["hinomi", *sys.argv[1:]])
         except ImproperlyConfigured as error:
             sys.exit(f"Error: {error}")
     gc.freeze()  # or Python spends a second on collecting PyTorch's objects before it exits

@@ -16,6 +16,8 @@ from django.core.asgi import get_asgi_application
 from django.core.wsgi import get_wsgi_application
 from granian.utils.proxies import wrap_asgi_with_proxy_headers
 
+from newsroom import call_with_stack_space
+
 THREADS = 16
 STREAM_PATH = "/events/"
 BODY_HEADERS = {b"content-length", b"transfer-encoding"}
@@ -27,7 +29,7 @@ _django_asgi, _django_wsgi = get_asgi_application(), get_wsgi_application()
 def _until_disconnected(environ: Any, start_response: Any) -> Iterator[bytes]:
     """a2wsgi alone would go on making a download that has been cancelled."""
     disconnected = environ["asgi.scope"].get("disconnected")
-    with closing(_django_wsgi(environ, start_response)) as response:
+    with closing(call_with_stack_space(_django_wsgi, environ, start_response)) as response:
         for chunk in response:
             if disconnected and disconnected.done():
                 return

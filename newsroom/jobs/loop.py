@@ -21,6 +21,7 @@ from django.db import InterfaceError, OperationalError, close_old_connections, c
 from django.utils import timezone
 from kombu.exceptions import OperationalError as BrokerError
 
+from newsroom import call_with_stack_space
 from newsroom.jobs.models import SILENT_AFTER, Heartbeat
 
 HEARTBEAT_SECONDS = 10
@@ -71,7 +72,7 @@ class Job:
         try:
             with self._logging_errors():
                 close_old_connections()
-                busy = self.work()
+                busy = call_with_stack_space(self.work)
                 self.record_heartbeat()
                 return bool(busy)
             return None

@@ -22,6 +22,7 @@ from django.db import close_old_connections, connections
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.utils import timezone, translation
 
+from newsroom import call_with_stack_space
 from newsroom.db.bulk import in_values
 from newsroom.web.models import TopicRevision
 from newsroom.web.pushing import Pushed
@@ -243,6 +244,6 @@ async def _wait(event: asyncio.Event, seconds: float) -> None:
 async def _in_thread(pool: ThreadPoolExecutor, work: Callable[..., Result], *values: Any) -> Result:
     def with_connection() -> Result:
         close_old_connections()
-        return work(*values)
+        return call_with_stack_space(work, *values)
 
     return await asyncio.get_running_loop().run_in_executor(pool, with_connection)
