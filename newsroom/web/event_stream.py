@@ -18,7 +18,7 @@ from asgiref.sync import sync_to_async
 from django.conf import settings
 from django.contrib.auth import get_user_model
 from django.contrib.sessions.models import Session
-from django.db import close_old_connections, connections
+from django.db import close_old_connections, connection, connections
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.utils import timezone, translation
 
@@ -26,6 +26,7 @@ from newsroom import call_with_stack_space
 from newsroom.db.bulk import in_values
 from newsroom.web.models import TopicRevision
 from newsroom.web.pushing import Pushed
+from newsroom.web.request_priority import WaitForRequests
 from newsroom.web.watched_views import Answer, Audience, pushed_view_at, run_view
 
 MAX_STREAMS, MAX_WATCHES = 500, 100  # in a process; in a stream
@@ -128,8 +129,9 @@ class Watch:
 
     def _timed(self, user: Any) -> tuple[Answer, float, float]:
         cpu, started = time.thread_time(), time.monotonic()
-        answer = run_view(self._url, self._audience, user, self._answer)
-        return answer, time.thread_time() - cpu, time.monotonic() - started
+        with connection.execute_wrapper(waiting := WaitForRequests()):
+            answer = run_view(self._url, self._audience, user, self._answer)
+        return answer, time.thread_time() - cpu, time.monotonic() - started - waiting.waited
 
 
 class Hub:
