@@ -24,9 +24,9 @@ def ngram_rows(
     # Every character starts one n-gram of each size; those near the end run on into zeros.
     left = np.repeat(starts + lengths, lengths) - np.arange(len(points))
     rows = np.empty((len(points), longest), np.int64)
-    hashes = np.zeros_like(points)
+    hashes, padded = np.zeros_like(points), np.concatenate([points, np.zeros(longest, np.uint32)])
     for ahead in range(longest):
-        following = np.where(left > ahead, np.roll(points, -ahead), 0)
+        following = padded[ahead : ahead + len(points)] * (left > ahead)
         hashes = (hashes + following + 1) * _MULTIPLIER
         hashes ^= hashes >> 15
         rows[:, ahead] = (hashes * _MULTIPLIER) >> (32 - bits)

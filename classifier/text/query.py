@@ -85,30 +85,38 @@ class QueryMatcher(Generic[Key]):
 
     def match(self, text: str) -> dict[Key, tuple[Span, ...]]:
         """The matching queries, in their order, each with the merged spans of its words."""
-        post = searchable(text)
-        folded = fold(text)
-        hits = self._automaton.find_matches_as_indexes(folded, overlapping=True)
-        if not hits:
+        found = self._terms_in(folded := fold(text))
+        if not (numbers := found and list(self._matching(found))):
             return {}
-        found = {
-            term: list(islice(_occurrences(term, folded), MAX_SPANS))
+        post = searchable(text)
+        places = {term: list(islice(_occurrences(term, folded), MAX_SPANS)) for term in found}
+        matches = {}
+        for number in numbers:
+            spans = merge_spans(
+                post.source_span(*span)
+                for term in found
+                if number in self._wanted_by[term]
+                for span in places[term]
+            )
+            matches[self._queries[number][0]] = tuple(spans[:MAX_SPANS])
+        return matches
+
+    def matches_any(self, text: str) -> bool:
+        found = self._terms_in(fold(text))
+        return bool(found) and next(self._matching(found), None) is not None
+
+    def _terms_in(self, folded: str) -> set[str]:
+        if not (hits := self._automaton.find_matches_as_indexes(folded, overlapping=True)):
+            return set()
+        return {
+            term
             for index in {index for index, _, _ in hits}
             for term in self._by_prefix[self._prefixes[index]]
             if term in folded
         }
 
-        matches = {}
-        for number in self._candidates(found):
-            key, query = self._queries[number]
-            if evaluate(query, found):
-                spans = merge_spans(
-                    post.source_span(*span)
-                    for term in found
-                    if number in self._wanted_by[term]
-                    for span in found[term]
-                )
-                matches[key] = tuple(spans[:MAX_SPANS])
-        return matches
+    def _matching(self, found: set[str]) -> Iterator[int]:
+        return (n for n in self._candidates(found) if evaluate(self._queries[n][1], found))
 
     def _candidates(self, found: Iterable[str]) -> Iterator[int]:
         met = 0

@@ -16,7 +16,7 @@ from newsroom.rules.rulebook import parsed_queries
 def priority_texts(texts: Sequence[str], **_: Any) -> set[str]:
     """Those that hold an incident word or match a query."""
     matcher = priority_matcher(current_revision())
-    return {text for text in texts if matcher.match(text)}
+    return set(filter(matcher.matches_any, texts))
 
 
 @lru_cache(maxsize=1)

@@ -96,3 +96,4 @@ def test_a_set_skips_no_query_that_holds(several, text):
     queries = {n: parse(e.replace("<", "").replace(">", "")) for n, e in enumerate(several)}
     expected = [number for number, query in queries.items() if evaluate(query, text)]
     assert list(QueryMatcher(queries).match(text)) == expected
+    assert QueryMatcher(queries).matches_any(text) == bool(expected)
