@@ -4,7 +4,7 @@ If few posts pass a filter, its index should drive the query. If many do, it sho
 scanning in the list's order. SQLite has no statistics that would tell 火事 from の, so the
 candidates are counted here, up to a cap. PostgreSQL uses its own, except where they mislead it.
 
-Some lists still cost more as posts accumulate: filters that each pass thousands of posts but
+Some lists still cost more as posts accumulate: filters that each pass very many posts but
 together almost none, a common word by score if only low scores have it, and on PostgreSQL a word
 that is not common.
 """
@@ -13,6 +13,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain
+from operator import itemgetter
 from typing import Any, Self
 
 from django.db import connection
@@ -22,9 +23,11 @@ from django.db.models.lookups import In
 
 from newsroom.db.planner_hints import in_subquery
 from newsroom.posts.models import Post
+from newsroom.posts.models.post import BY_PRIORITY
 
 FEW_POSTS = 3_000  # up to this many are read and sorted whole
 MAX_ID_SET = 50_000  # up to this many ids are held as a set, so that skipping a post reads no row
+TOP_POSTS = 20_000  # SQLite scans so many by priority, and then sorts the smallest set of ids
 PREFIX_GROWTH = 8
 LATEST_POSTS = 20_000  # PostgreSQL tries these first, or it may sort all that pass a filter
 
@@ -79,8 +82,7 @@ class Plan:
     def prefixes(self) -> Iterator[QuerySet[Post]]:
         """Ever longer prefixes of the list, for a caller that wants only its first pages."""
         if self.ranking:
-            narrowed = _by_rank(self.matching, self.filters, self.first_id, few=self.few)
-            yield narrowed.order_by(*self.ranking)
+            yield from _by_rank(self)
         else:
             yield from _by_arrival(self.matching.order_by("-id"), self.filters, self.first_id)
 
@@ -114,21 +116,28 @@ def period_start(since: datetime) -> tuple[int, bool]:
     return first_id or BigIntegerField.MAX_BIGINT, count < FEW_POSTS
 
 
-def _by_rank(
-    posts: QuerySet[Post], filters: Sequence[Candidates], first_id: int, *, few: bool
-) -> QuerySet[Post]:
-    if few:
-        filters = [Candidates.of(Post.objects.all())]
+def _by_rank(plan: Plan) -> Iterator[QuerySet[Post]]:
+    posts, first_id = plan.matching.order_by(*plan.ranking), plan.first_id
+    filters = [Candidates.of(Post.objects.all())] if plan.few else plan.filters
     # PostgreSQL cannot skip a post without reading its row.
     max_sorted = FEW_POSTS if connection.vendor == "sqlite" else MAX_ID_SET - 1
+    id_sets = []
     for candidates in _needing_counts(filters):
-        if not (count := candidates.count(first_id, MAX_ID_SET)):
-            return posts.none()
-        if count <= max_sorted:
-            return posts.filter(in_subquery(candidates.ids(first_id)))
+        ids = candidates.ids(first_id)
+        if (count := candidates.count(first_id, MAX_ID_SET)) <= max_sorted:
+            yield posts.filter(in_subquery(ids)) if count else posts.none()
+            return
         if count < MAX_ID_SET:
-            posts = posts.filter(In(F("id") + 0, candidates.ids(first_id)))
-    return posts
+            id_sets.append((count, ids))
+    id_sets.sort(key=itemgetter(0))
+    in_sets = [In(F("id") + 0, ids) for _count, ids in id_sets]
+    if not (id_sets and plan.ranking == BY_PRIORITY):
+        yield posts.filter(*in_sets)
+        return
+    # A list that is shorter than a page would have the scan go through every post.
+    if lowest := Post.objects.ranked().values_list("rank", flat=True)[TOP_POSTS : TOP_POSTS + 1]:
+        yield posts.filter(*in_sets, rank__gte=lowest[0])
+    yield posts.filter(in_subquery(id_sets[0][1]), *in_sets[1:])
 
 
 def _by_arrival(
