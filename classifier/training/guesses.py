@@ -41,7 +41,7 @@ def fit_guesses(
     rows: Sequence[StoryRow], corpus: Iterable[Example]
 ) -> dict[str, NDArray[np.float16]]:
     told = [row for row in rows if row["verdict"] != Verdict.NOISE]
-    cases = {
+    cases: dict[str, list[Case]] = {
         "topic": [*story_topics(told), *own_topics(corpus)],
         "place": list(place_roles(PLACE_ROLES.read_text(encoding="utf-8").splitlines())),
         "reply": [
