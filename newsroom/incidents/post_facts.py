@@ -170,8 +170,7 @@ def read_post_facts(post_ids: Collection[int]) -> dict[int, PostFacts]:
     unmuted = set(
         without_muted(posts).values_list("id", flat=True) if Mute.objects.exists() else post_ids
     )
-    reviewed = Annotation.objects.filter(in_values("post", post_ids)).values_list("post", flat=True)
-    verdicts = {verdict.post_id: verdict for verdict in settled_verdicts(set(reviewed))}
+    verdicts = {verdict.post_id: verdict for verdict in settled_verdicts(post_ids)}
     found = list(posts.only(*_POST_FIELDS))
     marks = {id: account.mark for id, account in watched_authors(found).items()}
     parrots = find_parrots(found)

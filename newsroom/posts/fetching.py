@@ -1,6 +1,6 @@
 """Reading and locking stored posts, and reading their verdicts, corrections and source names."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from typing import Any
 
@@ -67,10 +67,15 @@ def standing_verdicts(post_ids: Collection[int]) -> list[Annotation]:
 
 
 def settled_verdicts(post_ids: Collection[int]) -> list[Annotation]:
-    """It takes milliseconds to compile, so pass only posts that have a verdict."""
-    return (
-        list(Annotation.objects.filter(in_values("post", post_ids)).settled()) if post_ids else []
-    )
+    """`settled()` takes milliseconds to compile, and a post's only verdict does not need it."""
+    if not post_ids:
+        return []
+    given = list(Annotation.objects.filter(in_values("post", post_ids)))
+    several = {id for id, count in Counter(each.post_id for each in given).items() if count > 1}
+    settled = [each for each in given if each.post_id not in several]
+    if several:
+        settled += Annotation.objects.filter(in_values("post", several)).settled()
+    return settled
 
 
 def standing_corrections(post_ids: Collection[int]) -> dict[int, dict[str, Correction]]:

@@ -1,5 +1,6 @@
 """Hiding the posts of muted authors."""
 
+from functools import cache
 from typing import Any, TypeVar
 
 from django.db.models import OuterRef, Q, QuerySet, Subquery
@@ -30,10 +31,12 @@ def _in_force() -> QuerySet[Any]:
     return Mute.objects.annotate(handle=Lower("author")).exclude(expires_at__lte=Now())
 
 
+@cache  # this and the next take a millisecond to build
 def _handles() -> Subquery:
     return Subquery(_in_force().values("handle"))
 
 
+@cache
 def _is_muted() -> ExistsForRow:
     its_network = Q(network="") | Q(network=OuterRef("network"))
     return ExistsForRow(_in_force().filter(its_network, handle=Lower(OuterRef("author"))))
