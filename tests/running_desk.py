@@ -3,13 +3,16 @@
 import json
 import os
 import re
+import shutil
 import signal
 import sqlite3
 import subprocess
 import sys
 import time
 from contextlib import closing
+from functools import cache
 from pathlib import Path
+from tempfile import mkdtemp
 
 import httpx
 import psycopg
@@ -54,6 +57,15 @@ class RunningDesk:
         if on_servers() and "DATABASE_URL" not in environment:
             self.environment |= new_databases()
         self.environment |= environment
+
+    def migrated(self):
+        """With a copy of an empty database, as migrating one takes longer than most tests."""
+        if on_servers():
+            template = _migrated_desk().environment["DATABASE_URL"].rpartition("/")[2]
+            self.environment |= new_databases(template=template)
+        else:
+            shutil.copytree(_migrated_desk().home, self.home)
+        return self
 
     def start(self, command="serve", workers=1):
         """Returns the link that the command prints once it is ready."""
@@ -144,3 +156,11 @@ class RunningDesk:
     def wait_until_scored(self):
         waiting = "SELECT 1 FROM posts_post WHERE lane IS NOT NULL LIMIT 1"
         eventually(lambda: not self.sql(waiting), "every post to be scored")
+
+
+@cache
+def _migrated_desk():
+    # Inside the tests' own data folder, which is removed when they end.
+    desk = RunningDesk(Path(mkdtemp(dir=os.environ["HINOMI_HOME"])))
+    desk.status()
+    return desk

@@ -11,7 +11,7 @@ USERS = {"editor": "EDITOR", "colleague": "EDITOR", "team_lead": "TEAM_LEAD", "a
 
 class SharedDesk:
     def __init__(self, new_folder, **environment):
-        self._new_desk = lambda: RunningDesk(new_folder(), **environment)
+        self._new_desk = lambda: RunningDesk(new_folder(), **environment).migrated()
         self._desk = self._as_new = None
 
     def as_new(self):

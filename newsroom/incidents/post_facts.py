@@ -17,7 +17,7 @@ from newsroom.db.bulk import in_values
 from newsroom.incidents.copies import Wording, read_wording
 from newsroom.incidents.parrots import find_parrots
 from newsroom.incidents.tally import RELAYED, Standing
-from newsroom.posts.fetching import settled_verdicts
+from newsroom.posts.fetching import settled_ids
 from newsroom.posts.incoming import is_plausible_time
 from newsroom.posts.models import Annotation, Post
 from newsroom.rules.models import Mark, Mute
@@ -170,7 +170,9 @@ def read_post_facts(post_ids: Collection[int]) -> dict[int, PostFacts]:
     unmuted = set(
         without_muted(posts).values_list("id", flat=True) if Mute.objects.exists() else post_ids
     )
-    verdicts = {verdict.post_id: verdict for verdict in settled_verdicts(post_ids)}
+    given = Annotation.objects.in_force().filter(in_values("post", post_ids)).in_bulk()
+    settled = settled_ids({id: verdict.post_id for id, verdict in given.items()})
+    verdicts = {given[id].post_id: given[id] for id in settled if id in given}
     found = list(posts.only(*_POST_FIELDS))
     marks = {id: account.mark for id, account in watched_authors(found).items()}
     parrots = find_parrots(found)

@@ -17,7 +17,7 @@ from django.utils import timezone
 from classifier.labels import Verdict
 from newsroom.accounts.models import ARCHIVE
 from newsroom.db.bulk import in_values, insert_new
-from newsroom.posts.fetching import lock_stored, settled_verdicts
+from newsroom.posts.fetching import lock_stored, settled_ids
 from newsroom.posts.models import Annotation, Counted, HourlyCount, Post
 from newsroom.web.pushing import Topic, announce
 
@@ -133,14 +133,11 @@ def _verdict_keys(post_ids: Collection[int]) -> Iterator[tuple[str, int, str]]:
     given: list[Any] = list(verdicts.values_list(*columns, named=True))
     if not (by_editors := [each for each in given if each.editor__username != ARCHIVE]):
         return
-    per_post = Counter(each.post for each in given)
-    settled = {each.id for each in by_editors if per_post[each.post] == 1}
-    with_several = [post for post, number in per_post.items() if number > 1]
-    settled.update(verdict.pk for verdict in settled_verdicts(with_several))
+    settled = settled_ids({each.id: each.post for each in given})
 
     received: dict[int, datetime] = {}
     categories, queries = {}, defaultdict(list)
-    rows = _posts(per_post.keys()).values_list(
+    rows = _posts({each.post for each in given}).values_list(
         "id", "received_at", "category", "query_matches__query"
     )
     for post, received_at, category, query in rows:

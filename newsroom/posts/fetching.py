@@ -1,7 +1,7 @@
 """Reading and locking stored posts, and reading their verdicts, corrections and source names."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -66,15 +66,14 @@ def standing_verdicts(post_ids: Collection[int]) -> list[Annotation]:
     return sorted(latest.values(), key=lambda verdict: verdict.pk)
 
 
-def settled_verdicts(post_ids: Collection[int]) -> list[Annotation]:
-    """`settled()` takes milliseconds to compile, and a post's only verdict does not need it."""
-    if not post_ids:
-        return []
-    given = list(Annotation.objects.filter(in_values("post", post_ids)))
-    several = {id for id, count in Counter(each.post_id for each in given).items() if count > 1}
-    settled = [each for each in given if each.post_id not in several]
-    if several:
-        settled += Annotation.objects.filter(in_values("post", several)).settled()
+def settled_ids(posts_by_verdict: Mapping[int, int]) -> set[int]:
+    """Given the id of every verdict in force on some posts, those that settle their post."""
+    per_post = Counter(posts_by_verdict.values())
+    settled = {id for id, post in posts_by_verdict.items() if per_post[post] == 1}
+    # Only for these, since `settled()` takes milliseconds to compile.
+    if several := [post for post, number in per_post.items() if number > 1]:
+        found = Annotation.objects.filter(in_values("post", several)).settled()
+        settled.update(found.values_list("id", flat=True))
     return settled
 
 

@@ -69,7 +69,7 @@ def site_for(desk, port, authority):
 
 @pytest.mark.skipif(not (shutil.which("nginx") or os.environ.get("CI")), reason="needs nginx")
 def test_behind_nginx_an_admin_is_set_up_over_https(new_desk):
-    desk, port, authority = new_desk, free_port(), trustme.CA()
+    desk, port, authority = new_desk.migrated(), free_port(), trustme.CA()
     origin = f"https://localhost:{port}"
     desk.environment |= {"HINOMI_URL": origin, "HINOMI_PROXIES": PROXY}
     desk.run("check", "--deploy", "--fail-level=WARNING")

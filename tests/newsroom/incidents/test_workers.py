@@ -16,7 +16,7 @@ while grouping.group_next_batch(): pass
 
 
 def test_racing_workers_and_a_kill_group_each_post_once(new_desk):
-    new_desk.status()
+    new_desk.migrated()
     new_desk.python(
         "from tests.incident_posts import arrive\n"
         "arrive(['中野区で火事', '札幌市で火事', '那覇市で火事'] * 300)"

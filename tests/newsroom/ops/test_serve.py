@@ -13,7 +13,7 @@ LEASED = "SELECT count(*) FROM posts_post WHERE lease != ''"
 
 
 def test_every_post_is_scored_once_whatever_is_killed(new_desk):
-    desk = new_desk
+    desk = new_desk.migrated()
     desk.environment["HINOMI_LEASE_SECONDS"] = "2"
     posts = [f"{number}丁目の交差点で車が燃えていて消防車が何台も来てる" for number in range(100)]
     desk.ingest(*posts)

@@ -24,7 +24,7 @@ if "conduct_run" in sys.orig_argv:
 def blocked_desk(tmp_path_factory):
     folder, site = tmp_path_factory.mktemp("desk"), tmp_path_factory.mktemp("site")
     (site / "sitecustomize.py").write_text(BLOCK_RUNS)
-    desk = RunningDesk(folder, PYTHONPATH=str(site))
+    desk = RunningDesk(folder, PYTHONPATH=str(site)).migrated()
     try:
         desk.start()
         desk.add_users(admin="ADMIN")

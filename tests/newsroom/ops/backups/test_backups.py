@@ -69,7 +69,7 @@ BOOKKEEPING = {
     "training_run.seen_at",
 }
 OLDEST = RELEASES[0]
-both_setups = pytest.mark.both_setups  # the unmarked tests use SQLite's files whatever the set-up
+both_setups = pytest.mark.both_setups  # only where PostgreSQL's part of a restore matters
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 
 
@@ -236,7 +236,6 @@ def test_a_released_backup_is_restored_through_the_migrations(release, restored,
         assert_desk_works(release)
 
 
-@both_setups
 def test_secrets_are_in_no_backup_and_come_back_with_their_key(
     restored, new_database, tmp_path, settings, capsys
 ):
@@ -273,7 +272,6 @@ def test_a_desk_with_data_is_not_overwritten(restored):
         call_command("restore", OLDEST / "backup.zip")
 
 
-@both_setups
 def test_listing_the_versions_leaves_a_desk_unused(new_database, tiny_starter, tmp_path):
     with new_database()():
         ensure_database()
