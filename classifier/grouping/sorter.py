@@ -38,11 +38,8 @@ class Sorter:
         self._index: defaultdict[Hashable, list[Profile]] = defaultdict(list)
         self._posts: dict[int | None, tuple[int | None, Profile]] = {}
         self._authors: defaultdict[int, list[tuple[float, Profile]]] = defaultdict(list)
-        for profile in reversed(list(profiles)):  # as `_file` would, in a fraction of the time
-            for key in set(self._keys(profile)):
-                if len(latest := self._index[key]) < PER_KEY:
-                    latest.append(profile)
-        del self._index["any"][LATEST:]
+        for profile in profiles:
+            self._file(profile, self._keys(profile))
 
     def remember(self, post: int | None, author: int | None, at: float, home: Profile) -> None:
         """A post that later ones may answer or follow. Give an author only for a witness."""

@@ -89,14 +89,14 @@ class QueryMatcher(Generic[Key]):
         if not (numbers := found and list(self._matching(found))):
             return {}
         post = searchable(text)
-        places = {term: list(islice(_occurrences(term, folded), MAX_SPANS)) for term in found}
+        term_spans = {term: list(islice(_occurrences(term, folded), MAX_SPANS)) for term in found}
         matches = {}
         for number in numbers:
             spans = merge_spans(
                 post.source_span(*span)
                 for term in found
                 if number in self._wanted_by[term]
-                for span in places[term]
+                for span in term_spans[term]
             )
             matches[self._queries[number][0]] = tuple(spans[:MAX_SPANS])
         return matches
