@@ -1,7 +1,6 @@
 """One pass of a model's networks over a batch, and how their outputs combine."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import compress
 from typing import Any, NamedTuple
 
@@ -179,8 +178,7 @@ class Inference:
 
     def _logits_with_hypothesis(self, indexes: list[int]) -> Tensor:
         logits = self.logits[:, indexes]  # a copy
-        posts = [self.posts[index] for index in indexes]
-        posts = [replace(post, flags=post.flags._replace(hypothesis=True)) for post in posts]
+        posts = [self.posts[index].as_hypothesis() for index in indexes]
         for row, network in zip(logits, self.model.networks, strict=True):
             if posts and isinstance(network, UnrealityNetwork) and network.reads_hypothesis:
                 row[:] = network.judge(posts).logits

@@ -11,7 +11,7 @@ from classifier.judgement import Judgement, PhraseSpan
 from classifier.model import Model
 from classifier.models.inputs import WINDOW, Flags, NetworkInput, mask_titles
 from classifier.priority import is_plain_noise, priority
-from classifier.signals.hypothesis import HypothesisRule, is_hypothetical, needs_parse
+from classifier.signals.hypothesis import HypothesisRule, is_hypothetical
 from classifier.signals.lexicon import Lexicon, starter_lexicon
 from classifier.signals.parsers import DEFAULT_PARSER
 from classifier.text.normalise import Normalised, readable
@@ -128,9 +128,7 @@ class Scorer:
         )
 
         posts = [post for post, _ in windows]
-        to_parse = (
-            range(len(texts)) if explain else self._worth_parsing(inference, posts, texts, lexicon)
-        )
+        to_parse = range(len(texts)) if explain else self._worth_parsing(inference, posts)
         answers = is_hypothetical(
             [texts[post] for post in to_parse], lexicon, rule=self.rule, parser=self.parser
         )
@@ -153,14 +151,9 @@ class Scorer:
                 )
         return results
 
-    def _worth_parsing(
-        self, inference: Inference, posts: list[int], texts: Sequence[str], lexicon: Lexicon
-    ) -> list[int]:
+    def _worth_parsing(self, inference: Inference, posts: list[int]) -> list[int]:
         """The posts whose result depends on whether they are hypothetical."""
-        threshold = self.card.threshold
-        candidates = [
-            i for i in inference.in_full if needs_parse(texts[posts[i]], lexicon, rule=self.rule)
-        ]
+        threshold, candidates = self.card.threshold, inference.in_full
         scores = inference.scores_without_and_with_hypothesis(candidates)
         return sorted(
             {

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple, Self
@@ -43,6 +43,12 @@ class NetworkInput:
     def with_mark(cls, masked: str, flags: Flags) -> Self:
         """A post with a title starts with TITLE_MARK, since the title may be in a hashtag."""
         return cls(TITLE_MARK + masked if flags.tv or flags.virtual else masked, flags)
+
+    def as_hypothesis(self) -> Self:
+        flagged = replace(self, flags=self.flags._replace(hypothesis=True))
+        if "words" in vars(self):  # finding them again would cost more than the network does
+            vars(flagged)["words"] = self.words
+        return flagged
 
     @property
     def marked(self) -> bool:

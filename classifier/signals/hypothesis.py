@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
-from functools import lru_cache
 from itertools import islice, product
 
 from classifier.signals.conditionals import Sentence, candidate_sentences
@@ -20,13 +19,6 @@ MAX_PARSED = 320  # characters given to the parser, which takes about a millisec
 class HypothesisRule(StrEnum):
     PAPER = "paper"  # an incident word and a conditional in one bunsetsu or in a dependency
     SUPPOSITION = "supposition"  # that, unless it is a discovery or a guess about something seen
-
-
-def needs_parse(
-    text: str, lexicon: Lexicon, *, rule: HypothesisRule = HypothesisRule.PAPER
-) -> bool:
-    """Whether `is_hypothetical` would call the parser. The default covers both rules."""
-    return bool(_sentences_to_parse(text, lexicon, HypothesisRule(rule)))
 
 
 def is_hypothetical(
@@ -50,7 +42,6 @@ def is_hypothetical(
     return flags
 
 
-@lru_cache(maxsize=1)  # the scorer asks again for each window of a long post
 def _sentences_to_parse(
     text: str, lexicon: Lexicon, rule: HypothesisRule
 ) -> list[tuple[Sentence, list[Link]]]:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from classifier.judgement import PhraseKind
 from classifier.signals import conditionals, hypothesis, lexicon, word_edges
-from classifier.signals.hypothesis import HypothesisRule, is_hypothetical, needs_parse
+from classifier.signals.hypothesis import HypothesisRule, is_hypothetical
 from classifier.signals.lexicon import Lexicon, starter_lexicon
 from classifier.signals.places import mentions
 from classifier.signals.places.finding import find_places
@@ -58,12 +58,11 @@ def test_the_parser_reads_a_bounded_part_of_a_post(unit, rule):
     assert len(parsed) <= 20
 
 
-def test_a_long_post_is_examined_once_and_in_part_for_all_its_windows(monkeypatch):
+def test_a_long_post_is_examined_only_in_part(monkeypatch):
     sentences = record_calls(monkeypatch, conditionals, "tokenise")
     links = record_calls(monkeypatch, hypothesis, "is_supposition")
     text = filled("火事なら", "煙が見える")
-    for _ in range(136):
-        assert not needs_parse(text, starter_lexicon(), rule=HypothesisRule.SUPPOSITION)
+    assert is_hypothetical([text], starter_lexicon()) == [False]
     assert (len(sentences), len(links)) == (20, 1_000)
 
 

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from classifier.signals.conditionals import MAX_SENTENCE
-from classifier.signals.hypothesis import HypothesisRule, is_hypothetical, needs_parse
+from classifier.signals.hypothesis import HypothesisRule, is_hypothetical
 from classifier.signals.lexicon import Lexicon, starter_lexicon
 from classifier.signals.parsers import Chunk
 
@@ -109,8 +109,6 @@ def test_only_sentences_that_can_change_the_answer_are_parsed_in_one_batch():
     flagged(texts, parser=parser)
     flagged(UNLINKED, parser=parser)
     assert batches == [["火事になったら困る。", "外に出たら火事だった"], ["火事になったら困る。"]]
-    assert [text for text in texts if needs_parse(text, starter_lexicon())] == texts[:2]
-    assert not needs_parse(texts[1], starter_lexicon(), rule=HypothesisRule.SUPPOSITION)
 
 
 def test_the_desks_own_incident_words_are_used():
@@ -130,4 +128,3 @@ def test_the_default_never_flags_what_the_papers_rule_does_not(pieces):
     texts = ["".join(pieces)]
     by_paper = flagged(texts, parser=one_chunk_each, rule=HypothesisRule.PAPER)
     assert flagged(texts, parser=one_chunk_each) in ([], by_paper)
-    assert bool(by_paper) == needs_parse(texts[0], starter_lexicon())
