@@ -10,6 +10,7 @@ import pytest
 
 from tests.browser.clock import install_clock
 from tests.running_desk import PASSWORD, PATIENCE, RunningDesk
+from tests.servers import on_servers
 from tests.shared_desk import SharedDesk
 
 SHARED_DESK = pytest.StashKey[SharedDesk]()
@@ -52,6 +53,13 @@ def shared_data():
 
 
 # In this process, on the test database.
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(request):
+    """pytest-django knows SQLite by its backend's name, and would put ours in a file per worker."""
+    if on_servers():
+        request.getfixturevalue("django_db_modify_db_settings_parallel_suffix")
 
 
 @pytest.fixture(autouse=True)

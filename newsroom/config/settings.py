@@ -108,7 +108,6 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "csp.middleware.CSPMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "newsroom.web.request_priority.counting_middleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -159,11 +158,11 @@ DATABASES = {
     or {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "hinomi.sqlite3"}
 }
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
-if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
+if _ON_SQLITE := DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
+    DATABASES["default"]["ENGINE"] = "newsroom.db.sqlite"
     DATABASES["default"]["OPTIONS"] = {
         # A deferred transaction that turns to writing fails at once instead of waiting its turn.
         "transaction_mode": "IMMEDIATE",
-        "timeout": 30,
         # The cache is a connection's, and the limit a process's: the web server has sixteen.
         # By default every batch of posts would be followed by a checkpoint.
         # Without secure_delete, erased posts and replaced secrets can stay in the file.
@@ -186,7 +185,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 SECRET_KEY = env.str("HINOMI_SECRET_KEY", "")
 SECRET_KEY_FILE = None if SECRET_KEY else HOME / SECRET_KEY_NAME
 if SECRET_KEY_FILE:
-    if DATABASES["default"]["ENGINE"] != "django.db.backends.sqlite3":
+    if not _ON_SQLITE:
         raise ImproperlyConfigured(
             "A desk on PostgreSQL needs HINOMI_SECRET_KEY, which encrypts its tokens and alert "
             "addresses. Make one with `openssl rand -hex 32`, set the same value on every host, "

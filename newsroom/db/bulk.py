@@ -4,20 +4,23 @@ With a statement for each row, Python would release the GIL after every one, and
 would then hold SQLite's write lock for seconds.
 """
 
-import json
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import chain
 from operator import itemgetter
 from types import NoneType
-from typing import Any
+from typing import Any, TypeVar
 
 from django.core.exceptions import EmptyResultSet
 from django.db import connections
-from django.db.models import F, Lookup, Model, Q
+from django.db.models import F, Lookup, Model, Q, QuerySet
+
+from newsroom.db.prepared import Parameter, adapt, prepared_objects
 
 # In one statement. SQLite keeps its latest statements compiled, so longer ones would cost memory,
 # but its search index writes a segment after each.
 SQLITE_VALUES = 3_000
+
+Row = TypeVar("Row", bound=Model)
 
 
 class _InValues(Lookup):
@@ -27,15 +30,36 @@ class _InValues(Lookup):
         column, parameters = self.process_lhs(compiler, connection)
         if not self.rhs:
             raise EmptyResultSet
+        values = self.rhs if isinstance(self.rhs, Parameter) else adapt(self.rhs)
         if connection.vendor == "postgresql":
-            return f"{column} = ANY(%s)", [*parameters, list(self.rhs)]
-        values = json.dumps(list(self.rhs), ensure_ascii=False)
+            return f"{column} = ANY(%s)", [*parameters, values]
         return f"{column} IN (SELECT value FROM json_each(%s))", [*parameters, values]
 
 
 def in_values(field: str, values: Collection[int] | Collection[str]) -> Q:
     """As `field__in=values`, which spends longer on each value than the database does."""
-    return Q(_InValues(F(field), frozenset(values)))
+    return Q(_InValues(F(field), values if isinstance(values, Parameter) else frozenset(values)))
+
+
+def with_related(rows: list[Row], name: str, only: tuple[str, ...] = ()) -> list[Row]:
+    """As `select_related`, for prepared objects. A row whose object has just gone is left out."""
+    if not rows:
+        return []
+    key: Any = rows[0]._meta.get_field(name)
+    ids = [getattr(row, key.attname) for row in rows]
+    related = {each.pk: each for each in objects_by_id(ids, model=key.related_model, only=only)}
+    pairs = [(row, related[id]) for row, id in zip(rows, ids, strict=True) if id in related]
+    for row, each in pairs:
+        setattr(row, name, each)
+    return [row for row, _ in pairs]
+
+
+@prepared_objects
+def objects_by_id(
+    ids: Collection[int], *, model: type[Row], only: tuple[str, ...] = ()
+) -> QuerySet[Row]:
+    objects = model._default_manager.filter(in_values("id", ids)).order_by("id")
+    return objects.only(*only) if only else objects
 
 
 def _write_rows(

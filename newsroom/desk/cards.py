@@ -5,11 +5,15 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
+from typing import Any
+
+from django.db.models import QuerySet
 
 from classifier.labels import Verdict
 from classifier.text import query
 from newsroom.accounts.models import User
-from newsroom.db.bulk import in_values
+from newsroom.db.bulk import in_values, with_related
+from newsroom.db.prepared import prepared, prepared_objects
 from newsroom.desk.highlighting import Segment, highlight
 from newsroom.desk.pagination import count_copies
 from newsroom.desk.plea_copies import PleaCopies, plea_copies_of
@@ -108,14 +112,10 @@ class Card:
         return len({verdict.verdict for verdict in self.verdicts}) > 1
 
     @property
-    def version(self) -> tuple[object, object]:
-        """Changes with its HTML. In two parts, so that a verdict leaves selected text alone."""
-        return self.contents, sorted(verdict.pk for verdict in self.verdicts)
-
-    @property
     def stamp(self) -> str:
-        """The version, for the page's scripts."""
-        return ".".join(f"{zlib.crc32(repr(part).encode()):x}" for part in self.version)
+        """Changes with its HTML. In two parts, so that a verdict leaves selected text alone."""
+        parts = self.contents, sorted(verdict.pk for verdict in self.verdicts)
+        return ".".join(f"{zlib.crc32(repr(part).encode()):x}" for part in parts)
 
     def seen_by(self, editor: User) -> "Card":
         standing = {each.editor_id: each for each in sorted(self.verdicts, key=lambda v: v.pk)}
@@ -128,17 +128,17 @@ def cards_for(posts: Sequence[Post], editor: User) -> list[Card]:
     if not posts:
         return []
     ids = {post.pk for post in posts}
-    matches = QueryMatch.objects.filter(in_values("post", ids)).order_by("query")
     queries, verdicts = defaultdict(list), defaultdict(list)
-    for post_id, name in matches.values_list("post", "query__name"):
+    for post_id, name in _query_names(ids):
         queries[post_id].append(shown_name(name))
     for verdict in standing_verdicts(ids):
         verdicts[verdict.post_id].append(verdict)
     copies = count_copies({post.copy_key for post in posts})
     plea_copies = plea_copies_of(posts)
     corrected = [post.pk for post in posts if post.uncorrected]
-    corrections = standing_corrections(corrected) if corrected else {}
-    reports, contacts = _reports_of(ids), contacts_by_post(posts)
+    corrections = standing_corrections(corrected)
+    listed = with_related(_listed_reports(ids), "incident", HEADLINE_FIELDS)
+    reports, contacts = {report.post_id: report for report in listed}, contacts_by_post(posts)
     marks = {id: account.mark for id, account in watched_authors(posts).items()}
     cards = []
     for post in posts:
@@ -157,11 +157,16 @@ def cards_for(posts: Sequence[Post], editor: User) -> list[Card]:
     return cards
 
 
-def _reports_of(ids: Collection[int]) -> dict[int, Report]:
+@prepared
+def _query_names(ids: Collection[int]) -> QuerySet[Any]:
+    matches = QueryMatch.objects.filter(in_values("post", ids)).order_by("query")
+    return matches.values_list("post", "query__name")
+
+
+@prepared_objects
+def _listed_reports(ids: Collection[int]) -> QuerySet[Report]:
     reports = Report.objects.filter(in_values("post", ids), incident__posts__gt=0)
-    listed = reports.exclude(standing=Standing.WITHDRAWN).select_related("incident")
-    shown = [f"incident__{name}" for name in HEADLINE_FIELDS]
-    return {report.post_id: report for report in listed.only("post", "standing", *shown)}
+    return reports.exclude(standing=Standing.WITHDRAWN).only("post", "standing", "incident")
 
 
 def cards_by_id(ids: Collection[int], editor: User, search: str = "") -> dict[int, Card]:

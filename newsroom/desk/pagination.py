@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from enum import StrEnum, auto
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from django.db.models import Count, Max, Q, QuerySet
+from django.db.models import Count, Q, QuerySet
 
 from newsroom.db.bulk import in_values
+from newsroom.db.prepared import prepared
 from newsroom.desk.plea_copies import CopyGroup, copy_groups, last_verdicts
 from newsroom.desk.query_planner import Plan
 from newsroom.desk.selection import Selection, Show
@@ -67,23 +68,24 @@ def _shown_posts(selection: Selection, plan: Plan, groups: Iterable[_Group]) -> 
 
 def count_copies(keys: Collection[int]) -> dict[int, int]:
     """How many posts have each copy key. Past `MAX_COPIES_READ`, muted authors' count too."""
-    counts = _copy_counts(Post.objects.all(), keys)  # a deleted post has a key of its own
-    if few := [key for key, count in counts.items() if 1 < count <= MAX_COPIES_READ]:
-        counts |= dict.fromkeys(few, 1) | _copy_counts(without_muted(Post.objects.all()), few)
-    return counts
+    counts = dict(_copy_counts(keys))  # a deleted post has a key of its own
+    few = [key for key, count in counts.items() if 1 < count <= MAX_COPIES_READ]
+    return counts | dict.fromkeys(few, 1) | dict(_copy_counts(few, muted=False))
 
 
-def _copy_counts(posts: QuerySet[Post], keys: Collection[int]) -> dict[int, int]:
-    if not keys:
-        return {}
-    copies = posts.filter(in_values("copy_key", keys))
-    return dict(copies.values_list("copy_key").annotate(Count("id")))
+@prepared
+def _copy_counts(keys: Collection[int], *, muted: bool = True) -> QuerySet[Any]:
+    copies = Post.objects.filter(in_values("copy_key", keys))
+    counted = copies if muted else without_muted(copies)
+    return counted.values_list("copy_key").annotate(Count("id"))
 
 
-def _last_reviewed(keys: Collection[int]) -> dict[int, datetime]:
+@prepared
+def _verdict_times(keys: Collection[int]) -> QuerySet[Any]:
+    """The latest last."""
     copies = Post.objects.filter(in_values("copy_key", keys))
     verdicts = Annotation.objects.in_force().filter(post__in=copies)
-    return dict(verdicts.values_list("post__copy_key").annotate(Max("created_at")))
+    return verdicts.values_list("post__copy_key", "created_at").order_by("created_at")
 
 
 def _distinct_posts(selection: Selection, chunks: Iterable[list[_Row]]) -> Iterator[_Group]:
@@ -95,7 +97,7 @@ def _distinct_posts(selection: Selection, chunks: Iterable[list[_Row]]) -> Itera
         reviewed, group_reviewed = {}, {}
         if selection.show == Show.OPEN:
             group_reviewed = last_verdicts(set(groups.values()) - seen)
-            reviewed = _last_reviewed({key for _, key, *_ in chunk} - seen)
+            reviewed = dict(_verdict_times({key for _, key, *_ in chunk if key not in seen}))
         for id, key, received_at, _ in chunk:
             hidden = key in reviewed and received_at < reviewed[key] + VERDICT_HIDES_COPIES_FOR
             group = groups.get(id)
@@ -121,14 +123,12 @@ def _row_chunks(plan: Plan, length: int) -> Iterator[list[_Row]]:
 
 def _earliest(plan: Plan, keys: Collection[int]) -> dict[int, int]:
     """The earliest post with each copy key, among the first `MAX_COPIES_READ` received."""
-    counts = {
-        key: count for key, count in _copy_counts(Post.objects.all(), keys).items() if count > 1
-    }
+    counts = {key: count for key, count in _copy_counts(keys) if count > 1}
     if not counts:
         return {}
     copies = plan.unordered().values_list("created_at", "id", "copy_key")
     many = [key for key, count in counts.items() if count > MAX_COPIES_READ]
-    found = list(copies.filter(copy_key__in=counts.keys() - many))
+    found = list(copies.filter(in_values("copy_key", counts.keys() - many)))
     for key in many:
         found += copies.filter(copy_key=key).order_by("id")[:MAX_COPIES_READ]
     return {key: id for _, id, key in sorted(found, reverse=True)}  # the last of a key is kept

@@ -7,11 +7,12 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import Count, Max, QuerySet
+from django.db.models import Count, QuerySet
 
-from newsroom.db.bulk import in_values
+from newsroom.db.bulk import in_values, objects_by_id
+from newsroom.db.prepared import prepared, prepared_objects
 from newsroom.incidents.models import Lookalike, Report
 from newsroom.posts.models import Annotation, Post
 from newsroom.rules.muting import without_muted
@@ -45,30 +46,40 @@ class PleaCopies:
 
 def copy_groups(post_ids: Collection[int]) -> dict[int, CopyGroup]:
     """The group of each plea, by post id. A post that has no incident yet is left out."""
-    if not post_ids:
-        return {}
+    return {post: CopyGroup(incident, first) for post, incident, first in _groups_of(post_ids)}
+
+
+@prepared
+def _groups_of(post_ids: Collection[int]) -> QuerySet[Any]:
     reports = Report.objects.filter(in_values("post", post_ids))
-    rows = reports.values_list("post", "incident", "original_post_id")
-    return {post: CopyGroup(incident, first) for post, incident, first in rows}
+    return reports.values_list("post", "incident", "original_post_id")
 
 
 def last_verdicts(groups: Collection[CopyGroup]) -> dict[CopyGroup, datetime]:
-    if not groups:
-        return {}
-    verdicts = Annotation.objects.in_force().filter(post__in=_reports_in(groups).values("post"))
-    rows = verdicts.values_list("post__report__incident", "post__report__original_post_id")
-    latest = rows.annotate(Max("created_at"))
-    return {CopyGroup(incident, first): at for incident, first, at in latest}
+    rows = _verdict_times([group.first_post for group in groups])
+    return {CopyGroup(incident, first): at for incident, first, at in rows}
+
+
+@prepared
+def _verdict_times(first_posts: Collection[int]) -> QuerySet[Any]:
+    """The latest last."""
+    verdicts = Annotation.objects.in_force().filter(post__in=_copies_of(first_posts).values("post"))
+    columns = ("post__report__incident", "post__report__original_post_id", "created_at")
+    return verdicts.values_list(*columns).order_by("created_at")
 
 
 def _count_copies(posts: Iterable[Post]) -> dict[int, tuple[CopyGroup, int]]:
     """For each plea among the posts that has copies, its group and how many posts that has."""
-    if not (groups := copy_groups([post.id for post in posts if post.life_at_risk])):
-        return {}
-    reports = _reports_in(groups.values()).filter(post__deleted_at__isnull=True)
-    rows = reports.values_list("incident", "original_post_id").annotate(Count("id"))
+    groups = copy_groups([post.id for post in posts if post.life_at_risk])
+    rows = _group_sizes([group.first_post for group in groups.values()])
     sizes = {CopyGroup(incident, first): size for incident, first, size in rows if size > 1}
     return {post: (group, sizes[group]) for post, group in groups.items() if group in sizes}
+
+
+@prepared
+def _group_sizes(first_posts: Collection[int]) -> QuerySet[Any]:
+    reports = _copies_of(first_posts).filter(post__deleted_at__isnull=True)
+    return reports.values_list("incident", "original_post_id").annotate(Count("id"))
 
 
 def plea_copies_of(posts: Sequence[Post]) -> dict[int, PleaCopies]:
@@ -87,30 +98,33 @@ def plea_copies_of(posts: Sequence[Post]) -> dict[int, PleaCopies]:
 
 
 def _resembled(post_ids: Collection[int]) -> dict[int, tuple[str, int]]:
-    if not post_ids:
-        return {}
+    first_of = dict(_lookalikes(post_ids))
+    found = objects_by_id(first_of.values(), model=Post, only=("text", "places", "deleted_at"))
+    addresses = {post.pk: _address_of(post) for post in found if not post.deleted_at}
+    return {id: (addresses[first], first) for id, first in first_of.items() if first in addresses}
+
+
+@prepared
+def _lookalikes(post_ids: Collection[int]) -> QuerySet[Any]:
     lookalikes = Lookalike.objects.filter(in_values("post", post_ids))
-    first_of = dict(lookalikes.values_list("post", "first_post_id"))
-    firsts = Post.objects.present().only("text", "places").in_bulk(first_of.values())
-    return {
-        post: (_address_of(firsts[first]), first)
-        for post, first in first_of.items()
-        if first in firsts
-    }
+    return lookalikes.values_list("post", "first_post_id")
 
 
-def _reports_in(groups: Iterable[CopyGroup]) -> QuerySet[Report]:
-    return Report.objects.filter(
-        in_values("original_post_id", [group.first_post for group in groups])
-    )
+def _copies_of(first_posts: Collection[int]) -> QuerySet[Report]:
+    return Report.objects.filter(in_values("original_post_id", first_posts))
 
 
 def _addresses_in(group: CopyGroup) -> dict[str, int]:
-    posts = group.filter(without_muted(Post.objects.present())).order_by("created_at", "id")
     addresses: dict[str, int] = {}
-    for post in posts.only("text", "places")[:POSTS_READ]:
+    for post in _first_posts_in(*group):
         addresses.setdefault(_address_of(post), post.pk)
     return addresses
+
+
+@prepared_objects
+def _first_posts_in(incident: int, first_post: int) -> QuerySet[Post]:
+    posts = CopyGroup(incident, first_post).filter(without_muted(Post.objects.present()))
+    return posts.order_by("created_at", "id").only("text", "places")[:POSTS_READ]
 
 
 def _address_of(post: Post) -> str:

@@ -38,7 +38,7 @@ def feed_response(request: DeskRequest, context: dict[str, Any]) -> PartsRespons
 
 def card_parts(cards: Iterable[Card], user: User, *, in_column: bool = False) -> dict[str, Part]:
     return {
-        str(card.post.pk): Part(card.version, partial(_html_by_editor, card, user, in_column))
+        str(card.post.pk): Part(card.stamp, partial(_html_by_editor, card, user, in_column))
         for card in cards
     }
 

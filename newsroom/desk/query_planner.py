@@ -29,7 +29,7 @@ FEW_POSTS = 3_000  # up to this many are read and sorted whole
 MAX_ID_SET = 50_000  # up to this many ids are held as a set, so that skipping a post reads no row
 TOP_POSTS = 20_000  # SQLite scans so many by priority, and then sorts the smallest set of ids
 PREFIX_GROWTH = 8
-LATEST_POSTS = 20_000  # PostgreSQL tries these first, or it may sort all that pass a filter
+LATEST_POSTS = 2_000, 20_000  # PostgreSQL tries these first, or it may sort all that pass a filter
 
 
 @dataclass(frozen=True, slots=True)
@@ -156,9 +156,10 @@ def _by_arrival(
         yield posts.filter(id__in=driving.ids(first_id))
         return
     if is_filtered and connection.vendor == "postgresql":
-        [lowest_id] = _fetch_row(f"SELECT max(id) - {LATEST_POSTS} FROM posts_post", [])
-        if (lowest_id or 0) > first_id:
-            yield posts.filter(id__gte=lowest_id)
+        [last_id] = _fetch_row("SELECT coalesce(max(id), 0) FROM posts_post", [])
+        yield from (
+            posts.filter(id__gte=last_id - n) for n in LATEST_POSTS if last_id - n > first_id
+        )
     yield posts.filter(id__gte=first_id)
 
 

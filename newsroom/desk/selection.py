@@ -16,6 +16,7 @@ from django.utils.translation import gettext_lazy as _
 from classifier.signals.places.prefectures import PREFECTURES
 from classifier.text.query import parse
 from newsroom.db.planner_hints import ExistsForRow, in_subquery
+from newsroom.db.prepared import FromNow
 from newsroom.desk.query_planner import Candidates, Plan, period_start
 from newsroom.incidents.models import Report, in_queue
 from newsroom.incidents.region import RegionFilter, desk_prefectures, located
@@ -86,13 +87,9 @@ class Selection:
 
     def plan(self) -> Plan:
         posts, candidates = self._filtered(local=self._is_local())
-        if self.show == Show.OPEN:  # here, since the end of a snooze depends on the time
-            handled = Report.objects.filter(post=OuterRef("pk")).exclude(in_queue("incident__"))
-            posts = posts.filter(~ExistsForRow(handled))
         first_id, few = 0, False
         if self.hours:
-            since = timezone.now() - timedelta(hours=self.hours)
-            posts, (first_id, few) = posts.filter(received_at__gte=since), period_start(since)
+            first_id, few = period_start(timezone.now() - timedelta(hours=self.hours))
         ranking = RANKINGS[self.order] if self.is_ranked else ()
         return Plan(posts, candidates, first_id, few, ranking)
 
@@ -108,6 +105,11 @@ class Selection:
         posts = Post.objects.present().filter(*(condition for condition, _where in filters))
         if not self.with_muted:
             posts = without_muted(posts)
+        if self.show == Show.OPEN:
+            handled = Report.objects.filter(post=OuterRef("pk")).exclude(in_queue("incident__"))
+            posts = posts.filter(~ExistsForRow(handled))
+        if self.hours:
+            posts = posts.filter(received_at__gte=FromNow(-timedelta(hours=self.hours)))
         return posts, [candidates for _condition, candidates in filters if candidates]
 
     def _by_content(self) -> Iterator[Filter]:

@@ -3,10 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
-from django.db.models import Q
+from django.db.models import QuerySet
 
 from newsroom.db.bulk import in_values, update_rows
+from newsroom.db.prepared import prepared
 from newsroom.incidents.models import Report
 from newsroom.incidents.tally import CREDITED, Standing, TallyEntry, count, with_standings
 
@@ -27,7 +29,7 @@ class Counted:
 
 
 def snapshot(post_ids: Collection[int]) -> Snapshot:
-    return Snapshot(post_ids, _read(in_values("post", post_ids)))
+    return Snapshot(post_ids, _read("post", post_ids))
 
 
 def count_reports(
@@ -35,7 +37,7 @@ def count_reports(
 ) -> dict[int, Counted]:
     """Each incident's counts, from its stored ones and the change. Without both, from scratch."""
     whole = {id for id, counts in stored.items() if not (changed and counts)}
-    after = _read(in_values("incident", whole))
+    after = _read("incident", whole)
     before = list(after)
     if changed:
         before = [entry for entry in after if entry.post not in changed.post_ids]
@@ -65,7 +67,7 @@ def _affected(
     def ours(entries: Iterable[TallyEntry]) -> list[TallyEntry]:
         return [entry for entry in entries if entry.incident in incident_ids]
 
-    before, after = ours(changed.entries), ours(_read(in_values("post", changed.post_ids)))
+    before, after = ours(changed.entries), ours(_read("post", changed.post_ids))
     # Copies are read only when one of them may have to take its original's place.
     unmoved = set(map(_position, after))
     vacated = {
@@ -74,11 +76,10 @@ def _affected(
         if entry.standing != Standing.COPY and _position(entry) not in unmoved
     }
     originals = {entry.original_post_id for entry in (*before, *after)}
-    no_copy = ~Q(standing=Standing.COPY)
-    peers = ours(_read(in_values("original_post_id", originals) & no_copy))
-    peers += ours(_read(in_values("original_post_id", vacated)))
+    peers = ours(_read("original_post_id", originals, copies=False))
+    peers += ours(_read("original_post_id", vacated))
     authors = {entry.author_hash for entry in (*before, *after, *peers) if entry.author_hash}
-    peers += ours(_read(in_values("author_hash", authors) & no_copy))
+    peers += ours(_read("author_hash", authors, copies=False))
     others = {entry for entry in peers if entry.post not in changed.post_ids}
     return [*before, *others], [*after, *others]
 
@@ -88,9 +89,14 @@ def _position(entry: TallyEntry) -> tuple[object, ...]:
     return entry.post, entry.incident, entry.at, entry.original_post_id, entry.claim
 
 
-def _read(condition: Q) -> list[TallyEntry]:
-    rows = Report.objects.filter(condition).values_list(*TallyEntry._fields)
-    return list(map(TallyEntry._make, rows))
+def _read(column: str, values: Collection[int], *, copies: bool = True) -> list[TallyEntry]:
+    return list(map(TallyEntry._make, _rows(values, column=column, copies=copies)))
+
+
+@prepared
+def _rows(values: Collection[int], *, column: str, copies: bool) -> QuerySet[Any]:
+    reports = Report.objects.filter(in_values(column, values)).values_list(*TallyEntry._fields)
+    return reports if copies else reports.exclude(standing=Standing.COPY)
 
 
 def _by_incident(entries: Iterable[TallyEntry]) -> defaultdict[int, list[TallyEntry]]:

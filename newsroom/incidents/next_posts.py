@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import Max, Min, QuerySet
+from django.db.models import QuerySet
 
 from classifier.grouping.sorter import NEXT_POST_SECONDS
 from classifier.labels import Importance
 from newsroom.db.bulk import in_values
+from newsroom.db.prepared import prepared
 from newsroom.incidents.models import FollowedWitness, Report
 from newsroom.incidents.post_facts import author_hash, author_hash_of, posted_at
 from newsroom.incidents.tally import FIRST_HAND, Standing
@@ -35,29 +36,41 @@ def recent_reports(posts: Collection[Post]) -> defaultdict[int | None, list[Earl
     """The first-hand reports that their authors made around or before them, oldest first."""
     found = defaultdict(list)
     if times := [posted_at(post) for post in posts]:
-        reports = Report.objects.filter(
-            in_values("author_hash", set(filter(None, map(author_hash_of, posts)))),
-            at__range=(min(times) - OWN_THREAD, max(times)),
-            claim__in=FIRST_HAND,
-        )
-        for report in sorted(map(Earlier._make, reports.values_list(*Earlier._fields))):
+        authors = set(filter(None, map(author_hash_of, posts)))
+        rows = _reports_by(authors, min(times) - OWN_THREAD, max(times))
+        for report in sorted(map(Earlier._make, rows)):
             found[report.author_hash].append(report)
     return found
 
 
-def by_witnesses(posts: QuerySet[Post]) -> set[int]:
+def by_witnesses(post_ids: Collection[int]) -> set[int]:
     """Those that may be next posts. Every judged post passes here, so it reads little."""
-    rows = list(posts.exclude(author="").values_list("id", "network", "author"))
-    if not rows:
+    if not (rows := _signed(post_ids)):
         return set()
-    span = posts.aggregate(first=Min("created_at"), last=Max("created_at"))
-    hashes = {id: author_hash(network, author) for id, network, author in rows}
-    authors = in_values("author_hash", set(hashes.values()))
-    during = span["first"].timestamp() - OWN_THREAD, span["last"].timestamp()
-    reports = Report.objects.filter(authors, at__range=during, claim__in=FIRST_HAND)
-    follows = FollowedWitness.objects.filter(authors, until__gte=span["first"])
-    known = {each for found in (reports, follows) for (each,) in found.values_list("author_hash")}
+    hashes = {id: author_hash(network, author) for id, network, author, _ in rows}
+    first, last = min(row[-1] for row in rows), max(row[-1] for row in rows)
+    reports = _reports_by(hashes.values(), first.timestamp() - OWN_THREAD, last.timestamp())
+    known = {Earlier._make(row).author_hash for row in reports}
+    known.update(author for (author,) in _followed(hashes.values(), first))
     return {id for id, author in hashes.items() if author in known}
+
+
+@prepared
+def _signed(post_ids: Collection[int]) -> QuerySet[Any]:
+    posts = Post.objects.filter(in_values("id", post_ids)).exclude(author="")
+    return posts.values_list("id", "network", "author", "created_at")
+
+
+@prepared
+def _reports_by(authors: Collection[int], start: float, end: float) -> QuerySet[Any]:
+    reports = Report.objects.filter(in_values("author_hash", authors), claim__in=FIRST_HAND)
+    return reports.filter(at__gte=start, at__lte=end).values_list(*Earlier._fields)
+
+
+@prepared
+def _followed(authors: Collection[int], at: datetime) -> QuerySet[Any]:
+    follows = FollowedWitness.objects.filter(in_values("author_hash", authors), until__gte=at)
+    return follows.values_list("author_hash")
 
 
 def parents_of(posts: Iterable[Post]) -> dict[int, int]:
@@ -95,11 +108,7 @@ def followed_incidents(posts: Collection[Post]) -> dict[int, int]:
     """For those by a witness whom an editor was following, that witness's incident."""
     if not posts:
         return {}
-    follows = FollowedWitness.objects.filter(
-        until__gte=min(post.created_at for post in posts), post__report__claim__in=FIRST_HAND
-    )
-    columns = ("author_hash", "post", "post__report__at", "until", "post__report__incident")
-    by_author = {author: rest for author, *rest in follows.values_list(*columns)}
+    by_author = {author: rest for author, *rest in _follows(min(post.created_at for post in posts))}
     found = {}
     for post in posts if by_author else ():
         if follow := by_author.get(author_hash_of(post) or 0):
@@ -107,6 +116,13 @@ def followed_incidents(posts: Collection[Post]) -> dict[int, int]:
             if post.pk != first and since <= posted_at(post) <= until.timestamp():
                 found[post.pk] = incident
     return found
+
+
+@prepared
+def _follows(at: datetime) -> QuerySet[Any]:
+    follows = FollowedWitness.objects.filter(until__gte=at, post__report__claim__in=FIRST_HAND)
+    columns = ("author_hash", "post", "post__report__at", "until", "post__report__incident")
+    return follows.values_list(*columns)
 
 
 def later_posts(reports: Collection[Post]) -> list[int]:

@@ -2,14 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import lru_cache
+
+from django.db.models import QuerySet
 
 from classifier.grouping.clues import READ_LENGTH
 from classifier.grouping.spots import ROUTES, Spot
 from classifier.signals.places.finding import find_places
 from classifier.signals.places.gazetteer import Gazetteer
 from newsroom.db.bulk import in_values
+from newsroom.db.prepared import prepared_objects
 from newsroom.incidents.models import PlaceHint
 from newsroom.places.gazetteer import current_gazetteer
 from newsroom.posts.models import Post
@@ -38,10 +41,14 @@ def find_hints(posts: Collection[Post]) -> list[PlaceHint]:
 
 def stored_hints(post_ids: Collection[int]) -> defaultdict[int, tuple[Spot, ...]]:
     spots: defaultdict[int, tuple[Spot, ...]] = defaultdict(tuple)
-    hints = PlaceHint.objects.filter(in_values("post", post_ids)).order_by("id")
-    for post, spot in hints.values_list("post", "spot"):
-        spots[post] += (Spot(*spot),)
+    for hint in _hints_of(post_ids):
+        spots[hint.post_id] += (Spot(*hint.spot),)
     return spots
+
+
+@prepared_objects
+def _hints_of(post_ids: Collection[int]) -> QuerySet[PlaceHint]:
+    return PlaceHint.objects.filter(in_values("post", post_ids)).order_by("id")
 
 
 @lru_cache(maxsize=2048)
@@ -56,12 +63,8 @@ def _earlier_posts(posts: Collection[Post]) -> dict[int, list[Post]]:
     if not (signed := [post for post in posts if post.author]):
         return {}
     times = [post.created_at for post in signed]
-    written = Post.objects.present().filter(
-        in_values("author", {post.author for post in signed}),
-        created_at__range=(min(times) - RECENT, max(times)),
-    )
     by_author = defaultdict(list)
-    for each in written.only("network", "author", "created_at", "text").order_by("-created_at"):
+    for each in _written({post.author for post in signed}, min(times) - RECENT, max(times)):
         by_author[each.network, each.author].append(each)
     found = {
         post.pk: [
@@ -72,3 +75,11 @@ def _earlier_posts(posts: Collection[Post]) -> dict[int, list[Post]]:
         for post in signed
     }
     return {id: earlier for id, earlier in found.items() if earlier}
+
+
+@prepared_objects
+def _written(authors: set[str], start: datetime, end: datetime) -> QuerySet[Post]:
+    posts = Post.objects.present().filter(
+        in_values("author", authors), created_at__gte=start, created_at__lte=end
+    )
+    return posts.only("network", "author", "created_at", "text").order_by("-created_at")

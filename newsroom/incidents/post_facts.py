@@ -7,20 +7,22 @@ from datetime import timedelta
 from functools import cached_property, lru_cache
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from classifier.grouping.clues import Clues, read_clues
 from classifier.grouping.spots import Spot
 from classifier.labels import Category, Importance, Verdict
 from classifier.signals.places.place import Place
-from newsroom.db.bulk import in_values
+from newsroom.db.bulk import in_values, objects_by_id
+from newsroom.db.prepared import prepared
 from newsroom.incidents.copies import Wording, read_wording
 from newsroom.incidents.parrots import find_parrots
 from newsroom.incidents.tally import RELAYED, Standing
-from newsroom.posts.fetching import settled_ids
+from newsroom.posts.fetching import settled_verdicts
 from newsroom.posts.incoming import is_plausible_time
 from newsroom.posts.models import Annotation, Post
-from newsroom.rules.models import Mark, Mute
+from newsroom.rules.models import Mark
 from newsroom.rules.muting import without_muted
 from newsroom.rules.watching import watched_authors
 
@@ -166,14 +168,9 @@ class PostFacts:
 def read_post_facts(post_ids: Collection[int]) -> dict[int, PostFacts]:
     if not post_ids:
         return {}
-    posts = Post.objects.filter(in_values("id", post_ids))
-    unmuted = set(
-        without_muted(posts).values_list("id", flat=True) if Mute.objects.exists() else post_ids
-    )
-    given = Annotation.objects.in_force().filter(in_values("post", post_ids)).in_bulk()
-    settled = settled_ids({id: verdict.post_id for id, verdict in given.items()})
-    verdicts = {given[id].post_id: given[id] for id in settled if id in given}
-    found = list(posts.only(*_POST_FIELDS))
+    unmuted = {id for (id,) in _unmuted(post_ids)}
+    verdicts = {verdict.post_id: verdict for verdict in settled_verdicts(post_ids)}
+    found = objects_by_id(post_ids, model=Post, only=_POST_FIELDS)
     marks = {id: account.mark for id, account in watched_authors(found).items()}
     parrots = find_parrots(found)
     return {
@@ -186,6 +183,11 @@ def read_post_facts(post_ids: Collection[int]) -> dict[int, PostFacts]:
         )
         for post in found
     }
+
+
+@prepared
+def _unmuted(post_ids: Collection[int]) -> QuerySet[Any]:
+    return without_muted(Post.objects.filter(in_values("id", post_ids))).values_list("id")
 
 
 def posted_at(post: Post) -> float:

@@ -4,13 +4,14 @@ from collections.abc import Collection, Iterable
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.db.models.signals import post_delete, post_save
 from django.dispatch import Signal, receiver
 from django.utils import timezone
 
 from classifier.labels import Verdict
 from newsroom.db.bulk import in_values, insert_new
+from newsroom.db.prepared import prepared, prepared_objects
 from newsroom.incidents.footage import is_bare_footage
 from newsroom.incidents.models import (
     AlertCheck,
@@ -63,11 +64,20 @@ def request_grouping(post_ids: Iterable[int]) -> None:
 
 def group_judged(post_ids: Collection[int]) -> None:
     """Queue those of a judged batch that may belong to an incident, or did."""
-    posts = Post.objects.filter(in_values("id", post_ids))
-    ids = set(posts.filter(_RELEVANT | Q(report__isnull=False)).values_list("id", flat=True))
-    footage = posts.filter(HAS_MEDIA).only("text", "media")
-    ids.update(post.pk for post in footage if is_bare_footage(post))
-    request_grouping(sorted(ids | by_witnesses(posts)))
+    ids = {id for (id,) in _relevant(post_ids)}
+    ids.update(post.pk for post in _with_media(post_ids) if is_bare_footage(post))
+    request_grouping(sorted(ids | by_witnesses(post_ids)))
+
+
+@prepared
+def _relevant(post_ids: Collection[int]) -> QuerySet[Any]:
+    posts = Post.objects.filter(in_values("id", post_ids), _RELEVANT | Q(report__isnull=False))
+    return posts.values_list("id")
+
+
+@prepared_objects
+def _with_media(post_ids: Collection[int]) -> QuerySet[Post]:
+    return Post.objects.filter(in_values("id", post_ids), HAS_MEDIA).only("text", "media")
 
 
 @receiver(post_save, sender=Annotation)

@@ -3,13 +3,14 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Subquery
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from classifier.grouping.profile import Profile
 from classifier.labels import Importance
 from classifier.signals.places.areas import area_of, region_name
-from newsroom.db.bulk import in_values, update_rows
+from newsroom.db.bulk import in_values, objects_by_id, update_rows
+from newsroom.db.prepared import prepared_objects
 from newsroom.incidents.counting import Snapshot, count_reports
 from newsroom.incidents.follow_ups import WATCH_COLUMNS, watch
 from newsroom.incidents.models import KIND, PLACE, Disaster, Incident, Report
@@ -35,9 +36,9 @@ def recount(
     With `changed`, which must cover every report that was written, the rest are not read. Only
     what the grouping brings can make an incident come back; an editor's merge cannot.
     """
-    chosen = Incident.objects.filter(in_values("id", incident_ids)).order_by("id")
-    counted = count_reports(dict(chosen.values_list("id", "counts")), changed)
-    incidents = list(chosen.defer("profile").annotate(**_extremes()))
+    stored = objects_by_id(incident_ids, model=Incident, only=("counts",))
+    counted = count_reports({each.pk: each.counts for each in stored}, changed)
+    incidents = _with_extremes(incident_ids)
     current = {
         id: profile
         for id, profile in (profiles or {}).items()
@@ -58,23 +59,25 @@ def recount(
     request_alert_check(id for id, each in counted.items() if each.counts["live"])
 
 
-def _extremes() -> dict[str, Any]:
+@prepared_objects
+def _with_extremes(incident_ids: Collection[int]) -> QuerySet[Incident]:
     """Each is the first row of an index that has the right standing."""
     reports = Report.objects.filter(incident=OuterRef("pk"))
     best = reports.filter(standing__in=CREDITED).order_by("-merit", "at", "post")
     strongest = reports.filter(standing__in=FIRST_HAND).order_by("-score")
     witnesses = reports.filter(standing=Standing.WITNESS)
-    return {
-        "best": Subquery(best.values("post")[:1]),
-        "strongest": Subquery(strongest.values("score")[:1]),
-        "last_witness_at": Subquery(witnesses.order_by("-at").values("at")[:1]),
-        "first_report_at": Subquery(reports.order_by("at").values("at")[:1]),
-        "heads_disaster": Exists(Disaster.objects.listed().filter(main_incident=OuterRef("pk"))),
-    }
+    incidents = Incident.objects.filter(in_values("id", incident_ids)).order_by("id")
+    return incidents.defer("profile").annotate(
+        best=Subquery(best.values("post")[:1]),
+        strongest=Subquery(strongest.values("score")[:1]),
+        last_witness_at=Subquery(witnesses.order_by("-at").values("at")[:1]),
+        first_report_at=Subquery(reports.order_by("at").values("at")[:1]),
+        heads_disaster=Exists(Disaster.objects.listed().filter(main_incident=OuterRef("pk"))),
+    )
 
 
 def _columns(incident: Any, tally: Tally, profile: Profile) -> dict[str, Any]:
-    """`incident` carries `_extremes`."""
+    """`incident` comes from `_with_extremes`."""
     stored = {name: getattr(incident, name) for name in _DESCRIPTION}
     decided = {name: stored[name] for name in incident.decided_fields}
     columns = {"id": incident.pk, "profile": profile.to_json()}

@@ -1,14 +1,16 @@
 """The prefectures that a regional desk covers, and the filter that follows from them."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from django.db import models
-from django.db.models import Exists, F, Q, Subquery
+from django.db.models import Exists, F, Q, QuerySet, Subquery
 from django.db.models.lookups import GreaterThan
 from django.utils.translation import gettext_lazy as _
 
 from classifier.signals.places.areas import area_of, prefectures_in
 from classifier.signals.places.prefectures import PREFECTURES
+from newsroom.db.prepared import prepared
 from newsroom.incidents.models import Region
 
 
@@ -23,7 +25,12 @@ WHERE_CHOICES = [*RegionFilter.choices, *((name, name) for name in PREFECTURES)]
 
 def desk_prefectures() -> list[str]:
     """Empty for a national desk."""
-    return prefectures_in(Region.objects.values_list("area", flat=True).first() or 0)
+    return prefectures_in(next((area for (area,) in _areas()), 0))
+
+
+@prepared
+def _areas() -> QuerySet[Any]:
+    return Region.objects.values_list("area")
 
 
 def set_desk_prefectures(prefectures: Iterable[str]) -> None:

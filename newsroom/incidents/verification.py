@@ -4,12 +4,13 @@ from collections.abc import Collection
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from newsroom.accounts.models import User
-from newsroom.db.bulk import in_values
+from newsroom.db.bulk import in_values, with_related
+from newsroom.db.prepared import prepared_objects
 from newsroom.incidents.counting import snapshot
 from newsroom.incidents.models import (
     Contact,
@@ -95,12 +96,17 @@ def contacts_by_post(posts: Collection[Post]) -> dict[int, list[Contact]]:
     """Every contact with each post's author, about any post, oldest first."""
     authors = {post.pk: author_hash_of(post) for post in posts}
     known = [author for author in authors.values() if author]
-    found = Contact.objects.filter(in_values("post", authors) | in_values("author_hash", known))
-    contacts = list(found.prefetch_related("editor").order_by("id"))  # there is seldom any
+    contacts = with_related(_contacts(authors, known), "editor")
     return {
         id: [c for c in contacts if c.post_id == id or (author and c.author_hash == author)]
         for id, author in authors.items()
     }
+
+
+@prepared_objects
+def _contacts(post_ids: Collection[int], authors: Collection[int]) -> QuerySet[Contact]:
+    found = Contact.objects.filter(in_values("post", post_ids) | in_values("author_hash", authors))
+    return found.order_by("id")
 
 
 @transaction.atomic

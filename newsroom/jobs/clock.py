@@ -9,12 +9,13 @@ from datetime import datetime, timedelta
 from django.db.models import Q
 from django.utils import timezone
 
+from newsroom.db.prepared import FromNow
+
 CLOCK_SKEW = timedelta(seconds=30)  # allowed between hosts
 
 
 def recent(field: str, period: timedelta) -> Q:
-    now = timezone.now()
-    return Q(**{f"{field}__range": (now - period, now + CLOCK_SKEW)})
+    return Q(**{f"{field}__gte": FromNow(-period), f"{field}__lte": FromNow(CLOCK_SKEW)})
 
 
 def is_recent(time: datetime | None, period: timedelta) -> bool:
@@ -23,5 +24,5 @@ def is_recent(time: datetime | None, period: timedelta) -> bool:
 
 def elapsed(field: str, longest_wait: timedelta) -> Q:
     """For the end of a wait: it has passed, or is further off than any wait lasts."""
-    now = timezone.now()
-    return Q(**{f"{field}__lte": now}) | Q(**{f"{field}__gt": now + longest_wait + CLOCK_SKEW})
+    too_late = FromNow(longest_wait + CLOCK_SKEW)
+    return Q(**{f"{field}__lte": FromNow()}) | Q(**{f"{field}__gt": too_late})

@@ -7,14 +7,15 @@ an expired lease, so its batch is tried again in small groups, and then one item
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Any, Generic, TypeVar
 
 from django.db import transaction
-from django.db.models import Expression, QuerySet, Value
+from django.db.models import Expression, Q, QuerySet, Value
 
 from newsroom.db.bulk import in_values
+from newsroom.db.prepared import prepared
 from newsroom.jobs.leases import Lease, acquire, unleased
 from newsroom.jobs.loop import UNAVAILABLE, Stopping, watchdog
 from newsroom.jobs.models import QueueItem, SetAsideItem
@@ -40,6 +41,9 @@ class Queue(Generic[Item]):
 
     def claimable(self) -> QuerySet[Item]:
         return self.waiting().filter(unleased())
+
+    def has_claimable(self) -> bool:
+        return bool(_first_rows([], queue=replace(self, batch_size=1), free=unleased()))
 
     def process_next(
         self, handle: Callable[[Lease[Item]], object], self_test: Callable[[], object] = bool
@@ -86,8 +90,7 @@ class Queue(Generic[Item]):
         return None
 
     def _head(self, without: list[int]) -> list[Any]:
-        rows = self.claimable().exclude(in_values("id", without))
-        return list(rows.values_list("id", "lease", "crashes", self.weight)[: self.batch_size])
+        return _first_rows(without, queue=self, free=unleased())
 
     def _first_batch(self, rows: list[Any], crashes: int) -> list[int]:
         size = {0: self.batch_size, 1: BATCH_SIZE_AFTER_A_CRASH}.get(crashes, 1)
@@ -101,6 +104,12 @@ class Queue(Generic[Item]):
             logger.error("%s set item %s aside", self.name, item, exc_info=error)
             SetAsideItem.record(self.name, item, error)
         self.remove(lease.rows(), error)
+
+
+@prepared
+def _first_rows(without: list[int], *, queue: Queue[Any], free: Q) -> QuerySet[Any]:
+    rows = queue.waiting().filter(free).exclude(in_values("id", without))
+    return rows.values_list("id", "lease", "crashes", queue.weight)[: queue.batch_size]
 
 
 def isolate_failures(

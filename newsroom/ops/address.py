@@ -8,7 +8,9 @@ from http.client import HTTPConnection, HTTPException
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from typing import Any
 
-from django.core.management.base import CommandError
+
+class AddressError(Exception):
+    pass
 
 
 def add_address_arguments(parser: ArgumentParser) -> None:
@@ -33,14 +35,14 @@ class Address:
     def require_free(self) -> None:
         """The web server would silently share a port with another desk."""
         if not 0 < self.port < 65536:
-            raise CommandError("--port must be between 1 and 65535.")
+            raise AddressError("--port must be between 1 and 65535.")
         family = socket.AF_INET6 if self.host.version == 6 else socket.AF_INET
         try:
             with socket.socket(family) as probe:
                 probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
                 probe.bind((str(self.host), self.port))
         except OSError as error:
-            raise CommandError(
+            raise AddressError(
                 f"Cannot listen on {self.netloc} ({error.strerror}). Choose another with --port."
             ) from error
 

@@ -1,5 +1,6 @@
 """The parts of a running desk, and their jobs. Each function here runs until it gets SIGTERM."""
 
+import ctypes
 import os
 import signal
 import socket
@@ -19,6 +20,7 @@ from newsroom.alerts.checking import raise_alerts
 from newsroom.alerts.emergencies import escalate
 from newsroom.alerts.outbox import release_held_alerts
 from newsroom.incidents.grouping import group_next_batch
+from newsroom.incidents.queue import GROUPING_QUEUE
 from newsroom.jobs.celery import app, send
 from newsroom.jobs.loop import Job, running, stopping
 from newsroom.ops import demo
@@ -32,6 +34,7 @@ from newsroom.scoring import tasks as scoring_tasks
 from newsroom.sources.uploads.importer import import_next
 from newsroom.sources.uploads.storage import remove_old_uploads
 from newsroom.training import tasks as training_tasks
+from newsroom.web import view_process
 
 # These need no model. Each can have a process of its own, and `background` runs them all in one.
 LIGHT_PARTS = ("grouping", "alerts", "live", "imports", "scheduler")
@@ -43,6 +46,7 @@ def web(address: Address) -> None:
     from granian.log import LogLevels
 
     connections.close_all()  # requests are served by a child, with connections of its own
+    pipes = view_process.start_threads()
     Granian(
         "newsroom.config.asgi:application",
         address=str(address.host),
@@ -52,7 +56,7 @@ def web(address: Address) -> None:
         workers_kill_timeout=3,  # an open event stream would keep it waiting
         log_level=LogLevels.error,
         log_dictconfig={"loggers": {}},  # so that its errors go to our log
-    ).serve()
+    ).serve(target_loader=partial(view_process.load_application, pipes))
 
 
 def scoring(_: Address) -> None:
@@ -74,7 +78,7 @@ def light(parts: Sequence[str], address: Address) -> None:
     sys.setswitchinterval(0.0003)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stopping.set())
-    with running([*jobs, HealthMonitor().job()]):
+    with running([*jobs, *_jobs_of_every_part()]):
         stopping.wait()
 
 
@@ -82,7 +86,9 @@ def jobs_of(part: str) -> Iterator[Job]:
     job = partial(Job, part=part)
     match part:
         case "grouping":
-            yield job("incidents.group_waiting", group_next_batch, 0.1)
+            # A round costs nearly as much for one post as for ten, so a part-filled one rests.
+            full = GROUPING_QUEUE.batch_size
+            yield job("incidents.group_waiting", lambda: group_next_batch() == full, 0.1)
         case "alerts":
             from newsroom.alerts.dispatch import Dispatcher  # only this part needs apprise
 
@@ -102,6 +108,13 @@ def jobs_of(part: str) -> Iterator[Job]:
             yield job("rules.remove_expired", remove_expired, 2)
             yield job("posts.merge_counts", merge_counts, 30)
             yield job("ops.retention", RetentionSchedule().run_if_due, 15)
+
+
+def _jobs_of_every_part() -> Iterator[Job]:
+    yield HealthMonitor().job()
+    # glibc keeps what the largest batch needed, which in a scoring worker is over 70 MB.
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        yield Job("ops.release_memory", partial(trim, 0), 30, rest=30)
 
 
 def share_cores(workers: int) -> None:
@@ -128,7 +141,7 @@ def _run_worker(job: Job) -> None:
     warnings.filterwarnings("ignore", "You're running the worker", SecurityWarning)
     signals.worker_shutting_down.connect(lambda **_: stopping.set(), weak=False)
     sweep = Job(f"{job.part}.sweep", partial(send, job.name), job.interval)
-    with running([sweep, HealthMonitor().job()]):
+    with running([sweep, *_jobs_of_every_part()]):
         app.start(
             [
                 "--quiet",

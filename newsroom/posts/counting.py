@@ -17,7 +17,8 @@ from django.utils import timezone
 from classifier.labels import Verdict
 from newsroom.accounts.models import ARCHIVE
 from newsroom.db.bulk import in_values, insert_new
-from newsroom.posts.fetching import lock_stored, settled_ids
+from newsroom.db.prepared import prepared, prepared_objects
+from newsroom.posts.fetching import lock_stored, settled_verdicts
 from newsroom.posts.models import Annotation, Counted, HourlyCount, Post
 from newsroom.web.pushing import Topic, announce
 
@@ -101,25 +102,31 @@ def _hour(time: datetime, **other: Any) -> int:
 
 def _counts(post_ids: Collection[int]) -> Counts:
     counts: Counts = Counter()
-    if not post_ids:
-        return counts
-    posts, scored = _posts(post_ids), False
-    band = Case(*(When(score__gte=floor, then=Value(str(floor))) for floor in BAND_FLOORS))
-    groups = posts.values_list("received_at", "lead", "category", band).annotate(Count("id"))
-    for received_at, lead, category, floor, number in groups:
+    scored = False
+    for received_at, lead, category, floor, number in _judgements(post_ids):
         hour = _hour(received_at)
         counts[Counted.RECEIVED, hour, ""] += number
         if floor:
             kind, key = (Counted.FLAGGED, category) if lead else (Counted.UNFLAGGED, floor)
             counts[kind, hour, key] += number
             scored = True
-    if scored:
-        matches = posts.values_list("received_at", "query_matches__query").annotate(Count("id"))
-        for received_at, query, number in matches:
-            if query:
-                counts[Counted.MATCHED, _hour(received_at), str(query)] += number
+    for received_at, query, number in _matches(post_ids) if scored else ():
+        if query:
+            counts[Counted.MATCHED, _hour(received_at), str(query)] += number
     counts.update(_verdict_counts(post_ids))
     return counts
+
+
+@prepared
+def _judgements(post_ids: Collection[int]) -> QuerySet[Any]:
+    band = Case(*(When(score__gte=floor, then=Value(str(floor))) for floor in BAND_FLOORS))
+    rows = _posts(post_ids).values_list("received_at", "lead", "category", band)
+    return rows.annotate(Count("id"))
+
+
+@prepared
+def _matches(post_ids: Collection[int]) -> QuerySet[Any]:
+    return _posts(post_ids).values_list("received_at", "query_matches__query").annotate(Count("id"))
 
 
 def _verdict_counts(post_ids: Collection[int]) -> Counts:
@@ -128,38 +135,43 @@ def _verdict_counts(post_ids: Collection[int]) -> Counts:
 
 def _verdict_keys(post_ids: Collection[int]) -> Iterator[tuple[str, int, str]]:
     """Imported labels are not counted, but one that differs leaves an editor's unsettled."""
-    columns = ("id", "post", "created_at", "verdict", "category", "model_lead", "editor__username")
-    verdicts = Annotation.objects.in_force().filter(in_values("post", post_ids))
-    given: list[Any] = list(verdicts.values_list(*columns, named=True))
-    if not (by_editors := [each for each in given if each.editor__username != ARCHIVE]):
-        return
-    settled = settled_ids({each.id: each.post for each in given})
+    given = _editors_verdicts(post_ids)
+    judged = {each.post_id for each in given}
+    settled = {each.pk for each in settled_verdicts(judged)}
 
     received: dict[int, datetime] = {}
     categories, queries = {}, defaultdict(list)
-    rows = _posts({each.post for each in given}).values_list(
-        "id", "received_at", "category", "query_matches__query"
-    )
-    for post, received_at, category, query in rows:
+    for post, received_at, category, query in _posts_with_queries(judged):
         received[post], categories[post] = received_at, category
         queries[post].append(str(query or ""))
 
-    for each in sorted(by_editors, key=lambda each: each.created_at):
+    for each in sorted(given, key=lambda each: each.created_at):
         hour = _hour(each.created_at)
-        if since := received.pop(each.post, None):
+        if since := received.pop(each.post_id, None):
             waited = max((each.created_at - since).total_seconds(), 0)
             minutes = f"{round(waited / 60, 1):.2g}"  # so that a day has only a few hundred keys
             yield Counted.WAITED, hour, minutes
             yield Counted.WAITED_BY_DAY, _hour(each.created_at, hour=0), minutes
-        if each.id not in settled or each.verdict == Verdict.RELAY:
+        if each.pk not in settled or each.verdict == Verdict.RELAY:
             continue
         is_lead = each.verdict == Verdict.LEAD
         if is_lead:
-            yield Counted.CONFIRMED, hour, each.category or categories[each.post]
+            yield Counted.CONFIRMED, hour, each.category or categories[each.post_id]
         if each.model_lead:
             yield Counted.CHECKED, hour, each.verdict
-        for key in queries[each.post]:
+        for key in queries[each.post_id]:
             yield Counted.QUERY_LEADS if is_lead else Counted.QUERY_NOISE, hour, key
+
+
+@prepared_objects
+def _editors_verdicts(post_ids: Collection[int]) -> QuerySet[Annotation]:
+    verdicts = Annotation.objects.in_force().filter(in_values("post", post_ids))
+    return verdicts.exclude(editor__username=ARCHIVE)
+
+
+@prepared
+def _posts_with_queries(post_ids: Collection[int]) -> QuerySet[Any]:
+    return _posts(post_ids).values_list("id", "received_at", "category", "query_matches__query")
 
 
 def _posts(post_ids: Collection[int]) -> QuerySet[Post]:

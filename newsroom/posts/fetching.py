@@ -1,15 +1,16 @@
 """Reading and locking stored posts, and reading their verdicts, corrections and source names."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import connection
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 from django.utils.translation import gettext as _
 
-from newsroom.db.bulk import in_values
+from newsroom.db.bulk import in_values, objects_by_id, with_related
+from newsroom.db.prepared import prepared, prepared_objects
 from newsroom.posts.models import Alias, Annotation, Correction, Post, Tombstone
 
 MAX_SOURCES_READ, MAX_SOURCES = 5_000, 200
@@ -42,10 +43,13 @@ def lock_stored(ids: Collection[int]) -> set[int]:
     Call it in any transaction that adds a row referring to a post. Otherwise retention may remove
     the post first, and the commit fails on the foreign key.
     """
-    if not ids:
-        return set()
-    posts = Post.objects.filter(in_values("id", ids)).select_for_update().order_by("id")
-    return set(posts.values_list("id", flat=True))
+    return {id for (id,) in _locked(ids)}
+
+
+@prepared
+def _locked(ids: Collection[int]) -> QuerySet[Any]:
+    posts = Post.objects.filter(in_values("id", ids)).select_for_update()
+    return posts.order_by("id").values_list("id")
 
 
 def lock_posts(ids: Collection[int]) -> None:
@@ -55,35 +59,35 @@ def lock_posts(ids: Collection[int]) -> None:
 
 
 def posts_by_id(ids: Collection[int]) -> list[Post]:
-    return list(Post.objects.filter(in_values("id", ids)).order_by("id")) if ids else []
+    return objects_by_id(ids, model=Post)
 
 
 def standing_verdicts(post_ids: Collection[int]) -> list[Annotation]:
     """With their editors, oldest first."""
-    # Every card needs these, and `standing()` takes longer to compile than this takes to run.
-    verdicts = Annotation.objects.in_force().filter(in_values("post", post_ids)).order_by("id")
-    latest = {(each.post_id, each.editor_id): each for each in verdicts.select_related("editor")}
-    return sorted(latest.values(), key=lambda verdict: verdict.pk)
+    return with_related(_standing(post_ids), "editor")
 
 
-def settled_ids(posts_by_verdict: Mapping[int, int]) -> set[int]:
-    """Given the id of every verdict in force on some posts, those that settle their post."""
-    per_post = Counter(posts_by_verdict.values())
-    settled = {id for id, post in posts_by_verdict.items() if per_post[post] == 1}
-    # Only for these, since `settled()` takes milliseconds to compile.
-    if several := [post for post, number in per_post.items() if number > 1]:
-        found = Annotation.objects.filter(in_values("post", several)).settled()
-        settled.update(found.values_list("id", flat=True))
-    return settled
+@prepared_objects
+def _standing(post_ids: Collection[int]) -> QuerySet[Annotation]:
+    return Annotation.objects.standing().filter(in_values("post", post_ids)).order_by("id")
+
+
+@prepared_objects
+def settled_verdicts(post_ids: Collection[int]) -> QuerySet[Annotation]:
+    return Annotation.objects.filter(in_values("post", post_ids)).settled()
 
 
 def standing_corrections(post_ids: Collection[int]) -> dict[int, dict[str, Correction]]:
     """By post id and field, with their editors. Posts without any are left out."""
-    corrections = Correction.objects.in_force().filter(in_values("post", post_ids))
     standing: dict[int, dict[str, Correction]] = {}
-    for correction in corrections.select_related("editor").order_by("id"):
+    for correction in with_related(_corrections_in_force(post_ids), "editor"):
         standing.setdefault(correction.post_id, {})[correction.field] = correction
     return standing
+
+
+@prepared_objects
+def _corrections_in_force(post_ids: Collection[int]) -> QuerySet[Correction]:
+    return Correction.objects.in_force().filter(in_values("post", post_ids)).order_by("id")
 
 
 def latest_sources() -> list[str]:
@@ -96,20 +100,25 @@ def latest_sources() -> list[str]:
 def post_ids_by_key(keys: Iterable[Key]) -> dict[Key, int]:
     """The primary key of the post that each key names, as its id or as an alias."""
     keys = set(keys)
-    return _look_up(Alias.objects.all(), "post_id", keys) | _look_up(Post.objects.all(), "id", keys)
+    return _look_up(Alias, "post_id", keys) | _look_up(Post, "id", keys)
 
 
 def tombstoned_keys(keys: Iterable[Key]) -> set[Key]:
-    return set(_look_up(Tombstone.objects.all(), "id", keys))
+    return set(_look_up(Tombstone, "id", keys))
 
 
-def _look_up(rows: QuerySet[Any], column: str, keys: Iterable[Key]) -> dict[Key, int]:
+def _look_up(model: type[Model], column: str, keys: Iterable[Key]) -> dict[Key, int]:
     ids_by_network = defaultdict(list)
     for network, id in keys:
         ids_by_network[network].append(id)
     found = {}
     for network, ids in ids_by_network.items():
-        matching = rows.filter(in_values("external_id", ids), network=network)
-        for id, value in matching.values_list("external_id", column):
+        for id, value in _named(network, ids, model=model, column=column):
             found[network, id] = value
     return found
+
+
+@prepared
+def _named(network: str, ids: list[str], *, model: type[Model], column: str) -> QuerySet[Any]:
+    matching = model._default_manager.filter(in_values("external_id", ids), network=network)
+    return matching.values_list("external_id", column)

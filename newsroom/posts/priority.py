@@ -1,13 +1,16 @@
 """A post's place in the desk's order: the model's priority, corrections, footage and freshness."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any
+
+from django.db.models import QuerySet
 
 from classifier.labels import Absent, Harm, Importance, Verdict
 from classifier.priority import RELAY_SURENESS, WORTH
 from newsroom.db.bulk import in_values
+from newsroom.db.prepared import prepared
 from newsroom.posts.fetching import standing_corrections
 from newsroom.posts.models import Correction, Post
 from newsroom.posts.models.post import HAS_MEDIA
@@ -39,11 +42,8 @@ def prioritised(rows: Sequence[Columns]) -> list[Columns]:
     """The columns to store, from each post's `id` and the model's columns. Lock the posts first."""
     by_id = {row["id"]: row for row in rows}
     corrections = standing_corrections(by_id)
-    posts = Post.objects.filter(in_values("id", by_id)).order_by("id")
     stored = []
-    for id, created_at, received_at, has_media in posts.annotate(has_media=HAS_MEDIA).values_list(
-        "id", "created_at", "received_at", "has_media"
-    ):
+    for id, created_at, received_at, has_media in _times_and_media(by_id):
         row: Columns = by_id[id] | {"uncorrected": None}
         if id in corrections:
             row["uncorrected"] = {name: row[name] for name in CORRECTED_COLUMNS}
@@ -52,6 +52,12 @@ def prioritised(rows: Sequence[Columns]) -> list[Columns]:
         row["rank"] = rank_of(row["priority"], created_at, received_at)
         stored.append(row)
     return stored
+
+
+@prepared
+def _times_and_media(ids: Collection[int]) -> QuerySet[Any]:
+    posts = Post.objects.filter(in_values("id", ids)).annotate(has_media=HAS_MEDIA).order_by("id")
+    return posts.values_list("id", "created_at", "received_at", "has_media")
 
 
 def model_columns(post: Post) -> Columns:

@@ -9,11 +9,13 @@ from itertools import filterfalse
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
 from classifier.text.normalise import fold_kana, readable, searchable
 from newsroom.db.bulk import in_values, insert_new
+from newsroom.db.prepared import prepared
 from newsroom.posts.counting import count_received
 from newsroom.posts.erasing import erase_posts
 from newsroom.posts.fetching import Key, lock_stored, post_ids_by_key
@@ -64,9 +66,7 @@ def store_posts(posts: Sequence[IncomingPost], *, source: str, live: bool) -> St
         present = [row for keys, row in new if gone.isdisjoint(keys)]
         new_ids = {}
         if insert_new(Post, present, **arrival):
-            arrived = Post.objects.filter(received_at=now).order_by("id")
-            found = arrived.values_list("network", "external_id", "id")
-            new_ids = {row[:2]: row[2] for row in found if row[:2] in terms}
+            new_ids = {row[:2]: row[2] for row in _received_at(now) if row[:2] in terms}
             index_terms({id: terms[key] for key, id in new_ids.items()})
             count_received(now, len(new_ids))
             nudge_workers()
@@ -79,6 +79,12 @@ def store_posts(posts: Sequence[IncomingPost], *, source: str, live: bool) -> St
         if live and known:
             posts_seen_live.send(Post, post_ids=list(known.values()))
     return Stored(len(new_ids), len(posts) - len(new_ids), new_ids)
+
+
+@prepared
+def _received_at(time: datetime) -> QuerySet[Any]:
+    arrived = Post.objects.filter(received_at=time).order_by("id")
+    return arrived.values_list("network", "external_id", "id")
 
 
 def with_storable_id(post: IncomingPost) -> IncomingPost:

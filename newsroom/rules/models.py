@@ -16,6 +16,7 @@ from django.utils.translation import gettext_lazy as _
 
 from classifier.text.normalise import searchable
 from classifier.text.query import QuerySyntaxError, check_operators, parse
+from newsroom.db.prepared import prepared
 from newsroom.jobs.models import QueueItem
 from newsroom.posts.choices import PHRASE_KINDS
 from newsroom.posts.counting import recounting
@@ -42,7 +43,12 @@ class Revision(models.Model):
 
 
 def current_revision() -> int:
-    return Revision.objects.values_list("number", flat=True).first() or 0
+    return next((number for (number,) in _revisions()), 0)
+
+
+@prepared
+def _revisions() -> models.QuerySet[Any]:
+    return Revision.objects.values_list("number")
 
 
 def raise_revision() -> None:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 
+from django.db.models import QuerySet
 from django.db.models.functions import Lower
 from django.dispatch import Signal
 
 from newsroom.db.bulk import in_values
+from newsroom.db.prepared import prepared_objects
 from newsroom.posts.incoming import NEWS_FEED, OFFICIAL_FEED, UNKNOWN_NETWORK
 from newsroom.posts.models import Post
 from newsroom.rules.models import Mark, WatchedAccount
@@ -19,11 +21,10 @@ _FEED_MARKS = {OFFICIAL_FEED: Mark.OFFICIAL, NEWS_FEED: Mark.OUTLET}
 def watched_authors(posts: Iterable[Post]) -> dict[int, WatchedAccount]:
     """By post id. A mark on the post's own network counts before one on every network."""
     named = [(post, name) for post in posts for name in (post.author, post.author_handle) if name]
-    listed = WatchedAccount.objects.annotate(handle=Lower("author"))
     by_handle: dict[str, list[WatchedAccount]] = {}
     names = {name for _, name in named}
     # SQLite lowers only A to Z.
-    for account in listed.filter(in_values("handle", {*names, *map(str.lower, names)})):
+    for account in _with_handles({*names, *map(str.lower, names)}):
         by_handle.setdefault(account.author.lower(), []).append(account)
     found = {}
     for post, name in named:
@@ -35,3 +36,9 @@ def watched_authors(posts: Iterable[Post]) -> dict[int, WatchedAccount]:
         elif match := accounts.get(post.network) or accounts.get(network) or accounts.get(""):
             found[post.pk] = match
     return found
+
+
+@prepared_objects
+def _with_handles(handles: set[str]) -> QuerySet[WatchedAccount]:
+    listed = WatchedAccount.objects.alias(handle=Lower("author"))
+    return listed.filter(in_values("handle", handles))

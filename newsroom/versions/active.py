@@ -1,12 +1,14 @@
 """Which model judges posts."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
+from django.db.models import QuerySet
 
 from classifier import starter
 from classifier.card import read_card
+from newsroom.db.prepared import prepared
 from newsroom.versions.models import Activation, Version
 from newsroom.versions.storage import temporary_folder
 
@@ -36,8 +38,15 @@ class ActiveModel:
 
 def active_model() -> ActiveModel:
     """The model that judges posts now. Needs no PyTorch, and workers ask before every batch."""
-    latest = Activation.objects.order_by("-id").values_list("version__name", "threshold", "version")
-    if fields := latest.first():
-        return ActiveModel(*fields)
+    return ActiveModel(*rows[0]) if (rows := _latest_activation()) else _starter()
+
+
+@prepared
+def _latest_activation() -> QuerySet[Any]:
+    latest = Activation.objects.order_by("-id")
+    return latest.values_list("version__name", "threshold", "version")[:1]
+
+
+def _starter() -> ActiveModel:
     card = read_card(starter.MODEL)
     return ActiveModel(card.name, card.threshold)

@@ -2,7 +2,7 @@
 
 A browser opens one `Stream` and names the addresses that its tabs watch. Each address has one
 `Watch`, which runs its view for all the streams that want it. Everything here happens in the web
-process's event loop, apart from views and queries, which go to threads.
+process's event loop, apart from queries, which go to a thread, and views, which go to its parent.
 """
 
 import asyncio
@@ -19,14 +19,15 @@ from django.conf import settings
 from django.contrib.auth import get_user_model
 from django.contrib.sessions.models import Session
 from django.db import close_old_connections, connection, connections
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.utils import timezone, translation
 
-from newsroom import call_with_stack_space
 from newsroom.db.bulk import in_values
+from newsroom.db.prepared import prepared
 from newsroom.web.models import TopicRevision
 from newsroom.web.pushing import Pushed
-from newsroom.web.request_priority import WaitForRequests
+from newsroom.web.view_process import THREADS, call_in_parent
 from newsroom.web.watched_views import Answer, Audience, pushed_view_at, run_view
 
 MAX_STREAMS, MAX_WATCHES = 500, 100  # in a process; in a stream
@@ -41,7 +42,7 @@ USER_FIELDS = ("pk", "is_active", "password", "role", "language", "always_blur")
 
 Result = TypeVar("Result")
 logger = logging.getLogger(__name__)
-_view_threads = ThreadPoolExecutor(3, "pushed-view")
+_view_threads = ThreadPoolExecutor(THREADS, "pushed-view")
 _check_thread = ThreadPoolExecutor(1, "event-stream")
 
 
@@ -111,8 +112,9 @@ class Watch:
         # One that joins during the run waits for the next, or it might get less than its page has.
         streams = set(self.streams)
         user = next(iter(streams)).user
+        call = call_in_parent, _timed_view, self._url, self._audience, user, self._answer
         try:
-            answer, self.cpu_seconds, seconds = await _in_thread(_view_threads, self._timed, user)
+            answer, self.cpu_seconds, seconds = await _in_thread(_view_threads, *call)
         except Exception:
             logger.exception("The view at %s failed, and will be run again", self._url)
             return MAX_REST_SECONDS
@@ -127,11 +129,21 @@ class Watch:
         turn = min(sum(watch.cpu_seconds for watch in waiting), own_share) / VIEWS_CPU_SHARE
         return min(max(turn, seconds, MIN_REST_SECONDS), MAX_REST_SECONDS)
 
-    def _timed(self, user: Any) -> tuple[Answer, float, float]:
-        cpu, started = time.thread_time(), time.monotonic()
-        with connection.execute_wrapper(waiting := WaitForRequests()):
-            answer = run_view(self._url, self._audience, user, self._answer)
-        return answer, time.thread_time() - cpu, time.monotonic() - started - waiting.waited
+
+def _timed_view(*arguments: Any) -> tuple[Answer, float, float]:
+    """With its CPU-seconds, PostgreSQL's included, and the seconds that it took."""
+    cpu, started, waits = time.thread_time(), time.monotonic(), []
+
+    def timed(execute: Callable[..., Any], *statement: Any) -> Any:
+        sent = time.monotonic()
+        result = execute(*statement)
+        waits.append(time.monotonic() - sent)
+        return result
+
+    with connection.execute_wrapper(timed):
+        answer = run_view(*arguments)
+    in_server = sum(waits) if connection.vendor == "postgresql" else 0
+    return answer, time.thread_time() - cpu + in_server, time.monotonic() - started
 
 
 class Hub:
@@ -180,7 +192,7 @@ class Hub:
                     logins_due_at = time.monotonic() + LOGIN_CHECK_SECONDS
                     for stream in await _in_thread(_check_thread, _lapsed, [*self._streams]):
                         stream.end()
-                revisions = await _in_thread(_check_thread, _revisions)
+                revisions = dict(await _in_thread(_check_thread, _revisions))
                 changed = {topic for topic, _ in revisions.items() - known.items()}
                 known = revisions
                 for watch in self.watches.values():
@@ -213,8 +225,9 @@ def stream_response(request: HttpRequest) -> HttpResponseBase:
     )
 
 
-def _revisions() -> dict[str, int]:
-    return dict(TopicRevision.objects.values_list("topic", "revision"))
+@prepared
+def _revisions() -> QuerySet[Any]:
+    return TopicRevision.objects.values_list("topic", "revision")
 
 
 def _lapsed(streams: Collection[Stream]) -> list[Stream]:
@@ -246,6 +259,6 @@ async def _wait(event: asyncio.Event, seconds: float) -> None:
 async def _in_thread(pool: ThreadPoolExecutor, work: Callable[..., Result], *values: Any) -> Result:
     def with_connection() -> Result:
         close_old_connections()
-        return call_with_stack_space(work, *values)
+        return work(*values)
 
     return await asyncio.get_running_loop().run_in_executor(pool, with_connection)

@@ -66,7 +66,7 @@ def pushed(*topics: Topic, shared: bool = False, every: float = 5) -> Callable[[
 
 @dataclass(frozen=True)
 class Part:
-    version: object
+    version: str
     render: Callable[[], object]  # gives JSON data; called only when `version` has changed
 
 

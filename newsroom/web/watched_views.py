@@ -39,7 +39,7 @@ class Answer:
     body: object = None
     redirect: str | None = None
     parts: dict[str, object] | None = None
-    versions: dict[str, object] = field(default_factory=dict)  # of the parts
+    versions: dict[str, str] = field(default_factory=dict)  # of the parts
 
     def event(self, previous: "Answer | None" = None) -> bytes:
         """For a page that has `previous`."""
@@ -81,7 +81,7 @@ def run_view(url: str, audience: Audience, user: Any, previous: Answer | None = 
         versions = {key: part.version for key, part in response.parts.items()}
         held_versions = previous.versions if previous else {}
         parts = {
-            key: held[key] if key in held and held_versions[key] == part.version else part.render()
+            key: held[key] if held_versions.get(key) == part.version else part.render()
             for key, part in response.parts.items()
         }
         return Answer(url, HTTPStatus.OK, parts=parts, versions=versions)

@@ -4,6 +4,7 @@ Django's own engine takes five times as long over them. `makemessages` finds a m
 where it begins a `{{ _("…") }}`, so texts with a plural or a context are here.
 """
 
+import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import Any
@@ -15,6 +16,7 @@ from django.utils.safestring import SafeString
 from django.utils.text import Truncator
 from django.utils.translation import get_language, gettext, ngettext_lazy, pgettext
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2.ext import Extension
 from markupsafe import escape
 
 from newsroom.accounts.models import User
@@ -60,6 +62,13 @@ def rows_html(rows: Iterable[tuple[int, Card | None]], user: User, column: objec
     )
 
 
+class _Constants(Extension):
+    """Writes `_("…")` and `icon("…")` as filters, which Jinja applies once, when it compiles."""
+
+    def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
+        return re.sub(r"""\b(_|icon)\(("[^"]*"|'[^']*')\)""", r"(\2|\1)", source)
+
+
 @cache
 def _environment(language: str) -> Environment:
     """One for each language, so that each text is translated once."""
@@ -69,15 +78,17 @@ def _environment(language: str) -> Environment:
         auto_reload=settings.DEBUG,
         undefined=StrictUndefined,
         lstrip_blocks=True,
+        extensions=[_Constants],
     )
     environment.globals |= {
-        "_": cache(lambda text: escape(gettext(text))),
         "icon": icon,
         "url": _url,
         "verdicts": [(name, str(label)) for name, label in VERDICTS.items()],
         "unseen_label": pgettext("not yet seen", "New"),
     }
     environment.filters |= triage.register.filters | {
+        "_": lambda text: escape(gettext(text)),
+        "icon": icon,
         "counted": lru_cache(1_000)(_counted),
         "intcomma": "{:,}".format,
         "truncatechars": _truncated,

@@ -14,7 +14,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from classifier.labels import Verdict
 from newsroom.accounts.access import DeskRequest, role_required
 from newsroom.accounts.models import Role
-from newsroom.db.bulk import in_values
+from newsroom.db.bulk import objects_by_id
 from newsroom.desk.cards import cards_by_id
 from newsroom.desk.forms import ID, IdsField
 from newsroom.desk.presence import open_posts, record_closed_post, record_open_post
@@ -69,8 +69,7 @@ def _error_response(error: ValidationError) -> HttpResponse:
 
 def _undeleted(ids: Sequence[int]) -> list[Post]:
     """Deleted posts are skipped, since their cards say so. Raises `PostGone` for a missing one."""
-    judgements = Post.objects.only("deleted_at", "model_name", "score", "lead")
-    posts = judgements.filter(in_values("id", ids)).order_by("id")
+    posts = objects_by_id(ids, model=Post, only=("deleted_at", "model_name", "score", "lead"))
     if len(posts) < len(set(ids)):
         raise PostGone
     return [post for post in posts if not post.deleted_at]

@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from classifier.labels import Harm
 from classifier.signals.places.areas import prefectures_in, region_name
+from newsroom.db.prepared import FromNow
 from newsroom.incidents.choices import DISASTERS, SUBJECTS
 from newsroom.posts.choices import (
     CATEGORIES,
@@ -69,7 +70,7 @@ def in_queue(prefix: str = "") -> Q:
         return Q(**{prefix + name: value for name, value in lookups.items()})
 
     untaken = where(status=Status.NEW, assignee__isnull=True, snoozed_until__isnull=True)
-    return untaken | where(follow_up__gt="") | where(snoozed_until__lte=timezone.now())
+    return untaken | where(follow_up__gt="") | where(snoozed_until__lte=FromNow())
 
 
 class IncidentQuerySet(models.QuerySet["Incident"]):

@@ -88,7 +88,7 @@ def filters(editor):
 def test_a_list_is_the_same_whichever_way_it_is_found(filters, monkeypatch, few, listed):
     monkeypatch.setattr(query_planner, "FEW_POSTS", few)
     monkeypatch.setattr(query_planner, "MAX_ID_SET", listed)
-    monkeypatch.setattr(query_planner, "LATEST_POSTS", 20)
+    monkeypatch.setattr(query_planner, "LATEST_POSTS", (5, 20))
     monkeypatch.setattr(query_planner, "TOP_POSTS", 20)
     monkeypatch.setattr(pagination, "ROWS_PER_CARD", 0.02)  # four rows at first
     chance = random.Random(few)

@@ -11,6 +11,7 @@ from newsroom.incidents.briefing import brief
 from newsroom.incidents.models import Incident, Report
 from newsroom.incidents.recounting import recount
 from newsroom.incidents.selection import IncidentSelection
+from newsroom.incidents.tally import TallyEntry
 from newsroom.incidents.verification import verify
 from newsroom.posts.corrections import correct_posts
 from newsroom.posts.erasing import erase_posts
@@ -84,12 +85,12 @@ def test_counting_each_change_gives_what_counting_from_scratch_does(seed, editor
 def test_a_new_post_and_a_verdict_read_no_more_of_a_large_incident(monkeypatch, editor):
     first, *_ = tremors(150)
     assert incident_of(first).witnesses == 150
-    read, rows = counting._read, []
-    monkeypatch.setattr(counting, "_read", lambda where: rows.extend(got := read(where)) or got)
+    read, rows = counting._rows, []
+    monkeypatch.setattr(counting, "_rows", lambda *a, **k: rows.extend(got := read(*a, **k)) or got)
     last = tell("仙台市、また揺れた", "quake")
     give_verdict(first, editor, "noise")
     group()
-    assert {entry.post for entry in rows} == {first.pk, last.pk}
+    assert {TallyEntry(*row).post for row in rows} == {first.pk, last.pk}
     assert incident_of(first).witnesses == 150
 
 

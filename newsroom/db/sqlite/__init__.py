@@ -1,0 +1,1 @@
+"""The backend for SQLite. Django looks for it in `base`."""
