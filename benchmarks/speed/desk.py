@@ -2,6 +2,7 @@
 
 import argparse
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
@@ -89,14 +90,18 @@ class MeasuredDesk(RunningDesk):
     def cpu_seconds(self) -> float:
         return sum(map(cpu_seconds_under, [self.process.pid, *self.servers]))
 
-    def megabytes(self) -> float:
-        """Of all its processes. A page that several share is counted once."""
-        total = 0
+    def megabytes(self) -> tuple[float, float]:
+        """What its processes have allocated, and what they have read of the files that they map.
+
+        A file counts once, and in full even if another program on the machine maps it too.
+        """
+        own, files = 0, Counter[str]()
         for process in self.all_processes():
             with suppress(psutil.NoSuchProcess):
-                memory = process.memory_full_info()
-                total += getattr(memory, "pss", memory.rss)  # only Linux has the first
-        return total / 2**20
+                maps = process.memory_maps()
+                own += sum(each.anonymous for each in maps)
+                files |= Counter({each.path: each.rss - each.anonymous for each in maps})
+        return own / 2**20, files.total() / 2**20
 
 
 def cpu_seconds_under(pid: int) -> float:

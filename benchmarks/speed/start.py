@@ -26,7 +26,7 @@ def rows(database: str) -> Iterator[list[str]]:
         for occasion in ("The first, with no database", "A later one"):
             ready = start(desk)
             desk.warm_up()
-            memory = f"{desk.megabytes():,.0f} MB"
+            memory = f"{sum(desk.megabytes()):,.0f} MB"
             yield [DATABASES[database], occasion, ready, memory, "10 s, 1,200 MB"]
             desk.stop()
             desk.python("Heartbeat.objects.all().delete()")
