@@ -95,12 +95,13 @@ class MeasuredDesk(RunningDesk):
 
         A file counts once, and in full even if another program on the machine maps it too.
         """
-        own, files = 0, Counter[str]()
+        own, files = 0, Counter[tuple[str, int]]()
         for process in self.all_processes():
             with suppress(psutil.NoSuchProcess):
-                maps = process.memory_maps()
-                own += sum(each.anonymous for each in maps)
-                files |= Counter({each.path: each.rss - each.anonymous for each in maps})
+                for each in process.memory_maps(grouped=False):
+                    own += each.anonymous
+                    segment = each.path, each.size
+                    files[segment] = max(files[segment], each.rss - each.anonymous)
         return own / 2**20, files.total() / 2**20
 
 

@@ -11,7 +11,6 @@ from collections.abc import Callable, Collection, Sequence
 from contextvars import ContextVar
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache, wraps
-from itertools import chain
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 from django.core.exceptions import EmptyResultSet
@@ -70,8 +69,8 @@ def prepared(build: Callable[Arguments, QuerySet[Any, Any]]) -> Callable[Argumen
         with connection.cursor() as cursor:
             cursor.execute(statement.sql, statement.bind(arguments))
             rows: list[Any] = cursor.fetchall()
-        if connection.vendor == "sqlite" and datetime in map(type, chain.from_iterable(rows)):
-            return [tuple(map(_aware, row)) for row in rows]
+        if connection.vendor == "sqlite":
+            return list(zip(*map(_in_utc, zip(*rows, strict=True)), strict=True))
         return rows
 
     return run
@@ -133,5 +132,8 @@ def _is_collection(value: Any) -> bool:
     return isinstance(value, Collection) and not isinstance(value, str | bytes)
 
 
-def _aware(value: Any) -> Any:
-    return value.replace(tzinfo=UTC) if isinstance(value, datetime) else value
+def _in_utc(column: Sequence[Any]) -> Sequence[Any]:
+    """SQLite's times come without a zone."""
+    if datetime not in map(type, column):
+        return column
+    return [time and time.replace(tzinfo=UTC) for time in column]

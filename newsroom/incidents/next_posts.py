@@ -45,10 +45,11 @@ def recent_reports(posts: Collection[Post]) -> defaultdict[int | None, list[Earl
 
 def by_witnesses(post_ids: Collection[int]) -> set[int]:
     """Those that may be next posts. Every judged post passes here, so it reads little."""
-    if not (rows := _signed(post_ids)):
+    hashes = {id: author_hash(network, author) for id, network, author in _signed(post_ids)}
+    ends = [at for sign in ("", "-") for (at,) in _first_time(hashes, order=f"{sign}created_at")]
+    if not ends:
         return set()
-    hashes = {id: author_hash(network, author) for id, network, author, _ in rows}
-    first, last = min(row[-1] for row in rows), max(row[-1] for row in rows)
+    first, last = ends[0], ends[-1]
     reports = _reports_by(hashes.values(), first.timestamp() - OWN_THREAD, last.timestamp())
     known = {Earlier._make(row).author_hash for row in reports}
     known.update(author for (author,) in _followed(hashes.values(), first))
@@ -58,7 +59,13 @@ def by_witnesses(post_ids: Collection[int]) -> set[int]:
 @prepared
 def _signed(post_ids: Collection[int]) -> QuerySet[Any]:
     posts = Post.objects.filter(in_values("id", post_ids)).exclude(author="")
-    return posts.values_list("id", "network", "author", "created_at")
+    return posts.values_list("id", "network", "author")
+
+
+@prepared
+def _first_time(post_ids: Collection[int], *, order: str) -> QuerySet[Any]:
+    posts = Post.objects.filter(in_values("id", post_ids))
+    return posts.order_by(order).values_list("created_at")[:1]
 
 
 @prepared

@@ -47,7 +47,7 @@ def web(address: Address) -> None:
 
     connections.close_all()  # requests are served by a child, with connections of its own
     pipes = view_process.start_threads()
-    Granian(
+    server = Granian(
         "newsroom.config.asgi:application",
         address=str(address.host),
         port=address.port,
@@ -56,7 +56,10 @@ def web(address: Address) -> None:
         workers_kill_timeout=3,  # an open event stream would keep it waiting
         log_level=LogLevels.error,
         log_dictconfig={"loggers": {}},  # so that its errors go to our log
-    ).serve(target_loader=partial(view_process.load_application, pipes))
+    )
+    # On SIGHUP it would start a second child, and the two would read each other's answers.
+    server.on_startup(partial(signal.signal, signal.SIGHUP, signal.SIG_IGN))
+    server.serve(target_loader=partial(view_process.load_application, pipes))
 
 
 def scoring(_: Address) -> None:

@@ -5,6 +5,7 @@ Threads share one interpreter, so beside those views a page or a verdict would t
 
 import os
 import pkgutil
+import signal
 import threading
 import traceback
 from collections.abc import Callable, Iterable
@@ -50,6 +51,10 @@ def call_in_parent(function: Callable[..., Result], *arguments: Any) -> Result:
     try:
         pipe.send((function, arguments))
         result: Result | ViewFailed = pipe.recv()
+    except (EOFError, ConnectionError):
+        # The parent was killed. Pages must not go on looking current.
+        os.kill(os.getpid(), signal.SIGKILL)
+        raise
     finally:
         _idle_pipes.put(pipe)
     if isinstance(result, ViewFailed):

@@ -138,7 +138,7 @@ def test_a_list_takes_as_many_queries_however_long(api, make_post, editor):
         with CaptureQueriesContext(connection) as queries:
             api.get("posts/")
         taken.append(len(queries))
-    assert taken[0] == taken[1] <= 7
+    assert taken[0] == taken[1] <= 8
 
 
 def test_a_post_explains_itself_until_its_author_deletes_it(api, make_post):

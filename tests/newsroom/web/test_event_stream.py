@@ -1,10 +1,12 @@
 """The stream of a running desk. Changes are made through a second web process."""
 
+import signal
 import subprocess
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
 
 import httpx
+import psutil
 import pytest
 
 from newsroom.web.event_stream import MAX_WATCHES
@@ -16,8 +18,8 @@ pytestmark = pytest.mark.both_setups
 POSTS = "/search/?author=streamed"
 
 
-@pytest.fixture(scope="module")
-def other_url(desk):
+@contextmanager
+def second_web_process(desk):
     port = free_port()
 
     def is_up():
@@ -27,9 +29,15 @@ def other_url(desk):
     with subprocess.Popen([*HINOMI, "part", "web", f"--port={port}"], env=desk.environment) as web:
         try:
             eventually(is_up, "the second web process", pause=0.2)
-            yield f"http://127.0.0.1:{port}"
+            yield web, f"http://127.0.0.1:{port}"
         finally:
             web.terminate()
+
+
+@pytest.fixture(scope="module")
+def other_url(desk):
+    with second_web_process(desk) as (_, url):
+        yield url
 
 
 @pytest.fixture
@@ -79,6 +87,18 @@ def test_each_address_answers_as_it_would_to_that_user(log_in):
     assert [statuses[address] for address in addresses] == [403, 404, 404, 404, 400]
     too_many = [f"/banner/?{number}" for number in range(MAX_WATCHES + 1)]
     assert editor.get("/events/", params={"watch": too_many}).status_code == 400
+
+
+def test_it_outlasts_a_hangup_but_not_the_process_that_runs_its_views(desk, log_in):
+    with second_web_process(desk) as (web, url):
+        children = psutil.Process(web.pid).children()
+        web.send_signal(signal.SIGHUP)
+        with event_stream(log_in("editor", url), "/presence/") as events:
+            assert next(events)["status"] == 200
+            assert psutil.Process(web.pid).children() == children
+            web.kill()
+            with pytest.raises(httpx.TransportError):
+                next(events)
 
 
 def test_it_ends_with_the_login_and_with_the_role(desk, log_in):
