@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 
 
 class Verdict(StrEnum):
@@ -39,7 +40,7 @@ class Importance(StrEnum):
     NEWS = "news"
     URGENT = "urgent"
 
-    @property
+    @cached_property
     def grade(self) -> int:
         """From 0, routine, to 3, urgent."""
         return list(Importance).index(self)

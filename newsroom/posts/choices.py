@@ -1,6 +1,7 @@
 """Translated display names for the classifier's labels."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from typing import Any
 
 from django.utils.translation import gettext_lazy as _
@@ -77,8 +78,9 @@ CORRECTABLE = {
 }
 
 
-def importances_from(lowest: str) -> list[str]:
-    return list(IMPORTANCES)[Importance(lowest).grade :]
+@cache
+def importances_from(lowest: str) -> tuple[str, ...]:
+    return tuple(IMPORTANCES)[Importance(lowest).grade :]
 
 
 def damage_bits(tags: Iterable[str]) -> int:
