@@ -15,7 +15,8 @@ CLOCK_SKEW = timedelta(seconds=30)  # allowed between hosts
 
 
 def recent(field: str, period: timedelta) -> Q:
-    return Q(**{f"{field}__gte": FromNow(-period), f"{field}__lte": FromNow(CLOCK_SKEW)})
+    now = timezone.now()
+    return Q(**{f"{field}__range": (now - period, now + CLOCK_SKEW)})
 
 
 def is_recent(time: datetime | None, period: timedelta) -> bool:
