@@ -11,6 +11,7 @@ from urllib.parse import urlencode
 CSRF = "b" * 32
 VERDICT_SECONDS, PRESENCE_SECONDS = 10, 15
 KEEP_ALIVE_SECONDS = 15
+STREAM_SECONDS = 3600  # after which the server ends one, and a page connects again
 FORM = "application/x-www-form-urlencoded"
 
 EVERY_PAGE = ["/alerts/feed/", "/banner/"]
@@ -58,10 +59,13 @@ class OpenPage:
 
     def __init__(self, browser: Browser, lists: Sequence[str]) -> None:
         self._browser, self._has_cards = browser, bool(lists)
-        self._stream = browser.open_stream(
-            [*EVERY_PAGE, *([*lists, "/presence/"] if lists else STORIES)]
-        )
+        self._addresses = [*EVERY_PAGE, *([*lists, "/presence/"] if lists else STORIES)]
         self._listed: list[bytes] = []
+        self._connect()
+
+    def _connect(self) -> None:
+        self._ends_at = time.monotonic() + STREAM_SECONDS
+        self._stream = self._browser.open_stream(self._addresses)
 
     def timers(self) -> list[tuple[float, Work]]:
         with_cards = [(VERDICT_SECONDS, self._verdict), (PRESENCE_SECONDS, self._presence)]
@@ -69,7 +73,9 @@ class OpenPage:
 
     def _read_line(self) -> None:
         if not (line := self._stream.readline()):
-            raise RuntimeError("The event stream has ended")
+            if time.monotonic() < self._ends_at:
+                raise RuntimeError("The event stream has ended early")
+            self._connect()
         if b'"status": 200' not in line[:500] and line.startswith(b"data:"):
             raise RuntimeError(f"A watch was refused: {line[:200]!r}")
         self._listed = _LISTED.findall(line) or self._listed
