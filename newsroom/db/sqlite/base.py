@@ -2,6 +2,7 @@
 
 SQLite has no queue of writers. Each tries again at ever longer intervals, up to 100 ms, and so
 misses the short gaps that a busy desk leaves. Here it starts over while the intervals are short.
+Only `execute` waits, so `executemany` belongs inside a transaction.
 """
 
 import sqlite3
