@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Max, Min, QuerySet
 
 from classifier.grouping.sorter import NEXT_POST_SECONDS
 from classifier.labels import Importance
@@ -46,10 +46,10 @@ def recent_reports(posts: Collection[Post]) -> defaultdict[int | None, list[Earl
 def by_witnesses(post_ids: Collection[int]) -> set[int]:
     """Those that may be next posts. Every judged post passes here, so it reads little."""
     hashes = {id: author_hash(network, author) for id, network, author in _signed(post_ids)}
-    ends = [at for sign in ("", "-") for (at,) in _first_time(hashes, order=f"{sign}created_at")]
-    if not ends:
+    signed = Post.objects.filter(in_values("id", hashes))
+    first, last = signed.aggregate(Min("created_at"), Max("created_at")).values()
+    if not first:
         return set()
-    first, last = ends[0], ends[-1]
     reports = _reports_by(hashes.values(), first.timestamp() - OWN_THREAD, last.timestamp())
     known = {Earlier._make(row).author_hash for row in reports}
     known.update(author for (author,) in _followed(hashes.values(), first))
@@ -60,12 +60,6 @@ def by_witnesses(post_ids: Collection[int]) -> set[int]:
 def _signed(post_ids: Collection[int]) -> QuerySet[Any]:
     posts = Post.objects.filter(in_values("id", post_ids)).exclude(author="")
     return posts.values_list("id", "network", "author")
-
-
-@prepared
-def _first_time(post_ids: Collection[int], *, order: str) -> QuerySet[Any]:
-    posts = Post.objects.filter(in_values("id", post_ids))
-    return posts.order_by(order).values_list("created_at")[:1]
 
 
 @prepared

@@ -16,7 +16,6 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from newsroom.db.bulk import in_values
-from newsroom.db.prepared import prepared
 from newsroom.jobs.clock import elapsed
 from newsroom.jobs.models import Leased
 
@@ -38,7 +37,7 @@ class Lease(Generic[Row]):
 
     def lock(self) -> set[int]:
         """The ids that are still ours, and stay so until the caller's transaction ends."""
-        return {id for (id,) in _locked(self.ids, self.token, model=self.model)}
+        return set(self.rows().select_for_update().order_by("id").values_list("id", flat=True))
 
     def only(self, ids: Iterable[int]) -> Self:
         return replace(self, ids=list(ids))
@@ -51,12 +50,6 @@ class Lease(Generic[Row]):
 
     def release(self, **changes: Any) -> None:
         self.rows().update(**RELEASED, **changes)
-
-
-@prepared
-def _locked(ids: list[int], token: str, *, model: type[Row]) -> QuerySet[Any]:
-    ours = model._default_manager.filter(in_values("id", ids), lease=token)
-    return ours.select_for_update().order_by("id").values_list("id")
 
 
 def unleased() -> Q:

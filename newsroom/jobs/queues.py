@@ -7,7 +7,7 @@ an expired lease, so its batch is tried again in small groups, and then one item
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any, Generic, TypeVar
 
@@ -41,9 +41,6 @@ class Queue(Generic[Item]):
 
     def claimable(self) -> QuerySet[Item]:
         return self.waiting().filter(unleased())
-
-    def has_claimable(self) -> bool:
-        return bool(_first_rows([], queue=replace(self, batch_size=1), free=unleased()))
 
     def process_next(
         self, handle: Callable[[Lease[Item]], object], self_test: Callable[[], object] = bool

@@ -38,8 +38,7 @@ HISTORY_KEPT = timedelta(days=30)
 FIRST_ROUND_SECONDS = 120  # a desk that has just started has a backlog to see to
 ROUND_SECONDS = 15 * 60
 THOROUGH_EVERY = 96  # rounds: once a day
-# SQLite has one writer and no queue. One that waits looks again after no longer than it has waited,
-# so a rest as long as the batch lets it in.
+# SQLite has one writer, so retention rests as long as it has worked, and leaves the lock to others.
 LONGEST_REST_SECONDS = 2
 
 logger = logging.getLogger(__name__)

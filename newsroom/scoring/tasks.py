@@ -9,7 +9,7 @@ from newsroom.scoring.judge_requests import answer_requests
 
 def _judge() -> bool:
     answer_requests()
-    return bool(judge_next_batch()) and SCORING_QUEUE.has_claimable()
+    return bool(judge_next_batch()) and SCORING_QUEUE.claimable().exists()
 
 
 JOB = Job(JUDGE_TASK, _judge, interval=3, part="scoring")

@@ -38,15 +38,13 @@ class ActiveModel:
 
 def active_model() -> ActiveModel:
     """The model that judges posts now. Needs no PyTorch, and workers ask before every batch."""
-    return ActiveModel(*rows[0]) if (rows := _latest_activation()) else _starter()
+    if rows := _latest_activation():
+        return ActiveModel(*rows[0])
+    card = read_card(starter.MODEL)
+    return ActiveModel(card.name, card.threshold)
 
 
 @prepared
 def _latest_activation() -> QuerySet[Any]:
     latest = Activation.objects.order_by("-id")
     return latest.values_list("version__name", "threshold", "version")[:1]
-
-
-def _starter() -> ActiveModel:
-    card = read_card(starter.MODEL)
-    return ActiveModel(card.name, card.threshold)

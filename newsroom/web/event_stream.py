@@ -11,6 +11,7 @@ import time
 from collections.abc import AsyncIterator, Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from http import HTTPStatus
 from typing import Any, TypeVar
 
@@ -112,9 +113,11 @@ class Watch:
         # One that joins during the run waits for the next, or it might get less than its page has.
         streams = set(self.streams)
         user = next(iter(streams)).user
-        call = call_in_parent, _timed_view, self._url, self._audience, user, self._answer
+        view = partial(_timed_view, self._url, self._audience, user, self._answer)
         try:
-            answer, self.cpu_seconds, seconds = await _in_thread(_view_threads, *call)
+            answer, self.cpu_seconds, seconds = await asyncio.get_running_loop().run_in_executor(
+                _view_threads, call_in_parent, view
+            )
         except Exception:
             logger.exception("The view at %s failed, and will be run again", self._url)
             return MAX_REST_SECONDS
@@ -190,9 +193,9 @@ class Hub:
             while self._streams:
                 if time.monotonic() >= logins_due_at:
                     logins_due_at = time.monotonic() + LOGIN_CHECK_SECONDS
-                    for stream in await _in_thread(_check_thread, _lapsed, [*self._streams]):
+                    for stream in await _query(_lapsed, [*self._streams]):
                         stream.end()
-                revisions = dict(await _in_thread(_check_thread, _revisions))
+                revisions = dict(await _query(_revisions))
                 changed = {topic for topic, _ in revisions.items() - known.items()}
                 known = revisions
                 for watch in self.watches.values():
@@ -256,9 +259,9 @@ async def _wait(event: asyncio.Event, seconds: float) -> None:
         await asyncio.wait_for(event.wait(), max(seconds, 0))
 
 
-async def _in_thread(pool: ThreadPoolExecutor, work: Callable[..., Result], *values: Any) -> Result:
+async def _query(work: Callable[..., Result], *values: Any) -> Result:
     def with_connection() -> Result:
         close_old_connections()
         return work(*values)
 
-    return await asyncio.get_running_loop().run_in_executor(pool, with_connection)
+    return await asyncio.get_running_loop().run_in_executor(_check_thread, with_connection)

@@ -125,6 +125,12 @@ def test_a_sentence_longer_than_ginza_accepts_is_read_in_pieces():
     st.lists(st.sampled_from([*"、。 \0と煙でた", "火事", "だったら", "なら", "見える", "もし"]))
 )
 def test_the_default_never_flags_what_the_papers_rule_does_not(pieces):
-    texts = ["".join(pieces)]
-    by_paper = flagged(texts, parser=one_chunk_each, rule=HypothesisRule.PAPER)
+    texts, parsed = ["".join(pieces)], []
+
+    def parser(sentences):
+        parsed.extend(sentences)
+        return one_chunk_each(sentences)
+
+    by_paper = flagged(texts, parser=parser, rule=HypothesisRule.PAPER)
+    assert bool(by_paper) == bool(parsed)
     assert flagged(texts, parser=one_chunk_each) in ([], by_paper)
