@@ -27,9 +27,8 @@ class Child:
     def _start(self) -> None:
         self._started = time.monotonic()
         # The pipe closes however the parent ends: see `end_with_parent`.
-        self._process = subprocess.Popen(
-            self._command, stdin=subprocess.PIPE, start_new_session=True
-        )
+        # In no session of its own, or Linux would give it an equal share whatever its niceness.
+        self._process = subprocess.Popen(self._command, stdin=subprocess.PIPE, process_group=0)
         self._reaped = False
 
     def revive(self) -> None:
@@ -88,6 +87,8 @@ class Supervisor:
 @contextmanager
 def supervise(commands: Mapping[str, list[str]]) -> Iterator[Supervisor]:
     supervisor = Supervisor()
+    # Children inherit this. Under `stty tostop`, their first line of log would suspend them.
+    signal.signal(signal.SIGTTOU, signal.SIG_IGN)
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
             signal.signal(number, supervisor.stop)

@@ -1,12 +1,15 @@
 import os
+import pty
+import select
 import signal
 import subprocess
+import sys
 
 import psutil
 import pytest
 
 from newsroom.ops import supervisor
-from tests.running_desk import eventually
+from tests.running_desk import PATIENCE, eventually
 
 
 @pytest.fixture
@@ -49,3 +52,29 @@ def test_a_start_that_fails_is_tried_again(child, monkeypatch, caplog):
         os.kill(first, signal.SIGKILL)
         eventually(lambda: child.revive() or "could not be started" in caplog.text)
     eventually(lambda: child.revive() or len(child.starts()) == 2, "a second start")
+
+
+def test_a_child_has_its_own_group_in_our_session_where_niceness_counts(child):
+    [[pid, _]] = eventually(child.starts)
+    assert (os.getpgid(pid), os.getsid(pid)) == (pid, os.getsid(0))
+
+
+def test_a_child_logs_to_a_terminal_that_suspends_background_writers():
+    parent = """
+import fcntl, os, termios, time
+from newsroom.ops.supervisor import supervise
+fcntl.ioctl(1, termios.TIOCSCTTY, 0)
+os.system("stty tostop <&1")
+with supervise({"part": ["echo", "logged"]}):
+    time.sleep(600)
+"""
+    ours, terminal = pty.openpty()
+    command = [sys.executable, "-c", parent]
+    with subprocess.Popen(command, stdout=terminal, start_new_session=True) as process:
+        try:
+            assert select.select([ours], [], [], PATIENCE)[0]
+            assert os.read(ours, 100).startswith(b"logged")
+        finally:
+            process.kill()
+            os.close(ours)
+            os.close(terminal)
