@@ -26,7 +26,8 @@ def throw_away_home() -> Iterator[None]:
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "newsroom.config.settings"
-    gc.set_threshold(20_000)  # or a batch's objects are walked many times while they are in use
+    # PyTorch's threads would spin while they wait, and on a busy machine take thrice as long.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # results are UTF-8 whatever the locale
     with throw_away_home() if sys.argv[1:2] == ["demo"] else nullcontext():
