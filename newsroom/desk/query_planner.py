@@ -27,7 +27,7 @@ from newsroom.posts.models.post import BY_PRIORITY
 
 FEW_POSTS = 3_000  # up to this many are read and sorted whole
 MAX_ID_SET = 50_000  # up to this many ids are held as a set, so that skipping a post reads no row
-TOP_POSTS = 20_000  # SQLite scans so many by priority, and then sorts the smallest set of ids
+TOP_POSTS = 20_000  # so many are scanned by priority, before the smallest set of ids is sorted
 PREFIX_GROWTH = 8
 LATEST_POSTS = 2_000, 20_000  # PostgreSQL tries these first, or it may sort all that pass a filter
 
@@ -39,12 +39,12 @@ class Candidates:
     sql: str
     parameters: Sequence[Any]
     in_order: bool = True  # the index is by id
-    # They may all be far down the list, while PostgreSQL assumes that they are spread evenly.
+    # They may come in bursts, while PostgreSQL assumes that they are spread evenly.
     clustered: bool = False
 
     @classmethod
-    def of(cls, rows: QuerySet[Any], column: str = "id", *, in_order: bool = True) -> Self:
-        return cls(*rows.values_list(column).query.sql_with_params(), in_order)
+    def of(cls, rows: QuerySet[Any], column: str = "id", **traits: bool) -> Self:
+        return cls(*rows.values_list(column).query.sql_with_params(), **traits)
 
     def ids(self, first_id: int) -> RawSQL:
         return RawSQL(*self._select(first_id))
@@ -119,25 +119,27 @@ def period_start(since: datetime) -> tuple[int, bool]:
 def _by_rank(plan: Plan) -> Iterator[QuerySet[Post]]:
     posts, first_id = plan.matching.order_by(*plan.ranking), plan.first_id
     filters = [Candidates.of(Post.objects.all())] if plan.few else plan.filters
-    # PostgreSQL cannot skip a post without reading its row.
-    max_sorted = FEW_POSTS if connection.vendor == "sqlite" else MAX_ID_SET - 1
     id_sets = []
     for candidates in _needing_counts(filters):
         ids = candidates.ids(first_id)
-        if (count := candidates.count(first_id, MAX_ID_SET)) <= max_sorted:
+        if (count := candidates.count(first_id, MAX_ID_SET)) <= FEW_POSTS:
             yield posts.filter(in_subquery(ids)) if count else posts.none()
             return
         if count < MAX_ID_SET:
             id_sets.append((count, ids))
     id_sets.sort(key=itemgetter(0))
-    in_sets = [In(F("id") + 0, ids) for _count, ids in id_sets]
-    if not (id_sets and plan.ranking == BY_PRIORITY):
-        yield posts.filter(*in_sets)
-        return
+    on_sqlite, by_priority = connection.vendor == "sqlite", plan.ranking == BY_PRIORITY
+    # PostgreSQL cannot skip a post without reading its row.
+    in_sets = [In(F("id") + 0, ids) for _count, ids in id_sets if on_sqlite]
+    # With no period to narrow them, it may also choose to sort every match.
+    if by_priority and (id_sets or (filters and not on_sqlite and not first_id)):
+        for lowest in Post.objects.ranked().values_list("rank", flat=True)[TOP_POSTS:][:1]:
+            yield posts.filter(*in_sets, rank__gte=lowest)
     # A list that is shorter than a page would have the scan go through every post.
-    if lowest := Post.objects.ranked().values_list("rank", flat=True)[TOP_POSTS : TOP_POSTS + 1]:
-        yield posts.filter(*in_sets, rank__gte=lowest[0])
-    yield posts.filter(in_subquery(id_sets[0][1]), *in_sets[1:])
+    if id_sets and (by_priority or not on_sqlite):
+        yield posts.filter(in_subquery(id_sets[0][1]), *in_sets[1:])
+    else:
+        yield posts.filter(*in_sets)
 
 
 def _by_arrival(

@@ -1,12 +1,12 @@
 """Which posts a list shows. Pages, columns, exports and the API all use a `Selection`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import timedelta
 from functools import lru_cache
 
 from django.db import models
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, TextField, Value
+from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery, TextField, Value
 from django.db.models.expressions import BaseExpression
 from django.db.models.functions import Cast, Lower
 from django.db.models.lookups import Exact, GreaterThan, In
@@ -127,11 +127,11 @@ class Selection:
             yield search.matches_per_row(query), Candidates(*search.select_matches(query))
         if self.query:
             matches = QueryMatch.objects.filter(query=self.query)
-            matched = Q(Exists(matches.filter(post=OuterRef("pk"))))
-            yield matched, replace(Candidates.of(matches, "post"), clustered=True)
+            matched = Q(ExistsForRow(matches.filter(post=OuterRef("pk"))))
+            yield matched, Candidates.of(matches, "post", clustered=True)
         if self.source:
             alike = every.filter(Exact(Lower("source"), Lower(Value(self.source))))
-            yield Q(source=self.source), replace(Candidates.of(alike), clustered=True)
+            yield Q(source=self.source), Candidates.of(alike, clustered=True)
         if self.media:
             # Given `[]` as a parameter, SQLite would check each candidate's row again.
             yield HAS_MEDIA, Candidates("SELECT id FROM posts_post WHERE NOT (media = '[]')", ())
@@ -145,21 +145,23 @@ class Selection:
         if self.damage:
             wanted &= Q(GreaterThan(F("damage").bitand(damage_bits(self.damage)), 0))
         if wanted:
-            graded = Candidates.of(Post.objects.filter(GRADED, wanted))
-            yield GRADED & wanted, replace(graded, clustered=True)
+            graded = Post.objects.filter(GRADED, wanted)
+            yield GRADED & wanted, Candidates.of(graded, clustered=True)
 
     def _by_judgement(self, *, local: bool) -> Iterator[Filter]:
         leads = Post.objects.filter(lead=True)
         if self.category:
             in_category = Q(category__in=self.category)
-            yield in_category, Candidates.of(leads.filter(in_category))
+            yield in_category, Candidates.of(leads.filter(in_category), clustered=True)
         if self.not_category:
             yield ~Q(category__in=self.not_category), None
         if self.uncaught:
             yield Q(~ExistsForRow(QueryMatch.objects.filter(post=OuterRef("pk")))), None
         if self.leads or self.uncaught or self.category:
-            by_score = self.is_ranked and self.order == Order.SCORE
-            yield (flagged(True), None) if by_score else (Q(lead=True), Candidates.of(leads))
+            if self.is_ranked and self.order == Order.SCORE:
+                yield flagged(True), None
+            else:
+                yield Q(lead=True), Candidates.of(leads, clustered=True)
         if self.where == RegionFilter.UNKNOWN and self.show != Show.SET_ASIDE:
             yield located(self.where), None
         elif local:

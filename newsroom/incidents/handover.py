@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import TypeVar
 
-from django.db.models import F, Prefetch, Q, QuerySet
+from django.db.models import F, Prefetch, Q, QuerySet, Subquery
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from newsroom.db.planner_hints import in_subquery
 from newsroom.incidents.briefing import render_text
 from newsroom.incidents.models import (
     Contact,
@@ -63,12 +64,12 @@ def handover() -> Handover:
     checked = Report.objects.filter(post__in=Verification.objects.values("post"))
     contacted = Report.objects.filter(post__in=Contact.objects.values("post"))
     looked_into = Q(id__in=checked.values("incident")) | Q(id__in=contacted.values("incident"))
-    # As a subquery, or SQLite would walk the ranks of every incident.
-    handled = Q(id__in=Incident.objects.filter(handled=True).values("id"))
+    recent, ids = Q(active_at__gte=now - RECENT), Incident.objects.values("id")
+    # As subqueries, or the database would walk the ranks of every incident.
+    handled = in_subquery(Subquery(ids.filter(handled=True)))
+    touched = in_subquery(Subquery(ids.filter(handled=True).union(ids.filter(looked_into, recent))))
     every, open_ones = IncidentSelection().incidents(), IncidentSelection(Shown.OPEN).incidents()
-    recent = Q(active_at__gte=now - RECENT)
-    worked_on = open_ones.filter(handled | (looked_into & recent), follow_up="")
-    worked_on = worked_on.exclude(status=Status.REPORTED)
+    worked_on = open_ones.filter(touched, follow_up="").exclude(status=Status.REPORTED)
     reported = every.filter(handled, recent, status=Status.REPORTED, follow_up="")
     this_shift = IncidentSelection(Shown.OPEN, RegionFilter.OURS, hours=SHIFT_HOURS).incidents()
     untouched = this_shift.filter(~looked_into, handled=False)
