@@ -6,7 +6,7 @@ rows, a wrong guess reads a whole table.
 
 from typing import Any
 
-from django.db.models import Exists, F, Lookup, Q
+from django.db.models import Exists, F, Func, Lookup, Q
 
 
 class ExistsForRow(Exists):
@@ -14,6 +14,18 @@ class ExistsForRow(Exists):
 
     def as_postgresql(self, compiler: Any, connection: Any) -> Any:
         return self.as_sql(compiler, connection, template="EXISTS(%(subquery)s OFFSET 0)")
+
+
+class TypicalValue(Func):
+    """An expression that is planned for as an average value of its column.
+
+    One that is newer than the statistics would be expected in a single row, however many have it.
+    """
+
+    template = "%(expressions)s"
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
+        return self.as_sql(compiler, connection, template="(SELECT %(expressions)s)")
 
 
 class _InSubquery(Lookup):

@@ -10,6 +10,7 @@ from django.db.models import Model, QuerySet
 from django.utils.translation import gettext as _
 
 from newsroom.db.bulk import in_values, objects_by_id, with_related
+from newsroom.db.planner_hints import TypicalValue
 from newsroom.db.prepared import prepared, prepared_objects
 from newsroom.posts.models import Alias, Annotation, Correction, Post, Tombstone
 
@@ -100,14 +101,15 @@ def latest_sources() -> list[str]:
 def post_ids_by_key(keys: Iterable[Key]) -> dict[Key, int]:
     """The primary key of the post that each key names, as its id or as an alias."""
     keys = set(keys)
-    return _look_up(Alias, "post_id", keys) | _look_up(Post, "id", keys)
+    return look_up(Alias, "post_id", keys) | look_up(Post, "id", keys)
 
 
 def tombstoned_keys(keys: Iterable[Key]) -> set[Key]:
-    return set(_look_up(Tombstone, "id", keys))
+    return set(look_up(Tombstone, "id", keys))
 
 
-def _look_up(model: type[Model], column: str, keys: Iterable[Key]) -> dict[Key, int]:
+def look_up(model: type[Model], column: str, keys: Iterable[Key]) -> dict[Key, Any]:
+    """One column of the rows that have these networks and external ids."""
     ids_by_network = defaultdict(list)
     for network, id in keys:
         ids_by_network[network].append(id)
@@ -120,5 +122,6 @@ def _look_up(model: type[Model], column: str, keys: Iterable[Key]) -> dict[Key, 
 
 @prepared
 def _named(network: str, ids: list[str], *, model: type[Model], column: str) -> QuerySet[Any]:
-    matching = model._default_manager.filter(in_values("external_id", ids), network=network)
-    return matching.values_list("external_id", column)
+    # Or for a source that has just been added, PostgreSQL would read all its network's posts.
+    rows = model._default_manager.filter(network=TypicalValue(network))
+    return rows.filter(in_values("external_id", ids)).values_list("external_id", column)

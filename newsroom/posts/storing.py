@@ -18,7 +18,7 @@ from newsroom.db.bulk import in_values, insert_new
 from newsroom.db.prepared import prepared
 from newsroom.posts.counting import count_received
 from newsroom.posts.erasing import erase_posts
-from newsroom.posts.fetching import Key, lock_stored, post_ids_by_key
+from newsroom.posts.fetching import Key, lock_stored, look_up, post_ids_by_key
 from newsroom.posts.identity import deleted_keys, find_stored, keys_of
 from newsroom.posts.incoming import MAX_MEDIA, MAX_NAME_LENGTH, MAX_URL_LENGTH, IncomingPost
 from newsroom.posts.models import Alias, Lane, Post
@@ -95,10 +95,8 @@ def with_storable_id(post: IncomingPost) -> IncomingPost:
 
 def id_clashes(posts: Sequence[IncomingPost]) -> list[IncomingPost]:
     """Those of a stored batch whose id belongs to another text, as when two files count from 1."""
-    known = Post.objects.present().filter(
-        in_values("external_id", [storable(post.id) for post in posts]),
-        network__in={storable(post.network) for post in posts},
-    )
+    ids = look_up(Post, "id", [(storable(post.network), storable(post.id)) for post in posts])
+    known = Post.objects.present().filter(in_values("id", ids.values()))
     texts = {row[:2]: row[2] for row in known.values_list("network", "external_id", "text")}
     return [
         post

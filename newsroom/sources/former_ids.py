@@ -7,11 +7,10 @@ from itertools import chain
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q
 
 from newsroom.db.bulk import in_values, insert_new
 from newsroom.posts.events import Repost, embedded_post
-from newsroom.posts.fetching import post_ids_by_key
+from newsroom.posts.fetching import look_up, post_ids_by_key
 from newsroom.posts.incoming import CONTENT_ID_LENGTH, UNKNOWN_NETWORK, IncomingPost
 from newsroom.posts.models import Alias, FormerId, Lane, Post
 from newsroom.posts.storing import content_of, storable, with_storable_id
@@ -55,9 +54,9 @@ def adopt_former_posts(entries: Sequence[Entry], source: str) -> None:
 def _candidates(posts: Collection[IncomingPost]) -> defaultdict[int | str, list[Post]]:
     """By the key of their text, and by their id if it is too long to be a row's number."""
     ids = [post.id for post in posts if len(post.id) >= MIN_SERVICE_ID_LENGTH]
-    named = Post.objects.filter(in_values("external_id", ids), network=UNKNOWN_NETWORK)
+    named = look_up(Post, "id", [(UNKNOWN_NETWORK, id) for id in ids]).values()
     keys = [text_key(post.text) for post in posts]
-    former = FormerId.objects.filter(in_values("text_key", keys) | Q(post__in=named))
+    former = FormerId.objects.filter(in_values("text_key", keys) | in_values("post", named))
     found: defaultdict[int | str, list[Post]] = defaultdict(list)
     for each in former.select_related("post").order_by("post"):
         found[each.text_key].append(each.post)

@@ -1,11 +1,13 @@
 from datetime import UTC, datetime
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from newsroom.posts.incoming import IncomingPost, Media
 from newsroom.posts.models import Post
-from newsroom.posts.storing import Stored, copy_key, store_posts
+from newsroom.posts.storing import Stored, copy_key, id_clashes, store_posts
 
 pytestmark = [pytest.mark.both_setups, pytest.mark.django_db]
 
@@ -58,3 +60,22 @@ def test_copies_share_a_key_but_short_cries_do_not():
     assert copy_key(f"RT @someone: {plea}！！ #拡散希望 https://example.com/a", "x", "2") == key
     assert copy_key(plea.replace("母", "父"), "x", "3") != key
     assert copy_key("地震だ", "x", "4") != copy_key("地震だ", "x", "5")
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite keeps no statistics")
+def test_a_batch_from_a_new_network_does_not_read_the_networks_earlier_posts():
+    def numbered(network, numbers):
+        return [IncomingPost("火事", id=str(number), network=network) for number in numbers]
+
+    store(*numbered("x", range(2_000)))
+    with connection.cursor() as cursor:
+        cursor.execute("ANALYZE posts_post")
+        store(*numbered("bluesky", range(500)))
+        with CaptureQueriesContext(connection) as queries:
+            id_clashes(batch := numbered("bluesky", range(500, 510)))
+            store(*batch)
+        look_ups = [each["sql"] for each in queries if '"posts_post"."network" =' in each["sql"]]
+        assert len(look_ups) >= 2
+        for sql in look_ups:
+            cursor.execute(f"EXPLAIN ANALYZE {sql}")
+            assert "Rows Removed" not in str(cursor.fetchall())
