@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import lru_cache
 
-from django.db import models
+from django.db import connection, models
 from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery, TextField, Value
 from django.db.models.expressions import BaseExpression
 from django.db.models.functions import Cast, Lower
@@ -168,8 +168,11 @@ class Selection:
             here = located(self.where) & MAY_BE_LOCAL
             yield here, Candidates.of(Post.objects.filter(here))
         if self.min_score:
-            high = Post.objects.present().filter(flagged(False, True), score__gte=self.min_score)
-            yield Q(score__gte=self.min_score), Candidates.of(high, in_order=False)
+            high = Q(score__gte=self.min_score)
+            indexed = high & flagged(False, True)
+            candidates = Candidates.of(Post.objects.present().filter(indexed), in_order=False)
+            # SQLite would use that index however many pass, and PostgreSQL would read all of it.
+            yield high if connection.vendor == "sqlite" else indexed, candidates
         if self.is_ranked:
             yield Q(score__isnull=False), None
 

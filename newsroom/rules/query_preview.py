@@ -3,14 +3,13 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from django.db.models import Q
 from django.utils import timezone
 
 from classifier.labels import Verdict
 from classifier.text.query import QueryMatcher, parse
 from newsroom.db.bulk import in_values
 from newsroom.posts.models import Post
-from newsroom.posts.search import matches_per_row
+from newsroom.posts.search import matching_among
 from newsroom.rules.models import Query
 from newsroom.rules.rescoring import RECENT
 from newsroom.rules.rulebook import parsed_queries
@@ -73,11 +72,10 @@ def preview_query(source: str, saved: Query | None = None, *, enabled: bool = Tr
     recent = list(recent_posts().values_list("id", flat=True))
     recent_ids, verdicts = set(recent), settled_labels([Verdict.LEAD, Verdict.NOISE])
     # The search index says which of them either version matches, and only those are read.
-    either = Q(pk__in=[])
+    either: set[int] = set()
     for compared in parsed.keys() & {_DRAFT, saved_id}:
-        either |= matches_per_row(parsed[compared], among_few=True)
-    found = Post.objects.filter(in_values("id", [*recent, *verdicts]), either)
-    rows = found.values_list("id", "text", "received_at")
+        either |= matching_among(parsed[compared], [*recent, *verdicts])
+    rows = Post.objects.filter(in_values("id", either)).values_list("id", "text", "received_at")
     posts = {id: (text, received_at) for id, text, received_at in rows}
     rescored_since = timezone.now() - RECENT
 

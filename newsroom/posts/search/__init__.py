@@ -3,18 +3,17 @@
 Trigram indexes miss 火 and 火事, so each database gets an index of shorter pieces.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from types import ModuleType
 
 from django.db import connection, transaction
-from django.db.models import OuterRef, Q, QuerySet, Value
+from django.db.models import Exists, OuterRef, Q, QuerySet, Value
 from django.db.models.expressions import RawSQL
 from django.db.models.functions import StrIndex
 from django.db.models.lookups import GreaterThan
 
 from classifier.text.query_tree import And, Not, Or, Query, Term, fold
-from newsroom.db.bulk import insert_new
-from newsroom.db.planner_hints import ExistsForRow
+from newsroom.db.bulk import in_values, insert_new
 from newsroom.posts.models import Post, SearchEntry
 from newsroom.posts.search import postgresql, sqlite
 
@@ -24,17 +23,24 @@ def matches(query: Query) -> Q:
     return Q(pk__in=RawSQL(*select_matches(query)))
 
 
-def matches_per_row(query: Query, *, among_few: bool = False) -> Q:
+def matches_per_row(query: Query) -> Q:
     """As `matches`, but checked for each post that is read, without listing every match first.
 
-    PostgreSQL is left to choose between the two, unless the posts are known to be few.
+    PostgreSQL is left to choose between the two.
     """
-    if _backend() is postgresql and not among_few:
+    check, size = _row_condition(query)
+    if _backend() is postgresql or size > sqlite.MAX_ROW_CHECK_SIZE:
         return matches(query)
+    return Q(Exists(SearchEntry.objects.filter(check, post=OuterRef("pk"))))
+
+
+def matching_among(query: Query, post_ids: Collection[int]) -> set[int]:
+    """For up to some thousands of posts, whose rows it does not read."""
     check, size = _row_condition(query)
     if size > _backend().MAX_ROW_CHECK_SIZE:
-        return matches(query)
-    return Q(ExistsForRow(SearchEntry.objects.filter(check, post=OuterRef("pk"))))
+        check = matches(query)
+    entries = SearchEntry.objects.filter(in_values("post", post_ids), check)
+    return set(entries.values_list("post", flat=True))
 
 
 def select_matches(query: Query) -> tuple[str, list[str]]:

@@ -15,6 +15,7 @@ from newsroom.posts.models import Post, SearchEntry
 from newsroom.posts.search import (
     matches,
     matches_per_row,
+    matching_among,
     postgresql,
     reindex_posts,
     select_matches,
@@ -28,7 +29,9 @@ pytestmark = pytest.mark.both_setups
 def found(source):
     texts, query = Post.objects.values_list("text", flat=True), parse(source)
     listed = set(texts.filter(matches(query)))
-    assert set(texts.filter(matches_per_row(query, among_few=True))) == listed
+    assert set(texts.filter(matches_per_row(query))) == listed
+    every_id = set(Post.objects.values_list("id", flat=True))
+    assert set(texts.filter(id__in=matching_among(query, every_id))) == listed
     return listed
 
 
