@@ -44,7 +44,8 @@ class Candidates:
 
     @classmethod
     def of(cls, rows: QuerySet[Any], column: str = "id", **traits: bool) -> Self:
-        return cls(*rows.values_list(column).query.sql_with_params(), **traits)
+        sql, parameters = rows.values_list(column).query.sql_with_params()
+        return cls(sql, parameters, **traits)
 
     def ids(self, first_id: int) -> RawSQL:
         return RawSQL(*self._select(first_id))

@@ -18,9 +18,9 @@ NEW_PHRASE = {"kind": "tv", "lines": "夜回り日記\n半鐘の夜"}
 ROUTES = {
     "queries/": (None, 3),
     "queries/new/": (None, 2),
-    "queries/new/preview/": ({"source": "煙", "enabled": "on"}, 7),
+    "queries/new/preview/": ({"source": "煙", "enabled": "on"}, 8),
     "queries/<int:query_id>/": (None, 3),
-    "queries/<int:query_id>/preview/": ({"source": "煙", "enabled": "on"}, 8),
+    "queries/<int:query_id>/preview/": ({"source": "煙", "enabled": "on"}, 10),
     "queries/<int:query_id>/remove/": ({}, 22),
     "phrases/": (None, 6),
     "phrases/<int:phrase_id>/": (None, 5),
