@@ -111,7 +111,7 @@ def main() -> None:
     )
     print(f"The network's scores are within {(exact - close).abs().max():.3f} (target 0.02).")
     passed = np.mean([judgement.attention is not None for judgement in judged])
-    print(f"{passed:.1%} of the stream passes the gate.\n")
+    print(f"{passed:.1%} of the stream passes both cutoffs.\n")
     names = [*sorted(path.name for path in traffic.POSTS.glob("test-*")), "quake-day.jsonl.gz"]
     print_table(
         "Lost to the cutoffs",

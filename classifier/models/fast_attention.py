@@ -2,7 +2,7 @@
 
 Posts are laid end to end in a few lanes, so that no step is spent on padding, and ONNX Runtime
 runs all the steps in one call. An LSTM's input projection depends only on the character and its
-word, so it becomes two table look-ups. What is left, the product with the last state, is done in
+word, so it becomes two table look-ups. What is left, the products with the state, is done in
 8 bits. A state lies within ±1, so its scale is fixed, and a post's score does not depend on the
 other posts in its batch.
 """
@@ -29,13 +29,14 @@ _LSTM = """
 lstm (
     int64[T, N] characters, float[C, G] character_gates, int64[T, N] words, float[W, G] word_gates,
     float[N, H] zeros
-) => (float[T, N, H] states) {
-    last_h, last_c, states = Scan <
-        num_scan_inputs = 2, scan_input_directions = [BACK, BACK], scan_output_directions = [BACK],
-        body = step (float[N, H] h, float[N, H] c, int64[N] character, int64[N] word)
-        => (float[N, H] next_h, float[N, H] next_c, float[N, H] state) {
-            h8 = QuantizeLinear(h, h_scale, h_zero)
-            from_state = com.microsoft.MatMulIntegerToFloat(h8, weights, h_scale, scales, h_zero)
+) => (float[T, N, H] states, float[T, N, D] detections) {
+    first_h = QuantizeLinear(zeros, h_scale, h_zero)
+    last_h, last_c, states, detections = Scan <
+        num_scan_inputs = 2,
+        scan_input_directions = [BACK, BACK], scan_output_directions = [BACK, BACK],
+        body = step (uint8[N, H] h, float[N, H] c, int64[N] character, int64[N] word)
+        => (uint8[N, H] next_h, float[N, H] next_c, float[N, H] state, float[N, D] detected) {
+            from_state = com.microsoft.MatMulIntegerToFloat(h, lstm, h_scale, lstm_scales, h_zero)
             from_character = Gather(character_gates, character)
             from_word = Gather(word_gates, word)
             from_input = Add(from_character, from_word)
@@ -49,10 +50,13 @@ lstm (
             added = Mul(input, candidate)
             next_c = Add(kept, added)
             squashed = Tanh(next_c)
-            next_h = Mul(output, squashed)
-            state = Identity(next_h)
+            state = Mul(output, squashed)
+            next_h = QuantizeLinear(state, h_scale, h_zero)
+            detected = com.microsoft.MatMulIntegerToFloat(
+                next_h, detector, h_scale, detector_scales, h_zero
+            )
         }
-    > (zeros, zeros, characters, words)
+    > (first_h, zeros, characters, words)
 }
 """
 
@@ -66,6 +70,9 @@ class FastAttentionNetwork(AttentionNetwork):
     def __init__(self, trained: AttentionNetwork) -> None:
         super().__init__(trained.config, trained.vectors)
         self.load_state_dict(trained.state_dict())
+        self._word_inputs = torch.zeros(1, self.config.embedding)
+        if self.vectors is not None:
+            self._word_inputs = self.word_projection(self.vectors.table)
         self._sessions = [open_session(self._graph(direction)) for direction in range(2)]
         # Not constants of the graph, which ONNX Runtime would hold twice over.
         self._character_gates = [
@@ -84,7 +91,7 @@ class FastAttentionNetwork(AttentionNetwork):
             return torch.full((steps * lanes,), gap).index_copy_(0, slots, values).view(steps, -1)
 
         distinct_words, word_rows = words[real].unique(return_inverse=True)
-        word_inputs = self._word_inputs(distinct_words)
+        word_inputs = self._word_inputs[distinct_words]
         owners = in_lanes(posts).flatten()
         feed = {
             "characters": in_lanes(characters[real], gap=self.embedding.num_embeddings),
@@ -94,7 +101,7 @@ class FastAttentionNetwork(AttentionNetwork):
 
         features, weights, detected = [], [], []
         for direction, finals in enumerate((firsts + lengths - 1, firsts)):
-            states = self._run(direction, feed, word_inputs)  # (steps * lanes, hidden)
+            states, detections = self._run(direction, feed, word_inputs)  # (steps * lanes, ...)
             feature = query = states[slots[finals]]
             if self.config.attention != Attention.NONE:  # as `attend`, without the padding
                 if self.config.attention == Attention.MEAN_VECTOR:
@@ -108,35 +115,30 @@ class FastAttentionNetwork(AttentionNetwork):
                 )
             features.append(feature)
             if self.config.max_pooling:
-                found = self.detectors[direction](states).index_select(0, slots).numpy()
-                detected.append(torch.from_numpy(np.maximum.reduceat(found, firsts.numpy())))
+                found = detections.index_select(0, slots).numpy()
+                strongest = torch.from_numpy(np.maximum.reduceat(found, firsts.numpy()))
+                detected.append(strongest + self.detectors[direction].get_parameter("bias"))
         logits = self.classifier(torch.cat(features, 1))
         for evidence in detected:
             logits[:, FINER_COLUMNS] += evidence
         return Output(logits, (weights[0] + weights[1]) / 2 if weights else None)
 
-    def _word_inputs(self, words: Tensor) -> Tensor:
-        if self.vectors is None:
-            return torch.zeros(len(words), self.config.embedding)
-        return linear(self.vectors.table[words], self.word_projection.weight)
-
-    def _run(self, direction: int, feed: dict[str, Tensor], word_inputs: Tensor) -> Tensor:
+    def _run(self, direction: int, feed: dict[str, Tensor], word_inputs: Tensor) -> list[Tensor]:
         weights = self.directions[direction].get_parameter("weight_ih_l0")
         feed = feed | {
             "character_gates": self._character_gates[direction],
             "word_gates": linear(word_inputs, weights),
         }
-        [states] = self._sessions[direction].run(None, {k: v.numpy() for k, v in feed.items()})
-        return torch.from_numpy(states).flatten(0, 1)
+        outputs = self._sessions[direction].run(None, {k: v.numpy() for k, v in feed.items()})
+        return [torch.from_numpy(output).flatten(0, 1) for output in outputs]
 
     def _graph(self, direction: int) -> bytes:
-        weights = self.directions[direction].get_parameter("weight_hh_l0").T  # (hidden, gates)
-        # Without VNNI a CPU adds neighbouring products in 16 bits, so each pair's sum must fit too.
-        sums = torch.stack([pair.sum(0) for pair in weights.split(2)])
-        scales = torch.cat([weights, sums]).abs().amax(0).clamp(min=1e-8) / 127
+        detector = torch.zeros(1, self.config.hidden)  # unused, for a network that has none
+        if self.config.max_pooling:
+            detector = self.detectors[direction].get_parameter("weight")
         constants = {
-            "weights": (weights / scales).round().to(torch.int8),
-            "scales": scales,
+            **_in_8_bits("lstm", self.directions[direction].get_parameter("weight_hh_l0").T),
+            **_in_8_bits("detector", detector.T),
             "h_scale": torch.tensor(1 / 127),
             "h_zero": torch.tensor(128, dtype=torch.uint8),
         }
@@ -145,6 +147,14 @@ class FastAttentionNetwork(AttentionNetwork):
             onnx.numpy_helper.from_array(value.numpy(), name) for name, value in constants.items()
         )
         return bytes(model.SerializeToString())
+
+
+def _in_8_bits(name: str, weights: Tensor) -> dict[str, Tensor]:
+    """The graph's constants for weights (hidden, outputs), with a scale for each output."""
+    # Without VNNI a CPU adds neighbouring products in 16 bits, so each pair's sum must fit too.
+    sums = torch.stack([pair.sum(0) for pair in weights.split(2)])
+    scales = torch.cat([weights, sums]).abs().amax(0).clamp(min=1e-8) / 127
+    return {name: (weights / scales).round().to(torch.int8), f"{name}_scales": scales}
 
 
 def _lay_out(lengths: list[int]) -> tuple[Tensor, int, int]:

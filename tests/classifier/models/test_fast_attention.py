@@ -8,7 +8,7 @@ import torch
 
 from classifier.models.attention import Attention, AttentionConfig, AttentionNetwork
 from classifier.models.fast_attention import FastAttentionNetwork
-from classifier.models.heads import ALL_OUTPUTS
+from classifier.models.heads import ALL_OUTPUTS, FINER_COLUMNS
 from classifier.models.inputs import NetworkInput
 
 POSTS = [
@@ -27,7 +27,9 @@ def test_it_agrees_with_the_trained_network_in_any_order(attention, word_vectors
         torch.nn.init.normal_(trained.word_projection.weight, std=0.3)
     with torch.inference_mode():
         expected, quick = trained.read(POSTS), FastAttentionNetwork(trained).eval().read(POSTS)
-    torch.testing.assert_close(quick.logits, expected.logits, atol=0.002, rtol=0)
+    errors = (quick.logits - expected.logits).abs()
+    assert errors[:, : FINER_COLUMNS.start].max() < 0.002
+    assert errors.max() < (0.015 if config.max_pooling else 0.002)  # detectors read 8-bit states
     torch.testing.assert_close(quick.attention, expected.attention, atol=0.005, rtol=0)
 
 
