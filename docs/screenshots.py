@@ -5,13 +5,13 @@ Run `python -m docs.screenshots` in the repository's root, with Chromium on PATH
 
 import io
 import re
-import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from PIL import Image
 from playwright.sync_api import Browser, Page, sync_playwright
 
+from tests.browser.chromium import find_chromium
 from tests.running_desk import OFFLINE, PASSWORD, PATIENCE, RunningDesk
 
 IMAGES = Path(__file__).with_name("images")
@@ -125,7 +125,7 @@ def main() -> None:
         desk = RunningDesk(Path(folder), **OFFLINE)
         try:
             login_link = desk.start("demo")
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            browser = playwright.chromium.launch(executable_path=find_chromium())
             take_pictures(browser, desk.url, login_link)
         finally:
             desk.stop()

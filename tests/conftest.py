@@ -2,12 +2,12 @@
 
 import itertools
 import os
-import shutil
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from tests.browser.chromium import find_chromium
 from tests.browser.clock import install_clock
 from tests.running_desk import PASSWORD, PATIENCE, RunningDesk
 from tests.servers import on_servers
@@ -15,8 +15,6 @@ from tests.shared_desk import SharedDesk
 
 SHARED_DESK = pytest.StashKey[SharedDesk]()
 DESK_FILES = pytest.StashKey[set[Path]]()
-# The headless shell opens a page for a third of the CPU.
-BROWSERS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
 REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) => reportViolation(
   `${location.pathname}: ${event.violatedDirective} refused ${event.blockedURI}`), true)"""
 
@@ -204,7 +202,7 @@ def desk(shared_desk):
 def browser():
     from playwright.sync_api import expect, sync_playwright
 
-    path = next(filter(None, map(shutil.which, BROWSERS)), None)
+    path = find_chromium()
     if not path:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on PATH")
     expect.set_options(timeout=PATIENCE * 1000)

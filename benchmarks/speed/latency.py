@@ -4,7 +4,6 @@ python -m benchmarks.speed.latency [--database NAME...] [--seconds N] [--pages N
 """
 
 import json
-import shutil
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -18,6 +17,7 @@ from benchmarks.speed import traffic
 from benchmarks.speed.desk import DATABASES, MeasuredDesk, parser_for, warm_desk
 from benchmarks.speed.editors import Timers, open_pages
 from benchmarks.speed.reporting import percentile, print_table
+from tests.browser.chromium import find_chromium
 from tests.running_desk import PATIENCE
 
 PAGE = "/posts/?leads=on&order=newest&show=all"  # every new lead appears at its top
@@ -41,7 +41,7 @@ RECORD_CARD_TIMES = """() => {
 @contextmanager
 def open_page(desk: MeasuredDesk) -> Iterator[Page]:
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=find_chromium())
         page = browser.new_page()
         page.set_default_timeout(1000 * PATIENCE)
         cookies = [{"name": n, "value": v, "url": desk.url} for n, v in desk.client.cookies.items()]
